@@ -1,0 +1,62 @@
+// Package genex evaluates generator expressions. It knows their syntax and
+// their pure functions; what depends on the build graph it asks a Resolver.
+package genex
+
+import (
+	"ortbuild/internal/cmake/model"
+	"ortbuild/internal/diag"
+)
+
+// Artifact selects one of the files of a target.
+type Artifact int
+
+// The files of a target.
+const (
+	MainFile Artifact = iota
+	LinkerFile
+	SonameFile
+	ImportFile
+	PDBFile
+)
+
+// File is where an artifact lies and how its name is put together.
+type File struct {
+	Path                     string
+	Prefix, BaseName, Suffix string
+}
+
+// Resolver answers what only the planner knows.
+type Resolver interface {
+	// Property is $<TARGET_PROPERTY>: usage requirements come evaluated and
+	// with their transitive part, other properties as they are stored. It detects cycles.
+	Property(ctx Context, target *model.Target, name string) (string, error)
+	File(target *model.Target, artifact Artifact) (File, error)
+	Objects(target *model.Target) ([]string, error)
+	RuntimeDLLs(target *model.Target) ([]string, error)
+}
+
+// Context is what an expression is evaluated for.
+type Context struct {
+	Resolver Resolver
+	Dir      *model.Directory // where target names and variables are looked up
+	Origin   *diag.Origin
+	Config   string
+
+	Head         *model.Target // the target being built, which may be consuming another's interface
+	Language     string        // for COMPILE_LANGUAGE
+	LinkLanguage string        // for LINK_LANGUAGE
+	Linking      bool          // LINK_ONLY yields its content, and COMPILE_ONLY nothing
+	DeviceLink   bool          // DEVICE_LINK yields its content, and HOST_LINK nothing
+	// InstallPrefix is the value of $<INSTALL_PREFIX>; "" where that is not allowed.
+	InstallPrefix string
+
+	// Usage, when not nil, collects what the evaluation depended on.
+	Usage *Usage
+}
+
+// Usage is what evaluations depended on.
+type Usage struct {
+	Targets []*model.Target // must be built before the value is used
+	// HeadSensitive says that the value may differ for another Head or language.
+	HeadSensitive bool
+}

@@ -1,0 +1,4 @@
+package interp
+
+// Fetcher brings dependencies.
+type Fetcher interface{}

@@ -1,0 +1,4 @@
+package interp
+
+// Prober asks the compilers.
+type Prober interface{}

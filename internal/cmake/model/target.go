@@ -1,0 +1,92 @@
+package model
+
+import "ortbuild/internal/diag"
+
+// TargetType is the value of a target's TYPE property.
+type TargetType string
+
+// The types of target.
+const (
+	Executable       TargetType = "EXECUTABLE"
+	StaticLibrary    TargetType = "STATIC_LIBRARY"
+	SharedLibrary    TargetType = "SHARED_LIBRARY"
+	ModuleLibrary    TargetType = "MODULE_LIBRARY"
+	ObjectLibrary    TargetType = "OBJECT_LIBRARY"
+	InterfaceLibrary TargetType = "INTERFACE_LIBRARY"
+	UnknownLibrary   TargetType = "UNKNOWN_LIBRARY"
+	Utility          TargetType = "UTILITY"
+)
+
+// Target is a library, a program or a custom target.
+//
+// What CMake exposes as a property lives in Props under that name and in the
+// form get_target_property shows: SOURCES, LINK_LIBRARIES, the INTERFACE_
+// family, and the values taken from CMAKE_<PROPERTY> variables and from the
+// directory when the target was declared. SYSTEM_INCLUDE_DIRECTORIES is ours:
+// those of INCLUDE_DIRECTORIES that were given with SYSTEM.
+type Target struct {
+	Name     string
+	Type     TargetType
+	Imported bool
+	Global   bool // an imported target that is visible everywhere
+	Dir      *Directory
+	Origin   *diag.Origin
+	Policies Policies // as they stood when it was declared
+	Props    Properties
+
+	Dependencies []Entry        // add_dependencies: one target name each
+	Command      *CustomCommand // what a Utility runs; never nil for one
+	PreBuild     []*CustomCommand
+	PreLink      []*CustomCommand
+	PostBuild    []*CustomCommand
+}
+
+// Source is a file that was given properties in one directory.
+type Source struct {
+	Path  string
+	Props Properties
+}
+
+// CustomCommand is an add_custom_command, or the commands of an add_custom_target.
+type CustomCommand struct {
+	Dir      *Directory
+	Origin   *diag.Origin
+	Policies Policies
+
+	Outputs        []string // absolute, unless they start with a generator expression
+	Byproducts     []string // likewise
+	Commands       [][]string
+	Depends        []string // as written: files or target names
+	MainDependency string
+	WorkingDir     string // as written
+	Comment        string
+	Depfile        string
+	JobPool        string
+
+	Verbatim     bool
+	ExpandLists  bool
+	UsesTerminal bool
+}
+
+// Test is an add_test.
+type Test struct {
+	Name           string
+	Command        []string
+	Configurations []string
+	Modern         bool // the NAME signature, which resolves targets and generator expressions
+	ExpandLists    bool
+	Origin         *diag.Origin
+	Props          Properties
+}
+
+// GeneratedFile is a file(GENERATE): it is written once the targets are known.
+type GeneratedFile struct {
+	Dir       *Directory
+	Origin    *diag.Origin
+	Output    string // as written
+	Content   string // given, or read from INPUT
+	Condition string
+	Target    string
+	Mode      uint32 // 0 for the default
+	Newline   string // "" keeps the content's own
+}
