@@ -1,4 +1,48 @@
 package interp
 
+import (
+	"ortbuild/internal/diag"
+	"ortbuild/internal/source"
+)
+
 // Fetcher brings dependencies.
-type Fetcher interface{}
+type Fetcher interface {
+	// Declare says that dep may be needed, so that its download can start.
+	Declare(dep *Dependency)
+	// Populate makes dep's patched content appear in dep.Dir, and returns the
+	// path of the file itself for content that is not unpacked.
+	Populate(dep *Dependency) (file string, err error)
+	// LocalSource returns the folder that the user gave in place of a dependency.
+	LocalSource(name string) (dir string, ok bool)
+	// Substituted says that dep was not taken from its pin, but from place.
+	Substituted(dep *Dependency, how Substitute, place string)
+	// Download brings the file at from.URLs, as file(DOWNLOAD) does, and returns
+	// the path of a copy that the caller must not change. A failed transfer wraps
+	// a *source.TransferError, and a wrong hash a *source.MismatchError.
+	Download(from source.Spec, origin *diag.Origin) (path string, err error)
+}
+
+// Dependency is content that a project asks for by name.
+type Dependency struct {
+	Name   string
+	Origin *diag.Origin
+	Source source.Spec
+	// Dir is the build's own copy.
+	Dir string
+	// Patch holds commands to run in a pristine copy. Shell operators may be among their words.
+	Patch [][]string
+	// External marks a dependency that is populated while building, not while configuring.
+	External bool
+	// Optional marks one that an installed package may satisfy.
+	Optional bool
+}
+
+// Substitute says what stood in for a dependency's pin.
+type Substitute string
+
+// What can stand in for a pin.
+const (
+	LocalFolder   Substitute = "local"
+	SystemPackage Substitute = "system"
+	Provider      Substitute = "provider"
+)
