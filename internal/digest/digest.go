@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"sync"
 )
 
 // Digest is a SHA-256 hash. The zero value stands for "no content".
@@ -33,8 +34,17 @@ func File(path string) (Digest, int64, error) {
 	}
 	defer file.Close()
 	hash := sha256.New()
-	size, err := io.Copy(hash, file)
+	size, err := Copy(hash, file)
 	return Digest(hash.Sum(nil)), size, err
+}
+
+var buffers = sync.Pool{New: func() any { return new([64 << 10]byte) }}
+
+// Copy is io.Copy without a new buffer for each call, which would dominate the cost of hashing small files.
+func Copy(to io.Writer, from io.Reader) (int64, error) {
+	buffer := buffers.Get().(*[64 << 10]byte)
+	defer buffers.Put(buffer)
+	return io.CopyBuffer(struct{ io.Writer }{to}, struct{ io.Reader }{from}, buffer[:])
 }
 
 // Parse reads the form that String writes.

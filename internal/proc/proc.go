@@ -1,20 +1,30 @@
 // Package proc starts processes and ends them, children included.
+//
+// Each process leads a group of its own (a job object on Windows), so that a
+// context's end reaches everything that it started. The terminal's Ctrl-C
+// therefore does not: the caller turns signals into the end of a context.
 package proc
 
 import (
 	"context"
 	"errors"
 	"io"
+	"os"
 	"os/exec"
+	"sync"
+	"time"
 )
 
 // Spec is a process to run.
 type Spec struct {
 	Args           []string // Args[0] is looked up on the PATH of Env when it has no folder
 	Dir            string
-	Env            []string
+	Env            []string // nil means that of this process
 	Stdin          io.Reader
 	Stdout, Stderr io.Writer
+	// Interactive keeps the process in the terminal's foreground group, where
+	// it may ask the user questions. A Stdin that is os.Stdin implies it.
+	Interactive bool
 }
 
 // Exit is how a process ended.
@@ -24,18 +34,127 @@ type Exit struct {
 	PeakMemory int64  // bytes; 0 when unknown
 }
 
+// Killed is the Signal of a process that was killed outright, as when memory runs out.
+const Killed = "killed"
+
+// pipeGrace bounds the wait for a daemon that inherited a finished process's output.
+const pipeGrace = 5 * time.Second
+
 // Run runs a process to its end. The error is for one that could not start or
 // that ctx ended; an unsuccessful exit is no error.
 func Run(ctx context.Context, spec Spec) (Exit, error) {
-	cmd := exec.CommandContext(ctx, spec.Args[0], spec.Args[1:]...)
-	cmd.Dir, cmd.Env = spec.Dir, spec.Env
-	cmd.Stdin, cmd.Stdout, cmd.Stderr = spec.Stdin, spec.Stdout, spec.Stderr
-	err := cmd.Run()
+	running, err := start(ctx, spec)
+	if err != nil {
+		return Exit{Code: -1}, err
+	}
+	return running.wait(ctx)
+}
+
+// Pipeline runs processes at once, each reading what the one before it writes.
+// Only the first Stdin and the last Stdout count. Writers may be shared.
+func Pipeline(ctx context.Context, specs []Spec) ([]Exit, error) {
+	ctx, stop := context.WithCancel(ctx)
+	defer stop()
+	exits, failures := make([]Exit, len(specs)), make([]error, len(specs))
+	var (
+		finished   sync.WaitGroup
+		writing    sync.Mutex
+		input      *os.File
+		startError error
+	)
+	for i, spec := range specs {
+		if len(specs) > 1 {
+			spec.Stdout, spec.Stderr = serialise(spec.Stdout, &writing), serialise(spec.Stderr, &writing)
+		}
+		if input != nil {
+			spec.Stdin = input
+		}
+		var next, output *os.File
+		if i+1 < len(specs) {
+			next, output, startError = os.Pipe()
+			spec.Stdout = output
+		}
+		var running *process
+		if startError == nil {
+			running, startError = start(ctx, spec)
+		}
+		input.Close()
+		output.Close()
+		if input = next; startError != nil {
+			input.Close()
+			stop()
+			finished.Wait()
+			return exits, startError
+		}
+		finished.Go(func() { exits[i], failures[i] = running.wait(ctx) })
+	}
+	finished.Wait()
+	for _, err := range failures {
+		if err != nil {
+			return exits, err
+		}
+	}
+	return exits, nil
+}
+
+type lockedWriter struct {
+	io.Writer
+	lock *sync.Mutex
+}
+
+func serialise(w io.Writer, lock *sync.Mutex) io.Writer {
+	if _, isFile := w.(*os.File); isFile || w == nil {
+		return w
+	}
+	return lockedWriter{w, lock}
+}
+
+func (w lockedWriter) Write(data []byte) (int, error) {
+	w.lock.Lock()
+	defer w.lock.Unlock()
+	return w.Writer.Write(data)
+}
+
+type process struct {
+	cmd *exec.Cmd
+	group
+}
+
+func start(ctx context.Context, spec Spec) (*process, error) {
+	if err := ctx.Err(); err != nil {
+		return nil, err
+	}
+	if len(spec.Args) == 0 {
+		return nil, errors.New("the command is empty")
+	}
+	path, err := LookPath(spec.Args[0], spec.Dir, spec.Env)
+	if err != nil {
+		return nil, err
+	}
+	p := &process{cmd: &exec.Cmd{
+		Path: path, Args: spec.Args, Dir: spec.Dir, Env: spec.Env,
+		Stdin: spec.Stdin, Stdout: spec.Stdout, Stderr: spec.Stderr, WaitDelay: pipeGrace,
+	}}
+	return p, p.launch(spec.Interactive || spec.Stdin == io.Reader(os.Stdin))
+}
+
+func (p *process) wait(ctx context.Context) (Exit, error) {
+	ended := make(chan struct{})
+	keepRunning := context.AfterFunc(ctx, func() {
+		p.end()
+		close(ended)
+	})
+	err := p.cmd.Wait()
+	if !keepRunning() {
+		<-ended
+	}
+	exit := Exit{Code: p.cmd.ProcessState.ExitCode()}
+	p.finish(&exit)
 	if ctx.Err() != nil {
 		return Exit{Code: -1}, ctx.Err()
 	}
-	if exit, ok := errors.AsType[*exec.ExitError](err); ok {
-		return Exit{Code: exit.ExitCode()}, nil
+	if _, exited := errors.AsType[*exec.ExitError](err); exited || errors.Is(err, exec.ErrWaitDelay) {
+		err = nil
 	}
-	return Exit{}, err
+	return exit, err
 }

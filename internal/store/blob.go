@@ -1,0 +1,119 @@
+package store
+
+import (
+	"crypto/sha256"
+	"errors"
+	"io"
+	"io/fs"
+	"os"
+
+	"ortbuild/internal/digest"
+)
+
+// Blob names content in the store.
+type Blob struct {
+	Digest digest.Digest
+	Size   int64
+}
+
+// Put stores data.
+func (s *Store) Put(data []byte) (Blob, error) {
+	blob := Blob{digest.Bytes(data), int64(len(data))}
+	return blob, s.write(s.path(blobArea, blob.Digest), data)
+}
+
+// PutReader stores all that content yields.
+func (s *Store) PutReader(content io.Reader) (Blob, error) {
+	var blob Blob
+	err := s.publish(func(file *os.File) (_ string, _ int64, err error) {
+		blob, err = copyHashed(file, content)
+		return s.path(blobArea, blob.Digest), blob.Size, err
+	})
+	return blob, err
+}
+
+// PutFile stores a copy of a file.
+func (s *Store) PutFile(path string) (Blob, error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return Blob{}, err
+	}
+	defer file.Close()
+	return s.PutReader(file)
+}
+
+// Has reports whether a blob seems to be present. Only reading it tells for sure.
+func (s *Store) Has(blob Blob) bool {
+	info, err := os.Stat(s.path(blobArea, blob.Digest))
+	return err == nil && info.Size() == blob.Size
+}
+
+// Get returns a blob's content, or ErrMiss.
+func (s *Store) Get(sum digest.Digest) ([]byte, error) {
+	path := s.path(blobArea, sum)
+	data, err := read(path)
+	if err == nil && digest.Bytes(data) != sum {
+		os.Remove(path)
+		return nil, ErrMiss
+	}
+	return data, err
+}
+
+// WriteTo sends a blob to w. ErrMiss may come after some bytes, which are then wrong.
+func (s *Store) WriteTo(w io.Writer, sum digest.Digest) error {
+	path := s.path(blobArea, sum)
+	file, _, err := open(path)
+	if err != nil {
+		return err
+	}
+	got, err := copyHashed(w, file)
+	file.Close()
+	if err == nil && got.Digest != sum {
+		os.Remove(path)
+		return ErrMiss
+	}
+	return err
+}
+
+// CopyOut replaces the file at path with a copy of a blob, making its folder
+// if need be. After an error, ErrMiss included, no file is left there.
+func (s *Store) CopyOut(sum digest.Digest, path string, mode fs.FileMode) error {
+	var file *os.File
+	create := func() (err error) {
+		file, err = os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, mode)
+		return err
+	}
+	err := inFolder(path, create)
+	if errors.Is(err, fs.ErrExist) {
+		// A new inode leaves running programs and other links to the old one intact.
+		if err = os.Remove(path); err == nil {
+			err = create()
+		}
+	}
+	if err != nil {
+		return err
+	}
+	if err = errors.Join(s.WriteTo(file, sum), file.Close()); err != nil {
+		os.Remove(path)
+	}
+	return err
+}
+
+func copyHashed(to io.Writer, from io.Reader) (Blob, error) {
+	hash := sha256.New()
+	size, err := digest.Copy(io.MultiWriter(hash, to), from)
+	return Blob{digest.Digest(hash.Sum(nil)), size}, err
+}
+
+func read(path string) ([]byte, error) {
+	file, size, err := open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	data := make([]byte, size)
+	if _, err := io.ReadFull(file, data); err != nil {
+		return nil, ErrMiss
+	}
+	return data, nil
+}
