@@ -43,15 +43,18 @@ type Context struct {
 	Config   string
 
 	Head         *model.Target // the target being built, which may be consuming another's interface
+	Current      *model.Target // the target whose property holds the text, or nil
 	Language     string        // for COMPILE_LANGUAGE
 	LinkLanguage string        // for LINK_LANGUAGE
 	Linking      bool          // LINK_ONLY yields its content, and COMPILE_ONLY nothing
-	DeviceLink   bool          // DEVICE_LINK yields its content, and HOST_LINK nothing
+	DeviceLink   bool          // DEVICE_LINK yields its content, between DeviceLinkBegin and DeviceLinkEnd, and HOST_LINK nothing
 	// InstallPrefix is the value of $<INSTALL_PREFIX>; "" where that is not allowed.
 	InstallPrefix string
 
 	// Usage, when not nil, collects what the evaluation depended on.
 	Usage *Usage
+
+	depth int // evaluations under way; a Resolver passes it on by copying the Context
 }
 
 // Usage is what evaluations depended on.

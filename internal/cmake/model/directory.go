@@ -2,11 +2,17 @@ package model
 
 import (
 	"maps"
+	"slices"
 
 	"ortbuild/internal/diag"
 )
 
 // Directory is one CMakeLists.txt and what it declared.
+//
+// Its COMPILE_DEFINITIONS apply to all of its targets as they stand at the end;
+// the other usage properties are copied into a target when it is declared.
+// EXCLUDE_FROM_ALL is set on the directory that was added with it, not on those
+// below. Testing is on where the variable CMAKE_TESTING_ENABLED is true.
 type Directory struct {
 	Project   *Project
 	Parent    *Directory
@@ -22,11 +28,14 @@ type Directory struct {
 	Policies Policies
 
 	Targets        []*Target
+	Imported       []*Target
 	Sources        map[string]*Source // by absolute path; only those that were given properties
 	CustomCommands []*CustomCommand   // add_custom_command(OUTPUT)
 	Tests          []*Test
 	// Definitions are the arguments of add_definitions that are not plain -D flags: shell text.
 	Definitions []Entry
+	// Installs are the install() rules, and the places of subdirectories among them, in the order given.
+	Installs []*Install
 
 	// local holds the imported targets, and aliases of them, that are visible only here and below.
 	local map[string]*Target
@@ -54,6 +63,7 @@ func (d *Directory) AddChild(sourceDir, binaryDir string, origin *diag.Origin) *
 		}
 	}
 	d.Children = append(d.Children, child)
+	d.Installs = append(d.Installs, &Install{Kind: InstallSubdirectory, Origin: origin, Subdirectory: child})
 	d.Project.Directories = append(d.Project.Directories, child)
 	return child
 }
@@ -88,10 +98,43 @@ func (d *Directory) FindTarget(name string) *Target {
 func (d *Directory) AddTarget(target *Target) {
 	target.Dir = d
 	d.AddName(target.Name, target)
-	if !target.Imported {
+	if target.Imported {
+		d.Imported = append(d.Imported, target)
+	} else {
 		d.Targets = append(d.Targets, target)
 		d.Project.Targets = append(d.Project.Targets, target)
 	}
+}
+
+// Source returns the properties of the file at an absolute path, and adds the file if it is new.
+func (d *Directory) Source(path string) *Source {
+	source := d.Sources[path]
+	if source == nil {
+		source = &Source{Path: path}
+		d.Sources[path] = source
+	}
+	return source
+}
+
+// ExcludedFromAll reports whether the directory, or one above it, was left out of the default build.
+func (d *Directory) ExcludedFromAll() bool {
+	return d.Parent != nil && (d.Props.Bool("EXCLUDE_FROM_ALL") || d.Parent.ExcludedFromAll())
+}
+
+// TargetNames returns every name that FindTarget knows here, sorted.
+func (d *Directory) TargetNames() []string {
+	names := slices.AppendSeq(slices.Collect(maps.Keys(d.local)), maps.Keys(d.Project.byName))
+	slices.Sort(names)
+	return slices.Compact(names)
+}
+
+// IsGlobalName reports whether name means a target in every directory.
+func (p *Project) IsGlobalName(name string) bool { return p.byName[name] != nil }
+
+// Promote makes an imported target visible everywhere. Its aliases stay local.
+func (t *Target) Promote() {
+	t.Global = true
+	t.Dir.Project.byName[t.Name] = t
 }
 
 // AddName makes target visible under name, as far as the target itself is visible.

@@ -13,6 +13,10 @@ type Project struct {
 	Props       Properties // global properties
 	Languages   []string   // enabled, in order
 	Generated   []*GeneratedFile
+	// GeneratedSources holds the absolute paths that have the GENERATED property in any directory.
+	GeneratedSources map[string]bool
+	ExportSets       map[string]*ExportSet // filled by install(TARGETS ... EXPORT name)
+	BuildExports     []*BuildExport        // the calls of export()
 
 	// byName holds what is visible everywhere: built targets, global imported ones, and their aliases.
 	byName map[string]*Target
@@ -20,7 +24,10 @@ type Project struct {
 
 // NewProject returns a project with only its top directory.
 func NewProject(sourceDir, binaryDir string, cache Cache) *Project {
-	p := &Project{SourceDir: sourceDir, BinaryDir: binaryDir, Cache: cache, byName: map[string]*Target{}}
+	p := &Project{
+		SourceDir: sourceDir, BinaryDir: binaryDir, Cache: cache, byName: map[string]*Target{},
+		GeneratedSources: map[string]bool{}, ExportSets: map[string]*ExportSet{},
+	}
 	p.Directories = []*Directory{newDirectory(p, sourceDir, binaryDir)}
 	return p
 }

@@ -3,7 +3,6 @@ package model
 import (
 	"maps"
 	"slices"
-	"strings"
 
 	"ortbuild/internal/cmake/value"
 	"ortbuild/internal/diag"
@@ -30,11 +29,7 @@ func (p *Properties) Lookup(name string) (string, bool) {
 	if len(entries) == 1 {
 		return entries[0].Text, true
 	}
-	texts := make([]string, len(entries))
-	for i, entry := range entries {
-		texts[i] = entry.Text
-	}
-	return strings.Join(texts, ";"), ok
+	return JoinEntries(entries), ok
 }
 
 // Get returns a property as one list, or "".

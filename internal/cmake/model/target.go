@@ -24,6 +24,13 @@ const (
 // family, and the values taken from CMAKE_<PROPERTY> variables and from the
 // directory when the target was declared. SYSTEM_INCLUDE_DIRECTORIES is ours:
 // those of INCLUDE_DIRECTORIES that were given with SYSTEM.
+//
+// An element of SOURCES is as written: a relative one is looked for in the
+// target's source folder, then in its binary folder. The files of file sets are
+// not in SOURCES, but their base folders are in the include directories. An
+// entry of LINK_LIBRARIES or INTERFACE_LINK_LIBRARIES that was given in another
+// directory has that directory as its Dir; debug and optimized have become
+// $<CONFIG> conditions.
 type Target struct {
 	Name     string
 	Type     TargetType
@@ -39,15 +46,45 @@ type Target struct {
 	PreBuild     []*CustomCommand
 	PreLink      []*CustomCommand
 	PostBuild    []*CustomCommand
+	FileSets     []*FileSet
+	// Installed says that an install(TARGETS) names the target, so its run path may be rewritten.
+	Installed bool
 }
 
-// Source is a file that was given properties in one directory.
+// FileSet is a target_sources(FILE_SET). Its paths are absolute unless they start with a generator expression.
+type FileSet struct {
+	Name       string
+	Type       string // HEADERS or CXX_MODULES
+	Visibility string // PRIVATE, PUBLIC or INTERFACE
+	BaseDirs   []Entry
+	Files      []Entry
+}
+
+// FileSet returns the target's file set of that name, or nil.
+func (t *Target) FileSet(name string) *FileSet {
+	for _, set := range t.FileSets {
+		if set.Name == name {
+			return set
+		}
+	}
+	return nil
+}
+
+// HasArtifact reports whether the target is one file that a linker or an archiver makes.
+func (t *Target) HasArtifact() bool {
+	return t.Type != ObjectLibrary && t.Type != InterfaceLibrary && t.Type != Utility
+}
+
+// Source is a file that was given properties in one directory. A relative name
+// is taken against the source folder, unless the binary folder holds a generated
+// file of that name.
 type Source struct {
 	Path  string
 	Props Properties
 }
 
 // CustomCommand is an add_custom_command, or the commands of an add_custom_target.
+// The byproducts of every kind, and the outputs, are in Project.GeneratedSources.
 type CustomCommand struct {
 	Dir      *Directory
 	Origin   *diag.Origin
@@ -68,7 +105,7 @@ type CustomCommand struct {
 	UsesTerminal bool
 }
 
-// Test is an add_test.
+// Test is an add_test. Its WORKING_DIRECTORY is a property.
 type Test struct {
 	Name           string
 	Command        []string

@@ -1,0 +1,3 @@
+package genex
+
+func addStrings(t table) {}

@@ -1,0 +1,96 @@
+package model
+
+import "ortbuild/internal/diag"
+
+// InstallKind says what an Install puts in place.
+type InstallKind int
+
+// The kinds of rule.
+const (
+	InstallTarget InstallKind = iota
+	InstallFileSet
+	InstallFiles
+	InstallPrograms
+	InstallDirectory
+	InstallScript
+	InstallCode
+	InstallExport
+	InstallRuntimeDependencies
+	InstallSubdirectory
+)
+
+// Namelink says what a rule does with the unversioned link to a shared library.
+type Namelink int
+
+// The treatments of a namelink.
+const (
+	NamelinkToo Namelink = iota
+	NamelinkOnly
+	NamelinkSkip
+)
+
+// Install is one rule for one destination: an install(TARGETS) becomes a rule
+// for each file of each target. Paths and code still hold generator expressions.
+type Install struct {
+	Kind     InstallKind
+	Origin   *diag.Origin
+	Policies Policies
+
+	Destination    string
+	Component      string
+	Configurations []string
+	Permissions    []string
+	Message        string // CMAKE_INSTALL_MESSAGE
+	Rename         string
+	Optional       bool
+	ExcludeFromAll bool
+	AllComponents  bool
+
+	// Paths are the files or folders, relative to the directory's source folder; the script; or the code.
+	Paths []string
+	// Options are further arguments for file(INSTALL) or file(GET_RUNTIME_DEPENDENCIES).
+	Options []string
+
+	Target        *Target
+	ImportLibrary bool // the target's import library rather than its main file
+	Namelink      Namelink
+	FileSet       *FileSet
+
+	Export    *ExportSet // written to the file named by Rename
+	Namespace string
+	// PackageDependencies asks for find_dependency calls in the export file.
+	PackageDependencies bool
+
+	Dependencies *RuntimeDependencySet
+	Subdirectory *Directory
+}
+
+// RuntimeDependencySet is the targets whose shared libraries a rule looks up and installs.
+type RuntimeDependencySet struct {
+	Targets []*Target
+}
+
+// ExportSet is the targets that were installed under one EXPORT name.
+type ExportSet struct {
+	Name    string
+	Members []*ExportMember
+	// Installs are the install(EXPORT) rules that write the set.
+	Installs []*Install
+}
+
+// ExportMember is one target of an ExportSet.
+type ExportMember struct {
+	Target      *Target
+	Rules       []*Install // those that install its files and file sets
+	IncludeDirs []string   // INCLUDES DESTINATION
+}
+
+// BuildExport is an export(): a file that describes targets where they are built.
+type BuildExport struct {
+	Dir       *Directory
+	Origin    *diag.Origin
+	File      string // absolute
+	Namespace string
+	Targets   []*Target
+	Set       *ExportSet // in place of Targets, for export(EXPORT)
+}
