@@ -1,0 +1,22 @@
+// Package textfile reads settings files however an editor saved them.
+package textfile
+
+import (
+	"unicode/utf8"
+
+	"golang.org/x/text/encoding"
+	"golang.org/x/text/encoding/charmap"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+)
+
+// Decode returns data as UTF-8 with no byte order mark. It takes UTF-8, UTF-16
+// with its mark, and, for bytes that are not UTF-8, Windows' form of Latin-1.
+func Decode(data []byte) ([]byte, error) {
+	unmarked := encoding.Nop
+	if !utf8.Valid(data) {
+		unmarked = charmap.Windows1252
+	}
+	text, _, err := transform.Bytes(unicode.BOMOverride(unmarked.NewDecoder()), data)
+	return text, err
+}
