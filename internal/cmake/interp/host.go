@@ -42,6 +42,9 @@ type Files interface {
 	Readlink(path string) (string, error)
 	// RealPath resolves symbolic links; a path that does not exist comes back as it is.
 	RealPath(path string) string
+	FileSize(path string) (int64, error)
+	// Glob returns the paths that match, sorted.
+	Glob(glob Glob) []string
 
 	// WriteFile replaces a file. Mode 0 keeps its permissions, or gives the default ones.
 	WriteFile(path string, data []byte, mode fs.FileMode) error
@@ -51,6 +54,31 @@ type Files interface {
 	Rename(from, to string) error
 	Symlink(target, path string) error
 	Chmod(path string, mode fs.FileMode) error
+	SetModTime(path string, when time.Time) error
+	HardLink(existing, path string) error
+	// CopyFile is WriteFile with another file's content, which need not fit in memory.
+	CopyFile(from, to string, mode fs.FileMode) error
+
+	// Code that reaches files by itself, not through the methods above, calls
+	// Expose before, and afterwards Observe for what it read and Adopt for what it wrote.
+
+	// Expose puts on disk what is still only in memory or in the store, at and below paths.
+	Expose(paths ...string) error
+	// Observe adds files, present or absent, to the inputs of the configuration.
+	Observe(paths ...string)
+	// Adopt says that configuring changed paths, and anything below them.
+	Adopt(paths ...string)
+}
+
+// Glob is a search for file names.
+type Glob struct {
+	Pattern string // absolute; any component may hold *, ? and [set]
+	// Recurse looks for the last component at any depth.
+	Recurse bool
+	// FollowSymlinks lets a recursive search enter links to folders.
+	FollowSymlinks bool
+	// Directories lists folders too; a recursive search then lists all that it enters.
+	Directories bool
 }
 
 // Environment is one configuration's own copy of the environment.
@@ -58,6 +86,8 @@ type Environment interface {
 	LookupEnv(name string) (string, bool)
 	Setenv(name, value string)
 	Unsetenv(name string)
+	// Environ returns every variable as NAME=VALUE, sorted. It records nothing.
+	Environ() []string
 }
 
 // Processes runs programs.
@@ -65,4 +95,6 @@ type Processes interface {
 	// Run runs commands as one pipeline, in the configuration's environment
 	// plus each spec's own Env. A timeout of 0 means none.
 	Run(pipeline []proc.Spec, timeout time.Duration) ([]proc.Exit, error)
+	// WorkDir is where a process with no Dir runs.
+	WorkDir() string
 }

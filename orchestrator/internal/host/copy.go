@@ -1,0 +1,193 @@
+package host
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path"
+	"path/filepath"
+	"runtime"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/gofrs/flock"
+	"golang.org/x/sync/errgroup"
+
+	"ortbuild/internal/diag"
+	"ortbuild/internal/event"
+)
+
+// The state of a copy lies beside it, in .ortbuild/NAME with these endings.
+const (
+	identityFile  = ".identity" // with the copy's folder, the proof that it is whole
+	manifestFile  = ".manifest" // its files as ortbuild left them
+	partialFolder = ".partial"
+	discardFolder = ".discard"
+	lockFile      = ".lock"
+)
+
+const identityHeader = "ortbuild copy 1\n"
+
+func (m *mount) statePath(ending string) string {
+	return join(parent(m.dest), ".ortbuild/"+path.Base(m.dest)+ending)
+}
+
+func (m *mount) isCopied() bool {
+	identity, err := os.ReadFile(m.statePath(identityFile))
+	mode, exists := diskMode(m.dest, true)
+	return err == nil && string(identity) == identityHeader+m.identity && exists && mode.IsDir()
+}
+
+// copyMode is the mode that a store's file has in a build's own copy.
+func copyMode(stored fs.FileMode) fs.FileMode { return stored | 0o200 }
+
+// copyMount makes a mount real.
+func (h *Host) copyMount(m *mount) error {
+	if m.real {
+		return nil
+	}
+	start := time.Now()
+	if err := h.flushPath(parent(m.dest)); err != nil {
+		return err
+	}
+	if err := h.installCopy(m); err != nil {
+		return fmt.Errorf("cannot copy a dependency's sources to %s: %w", m.dest, err)
+	}
+	m.real = true
+	h.options.Events(event.Span{Category: "fetch", Name: "copy " + path.Base(m.dest), Start: start, End: time.Now()})
+	return h.flush(m.dest)
+}
+
+// installCopy's order leaves, wherever it is killed, either no folder at dest
+// or one that the identity file describes.
+func (h *Host) installCopy(m *mount) error {
+	partial, discard := m.statePath(partialFolder), m.statePath(discardFolder)
+	if err := os.MkdirAll(parent(partial), 0o777); err != nil {
+		return err
+	}
+	// Builds may share one folder of dependencies.
+	lock := flock.New(m.statePath(lockFile))
+	if _, err := lock.TryLockContext(h.ctx, 20*time.Millisecond); err != nil {
+		return err
+	}
+	defer lock.Close()
+	if m.isCopied() {
+		return nil
+	}
+	if err := errors.Join(removeTree(partial), removeTree(discard)); err != nil {
+		return err
+	}
+	files, err := copyTree(h.ctx, m.tree, partial)
+	if err != nil {
+		return errors.Join(err, removeTree(partial))
+	}
+	if err := h.clearDest(m, discard); err != nil {
+		return err
+	}
+	if err := replaceFile(m.statePath(manifestFile), files.encode(), 0); err != nil {
+		return err
+	}
+	if err := replaceFile(m.statePath(identityFile), []byte(identityHeader+m.identity), 0); err != nil {
+		return err
+	}
+	if err := os.Rename(partial, m.dest); err != nil {
+		return err
+	}
+	return removeTree(discard)
+}
+
+// clearDest moves what is at dest to discard or, if any of it is the user's work, to a name that stays.
+func (h *Host) clearDest(m *mount, discard string) error {
+	if _, exists := diskMode(m.dest, false); !exists {
+		return nil
+	}
+	edits, err := loadManifest(m).edits(m.dest)
+	if err != nil {
+		return err
+	}
+	if len(edits) == 0 {
+		return os.Rename(m.dest, discard)
+	}
+	saved := m.dest + ".saved"
+	for n := 2; ; n++ {
+		if _, taken := diskMode(saved, false); !taken {
+			break
+		}
+		saved = m.dest + ".saved-" + strconv.Itoa(n)
+	}
+	if err := os.Rename(m.dest, saved); err != nil {
+		return err
+	}
+	const shown = 5
+	names := strings.Join(edits[:min(shown, len(edits))], ", ")
+	if len(edits) > shown {
+		names += fmt.Sprintf(" and %d more", len(edits)-shown)
+	}
+	h.options.Events(event.Diagnostic{Diagnostic: diag.Warningf(nil,
+		"%s is being replaced, but holds changes that ortbuild did not make; it was moved to %s", m.dest, saved).
+		WithNote("changed or added: %s", names).
+		WithHint("delete that folder when you no longer need it; to work on a dependency, use --dep NAME=DIR")})
+	return nil
+}
+
+// copyTree copies a folder, keeping modification times, and returns what it made.
+func copyTree(ctx context.Context, from, to string) (manifest, error) {
+	from = diskRealPath(from)
+	files := manifest{}
+	group, ctx := errgroup.WithContext(ctx)
+	group.SetLimit(2 * runtime.GOMAXPROCS(0))
+	err := filepath.WalkDir(from, func(source string, entry fs.DirEntry, err error) error {
+		if err = errors.Join(err, ctx.Err()); err != nil {
+			return err
+		}
+		relative := filepath.ToSlash(source[len(from):])
+		if entry.IsDir() {
+			return os.Mkdir(to+relative, 0o777)
+		}
+		state := &fileState{}
+		files[relative[1:]] = state
+		group.Go(func() error { return copyEntry(source, to+relative, state) })
+		return nil
+	})
+	if failure := group.Wait(); failure != nil {
+		return nil, failure
+	}
+	return files, err
+}
+
+func copyEntry(from, to string, state *fileState) error {
+	info, err := os.Lstat(from)
+	if err != nil {
+		return err
+	}
+	if info.Mode()&fs.ModeSymlink != 0 {
+		var target string
+		if target, err = os.Readlink(from); err == nil {
+			err = os.Symlink(target, to)
+		}
+	} else {
+		err = copyRegular(from, to, info)
+	}
+	if err != nil {
+		return err
+	}
+	if info, err = os.Lstat(to); err == nil {
+		*state = stateOf(info)
+	}
+	return err
+}
+
+func copyRegular(from, to string, info fs.FileInfo) error {
+	source, err := os.Open(from)
+	if err != nil {
+		return err
+	}
+	defer source.Close()
+	if err := fill(to, os.O_CREATE|os.O_EXCL, copyMode(info.Mode()), source); err != nil {
+		return err
+	}
+	return os.Chtimes(to, time.Time{}, info.ModTime())
+}

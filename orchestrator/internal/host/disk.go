@@ -1,0 +1,143 @@
+package host
+
+import (
+	"bytes"
+	"errors"
+	"io"
+	"io/fs"
+	"math/rand/v2"
+	"os"
+	"path/filepath"
+	"strconv"
+
+	"ortbuild/internal/digest"
+)
+
+const permissionBits = fs.ModePerm | fs.ModeSetuid | fs.ModeSetgid | fs.ModeSticky
+
+// replaceFile gives a file new content in one step, so that no reader sees a part of it.
+func replaceFile(name string, data []byte, mode fs.FileMode) error {
+	return replace(name, mode, bytes.NewReader(data), func(size int64) bool {
+		if size != int64(len(data)) {
+			return false
+		}
+		old, err := os.ReadFile(name)
+		return err == nil && bytes.Equal(old, data)
+	})
+}
+
+// replaceWithCopy is replaceFile with the content of another file.
+func replaceWithCopy(from, name string, mode fs.FileMode) error {
+	source, err := os.Open(from)
+	if err != nil {
+		return err
+	}
+	defer source.Close()
+	info, err := source.Stat()
+	if err != nil {
+		return err
+	}
+	if info.IsDir() {
+		return &fs.PathError{Op: "read", Path: from, Err: errIsFolder}
+	}
+	return replace(name, mode, source, func(size int64) bool { return size == info.Size() && sameContent(from, name) })
+}
+
+func sameContent(a, b string) bool {
+	first, _, errFirst := digest.File(a)
+	second, _, errSecond := digest.File(b)
+	return errFirst == nil && errSecond == nil && first == second
+}
+
+func replace(name string, mode fs.FileMode, content io.Reader, unchanged func(size int64) bool) error {
+	old, err := os.Stat(name)
+	switch {
+	case err != nil:
+	case !old.Mode().IsRegular() || within(name, "/dev"):
+		return fill(name, os.O_TRUNC, 0, content)
+	case unchanged(old.Size()):
+		if mode == 0 {
+			return nil
+		}
+		return setMode(name, mode)
+	case mode == 0:
+		mode = old.Mode() & permissionBits
+	}
+	temporary := temporaryName(name)
+	err = fill(temporary, os.O_CREATE|os.O_EXCL, mode, content)
+	if errors.Is(err, fs.ErrPermission) && old != nil { // a writable file in a folder that is not
+		return fill(name, os.O_TRUNC, 0, content)
+	}
+	if err == nil {
+		err = os.Rename(temporary, name)
+	}
+	if err != nil {
+		os.Remove(temporary)
+	}
+	return renamed(err, name)
+}
+
+// temporaryName has an ending that no glob for sources matches.
+func temporaryName(name string) string {
+	return join(parent(name), "."+strconv.FormatUint(rand.Uint64(), 36)+".ortbuild-tmp")
+}
+
+// fill opens a file with flags and writes content to it. Mode 0 sets no permissions.
+func fill(name string, flags int, mode fs.FileMode, content io.Reader) error {
+	file, err := os.OpenFile(name, os.O_WRONLY|flags, 0o666)
+	if err != nil {
+		return err
+	}
+	if mode != 0 {
+		err = file.Chmod(mode)
+	}
+	if err == nil {
+		_, err = io.Copy(file, content)
+	}
+	if err == nil && mode&^fs.ModePerm != 0 { // writing clears the set-id bits
+		err = file.Chmod(mode)
+	}
+	return errors.Join(err, file.Close())
+}
+
+func appendToFile(name string, data []byte) error {
+	return fill(name, os.O_CREATE|os.O_APPEND, 0, bytes.NewReader(data))
+}
+
+// setMode spares a file that has the mode a new change time.
+func setMode(name string, mode fs.FileMode) error {
+	if old, ok := diskMode(name, true); ok && old&permissionBits == mode&permissionBits {
+		return nil
+	}
+	return os.Chmod(name, mode)
+}
+
+func replaceLink(target, name string) error {
+	if old, err := os.Readlink(name); err == nil && old == filepath.FromSlash(target) {
+		return nil
+	}
+	temporary := temporaryName(name)
+	if err := os.Symlink(filepath.FromSlash(target), temporary); err != nil {
+		return &fs.PathError{Op: "symlink", Path: name, Err: errors.Unwrap(err)}
+	}
+	err := os.Rename(temporary, name)
+	if err != nil {
+		os.Remove(temporary)
+	}
+	return err
+}
+
+// removeTree is os.RemoveAll that read-only folders do not stop.
+func removeTree(root string) error {
+	if err := os.RemoveAll(root); !errors.Is(err, fs.ErrPermission) {
+		return err
+	}
+	// What this cannot unlock, the second attempt reports.
+	_ = filepath.WalkDir(root, func(name string, entry fs.DirEntry, err error) error {
+		if err == nil && entry.IsDir() {
+			_ = os.Chmod(name, 0o700)
+		}
+		return nil
+	})
+	return os.RemoveAll(root)
+}

@@ -1,0 +1,119 @@
+package host
+
+import (
+	"io/fs"
+	"os"
+	"strconv"
+	"time"
+
+	"ortbuild/internal/digest"
+)
+
+// factKind is a question about a file or a variable.
+type factKind byte
+
+const (
+	contentFact factKind = iota
+	modeFact
+	ownModeFact // of a link itself
+	linkFact
+	realPathFact
+	modTimeFact
+	sizeFact
+	variableFact
+	factKinds
+)
+
+type factKey struct {
+	kind factKind
+	name string
+}
+
+// fact is a question and the answer that configuring got.
+type fact struct {
+	factKey
+	value string
+	// stamp, unless zero, spares reading a file's content again.
+	stamp stamp
+}
+
+// The values that are no real answer.
+const (
+	absent   = ""
+	unhashed = "?" // content known by its stamp alone
+	pending  = "!" // to be taken when configuring ends
+)
+
+const (
+	// settleTime is how old a change must be for any later one to alter the
+	// stamp, whatever the resolution of the file system's clock.
+	settleTime = 2 * time.Second
+	// hashLimit is the size beyond which a file that configuring did not read
+	// itself, such as a compiler, is known by its stamp alone.
+	hashLimit = 256 << 10
+)
+
+// stamp is what stat tells of a file's content.
+type stamp struct {
+	size, modified, changed int64
+	inode                   uint64
+}
+
+// trustedStamp returns a file's stamp, or zero if it changed too recently.
+func trustedStamp(info fs.FileInfo) stamp {
+	s := stampOf(info)
+	if time.Since(time.Unix(0, s.changed)) < settleTime {
+		return stamp{}
+	}
+	return s
+}
+
+// short keeps 128 bits, which is plenty to notice a change.
+func short(sum digest.Digest) string { return string(sum[:16]) }
+
+func modeValue(mode fs.FileMode, exists bool) string {
+	if !exists {
+		return absent
+	}
+	return strconv.FormatUint(uint64(mode), 32)
+}
+
+func contentValue(mode fs.FileMode, sum digest.Digest) string {
+	return modeValue(mode, true) + short(sum)
+}
+
+// ask answers a question about a file from the disk. With limit above 0, a larger file may go unhashed.
+func ask(key factKey, limit int64) *fact {
+	f := &fact{factKey: key}
+	switch key.kind {
+	case modeFact, ownModeFact:
+		f.value = modeValue(diskMode(key.name, key.kind == modeFact))
+		return f
+	case linkFact:
+		f.value, _ = os.Readlink(key.name) // absent unless it is a link
+		return f
+	case realPathFact:
+		f.value = diskRealPath(key.name)
+		return f
+	}
+	info, err := os.Stat(key.name)
+	switch {
+	case err != nil:
+	case key.kind == modTimeFact:
+		f.value = strconv.FormatInt(info.ModTime().UnixNano(), 32)
+	case key.kind == sizeFact:
+		f.value = strconv.FormatInt(info.Size(), 32)
+	case !info.Mode().IsRegular() || isKernelFile(key.name):
+		f.value = modeValue(info.Mode(), true)
+	default:
+		f.stamp, f.value = trustedStamp(info), unhashed
+		if limit == 0 || info.Size() <= limit || f.stamp == (stamp{}) {
+			sum, _, _ := digest.File(key.name) // all unreadable files are alike
+			f.value = contentValue(info.Mode(), sum)
+		}
+	}
+	return f
+}
+
+// isKernelFile recognises files such as /proc/cpuinfo, which read differently every time.
+func isKernelFile(name string) bool { return within(name, "/proc") || within(name, "/sys") }

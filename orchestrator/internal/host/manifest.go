@@ -1,0 +1,87 @@
+package host
+
+import (
+	"io/fs"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+)
+
+const manifestHeader = "ortbuild copy manifest 1\n"
+
+// manifest lists the files of a copy as ortbuild left them, by relative path.
+// It serves only to tell whether a copy that must go holds someone's work.
+type manifest map[string]*fileState
+
+type fileState struct{ size, modified int64 }
+
+func stateOf(info fs.FileInfo) fileState { return fileState{info.Size(), info.ModTime().UnixNano()} }
+
+func (files manifest) encode() []byte {
+	e := newEncoder(manifestHeader)
+	e.number(int64(len(files)))
+	for _, name := range slices.Sorted(maps.Keys(files)) {
+		e.path(name)
+		e.number(files[name].size)
+		e.number(files[name].modified)
+	}
+	return e.finish()
+}
+
+// loadManifest returns an empty manifest for one that is missing or damaged, so that every file counts as an edit.
+func loadManifest(m *mount) manifest {
+	data, _ := os.ReadFile(m.statePath(manifestFile))
+	d := newDecoder(manifestHeader, data)
+	files := manifest{}
+	for range d.count() {
+		name := d.path()
+		files[name] = &fileState{d.number(), d.number()}
+	}
+	return files
+}
+
+// edits returns the files below root that were changed or added.
+func (files manifest) edits(root string) ([]string, error) {
+	var edits []string
+	err := filepath.WalkDir(root, func(name string, entry fs.DirEntry, err error) error {
+		if err != nil || entry.IsDir() {
+			return err
+		}
+		relative := strings.TrimPrefix(filepath.ToSlash(name[len(root):]), "/")
+		if relative == ".git/index" || strings.Contains(relative, "__pycache__/") { // merely looking rewrites these
+			return nil
+		}
+		info, err := entry.Info()
+		if err != nil {
+			return err
+		}
+		if known := files[relative]; known == nil || *known != stateOf(info) {
+			edits = append(edits, relative)
+		}
+		return nil
+	})
+	return edits, err
+}
+
+// updateManifest enters the files that configuring wrote into a copy, lest they be taken for the user's.
+func (h *Host) updateManifest(m *mount) error {
+	var files manifest
+	for name := range h.ledger.own {
+		if name == m.dest || !within(name, m.dest) {
+			continue
+		}
+		if info, err := os.Lstat(name); err == nil && !info.IsDir() {
+			if files == nil {
+				files = loadManifest(m)
+			}
+			state := stateOf(info)
+			files[name[len(m.dest)+1:]] = &state
+		}
+	}
+	if files == nil {
+		return nil
+	}
+	return replaceFile(m.statePath(manifestFile), files.encode(), 0)
+}

@@ -1,0 +1,165 @@
+package host
+
+import (
+	"errors"
+	"io"
+	"io/fs"
+	"os"
+	"slices"
+	"time"
+
+	"ortbuild/internal/cmake/interp"
+	"ortbuild/internal/cmake/syntax"
+	"ortbuild/internal/digest"
+)
+
+var (
+	errIsFolder  = errors.New("is a directory")
+	errNotFolder = errors.New("not a directory")
+)
+
+// renamed makes an error speak of the path that the project knows, not of the store's.
+func renamed(err error, name string) error {
+	if failure, ok := errors.AsType[*fs.PathError](err); ok {
+		return &fs.PathError{Op: failure.Op, Path: name, Err: failure.Err}
+	}
+	return err
+}
+
+// ReadFile returns a file's content.
+func (h *Host) ReadFile(name string) ([]byte, error) {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	name = h.clean(name)
+	key := factKey{contentFact, name}
+	if !h.isNews(key) {
+		return h.content(name)
+	}
+	// The record must describe the very bytes that the caller gets.
+	data, info, err := readWithInfo(name)
+	if err != nil || !info.Mode().IsRegular() || isKernelFile(name) {
+		h.note(contentFact, name)
+		return data, err
+	}
+	h.ledger.facts[key] = &fact{
+		factKey: key, value: contentValue(info.Mode(), digest.Bytes(data)), stamp: trustedStamp(info),
+	}
+	return data, nil
+}
+
+// readWithInfo returns a file's content, and its state before the reading.
+func readWithInfo(name string) ([]byte, fs.FileInfo, error) {
+	file, err := os.Open(name)
+	if err != nil {
+		return nil, nil, err
+	}
+	defer file.Close()
+	info, err := file.Stat()
+	if err != nil {
+		return nil, nil, err
+	}
+	data := make([]byte, info.Size()+1)
+	n, err := io.ReadFull(file, data)
+	if err == nil { // it grew, or is one of those whose size reads 0
+		rest, err := io.ReadAll(file)
+		return append(data, rest...), info, err
+	}
+	if errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) {
+		err = nil
+	}
+	return data[:n], info, err
+}
+
+// Parse returns a CMake file's syntax tree, which is shared and immutable.
+func (h *Host) Parse(name string) (*syntax.File, error) {
+	source, err := h.ReadFile(name)
+	if err != nil {
+		return nil, err
+	}
+	return h.options.Shared.parse(name, source)
+}
+
+// Stat tells of a file, following links.
+func (h *Host) Stat(name string) (interp.FileInfo, bool) { return h.stat(name, modeFact) }
+
+// Lstat tells of a file or of a link itself.
+func (h *Host) Lstat(name string) (interp.FileInfo, bool) { return h.stat(name, ownModeFact) }
+
+func (h *Host) stat(name string, kind factKind) (interp.FileInfo, bool) {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	key := factKey{kind, h.clean(name)}
+	mode, ok := h.mode(key.name, kind == modeFact)
+	if h.isNews(key) {
+		h.ledger.facts[key] = &fact{factKey: key, value: modeValue(mode, ok)}
+	}
+	return interp.FileInfo{Mode: mode}, ok
+}
+
+// ModTime returns when a file was last modified.
+func (h *Host) ModTime(name string) (time.Time, error) {
+	_, when, err := h.measure(name, modTimeFact)
+	return when, err
+}
+
+// FileSize returns the length of a file.
+func (h *Host) FileSize(name string) (int64, error) {
+	size, _, err := h.measure(name, sizeFact)
+	return size, err
+}
+
+func (h *Host) measure(name string, kind factKind) (int64, time.Time, error) {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	name = h.clean(name)
+	h.note(kind, name)
+	at := h.locate(name, true)
+	if at.node != nil {
+		return int64(len(at.node.data)), at.node.modTime, nil
+	}
+	info, err := os.Stat(at.file)
+	if err != nil {
+		return 0, time.Time{}, renamed(err, name)
+	}
+	return info.Size(), info.ModTime(), nil
+}
+
+// ReadDir returns a folder's entries, sorted by name. All of them become
+// inputs, so Glob is the better way to look for some.
+func (h *Host) ReadDir(name string) ([]interp.DirEntry, error) {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	name = h.clean(name)
+	entries, err := h.listing(name)
+	if err != nil {
+		h.note(modeFact, name)
+		return nil, err
+	}
+	paths := make([]string, len(entries))
+	for i, entry := range entries {
+		paths[i] = join(name, entry.Name)
+	}
+	h.noteSearch(search{base: name, parts: []string{"*"}, directories: true}, paths)
+	return slices.Clone(entries), nil
+}
+
+// Readlink returns the target of a symbolic link.
+func (h *Host) Readlink(name string) (string, error) {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	name = h.clean(name)
+	h.note(linkFact, name)
+	return h.readlink(name)
+}
+
+// RealPath resolves symbolic links; a path that does not exist comes back as it is.
+func (h *Host) RealPath(name string) string {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	cleaned := h.clean(name)
+	h.note(realPathFact, cleaned)
+	if _, ok := h.mode(cleaned, true); !ok {
+		return name
+	}
+	return h.realPath(cleaned)
+}

@@ -1,0 +1,73 @@
+package host
+
+import (
+	"io/fs"
+	"os"
+	"slices"
+
+	"ortbuild/internal/cmake/interp"
+	"ortbuild/internal/digest"
+)
+
+// surveyed is a glob's result, and the folders that decided it. While their
+// stamps hold, nothing need be listed again.
+type surveyed struct {
+	search
+	skip    string
+	result  string // a digest of the paths found
+	folders []stampedFolder
+}
+
+type stampedFolder struct {
+	name  string
+	stamp stamp
+}
+
+// missingStamp is the stamp of a folder that does not exist.
+func missingStamp() stamp { return stamp{size: -1} }
+
+// survey runs a search on the disk, leaving out skip.
+func survey(s search, skip string) (*surveyed, []string) {
+	result := &surveyed{search: s, skip: skip}
+	found := slices.DeleteFunc(s.run(result), func(name string) bool { return within(name, skip) })
+	result.result = short(digest.Strings(found...))
+	return result, found
+}
+
+func (s *surveyed) listing(dir string) ([]interp.DirEntry, error) {
+	if dir == s.skip {
+		return nil, nil
+	}
+	s.stampFolder(dir)
+	return diskListing(dir)
+}
+
+// mode is asked about links only, whose targets may come and go without a trace in the link's folder.
+func (s *surveyed) mode(name string, follow bool) (fs.FileMode, bool) {
+	s.stampFolder(name)
+	return diskMode(name, follow)
+}
+
+func (s *surveyed) realPath(name string) string { return diskRealPath(name) }
+
+func (s *surveyed) stampFolder(name string) {
+	folder := stampedFolder{name, missingStamp()}
+	if info, err := os.Stat(name); err == nil {
+		folder.stamp = trustedStamp(info)
+	}
+	s.folders = append(s.folders, folder)
+}
+
+// undisturbed reports whether every folder still has its stamp.
+func (s *surveyed) undisturbed() bool {
+	for _, folder := range s.folders {
+		now := missingStamp()
+		if info, err := os.Stat(folder.name); err == nil {
+			now = stampOf(info)
+		}
+		if now != folder.stamp {
+			return false
+		}
+	}
+	return true
+}
