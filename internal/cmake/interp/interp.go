@@ -4,8 +4,12 @@ package interp
 
 import (
 	"context"
+	"reflect"
+	"runtime"
+	"strings"
 
 	"ortbuild/internal/cmake/model"
+	"ortbuild/internal/cmake/regex"
 	"ortbuild/internal/diag"
 	"ortbuild/internal/event"
 )
@@ -21,6 +25,8 @@ type Config struct {
 
 	// SourceDir and BinaryDir are the top folders; for a script, both are the working folder.
 	SourceDir, BinaryDir string
+	// WorkingDir is what a relative -D value is relative to once it turns out to be a path. "" means SourceDir.
+	WorkingDir string
 	// Cache holds the -D values and what earlier runs kept. The interpreter changes it.
 	Cache model.Cache
 	// Variables are set before any code runs: CMAKE_COMMAND, CMAKE_ARGV0 and the like.
@@ -52,132 +58,107 @@ type Assignment struct {
 type Interp struct {
 	Host    Host
 	Project *model.Project
+
+	ctx    context.Context
+	config Config
+	script bool
+
+	vars      variables
+	policies  policyStack
+	commands  map[string]*definition // those added or replaced while running
+	dirs      []*openDirectory       // the running directory and its parents, innermost last
+	trail     []step                 // the running command and what led to it, innermost last
+	listFiles []string               // the files being read, innermost last
+
+	calls     int      // depth of functions, macros and files
+	loops     int      // loops that break() could leave
+	returning []string // the variables of the return(PROPAGATE) under way
+	ticks     uint     // counts statements, to look for an interruption now and then
+	errors    int      // reported by SendError
+
+	scratch   []string // room to expand one command's arguments
+	regexes   map[string]*regex.Regexp
+	states    map[reflect.Type]any
+	announced map[string]bool // the fallback modules that the user was told of
 }
 
 // New returns an interpreter in the top directory, with the variables that CMake sets before any code.
-func New(ctx context.Context, config Config) *Interp { panic("pending") }
+func New(ctx context.Context, config Config) *Interp {
+	if config.Cache == nil {
+		config.Cache = model.Cache{}
+	}
+	if config.Events == nil {
+		config.Events = event.Discard
+	}
+	if config.WorkingDir == "" {
+		config.WorkingDir = config.SourceDir
+	}
+	in := &Interp{
+		Host: config.Host, Project: model.NewProject(config.SourceDir, config.BinaryDir, config.Cache),
+		ctx: ctx, config: config,
+		vars: newVariables(), policies: policyStack{entries: make([]policyEntry, 1, 16), floor: 1},
+		commands: map[string]*definition{}, regexes: map[string]*regex.Regexp{},
+		states: map[reflect.Type]any{}, announced: map[string]bool{},
+	}
+	in.dirs = []*openDirectory{{Directory: in.Project.Top()}}
+	in.setInitialVariables()
+	return in
+}
 
-// Configure runs the top CMakeLists.txt and finishes the top directory.
-func (in *Interp) Configure() error { panic("pending") }
+func (in *Interp) setInitialVariables() {
+	version := strings.Split(Version, ".")
+	pairs := append([]string{
+		"CMAKE_VERSION", Version, "CMAKE_MAJOR_VERSION", version[0], "CMAKE_MINOR_VERSION", version[1],
+		"CMAKE_PATCH_VERSION", version[2], "CMAKE_TWEAK_VERSION", "0",
+		"CMAKE_ROOT", Root, "CMAKE_FILES_DIRECTORY", "/CMakeFiles", "CMAKE_HOST_EXECUTABLE_SUFFIX", "",
+		"CMAKE_SOURCE_DIR", in.config.SourceDir, "CMAKE_CURRENT_SOURCE_DIR", in.config.SourceDir,
+		"CMAKE_BINARY_DIR", in.config.BinaryDir, "CMAKE_CURRENT_BINARY_DIR", in.config.BinaryDir,
+	}, hostVariables()...)
+	for i := 0; i < len(pairs); i += 2 {
+		in.bind(pairs[i], pairs[i+1])
+	}
+	for name, text := range in.config.Variables {
+		in.bind(name, text)
+	}
+}
 
-// ConfigureWith is Configure with body in place of the top CMakeLists.txt.
-func (in *Interp) ConfigureWith(body func() error) error { panic("pending") }
-
-// RunScript runs a file as cmake -P does.
-func (in *Interp) RunScript(path string) error { panic("pending") }
+// hostVariables returns names and values in turn. Until project() says otherwise, the host is also the target.
+func hostVariables() []string {
+	switch runtime.GOOS {
+	case "windows":
+		return []string{"CMAKE_HOST_SYSTEM_NAME", "Windows", "CMAKE_HOST_WIN32", "1", "WIN32", "1", "CMAKE_HOST_EXECUTABLE_SUFFIX", ".exe"}
+	case "darwin":
+		return []string{"CMAKE_HOST_SYSTEM_NAME", "Darwin", "CMAKE_HOST_UNIX", "1", "UNIX", "1", "CMAKE_HOST_APPLE", "1", "APPLE", "1"}
+	}
+	return []string{"CMAKE_HOST_SYSTEM_NAME", "Linux", "CMAKE_HOST_UNIX", "1", "UNIX", "1", "CMAKE_HOST_LINUX", "1", "LINUX", "1"}
+}
 
 // Nested returns an interpreter for another project, such as a try_compile's,
 // with the same library and host, a cache of its own, and no watchers.
 func (in *Interp) Nested(sourceDir, binaryDir string, cache model.Cache, events event.Sink) *Interp {
-	panic("pending")
+	nested := New(in.ctx, Config{
+		Library: in.config.Library, Host: in.Host, Events: events,
+		SourceDir: sourceDir, BinaryDir: binaryDir, Cache: cache,
+		Variables: in.config.Variables, FallbackModules: in.config.FallbackModules,
+	})
+	nested.calls = in.calls // a project that nests itself meets the recursion limit too
+	return nested
 }
 
 // Context is ended when the run is interrupted.
-func (in *Interp) Context() context.Context { panic("pending") }
+func (in *Interp) Context() context.Context { return in.ctx }
 
 // ScriptMode reports whether a script runs rather than a project.
-func (in *Interp) ScriptMode() bool { panic("pending") }
-
-// Dir returns the current directory.
-func (in *Interp) Dir() *model.Directory { panic("pending") }
-
-// Origin returns the running command and what led to it.
-func (in *Interp) Origin() *diag.Origin { panic("pending") }
-
-// Policies returns the present settings. The result is only to be read, or copied.
-func (in *Interp) Policies() *model.Policies { panic("pending") }
-
-// Lookup returns a normal variable or, failing that, a cache entry.
-func (in *Interp) Lookup(name string) (string, bool) { panic("pending") }
-
-// LookupNormal is Lookup without the cache.
-func (in *Interp) LookupNormal(name string) (string, bool) { panic("pending") }
-
-// LookupIn is Lookup in another directory, finished or still running.
-func (in *Interp) LookupIn(dir *model.Directory, name string) (string, bool) { panic("pending") }
-
-// Get is Lookup with "" for a variable that is not defined.
-func (in *Interp) Get(name string) string { panic("pending") }
-
-// List returns the non-empty elements of a variable.
-func (in *Interp) List(name string) []string { panic("pending") }
-
-// Truthy is what if(name) gives for a variable: defined and no false constant.
-func (in *Interp) Truthy(name string) bool { panic("pending") }
-
-// Set sets a normal variable in the current scope.
-func (in *Interp) Set(name, text string) { panic("pending") }
-
-// Unset removes a normal variable from the current scope.
-func (in *Interp) Unset(name string) { panic("pending") }
-
-// SetParent is set(PARENT_SCOPE).
-func (in *Interp) SetParent(name, text string) { panic("pending") }
-
-// VariableNames returns the normal variables that are defined, sorted.
-func (in *Interp) VariableNames() []string { panic("pending") }
-
-// SetCache is set(CACHE), with FORCE when force is set or the type is INTERNAL.
-func (in *Interp) SetCache(name, text, entryType, help string, force bool) { panic("pending") }
-
-// UnsetCache removes a cache entry.
-func (in *Interp) UnsetCache(name string) { panic("pending") }
-
-// InScope runs body in a new variable scope, as a function's body runs.
-func (in *Interp) InScope(body func() error) error { panic("pending") }
-
-// SourcePath makes path absolute against the current source folder, and clean.
-func (in *Interp) SourcePath(path string) string { panic("pending") }
-
-// BinaryPath makes path absolute against the current binary folder, and clean.
-func (in *Interp) BinaryPath(path string) string { panic("pending") }
-
-// Substitute replaces ${VAR} and @VAR@ references as configure_file does; atOnly leaves the former alone.
-func (in *Interp) Substitute(text string, atOnly, escapeQuotes bool) (string, error) {
-	panic("pending")
-}
-
-// Invoke calls a command, built in or the project's own, with arguments that are not expanded again.
-func (in *Interp) Invoke(name string, args ...string) error { panic("pending") }
-
-// Define adds a command for the rest of the run, as a module's function() does. The command runs in its caller's scope.
-func (in *Interp) Define(name string, command Command) { panic("pending") }
-
-// HasCommand is if(COMMAND name).
-func (in *Interp) HasCommand(name string) bool { panic("pending") }
-
-// CommandNames returns every command's name, sorted.
-func (in *Interp) CommandNames() []string { panic("pending") }
-
-// Eval runs CMake code in the current scope. name is its file in diagnostics.
-func (in *Interp) Eval(name, code string) error { panic("pending") }
-
-// IncludeFile runs a file as include() does, in a policy scope of its own if policyScope is set.
-func (in *Interp) IncludeFile(path string, policyScope bool) error { panic("pending") }
-
-// FindModule returns the path of a module for IncludeFile, or "". It looks in
-// CMAKE_MODULE_PATH, in the Library (whose modules have paths under CMAKE_ROOT
-// that exist only for IncludeFile and if(EXISTS)), then among the fallback modules.
-func (in *Interp) FindModule(name string) string { panic("pending") }
-
-// IncludeModule is include(name) for a module.
-func (in *Interp) IncludeModule(name string) error { panic("pending") }
-
-// EnterDirectory runs the CMakeLists.txt of a directory that Dir().AddChild made, and finishes it.
-func (in *Interp) EnterDirectory(dir *model.Directory) error { panic("pending") }
-
-// Status prints a line as message(STATUS) does.
-func (in *Interp) Status(format string, args ...any) { panic("pending") }
-
-// Warnf reports a warning at the running command.
-func (in *Interp) Warnf(format string, args ...any) { panic("pending") }
-
-// SendError reports an error after which the run goes on, and then fails.
-func (in *Interp) SendError(problem *diag.Diagnostic) { panic("pending") }
-
-// Emit sends an event to the user interface.
-func (in *Interp) Emit(e event.Event) { panic("pending") }
+func (in *Interp) ScriptMode() bool { return in.script }
 
 // State returns the interpreter's one value of type T, zero at first. Commands
 // and modules keep there what must outlive a call.
-func State[T any](in *Interp) *T { panic("pending") }
+func State[T any](in *Interp) *T {
+	key := reflect.TypeFor[T]()
+	state, ok := in.states[key].(*T)
+	if !ok {
+		state = new(T)
+		in.states[key] = state
+	}
+	return state
+}

@@ -1,7 +1,10 @@
 // Package value gives CMake's strings their readings: lists, truth values and versions.
 package value
 
-import "strings"
+import (
+	"slices"
+	"strings"
+)
 
 // Split returns the non-empty elements of a list.
 func Split(list string) []string { return AppendSplit(nil, list, false) }
@@ -51,3 +54,12 @@ func AppendSplit(dst []string, list string, keepEmpty bool) []string {
 
 // Join makes a list of elements.
 func Join(elements []string) string { return strings.Join(elements, ";") }
+
+// Index returns the position of element in list, empty elements counted, or -1.
+func Index(list, element string) int {
+	if list == "" || !strings.Contains(list, element) && !strings.Contains(element, ";") {
+		return -1
+	}
+	var room [32]string
+	return slices.Index(AppendSplit(room[:0], list, true), element)
+}

@@ -1,0 +1,110 @@
+package interp
+
+import (
+	"strings"
+
+	"ortbuild/internal/cmake/model"
+	"ortbuild/internal/cmake/value"
+)
+
+// untyped is the type of an entry that only -DNAME=VALUE has declared.
+const untyped = "UNINITIALIZED"
+
+func (in *Interp) cached(name string) (string, bool) {
+	if entry := in.Project.Cache[name]; entry != nil {
+		return entry.Value, true
+	}
+	return "", false
+}
+
+// LookupCache returns a cache entry's value, as $CACHE{name} does.
+func (in *Interp) LookupCache(name string) (string, bool) {
+	if in.config.WatchReads != nil {
+		in.config.WatchReads(name)
+	}
+	return in.cached(name)
+}
+
+// SetCache is set(CACHE), with FORCE when force is set or the type is INTERNAL.
+func (in *Interp) SetCache(name, text, entryType, help string, force bool) {
+	force = force || entryType == "INTERNAL"
+	entry := in.Project.Cache[name]
+	kept := entry != nil && !force
+	in.report(Assignment{
+		Name: name, Value: text, Cache: true, Ignored: kept, Help: help,
+		Option: !force && entryType != "STATIC",
+	})
+	if kept && entry.Type != untyped {
+		return
+	}
+	if entry == nil {
+		entry = &model.CacheEntry{Name: name}
+		in.Project.Cache[name] = entry
+	}
+	if !kept {
+		entry.Value, entry.Origin = text, in.Origin()
+	}
+	if entryType == "PATH" || entryType == "FILEPATH" {
+		entry.Value = in.cachedPaths(entry.Value, entry.Type == untyped)
+	}
+	entry.Type, entry.Help = entryType, help
+	if !in.Policies().IsNew(126) {
+		in.hideNormal(name)
+	}
+}
+
+// cachedPaths spells a list of paths as the cache stores them. Those from the command line become absolute.
+func (in *Interp) cachedPaths(list string, fromCommandLine bool) string {
+	paths := value.Split(list)
+	for i, path := range paths {
+		path = strings.ReplaceAll(path, `\`, "/")
+		if fromCommandLine && !value.IsOff(path) {
+			path = absolute(in.config.WorkingDir, path)
+		}
+		for len(path) > 2 && strings.Contains(path[1:], "//") {
+			path = path[:1] + strings.ReplaceAll(path[1:], "//", "/")
+		}
+		if len(path) > 1 && !strings.HasSuffix(path, ":/") {
+			path = strings.TrimSuffix(path, "/")
+		}
+		paths[i] = path
+	}
+	return value.Join(paths)
+}
+
+// hideNormal removes a normal variable so that the cache entry of its name shows.
+func (in *Interp) hideNormal(name string) {
+	if _, defined := in.LookupNormal(name); defined {
+		in.Unset(name)
+	}
+}
+
+// Option is option(name help initial).
+func (in *Interp) Option(name, help string, initial bool) {
+	text := "OFF"
+	if initial {
+		text = "ON"
+	}
+	_, normal := in.LookupNormal(name)
+	if normal && in.Policies().IsNew(77) {
+		in.report(Assignment{Name: name, Value: text, Cache: true, Ignored: true, Option: true, Help: help})
+		return
+	}
+	entry := in.Project.Cache[name]
+	declared := entry != nil && entry.Type != untyped
+	in.SetCache(name, text, "BOOL", help, false)
+	if declared {
+		entry.Help = help
+		return
+	}
+	in.hideNormal(name)
+	if normal && in.Policies().State(77) == model.PolicyUnset {
+		in.AuthorWarnf("option() discards the normal variable %s, because policy CMP0077 is not set", name)
+	}
+}
+
+// UnsetCache removes a cache entry.
+func (in *Interp) UnsetCache(name string) {
+	delete(in.Project.Cache, name)
+	in.report(Assignment{Name: name, Cache: true, Unset: true})
+}

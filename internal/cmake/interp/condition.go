@@ -1,0 +1,242 @@
+package interp
+
+import (
+	"errors"
+	"slices"
+	"strings"
+
+	"ortbuild/internal/cmake/model"
+	"ortbuild/internal/cmake/syntax"
+	"ortbuild/internal/cmake/value"
+)
+
+// operand is an argument of a condition, or the result of a part of it.
+type operand struct {
+	text string
+	// literal operands are neither keywords nor names of variables.
+	literal bool
+}
+
+func (o operand) is(keyword string) bool { return !o.literal && o.text == keyword }
+
+func result(holds bool) operand {
+	if holds {
+		return operand{"1", true}
+	}
+	return operand{"0", true}
+}
+
+// test evaluates the condition of an if, elseif or while.
+func (in *Interp) test(statement *syntax.Statement, macro *macroCall) (bool, error) {
+	in.pushStep(statement, macro)
+	defer in.popStep()
+	var room [12]operand
+	operands, err := in.appendOperands(room[:0], statement, macro)
+	if err != nil {
+		return false, err
+	}
+	var workRoom [12]operand
+	holds, err := in.decide(append(workRoom[:0], operands...), 0)
+	if err == nil || statement.Kind == syntax.While && !in.Policies().IsNew(130) {
+		return holds, nil
+	}
+	shown := make([]string, len(operands))
+	for i, operand := range operands {
+		shown[i] = `"` + operand.text + `"`
+	}
+	problem := in.Errorf("%s: %w", statement.Name, err).WithNote("its arguments were: %s", abbreviate(strings.Join(shown, " ")))
+	if errors.Is(err, errMalformed) {
+		problem.Hint = in.conditionHint(operands)
+	}
+	return false, problem
+}
+
+func (in *Interp) conditionHint(operands []operand) string {
+	for _, operand := range operands {
+		if policy := operatorPolicy(operand.text); policy != 0 && !in.Policies().IsNew(policy) {
+			return operand.text + " needs policy " + PolicyName(policy) + ": raise the version in cmake_minimum_required()"
+		}
+	}
+	return `an unquoted ${variable} that is empty leaves no argument, and a list leaves several; write "${variable}"`
+}
+
+// operatorPolicy returns the policy that must be NEW for a word to be an operator, or 0.
+func operatorPolicy(word string) model.Policy {
+	switch word {
+	case "IN_LIST":
+		return 57
+	case "TEST":
+		return 64
+	case "PATH_EQUAL":
+		return 139
+	}
+	return 0
+}
+
+func (in *Interp) appendOperands(operands []operand, statement *syntax.Statement, macro *macroCall) ([]operand, error) {
+	size, quotesProtect := 0, in.Policies().IsNew(54)
+	for i := range statement.Args {
+		arg := &statement.Args[i]
+		text, err := in.argumentText(arg, macro)
+		if size += len(text); err == nil {
+			in.scratch, err = in.appendArgument(in.scratch[:0], text, arg.Quoting, size)
+		}
+		if err != nil {
+			return nil, err
+		}
+		for _, text := range in.scratch {
+			operands = append(operands, operand{text, quotesProtect && arg.Quoting != syntax.Unquoted})
+		}
+	}
+	return operands, nil
+}
+
+var errMalformed = errors.New("the arguments do not form a condition")
+
+// precedence is a class of operators. They are applied in this order.
+type precedence int
+
+const (
+	unaryTests precedence = iota
+	binaryTests
+	negation
+	connectives // AND and OR bind alike, and both sides are always evaluated
+)
+
+// decide evaluates a condition, using up operands.
+func (in *Interp) decide(operands []operand, depth int) (bool, error) {
+	if len(operands) == 0 {
+		return false, nil
+	}
+	operands, err := in.reduceGroups(operands, depth)
+	for level := unaryTests; level <= connectives && len(operands) > 1 && err == nil; level++ {
+		for before := 0; before != len(operands) && err == nil; {
+			before = len(operands)
+			operands, err = in.sweep(operands, level)
+		}
+	}
+	switch {
+	case err != nil:
+		return false, err
+	case len(operands) != 1:
+		return false, errMalformed
+	}
+	return in.truth(operands[0], true), nil
+}
+
+// reduceGroups replaces each parenthesised group by its result.
+func (in *Interp) reduceGroups(operands []operand, depth int) ([]operand, error) {
+	kept := 0
+	for i := 0; i < len(operands); i++ {
+		next := operands[i]
+		if next.is("(") {
+			start := i + 1
+			for open := 1; open > 0; {
+				if i++; i == len(operands) {
+					return nil, errors.New("a ( is not closed")
+				}
+				if operands[i].is("(") {
+					open++
+				} else if operands[i].is(")") {
+					open--
+				}
+			}
+			if depth == syntax.MaxNesting {
+				return nil, errors.New("its parentheses are nested too deep")
+			}
+			holds, err := in.decide(operands[start:i], depth+1)
+			if err != nil {
+				return nil, err
+			}
+			next = result(holds)
+		}
+		operands[kept] = next
+		kept++
+	}
+	return operands[:kept], nil
+}
+
+// sweep applies the operators of one precedence from left to right. As in
+// CMake, a result becomes an operand only in the next sweep.
+func (in *Interp) sweep(operands []operand, level precedence) ([]operand, error) {
+	kept := 0
+	for i := 0; i < len(operands); kept++ {
+		holds, used, err := in.apply(operands[i:], level)
+		if err != nil {
+			return nil, err
+		}
+		if used == 0 {
+			operands[kept] = operands[i]
+			i++
+		} else {
+			operands[kept] = result(holds)
+			i += used
+		}
+	}
+	return operands[:kept], nil
+}
+
+// apply evaluates the operation that rest starts with, and says how many operands it used: 0 if there is none.
+func (in *Interp) apply(rest []operand, level precedence) (holds bool, used int, err error) {
+	switch {
+	case len(rest) < 2:
+	case level == unaryTests && !rest[0].literal:
+		if holds, known := in.unaryTest(rest[0].text, rest[1].text); known {
+			return holds, 2, nil
+		}
+	case level == negation && rest[0].is("NOT"):
+		return !in.truth(rest[1], false), 2, nil
+	case level == binaryTests && rest[0].is("MATCHES"):
+		return false, 2, nil // the subject was an empty variable
+	case len(rest) < 3 || rest[1].literal:
+	case level == binaryTests:
+		if holds, known, err := in.binaryTest(rest[0], rest[1].text, rest[2]); known {
+			return holds, 3, err
+		}
+	case level == connectives && (rest[1].text == "AND" || rest[1].text == "OR"):
+		sides := []bool{in.truth(rest[0], false), in.truth(rest[2], false)}
+		if rest[1].text == "AND" {
+			return !slices.Contains(sides, false), 3, nil
+		}
+		return slices.Contains(sides, true), 3, nil
+	}
+	return false, 0, nil
+}
+
+// truth reads an operand as a constant or else as a variable. alone is set when it is the whole condition.
+func (in *Interp) truth(o operand, alone bool) bool {
+	if o.text == "0" || o.text == "1" {
+		return o.text == "1"
+	}
+	if !in.Policies().IsNew(12) {
+		return in.oldTruth(o, alone)
+	}
+	if value.IsOn(o.text) || value.IsOff(o.text) {
+		return value.IsOn(o.text)
+	}
+	if number, length := value.LeadingFloat(o.text); length == len(o.text) {
+		return number != 0
+	}
+	return !o.literal && in.Truthy(o.text)
+}
+
+// oldTruth is truth before policy CMP0012, when constants were taken for names of variables.
+func (in *Interp) oldTruth(o operand, alone bool) bool {
+	if !o.literal {
+		if text, defined := in.Lookup(o.text); defined {
+			return !value.IsOff(text)
+		}
+	}
+	number, _ := value.LeadingInt(o.text)
+	return !alone && number != 0
+}
+
+// resolve returns the value of the variable that an operand names, or else the operand itself.
+func (in *Interp) resolve(o operand) string {
+	if !o.literal {
+		if text, defined := in.Lookup(o.text); defined {
+			return text
+		}
+	}
+	return o.text
+}

@@ -1,0 +1,153 @@
+package interp
+
+import (
+	"strconv"
+	"strings"
+
+	"ortbuild/internal/cmake/syntax"
+	"ortbuild/internal/cmake/value"
+)
+
+// arguments returns the arguments of the running statement, in a slice that the caller may keep.
+func (in *Interp) arguments(statement *syntax.Statement, macro *macroCall) ([]string, error) {
+	args, size := in.scratch[:0], 0
+	for i := range statement.Args {
+		arg := &statement.Args[i]
+		if arg.Single && macro == nil && in.Policies().IsNew(53) {
+			args = append(args, arg.Text)
+			continue
+		}
+		text, err := in.argumentText(arg, macro)
+		if size += len(text); err == nil {
+			args, err = in.appendArgument(args, text, arg.Quoting, size)
+		}
+		if err != nil {
+			return nil, err
+		}
+	}
+	in.scratch = args
+	return append(make([]string, 0, len(args)), args...), nil
+}
+
+// appendArgument appends what an evaluated argument stands for. size counts the command's bytes so far.
+func (in *Interp) appendArgument(args []string, text string, quoting syntax.Quoting, size int) ([]string, error) {
+	switch {
+	case size > MaxValueSize:
+		return nil, in.CheckSize(size)
+	case quoting != syntax.Unquoted:
+		return append(args, text), nil
+	case len(args)+len(text) > MaxArguments && len(args)+strings.Count(text, ";") > MaxArguments:
+		return nil, in.Errorf("the command has more than the limit of %d arguments", MaxArguments).
+			WithHint("look for a loop that keeps adding to a list")
+	}
+	return value.AppendSplit(args, text, false), nil
+}
+
+// argumentText evaluates an argument, short of splitting it.
+func (in *Interp) argumentText(arg *syntax.Argument, macro *macroCall) (string, error) {
+	if arg.Quoting == syntax.Bracket {
+		return arg.Text, nil
+	}
+	template, raw := &arg.Template, arg.Raw
+	if macro != nil {
+		var err error
+		if raw, err = in.substituteMacro(macro, raw); err != nil {
+			return "", err
+		}
+	}
+	modern := in.Policies().IsNew(53)
+	if !modern && strings.IndexByte(raw, '@') >= 0 {
+		raw = in.replaceAts(raw)
+	}
+	if raw != arg.Raw {
+		parsed := syntax.ParseTemplate(raw, syntax.Escapes|syntax.Dollars)
+		template = &parsed
+	}
+	if problem := template.Problem; problem != nil && (modern || !problem.Tolerated) {
+		return "", in.Errorf("syntax error in \"%s\": %s", abbreviate(raw), problem.Message)
+	}
+	if template.Parts == nil {
+		return template.Text, nil
+	}
+	return in.evaluate(template.Parts, false)
+}
+
+// replaceAts expands @name@ in a command's argument, as was done before policy CMP0053.
+func (in *Interp) replaceAts(raw string) string {
+	text, err := in.Substitute(raw, true, false)
+	if err != nil {
+		return raw
+	}
+	return text
+}
+
+func abbreviate(text string) string {
+	const shown = 200
+	if len(text) > shown {
+		return text[:shown] + "..."
+	}
+	return text
+}
+
+func (in *Interp) evaluate(parts []syntax.Part, escapeQuotes bool) (string, error) {
+	var room [8]string
+	pieces, size := room[:0], 0
+	for i := range parts {
+		part := &parts[i]
+		text := part.Text
+		if part.Name != nil {
+			var err error
+			if text, err = in.evaluate(part.Name, escapeQuotes); err != nil {
+				return "", err
+			}
+		}
+		if part.Source != syntax.Literal {
+			if text = in.reference(part.Source, text); escapeQuotes {
+				text = strings.ReplaceAll(text, `"`, `\"`)
+			}
+		}
+		if len(parts) == 1 {
+			return text, nil
+		}
+		pieces, size = append(pieces, text), size+len(text)
+	}
+	if err := in.CheckSize(size); err != nil {
+		return "", err
+	}
+	return strings.Join(pieces, ""), nil
+}
+
+func (in *Interp) reference(source syntax.Source, name string) (text string) {
+	switch {
+	case source == syntax.Environment:
+		text, _ = in.Host.LookupEnv(name)
+	case source == syntax.Cache:
+		text, _ = in.LookupCache(name)
+	case name == "CMAKE_CURRENT_LIST_LINE" && len(in.trail) > 0:
+		text = strconv.Itoa(in.trail[len(in.trail)-1].statement.Line)
+	default:
+		text, _ = in.Lookup(name)
+	}
+	return text
+}
+
+// Substitute replaces ${VAR} and @VAR@ references as configure_file does; atOnly leaves the former alone.
+func (in *Interp) Substitute(text string, atOnly, escapeQuotes bool) (string, error) {
+	dialect := syntax.Ats
+	if !atOnly {
+		dialect |= syntax.Dollars
+	}
+	template := syntax.ParseTemplate(text, dialect)
+	if problem := template.Problem; problem != nil {
+		if in.Policies().IsNew(53) {
+			return "", in.Errorf("syntax error in \"%s\": %s", abbreviate(text), problem.Message).
+				WithHint("with @ONLY, text like ${this} is left alone")
+		}
+		// The old rules leave alone what they cannot read as a reference.
+		template = syntax.ParseTemplate(text, syntax.Ats)
+	}
+	if template.Parts == nil {
+		return template.Text, nil
+	}
+	return in.evaluate(template.Parts, escapeQuotes)
+}

@@ -1,0 +1,124 @@
+package interp
+
+import (
+	"errors"
+	"path"
+	"slices"
+
+	"ortbuild/internal/cmake/model"
+	"ortbuild/internal/cmake/syntax"
+	"ortbuild/internal/diag"
+)
+
+// RunScript runs a file as cmake -P does.
+func (in *Interp) RunScript(path string) error {
+	in.script = true
+	path = in.SourcePath(path)
+	file, err := in.parse(path)
+	if err != nil {
+		return err
+	}
+	in.bind("CMAKE_SCRIPT_MODE_FILE", path)
+	in.listFiles = []string{path}
+	in.setListFile(path)
+	mark := in.policies.enter(nil, false)
+	err = in.leavePolicies(mark, in.runToReturn(file.Body, nil))
+	if exit, ok := errors.AsType[*Exit](err); ok {
+		if exit.Code != 0 {
+			return exit
+		}
+		return nil
+	}
+	return in.outcome(err)
+}
+
+// Exit is the error with which cmake_language(EXIT) ends a script. The process
+// is to exit with Code and print nothing.
+type Exit struct{ Code int }
+
+func (e *Exit) Error() string { return "the script asked to exit" }
+
+// ExitCode returns Code.
+func (e *Exit) ExitCode() int { return e.Code }
+
+// Eval runs CMake code in the current scope. name is its file in diagnostics.
+func (in *Interp) Eval(name, code string) error {
+	file, err := syntax.Parse(name, []byte(code))
+	if err != nil {
+		return in.withCallers(err)
+	}
+	if err := in.enterCall(); err != nil {
+		return err
+	}
+	mark := in.policies.enter(nil, false)
+	err = in.runToReturn(file.Body, nil)
+	in.calls--
+	return in.leavePolicies(mark, err)
+}
+
+func (in *Interp) parse(path string) (*syntax.File, error) {
+	file, err := in.Host.Parse(path)
+	if err != nil {
+		return nil, in.withCallers(err)
+	}
+	return file, nil
+}
+
+// withCallers adds the running command to a parser's error, which may be shared and so is not changed.
+func (in *Interp) withCallers(err error) error {
+	problem, ok := errors.AsType[*diag.Diagnostic](err)
+	if !ok || problem.Origin == nil {
+		return in.diagnostic("reading CMake code", err)
+	}
+	placed := *problem
+	placed.Origin = &diag.Origin{Pos: problem.Origin.Pos, Parent: in.Origin()}
+	return &placed
+}
+
+// IncludeFile runs a file as include() does, in a policy scope of its own if policyScope is set.
+func (in *Interp) IncludeFile(path string, policyScope bool) error {
+	module, path := in.resolveModule(in.SourcePath(path))
+	if module != nil {
+		// A module is Go code that reads the policies of the file that includes it.
+		return in.inListFile(path, nil, func() error { return module(in) })
+	}
+	in.announceFallback(path)
+	file, err := in.parse(path)
+	if err != nil {
+		return err
+	}
+	var scope *model.Policies
+	if policyScope && in.Policies().State(11) != model.PolicyOld {
+		scope = in.Policies()
+	}
+	return in.inListFile(path, scope, func() error { return in.runToReturn(file.Body, nil) })
+}
+
+// inListFile runs body as the file name, with a policy scope that starts from scope unless that is nil.
+func (in *Interp) inListFile(name string, scope *model.Policies, body func() error) error {
+	if err := in.enterCall(); err != nil {
+		return err
+	}
+	parent, _ := in.peek("CMAKE_PARENT_LIST_FILE")
+	current, _ := in.peek("CMAKE_CURRENT_LIST_FILE")
+	in.bind("CMAKE_PARENT_LIST_FILE", current)
+	in.setListFile(name)
+	in.listFiles = append(in.listFiles, name)
+
+	mark := in.policies.enter(scope, !in.Policies().IsNew(11))
+	err := in.leavePolicies(mark, body())
+
+	in.listFiles = in.listFiles[:len(in.listFiles)-1]
+	in.bind("CMAKE_PARENT_LIST_FILE", parent)
+	in.setListFile(current)
+	in.calls--
+	return err
+}
+
+func (in *Interp) setListFile(name string) {
+	in.bind("CMAKE_CURRENT_LIST_FILE", name)
+	in.bind("CMAKE_CURRENT_LIST_DIR", path.Dir(name))
+}
+
+// ListFiles returns the files that are being read in the current directory, outermost first.
+func (in *Interp) ListFiles() []string { return slices.Clone(in.listFiles) }

@@ -1,0 +1,31 @@
+package interp
+
+import (
+	"path"
+	"path/filepath"
+	"runtime"
+	"strings"
+)
+
+// SourcePath makes path absolute against the current source folder, and clean.
+func (in *Interp) SourcePath(path string) string { return absolute(in.Dir().SourceDir, path) }
+
+// BinaryPath makes path absolute against the current binary folder, and clean.
+func (in *Interp) BinaryPath(path string) string { return absolute(in.Dir().BinaryDir, path) }
+
+func absolute(base, name string) string {
+	name = filepath.ToSlash(name)
+	if !strings.HasPrefix(name, "/") && filepath.VolumeName(name) == "" {
+		return path.Join(base, name)
+	}
+	volume := filepath.ToSlash(filepath.VolumeName(name))
+	return volume + path.Clean("/"+name[len(volume):])
+}
+
+// isAbsolute is if(IS_ABSOLUTE).
+func isAbsolute(name string) bool {
+	if runtime.GOOS == "windows" {
+		return len(name) >= 2 && (name[1] == ':' || name[0] == '/' || name[0] == '\\')
+	}
+	return name != "" && (name[0] == '/' || name[0] == '~')
+}

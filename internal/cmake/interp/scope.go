@@ -1,0 +1,121 @@
+package interp
+
+import (
+	"slices"
+	"strings"
+)
+
+// variables holds the normal variables of every open scope.
+//
+// A name has one slot, whose current binding is the visible one, so a look-up
+// costs the same at any depth and opening a scope copies nothing. The bindings
+// that inner scopes hide wait in the slot until those scopes close.
+type variables struct {
+	slots map[string]*slot
+	// bound lists, for each open scope, the slots that have a binding of its depth.
+	bound [][]*slot
+}
+
+type slot struct {
+	binding
+	hidden   []binding // by rising depth
+	watchers []Watcher
+}
+
+type binding struct {
+	text    string
+	defined bool
+	depth   int
+	// room holds text with spare capacity once it has been appended to, which makes appending linear.
+	room *strings.Builder
+}
+
+func newVariables() variables {
+	return variables{slots: make(map[string]*slot, 1024), bound: make([][]*slot, 1, 16)}
+}
+
+func (v *variables) depth() int { return len(v.bound) - 1 }
+
+func (v *variables) push() {
+	// Growing by reslicing reuses the list of the last scope of this depth.
+	v.bound = slices.Grow(v.bound, 1)[:len(v.bound)+1]
+}
+
+func (v *variables) pop() {
+	depth := v.depth()
+	for _, s := range v.bound[depth] {
+		last := len(s.hidden) - 1
+		s.binding, s.hidden[last] = s.hidden[last], binding{}
+		s.hidden = s.hidden[:last]
+	}
+	v.bound[depth] = v.bound[depth][:0]
+	v.bound = v.bound[:depth]
+}
+
+func (v *variables) slot(name string) *slot {
+	s := v.slots[name]
+	if s == nil {
+		s = &slot{}
+		v.slots[name] = s
+	}
+	return s
+}
+
+// own gives the innermost scope a binding of its own, with the value that it saw before.
+func (v *variables) own(s *slot) {
+	if depth := v.depth(); s.depth != depth {
+		s.hidden = append(s.hidden, s.binding)
+		s.depth, s.room = depth, nil
+		v.bound[depth] = append(v.bound[depth], s)
+	}
+}
+
+func (v *variables) set(s *slot, text string, defined bool) {
+	v.own(s)
+	s.text, s.defined, s.room = text, defined, nil
+}
+
+// setOuter sets a variable in the scope around the innermost, which goes on seeing the old value.
+func (v *variables) setOuter(s *slot, text string, defined bool) {
+	v.own(s)
+	outer := binding{text: text, defined: defined, depth: v.depth() - 1}
+	if last := &s.hidden[len(s.hidden)-1]; last.depth == outer.depth {
+		*last = outer
+		return
+	}
+	s.hidden = append(s.hidden, outer)
+	v.bound[outer.depth] = append(v.bound[outer.depth], s)
+}
+
+// extend sets a variable to old, which is its present value, followed by more.
+func (v *variables) extend(s *slot, old, more string) {
+	v.own(s)
+	if s.room == nil {
+		s.room = &strings.Builder{}
+		s.room.Grow(len(old) + len(more))
+		s.room.WriteString(old)
+	}
+	s.room.Grow(len(more)) // doubles, where WriteString alone would add a quarter
+	s.room.WriteString(more)
+	s.text, s.defined = s.room.String(), true
+}
+
+// at returns the binding that the scope of a depth sees.
+func (s *slot) at(depth int) binding {
+	seen := s.binding
+	for i := len(s.hidden) - 1; seen.depth > depth; i-- {
+		seen = s.hidden[i]
+	}
+	return seen
+}
+
+// snapshot returns the variables that the innermost scope sees.
+func (v *variables) snapshot() map[string]string {
+	values := make(map[string]string, len(v.slots))
+	for name, s := range v.slots {
+		if s.defined {
+			values[name] = s.text
+		}
+	}
+	return values
+}
