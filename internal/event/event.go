@@ -52,6 +52,7 @@ type Download struct {
 	URL         string // free of credentials
 	Done, Total int64
 	Finished    bool
+	Failed      bool // with Finished: nothing was obtained from this URL
 }
 
 // ActionsPlanned adds Count actions to those that will be reported as finished.

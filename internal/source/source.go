@@ -33,8 +33,8 @@ type Git struct {
 	Submodules   []string `json:"submodules,omitempty"`
 	NoSubmodules bool     `json:"no_submodules,omitempty"`
 	NoRecurse    bool     `json:"no_recurse,omitempty"`
-	// Config holds KEY=VALUE settings. They can be secret.
-	Config []string `json:"-"`
+	// Config holds KEY=VALUE settings that stay in the checkout.
+	Config []string `json:"config,omitempty"`
 	// NoUpdate accepts the commit last seen for a branch.
 	NoUpdate bool `json:"-"`
 }
@@ -50,6 +50,8 @@ type Access struct {
 	TLSVersion     string        // the minimum: "1.2"
 	Timeout        time.Duration // for the whole transfer; 0 means none
 	Stall          time.Duration // without a byte; 0 means the default
+	// GitConfig holds KEY=VALUE settings for git's transport.
+	GitConfig []string
 	// Range asks for part of the file, as the bytes of a Range header: "0-99".
 	Range string
 }
@@ -77,7 +79,7 @@ func (s Spec) Public() Spec {
 	}
 	if s.Git != nil {
 		git := *s.Git
-		git.Repository, git.Config = Redact(git.Repository), nil
+		git.Repository = Redact(git.Repository)
 		public.Git = &git
 	}
 	return public

@@ -1,0 +1,157 @@
+// Package fetch brings files and git checkouts into a per-user store, each once
+// per machine. Any number of goroutines and processes may share a store: an
+// entry is made under a lock, appears by a rename and is never changed, so a
+// killed process leaves nothing that a later one trusts.
+package fetch
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"os"
+	"path/filepath"
+	"sync"
+	"time"
+
+	"ortbuild/fetch/internal/transfer"
+	"ortbuild/internal/event"
+	"ortbuild/internal/source"
+)
+
+// Options configure a Fetcher. Only StoreDir is required.
+type Options struct {
+	// StoreDir is the store's folder; everything goes into its folder "sources".
+	StoreDir string
+	// Mirror is a folder or a URL that holds HOST/PATH. It is tried before the origin.
+	Mirror string
+	// Offline forbids every request. A mirror that is a folder still serves.
+	Offline bool
+	// Refresh asks again what tags and URLs without a hash stand for.
+	Refresh bool
+	// Interactive lets git ask for passwords on the terminal.
+	Interactive bool
+	Env         []string // nil means that of this process
+	Events      event.Sink
+
+	Attempts int           // default 5
+	Backoff  time.Duration // the first pause between attempts; default 500 ms
+	Stall    time.Duration // how long a connection may be silent; default 60 s
+}
+
+// Fetcher fetches into one store. It is safe for concurrent use, and meant to
+// last for one run: it asks what a branch stands for only once.
+type Fetcher struct {
+	options  Options
+	patience transfer.Patience
+	shelf    shelf
+	slots    chan struct{} // bounds the transfers that run at once
+	terminal sync.Mutex
+
+	ctx     context.Context // of the flights, which outlive their first caller
+	cancel  context.CancelFunc
+	running sync.WaitGroup
+	mutex   sync.Mutex
+	flights map[string]*flight
+}
+
+type flight struct {
+	done chan struct{}
+	tree Tree
+	err  error
+}
+
+// Tree is a folder in the store. Nobody may change it.
+type Tree struct {
+	Dir string `json:"-"`
+	// ID differs whenever the content does.
+	ID string `json:"-"`
+	// SHA256 is that of the archive or file, and Commit that of the checkout.
+	SHA256 string `json:"sha256,omitempty"`
+	Commit string `json:"commit,omitempty"`
+}
+
+// New returns a Fetcher. It touches no file until it is used.
+func New(options Options) *Fetcher {
+	if options.Env == nil {
+		options.Env = os.Environ()
+	}
+	if options.Events == nil {
+		options.Events = event.Discard
+	}
+	const transfersAtOnce = 16
+	ctx, cancel := context.WithCancel(context.Background())
+	return &Fetcher{
+		options: options, shelf: shelf{filepath.Join(options.StoreDir, "sources")},
+		patience: transfer.Patience{
+			Attempts: cmp.Or(options.Attempts, 5),
+			Backoff:  cmp.Or(options.Backoff, 500*time.Millisecond),
+			Stall:    cmp.Or(options.Stall, time.Minute),
+		},
+		slots: make(chan struct{}, transfersAtOnce), ctx: ctx, cancel: cancel, flights: map[string]*flight{},
+	}
+}
+
+// Close ends the transfers that are still running; a later run resumes them.
+func (f *Fetcher) Close() {
+	f.mutex.Lock()
+	f.cancel()
+	f.mutex.Unlock()
+	f.running.Wait()
+}
+
+// Start begins to fetch a remote tree that Tree will probably be asked for.
+func (f *Fetcher) Start(name string, spec source.Spec) {
+	if !isLocal(spec) {
+		f.join(name, spec)
+	}
+}
+
+// Tree returns the unpacked archive or the checkout that spec names. name is
+// for progress reports. A tree that is in the store costs no process and no
+// request, unless it is a remote branch, which is looked up again.
+func (f *Fetcher) Tree(ctx context.Context, name string, spec source.Spec) (Tree, error) {
+	if isLocal(spec) {
+		return f.tree(ctx, name, spec) // it can change while we run, so nothing is remembered
+	}
+	joined := f.join(name, spec)
+	select {
+	case <-joined.done:
+		return joined.tree, joined.err
+	case <-ctx.Done():
+		return Tree{}, ctx.Err()
+	}
+}
+
+func (f *Fetcher) join(name string, spec source.Spec) *flight {
+	// Access is part of the key, so that a try without credentials does not fail one with them.
+	key, _ := json.Marshal([]any{spec, spec.Access, spec.Git != nil && spec.Git.NoUpdate})
+	f.mutex.Lock()
+	defer f.mutex.Unlock()
+	joined := f.flights[string(key)]
+	if joined != nil {
+		return joined
+	}
+	joined = &flight{done: make(chan struct{}), err: f.ctx.Err()}
+	if joined.err != nil {
+		close(joined.done)
+		return joined
+	}
+	f.flights[string(key)] = joined
+	f.running.Go(func() {
+		defer close(joined.done)
+		joined.tree, joined.err = f.tree(f.ctx, name, spec)
+	})
+	return joined
+}
+
+func (f *Fetcher) tree(ctx context.Context, name string, spec source.Spec) (Tree, error) {
+	if spec.Git != nil {
+		return f.checkout(ctx, name, spec)
+	}
+	return f.unpacked(ctx, name, spec)
+}
+
+func isLocal(spec source.Spec) bool {
+	_, local := source.LocalPath(spec.Location())
+	return local
+}

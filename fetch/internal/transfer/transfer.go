@@ -1,0 +1,179 @@
+// Package transfer downloads one URL to a file. It retries with back-off,
+// resumes where an earlier attempt or process stopped, and gives up on a
+// stalled connection but never on a slow one.
+package transfer
+
+import (
+	"cmp"
+	"context"
+	"crypto/tls"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"net"
+	"net/url"
+	"path"
+	"syscall"
+	"time"
+
+	getter "github.com/hashicorp/go-getter/v2"
+
+	"ortbuild/internal/source"
+)
+
+// Patience says how hard to try.
+type Patience struct {
+	Attempts int           // in a row that bring no new byte
+	Backoff  time.Duration // the first pause; each next one is twice as long
+	Stall    time.Duration
+}
+
+// Pause waits before the attempt after so many failures, for at least minimum.
+func (p Patience) Pause(ctx context.Context, failures int, minimum time.Duration) error {
+	const longest = time.Minute
+	select {
+	case <-time.After(min(max(p.Backoff<<min(max(failures-1, 0), 16), minimum), longest)):
+		return nil
+	case <-ctx.Done():
+		return ctx.Err()
+	}
+}
+
+// Request is one download.
+type Request struct {
+	URL    string
+	Access source.Access
+	Env    []string
+	// Dir holds what has arrived so far. The caller keeps others out of it, and removes it after success.
+	Dir string
+	// Verified says that the caller checks a hash, so resuming is safe even
+	// when the server cannot vouch that the file is still the same.
+	Verified bool
+	Patience
+	Progress func(done, total int64)
+	Retrying func(reason string)
+}
+
+// Get downloads a file and returns its path, inside request.Dir, and whether it
+// came in several pieces. Its errors are *source.TransferError or the context's.
+func Get(ctx context.Context, request Request) (file string, resumed bool, err error) {
+	request.Stall = cmp.Or(request.Access.Stall, request.Stall)
+	limited := ctx
+	if timeout := request.Access.Timeout; timeout > 0 {
+		var cancel context.CancelFunc
+		limited, cancel = context.WithTimeoutCause(ctx, timeout,
+			&failure{code: source.CodeTimeout, reason: fmt.Sprintf("not finished within the TIMEOUT of %s", timeout)})
+		defer cancel()
+	}
+	file, resumed, err = get(limited, &request)
+	switch {
+	case err == nil:
+		return file, resumed, nil
+	case ctx.Err() != nil:
+		return "", false, ctx.Err()
+	case limited.Err() != nil:
+		err = context.Cause(limited)
+	}
+	problem := classify(err)
+	return "", false, &source.TransferError{URL: source.Redact(request.URL), Code: problem.code, Reason: source.Redact(problem.reason)}
+}
+
+func get(ctx context.Context, request *Request) (string, bool, error) {
+	address, err := url.Parse(request.URL)
+	if err != nil || address.Host == "" {
+		return "", false, &failure{code: source.CodeBadURL, reason: "the URL is malformed"}
+	}
+	if address.Scheme != "http" && address.Scheme != "https" {
+		return "", false, &failure{code: source.CodeProtocol, reason: "only http, https and file URLs are supported"}
+	}
+	network, err := newNetwork(address, request.Access, request.Env)
+	if err != nil {
+		return "", false, err
+	}
+	defer network.CloseIdleConnections()
+	have := pieces{dir: request.Dir}
+	for failures, furthest := 0, have.size(); ; {
+		err := try(ctx, request, address, network)
+		if err == nil {
+			return have.join()
+		}
+		if failures++; have.size() > furthest {
+			furthest = have.size()
+			if request.Verified || have.validator() != "" {
+				failures = 0
+			}
+		}
+		problem := classify(err)
+		if !problem.transient || ctx.Err() != nil {
+			return "", false, problem
+		}
+		if failures >= request.Attempts {
+			problem.reason += fmt.Sprintf(" (tried %d times)", failures)
+			return "", false, problem
+		}
+		request.Retrying(source.Redact(problem.reason))
+		if err := request.Pause(ctx, failures, problem.retryAfter); err != nil {
+			return "", false, err
+		}
+	}
+}
+
+// try makes one request, whose body becomes the next piece.
+func try(ctx context.Context, request *Request, address *url.URL, network *network) error {
+	ctx, cancel := context.WithCancelCause(ctx)
+	defer cancel(nil)
+	watchdog := time.AfterFunc(request.Stall, func() {
+		cancel(&failure{code: source.CodeTimeout, reason: fmt.Sprintf("no data for %s", request.Stall), transient: true})
+	})
+	defer watchdog.Stop()
+
+	next, err := newAttempt(request, address, network, func() { watchdog.Reset(request.Stall) })
+	if err != nil {
+		return err
+	}
+	client := getter.Client{
+		Decompressors: map[string]getter.Decompressor{},
+		Getters:       []getter.Getter{&getter.HttpGetter{Client: next.client(), DoNotCheckHeadFirst: true, XTerraformGetDisabled: true}},
+	}
+	// go-getter gives meanings of its own to "//" and to the query, so it sees
+	// neither; the attempt restores the exact address.
+	plain := url.URL{Scheme: address.Scheme, Host: address.Host, Path: path.Clean("/" + address.Path)}
+	_, err = client.Get(ctx, &getter.Request{Src: plain.String(), Dst: next.have.path(next.offset), GetMode: getter.ModeFile})
+	if err != nil && ctx.Err() != nil {
+		return context.Cause(ctx)
+	}
+	return err
+}
+
+// failure is why an attempt failed, and whether another may do better.
+type failure struct {
+	code       int
+	reason     string
+	transient  bool
+	retryAfter time.Duration
+}
+
+func (f *failure) Error() string { return f.reason }
+
+func classify(err error) *failure {
+	if known, ok := errors.AsType[*failure](err); ok {
+		return known
+	}
+	if wrapped, ok := errors.AsType[*url.Error](err); ok {
+		err = wrapped.Err
+	}
+	problem := &failure{code: source.CodeReceive, reason: err.Error(), transient: true}
+	if lookup, ok := errors.AsType[*net.DNSError](err); ok {
+		problem.code, problem.transient = source.CodeNoHost, lookup.IsTimeout
+	} else if _, ok := errors.AsType[*tls.CertificateVerificationError](err); ok {
+		problem.code, problem.transient = source.CodeCertificate, false
+	} else if _, ok := errors.AsType[*fs.PathError](err); ok {
+		problem.transient = false
+	} else if operation, ok := errors.AsType[*net.OpError](err); ok && (operation.Op == "dial" || operation.Op == "proxyconnect") {
+		problem.code, problem.transient = source.CodeNoConnect, !errors.Is(err, syscall.ENETUNREACH)
+	} else if errors.Is(err, io.ErrUnexpectedEOF) || errors.Is(err, io.EOF) || errors.Is(err, io.ErrShortWrite) {
+		problem.code, problem.reason = source.CodePartial, "the connection closed early"
+	}
+	return problem
+}

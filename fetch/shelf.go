@@ -1,0 +1,208 @@
+package fetch
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"os"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"github.com/gofrs/flock"
+
+	"ortbuild/fetch/internal/git"
+	"ortbuild/internal/digest"
+	"ortbuild/internal/filetree"
+	"ortbuild/internal/store"
+)
+
+// format is part of every key, so that entries of another version are never read.
+const format = "sources 1"
+
+// The kinds of entry. Each is a folder whose members the store collects one by one.
+const (
+	files    = "files"    // downloads, named by their SHA-256
+	trees    = "trees"    // KEY/src and KEY/label.json
+	names    = "names"    // what a hash, a URL or a ref stands for
+	partial  = "partial"  // downloads to resume
+	rejected = "rejected" // downloads with the wrong hash
+	scratch  = "scratch"  // entries being made
+	locks    = "locks"
+)
+
+// shelf is the layout of the sources folder.
+type shelf struct{ dir string }
+
+func key(parts ...string) string { return digest.Strings(append(parts, format)...).String()[:32] }
+
+func (s shelf) path(kind, name string) string { return filepath.Join(s.dir, kind, name) }
+
+// lock waits until no other process or goroutine works on key.
+func (s shelf) lock(ctx context.Context, key string) (unlock func(), err error) {
+	if err := os.MkdirAll(s.path(locks, ""), 0o777); err != nil {
+		return nil, err
+	}
+	file := flock.New(s.path(locks, key+".lock"), flock.SetPermissions(0o666))
+	if _, err := file.TryLockContext(ctx, 10*time.Millisecond); err != nil {
+		return nil, err
+	}
+	return func() { _ = file.Unlock() }, nil
+}
+
+// workspace returns a new folder for the holder of key's lock, and clears away
+// those of killed runs. The name is new because their children may still be writing.
+func (s shelf) workspace(key string) (string, error) {
+	dir := s.path(scratch, "")
+	if err := os.MkdirAll(dir, 0o777); err != nil {
+		return "", err
+	}
+	entries, _ := os.ReadDir(dir)
+	for _, entry := range entries {
+		if strings.HasPrefix(entry.Name(), key) {
+			_ = os.RemoveAll(filepath.Join(dir, entry.Name()))
+		}
+	}
+	return os.MkdirTemp(dir, key+"-")
+}
+
+// place moves a finished file or folder into the store.
+func (s shelf) place(from, kind, name string) (string, error) {
+	return s.path(kind, name), moveInto(from, s.path(kind, name))
+}
+
+func moveInto(from, to string) error {
+	if err := os.MkdirAll(filepath.Dir(to), 0o777); err != nil {
+		return err
+	}
+	return os.Rename(from, to)
+}
+
+func (s shelf) recall(key string, meaning any) bool {
+	data, err := os.ReadFile(s.path(names, key))
+	store.Touch(s.path(names, key))
+	return err == nil && json.Unmarshal(data, meaning) == nil
+}
+
+func (s shelf) remember(key string, meaning any) error {
+	data, err := json.Marshal(meaning)
+	if err != nil {
+		return err
+	}
+	return filetree.Replace(s.path(names, key), data)
+}
+
+// label is what is known of a stored tree.
+type label struct {
+	Tree
+	Submodules []git.Submodule `json:"submodules,omitempty"`
+	Shape      string          `json:"shape"`
+}
+
+func (s shelf) findTree(id string) (label, bool) {
+	entry := s.path(trees, id)
+	found := label{Tree: Tree{Dir: filepath.ToSlash(filepath.Join(entry, "src")), ID: id}}
+	data, err := os.ReadFile(filepath.Join(entry, "label.json"))
+	if err != nil || json.Unmarshal(data, &found) != nil {
+		return label{}, false
+	}
+	if _, err := os.Stat(found.Dir); err != nil {
+		return label{}, false
+	}
+	store.Touch(entry)
+	return found, true
+}
+
+// ensureTree returns a stored tree, after having fill make it if need be. fill
+// gets an empty folder, and sets the label's Dir to the tree: that folder or one in it.
+func (s shelf) ensureTree(ctx context.Context, id string, fill func(dir string) (label, error)) (Tree, error) {
+	if found, ok := s.findTree(id); ok {
+		return found.Tree, nil
+	}
+	unlock, err := s.lock(ctx, id)
+	if err != nil {
+		return Tree{}, err
+	}
+	defer unlock()
+	if found, ok := s.findTree(id); ok {
+		return found.Tree, nil
+	}
+	work, err := s.workspace(id)
+	if err != nil {
+		return Tree{}, err
+	}
+	defer os.RemoveAll(work)
+	content, entry := filepath.Join(work, "content"), filepath.Join(work, "entry")
+	if err := os.Mkdir(content, 0o777); err != nil {
+		return Tree{}, err
+	}
+	made, err := fill(content)
+	if err != nil {
+		return Tree{}, err
+	}
+	if err := seal(made, entry); err != nil {
+		return Tree{}, err
+	}
+	_ = os.Rename(s.path(trees, id), filepath.Join(work, "damaged"))
+	if _, err := s.place(entry, trees, id); err != nil {
+		return Tree{}, err
+	}
+	if found, ok := s.findTree(id); ok {
+		return found.Tree, nil
+	}
+	return Tree{}, errors.New("the store lost " + s.path(trees, id) + " as it was made")
+}
+
+// seal makes entry from a finished tree and its label.
+func seal(made label, entry string) error {
+	shape, err := filetree.Shape(made.Dir)
+	if err != nil {
+		return err
+	}
+	made.Shape = shape.String()
+	data, err := json.Marshal(made)
+	if err != nil {
+		return err
+	}
+	if err := moveInto(made.Dir, filepath.Join(entry, "src")); err != nil {
+		return err
+	}
+	return os.WriteFile(filepath.Join(entry, "label.json"), data, 0o666)
+}
+
+// Verify checks every stored file and tree, and removes and lists those that
+// were changed. They are fetched again when next needed.
+func (f *Fetcher) Verify(ctx context.Context) (checked int, damaged []string, err error) {
+	for _, kind := range []string{files, trees} {
+		entries, _ := os.ReadDir(f.shelf.path(kind, ""))
+		for _, entry := range entries {
+			if err := ctx.Err(); err != nil {
+				return checked, damaged, err
+			}
+			if checked++; f.shelf.intact(kind, entry.Name()) {
+				continue
+			}
+			path := f.shelf.path(kind, entry.Name())
+			damaged = append(damaged, path)
+			_ = os.Remove(filepath.Join(path, "label.json")) // first, so that no part of a tree passes for the whole
+			if err := os.RemoveAll(path); err != nil {
+				return checked, damaged, err
+			}
+		}
+	}
+	return checked, damaged, nil
+}
+
+func (s shelf) intact(kind, name string) bool {
+	if kind == files {
+		sum, _, err := digest.File(s.path(files, name))
+		return err == nil && sum.String() == name
+	}
+	var found label
+	data, err := os.ReadFile(filepath.Join(s.path(trees, name), "label.json"))
+	if err != nil || json.Unmarshal(data, &found) != nil {
+		return false
+	}
+	shape, err := filetree.Shape(filepath.Join(s.path(trees, name), "src"))
+	return err == nil && shape.String() == found.Shape
+}

@@ -1,0 +1,84 @@
+package fetch
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strconv"
+
+	"ortbuild/internal/archive"
+	"ortbuild/internal/filetree"
+	"ortbuild/internal/source"
+)
+
+// unpacked returns the tree of a spec that has URLs.
+func (f *Fetcher) unpacked(ctx context.Context, name string, spec source.Spec) (Tree, error) {
+	if len(spec.URLs) == 0 {
+		return Tree{}, errors.New("neither a URL nor a repository is given")
+	}
+	treeKey := func(sum string) string {
+		return key("archive", sum, spec.FileName, strconv.FormatBool(spec.ArchiveTimes))
+	}
+	reuse := !spec.Hash.IsZero() || !f.options.Refresh || f.options.Offline
+	sum, known := f.knownSum(spec)
+	if local, isLocal := source.LocalPath(spec.URLs[0]); isLocal {
+		if info, err := os.Stat(local); err == nil && info.IsDir() {
+			return f.copied(ctx, local)
+		}
+		present, actual, err := hashFile(local, spec.Hash.Algorithm)
+		sum, known, reuse = present, err == nil && actual == spec.Hash, true
+	}
+	if known && reuse {
+		if found, ok := f.shelf.findTree(treeKey(sum)); ok {
+			return found.Tree, nil
+		}
+	}
+	file, err := f.file(ctx, name, spec, reuse)
+	if err != nil {
+		return Tree{}, err
+	}
+	return f.shelf.ensureTree(ctx, treeKey(file.SHA256), func(dir string) (made label, err error) {
+		made.Dir, made.SHA256 = dir, file.SHA256
+		if spec.FileName != "" {
+			return made, filetree.CopyFile(file.Path, filepath.Join(dir, filepath.Base(spec.FileName)), 0o666)
+		}
+		if made.Dir, err = archive.ExtractSource(ctx, file.Path, dir, archive.Options{Touch: !spec.ArchiveTimes}); err != nil {
+			// What an address without a hash gave may have been a proxy's error page: ask again next time.
+			if spec.Hash.IsZero() && ctx.Err() == nil {
+				_ = os.Remove(f.shelf.path(names, fileKey(spec)))
+			}
+			return made, fmt.Errorf("unpacking %s: %w", spec.Location(), err)
+		}
+		return made, nil
+	})
+}
+
+// copied returns a local folder as it is now.
+func (f *Fetcher) copied(ctx context.Context, local string) (Tree, error) {
+	content, err := filetree.Content(local)
+	if err != nil {
+		return Tree{}, err
+	}
+	return f.shelf.ensureTree(ctx, key("folder", content.String()), func(dir string) (label, error) {
+		if err := filetree.Copy(ctx, local, dir); err != nil {
+			return label{}, err
+		}
+		if copied, err := filetree.Content(dir); err != nil || copied != content {
+			return label{}, errors.Join(err, fmt.Errorf("%s changed while it was copied", local))
+		}
+		return label{Tree: Tree{Dir: dir}}, nil
+	})
+}
+
+// Derive returns what change makes of a copy of base. It runs at most once per
+// machine for each base and recipe, so recipe must name all that its result depends on.
+func (f *Fetcher) Derive(ctx context.Context, base Tree, recipe string, change func(dir string) error) (Tree, error) {
+	return f.shelf.ensureTree(ctx, key("derived", base.ID, recipe), func(dir string) (label, error) {
+		if err := filetree.Copy(ctx, base.Dir, dir); err != nil {
+			return label{}, err
+		}
+		return label{Tree: Tree{Dir: dir, SHA256: base.SHA256, Commit: base.Commit}}, change(filepath.ToSlash(dir))
+	})
+}

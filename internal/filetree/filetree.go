@@ -1,0 +1,135 @@
+// Package filetree copies and fingerprints whole folders. Symbolic
+// links are never followed.
+package filetree
+
+import (
+	"context"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"ortbuild/internal/digest"
+)
+
+// Copy copies the folder from to the folder to, with links, modes and the
+// times of files. Git's objects never change, so they are shared by hard links.
+func Copy(ctx context.Context, from, to string) error {
+	return walk(from, func(name string, info fs.FileInfo) error {
+		original, duplicate := filepath.Join(from, name), filepath.Join(to, name)
+		switch {
+		case ctx.Err() != nil:
+			return ctx.Err()
+		case info.IsDir():
+			return os.MkdirAll(duplicate, info.Mode().Perm()|0o700)
+		case info.Mode()&fs.ModeSymlink != 0:
+			text, err := os.Readlink(original)
+			if err != nil {
+				return err
+			}
+			return os.Symlink(text, duplicate)
+		case !info.Mode().IsRegular():
+			return nil
+		case strings.Contains("/"+name, "/.git/objects/") && os.Link(original, duplicate) == nil:
+			return nil
+		}
+		if err := CopyFile(original, duplicate, info.Mode().Perm()); err != nil {
+			return err
+		}
+		return os.Chtimes(duplicate, time.Time{}, info.ModTime())
+	})
+}
+
+// CopyFile copies a file's content to a path where nothing is yet.
+func CopyFile(from, to string, mode fs.FileMode) error {
+	original, err := os.Open(from)
+	if err != nil {
+		return err
+	}
+	defer original.Close()
+	duplicate, err := os.OpenFile(to, os.O_WRONLY|os.O_CREATE|os.O_EXCL, mode)
+	if err != nil {
+		return err
+	}
+	_, err = io.Copy(duplicate, original)
+	return errors.Join(err, duplicate.Close())
+}
+
+// Content returns a digest of the names, content and execute bits in a folder, git's own files aside.
+func Content(dir string) (digest.Digest, error) {
+	return fingerprint(dir, func(path string, info fs.FileInfo) (string, error) {
+		sum, _, err := digest.File(path)
+		return fmt.Sprint(sum, info.Mode()&0o100), err
+	})
+}
+
+// Shape is Content with sizes and times standing for the content, so it reads no file.
+func Shape(dir string) (digest.Digest, error) {
+	return fingerprint(dir, func(_ string, info fs.FileInfo) (string, error) {
+		return fmt.Sprint(info.Size(), info.ModTime().Unix(), info.Mode()&0o100), nil
+	})
+}
+
+func fingerprint(dir string, describe func(path string, info fs.FileInfo) (string, error)) (digest.Digest, error) {
+	var parts []string
+	err := walk(dir, func(name string, info fs.FileInfo) (err error) {
+		description := ""
+		switch {
+		case info.IsDir() && info.Name() == ".git":
+			return fs.SkipDir
+		case info.Mode()&fs.ModeSymlink != 0:
+			description, err = os.Readlink(filepath.Join(dir, name))
+		case info.Mode().IsRegular():
+			description, err = describe(filepath.Join(dir, name), info)
+		}
+		parts = append(parts, name, info.Mode().Type().String(), description)
+		return err
+	})
+	return digest.Strings(parts...), err
+}
+
+// walk visits dir and all below it, by names relative to dir and with forward slashes.
+func walk(dir string, visit func(name string, info fs.FileInfo) error) error {
+	dir, err := filepath.EvalSymlinks(dir)
+	if err != nil {
+		return err
+	}
+	return filepath.WalkDir(dir, func(path string, entry fs.DirEntry, err error) error {
+		if err != nil {
+			return err
+		}
+		info, err := entry.Info()
+		if err != nil {
+			return err
+		}
+		name, err := filepath.Rel(dir, path)
+		if err != nil {
+			return err
+		}
+		return visit(filepath.ToSlash(name), info)
+	})
+}
+
+// Replace writes a file so that a reader sees the old content or the new,
+// never a part. It makes the folders above it.
+func Replace(path string, data []byte) error {
+	return ReplaceWith(path, func(temporary string) error { return os.WriteFile(temporary, data, 0o666) })
+}
+
+// ReplaceWith is Replace for a file that write makes at the path it is given.
+func ReplaceWith(path string, write func(temporary string) error) error {
+	if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {
+		return err
+	}
+	temporary := path + ".new-" + rand.Text()[:8]
+	defer os.Remove(temporary)
+	if err := write(temporary); err != nil {
+		return err
+	}
+	return os.Rename(temporary, path)
+}
