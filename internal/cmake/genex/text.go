@@ -33,6 +33,9 @@ func Split(list string) []string {
 	return elements
 }
 
+// IsOpen reports whether text ends inside an expression, as an argument does that was cut at a semicolon.
+func IsOpen(text string) bool { return Has(text) && unclosedOpenings(text) != nil }
+
 // Strip removes every expression from a list, and the elements left empty.
 func Strip(list string) string {
 	return dropEmpty(Rewrite(list, func(string, string) (string, bool) { return "", true }))

@@ -163,56 +163,30 @@ func compileFeatures(ctx *Context, args []string) (string, error) {
 	}
 	ctx.dependOnHead()
 	for _, feature := range value.Split(value.Join(args)) {
-		language, known := FeatureLanguage(feature)
+		language, known := model.FeatureLanguage(feature)
 		if !known {
 			return "", fmt.Errorf("%q is not a compile feature", feature)
 		}
 		if !slices.Contains(value.Split(ctx.variable("CMAKE_"+language+"_COMPILE_FEATURES")), feature) {
 			return "0", nil
 		}
-		if ctx.featureYear(language, feature) > ctx.standardYear(language) {
+		if model.CompareStandards(model.FeatureStandard(feature, ctx.variable), ctx.standard(language)) > 0 {
 			return "0", nil
 		}
 	}
 	return "1", nil
 }
 
-// FeatureLanguage returns the language that a compile feature belongs to.
-func FeatureLanguage(feature string) (string, bool) {
-	prefix, _, _ := strings.Cut(feature, "_")
-	language := strings.ToUpper(prefix)
-	return language, prefix != language && slices.Contains([]string{"C", "CXX", "CUDA", "HIP"}, language)
-}
-
-// year makes two-digit standards comparable.
-func year(standard string) string {
-	if strings.HasPrefix(standard, "9") {
-		return "19" + standard
-	}
-	return "20" + standard
-}
-
-func (ctx *Context) featureYear(language, feature string) string {
-	if _, standard, ok := strings.Cut(feature, "_std_"); ok {
-		return year(standard)
-	}
-	for _, standard := range []string{"90", "98", "99", "03", "11", "14", "17", "20", "23", "26"} {
-		if slices.Contains(value.Split(ctx.variable("CMAKE_"+language+standard+"_COMPILE_FEATURES")), feature) {
-			return year(standard)
-		}
-	}
-	return ""
-}
-
-func (ctx *Context) standardYear(language string) string {
-	standard, ok := ctx.Head.Props.Lookup(language + "_STANDARD")
+// standard returns the language standard that the head target is compiled with.
+func (ctx *Context) standard(language string) string {
+	latest, ok := ctx.Head.Props.Lookup(language + "_STANDARD")
 	if !ok {
-		standard = ctx.variable("CMAKE_" + language + "_STANDARD_DEFAULT")
+		latest = ctx.variable("CMAKE_" + language + "_STANDARD_DEFAULT")
 	}
-	latest := year(standard)
 	for _, feature := range value.Split(Strip(ctx.Head.Props.Get("COMPILE_FEATURES"))) {
-		if owner, _ := FeatureLanguage(feature); owner == language {
-			latest = max(latest, ctx.featureYear(language, feature))
+		needed := model.FeatureStandard(feature, ctx.variable)
+		if owner, _ := model.FeatureLanguage(feature); owner == language && model.CompareStandards(needed, latest) > 0 {
+			latest = needed
 		}
 	}
 	return latest

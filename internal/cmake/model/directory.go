@@ -56,7 +56,7 @@ func (d *Directory) AddChild(sourceDir, binaryDir string, origin *diag.Origin) *
 	child.Definitions = append(child.Definitions, d.Definitions...)
 	for _, name := range []string{
 		"INCLUDE_DIRECTORIES", "SYSTEM_INCLUDE_DIRECTORIES", "COMPILE_DEFINITIONS", "COMPILE_OPTIONS",
-		"LINK_OPTIONS", "LINK_DIRECTORIES", "LINK_LIBRARIES", "LABELS", "SYSTEM",
+		"LINK_OPTIONS", "LINK_DIRECTORIES", "LINK_LIBRARIES", "LABELS", "SYSTEM", "INCLUDE_REGULAR_EXPRESSION",
 	} {
 		if d.Props.Has(name) {
 			child.Props.SetEntries(name, d.Props.Entries(name))

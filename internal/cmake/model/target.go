@@ -103,6 +103,8 @@ type CustomCommand struct {
 	Verbatim     bool
 	ExpandLists  bool
 	UsesTerminal bool
+	// ExplicitOnly is DEPENDS_EXPLICIT_ONLY: the command need not wait for what its target depends on.
+	ExplicitOnly bool
 }
 
 // Test is an add_test. Its WORKING_DIRECTORY is a property.
