@@ -1,7 +1,27 @@
 // Package support holds the standard modules that neither probe nor search.
 package support
 
-import "ortbuild/internal/cmake/interp"
+import (
+	"ortbuild/internal/cmake/interp"
+	"ortbuild/internal/cmake/modules/kit"
+)
 
 // Register adds this package's part to a library.
-func Register(lib *interp.Library) {}
+func Register(lib *interp.Library) {
+	for name, body := range map[string]func(*kit.Script){
+		"CMakeDependentOption":          dependentOptionModule,
+		"CMakeFindDependencyMacro":      findDependencyModule,
+		"CMakePackageConfigHelpers":     packageConfigModule,
+		"CMakeParseArguments":           func(*kit.Script) {}, // its one command is built in
+		"CMakePrintHelpers":             printHelpersModule,
+		"FeatureSummary":                featureSummaryModule,
+		"FindPackageHandleStandardArgs": standardArgsModule,
+		"FindPackageMessage":            findPackageMessageModule,
+		"GNUInstallDirs":                installDirsModule,
+		"ProcessorCount":                processorCountModule,
+		"SelectLibraryConfigurations":   selectConfigurationsModule,
+		"WriteBasicConfigVersionFile":   versionFileModule,
+	} {
+		lib.Modules[name] = kit.Module(body)
+	}
+}

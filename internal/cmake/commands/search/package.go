@@ -1,0 +1,155 @@
+package search
+
+import (
+	"slices"
+	"strings"
+
+	"ortbuild/internal/cmake/interp"
+	"ortbuild/internal/cmake/model"
+	"ortbuild/internal/cmake/value"
+)
+
+// deepestNesting stops packages that ask for each other without end.
+const deepestNesting = 200
+
+func findPackage(call *interp.Call) error {
+	r, err := parseRequest(call)
+	if err != nil {
+		return err
+	}
+	r.required = r.required || r.Truthy("CMAKE_REQUIRE_FIND_PACKAGE_"+r.name)
+	if disable := "CMAKE_DISABLE_FIND_PACKAGE_" + r.name; r.Truthy(disable) {
+		if r.required {
+			return r.Errorf("the package %s is REQUIRED, but %s is enabled", r.name, disable).WithHint("remove %s", disable)
+		}
+		return nil
+	}
+	state := interp.State[searchState](r.Interp)
+	if len(state.roots) >= deepestNesting {
+		return r.Errorf("find_package(%s) is nested more than %d deep", r.name, deepestNesting).
+			WithHint("a Find module that looks for its own package must pass CONFIG")
+	}
+	state.roots = append(state.roots, r.ownRoots())
+	defer func() { state.roots = state.roots[:len(state.roots)-1] }()
+	defer r.expose()()
+
+	resolve := r.resolve
+	if r.args.Has("GLOBAL") || r.Truthy("CMAKE_FIND_PACKAGE_TARGETS_GLOBAL") {
+		resolve = func() error { return r.withGlobalTargets(r.resolve) }
+	}
+	if err := resolve(); err != nil {
+		return err
+	}
+	r.recordOutcome()
+	return nil
+}
+
+// ownRoots returns the folders that <Package>_ROOT names, as far as the policies honour it.
+func (r *request) ownRoots() []string {
+	if !r.Policies().IsNew(74) {
+		return nil
+	}
+	names := []string{r.name + "_ROOT"}
+	if r.Policies().IsNew(144) {
+		names = unique(append(names, strings.ToUpper(names[0])))
+	}
+	var fromVariables, fromEnvironment []string
+	for _, name := range names {
+		fromVariables = append(fromVariables, r.variable(name)...)
+		fromEnvironment = append(fromEnvironment, r.environment(name)...)
+	}
+	return append(fromVariables, fromEnvironment...)
+}
+
+// resolve loads the package by a redirect, a Find module or a config file.
+func (r *request) resolve() error {
+	config := newConfigSearch(r)
+	if redirected, err := config.redirect(); err != nil {
+		return err
+	} else if redirected {
+		return config.load()
+	}
+	module := ""
+	if !r.configOnly {
+		module = r.module()
+	}
+	if module == "" && r.args.Has("MODULE") {
+		r.Set(r.name+"_FOUND", "0")
+		return r.fail(r.Errorf("No \"Find%s.cmake\" found in CMAKE_MODULE_PATH.", r.name).
+			WithHint("add the folder that holds it to CMAKE_MODULE_PATH"))
+	}
+	if module == "" || r.Truthy("CMAKE_FIND_PACKAGE_PREFER_CONFIG") && !r.args.Has("MODULE") {
+		if err := config.search(); err != nil {
+			return err
+		}
+		if module == "" || config.file != "" {
+			return config.load()
+		}
+	}
+	marker := r.name + "_FIND_MODULE"
+	r.Set(marker, "1")
+	defer r.Unset(marker)
+	return r.IncludeFile(module, !r.args.Has("NO_POLICY_SCOPE"))
+}
+
+// module returns the package's Find module, unless it is a standard one that a policy has retired.
+func (r *request) module() string {
+	file := r.FindModule("Find" + r.name)
+	retired := map[string]model.Policy{"Dart": 145, "CUDA": 146, "PythonInterp": 148, "PythonLibs": 148, "Boost": 167}
+	if policy, ok := retired[r.name]; ok && r.Policies().IsNew(policy) && within(file, r.Get("CMAKE_ROOT")) {
+		return ""
+	}
+	return file
+}
+
+// withGlobalTargets makes the imported targets that body declares visible everywhere.
+func (r *request) withGlobalTargets(body func() error) error {
+	imported := func() (names []string, err error) {
+		err = r.InScope(func() error {
+			err := r.Invoke("get_directory_property", "names", "IMPORTED_TARGETS")
+			names = r.List("names")
+			return err
+		})
+		return names, err
+	}
+	before, err := imported()
+	if err != nil {
+		return err
+	}
+	if err := body(); err != nil {
+		return err
+	}
+	after, err := imported()
+	if added := after[min(len(before), len(after)):]; err == nil && len(added) > 0 {
+		return r.Invoke("set_target_properties", slices.Concat(added, []string{"PROPERTIES", "IMPORTED_GLOBAL", "TRUE"})...)
+	}
+	return err
+}
+
+// recordOutcome keeps the global properties that FeatureSummary reports from.
+func (r *request) recordOutcome() {
+	props, origin := &r.Project.Props, r.Origin()
+	found := value.IsOn(r.Get(r.name+"_FOUND")) || value.IsOn(r.Get(strings.ToUpper(r.name)+"_FOUND"))
+	for property, member := range map[string]bool{"PACKAGES_FOUND": found, "PACKAGES_NOT_FOUND": !found} {
+		names := slices.DeleteFunc(value.Split(props.Get(property)), func(name string) bool { return name == r.name })
+		if member {
+			names = append(names, r.name)
+		}
+		props.Set(property, value.Join(names), origin)
+	}
+	prefix, wanted := "_CMAKE_"+r.name, ""
+	switch {
+	case r.version.high != "":
+		wanted = r.version.text
+	case r.exact:
+		wanted = "== " + r.version.text
+	case r.version.text != "":
+		wanted = ">= " + r.version.text
+	}
+	props.Set(prefix+"_TRANSITIVE_DEPENDENCY", "False", origin)
+	props.Set(prefix+"_QUIET", map[bool]string{false: "FALSE", true: "TRUE"}[r.quiet], origin)
+	props.Set(prefix+"_REQUIRED_VERSION", wanted, origin)
+	if r.required {
+		props.Set(prefix+"_TYPE", "REQUIRED", origin)
+	}
+}
