@@ -74,11 +74,22 @@ func (in *Interp) argumentText(arg *syntax.Argument, macro *macroCall) (string, 
 
 // replaceAts expands @name@ in a command's argument, as was done before policy CMP0053.
 func (in *Interp) replaceAts(raw string) string {
-	text, err := in.Substitute(raw, true, false)
-	if err != nil {
+	template := syntax.ParseTemplate(raw, syntax.Ats)
+	if template.Parts == nil {
 		return raw
 	}
-	return text
+	var out strings.Builder
+	for _, part := range template.Parts {
+		text := part.Text
+		if part.Source != syntax.Literal {
+			var defined bool
+			if text, defined = in.Lookup(part.Text); !defined || out.Len() > MaxValueSize {
+				text = "@" + part.Text + "@"
+			}
+		}
+		out.WriteString(text)
+	}
+	return out.String()
 }
 
 func abbreviate(text string) string {

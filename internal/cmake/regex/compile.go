@@ -9,6 +9,9 @@ import (
 // maxPattern bounds a program, and with it the memory of one match.
 const maxPattern = 1 << 16
 
+// maxParentheses is the number of groups that a pattern may have.
+const maxParentheses = 31
+
 type byteSet [4]uint64
 
 func (s *byteSet) add(b byte)      { s[b>>6] |= 1 << (b & 63) }
@@ -47,7 +50,7 @@ type fragment struct {
 	consumes bool // it cannot match the empty string
 }
 
-// compiler is a recursive-descent parser. MaxGroups bounds its depth.
+// compiler is a recursive-descent parser. maxParentheses bounds its depth.
 type compiler struct {
 	rest   string
 	groups int
@@ -66,7 +69,7 @@ func Compile(pattern string) (*Regexp, error) {
 	if err != nil {
 		return nil, fmt.Errorf("the regular expression \"%s\" is not valid: %w", pattern, err)
 	}
-	re := &Regexp{pattern: pattern, program: append(whole.code, instruction{op: opMatch}), groups: c.groups}
+	re := &Regexp{pattern: pattern, program: append(whole.code, instruction{op: opMatch}), groups: min(c.groups, MaxGroups)}
 	for i := range re.program {
 		if step := &re.program[i]; step.op == opRun || step.op == opFork {
 			step.choice = int32(re.choices)
@@ -185,8 +188,8 @@ func (c *compiler) atom() (fragment, error) {
 }
 
 func (c *compiler) group() (fragment, error) {
-	if c.groups == MaxGroups {
-		return fragment{}, fmt.Errorf("it has more than %d groups", MaxGroups)
+	if c.groups == maxParentheses {
+		return fragment{}, fmt.Errorf("it has more than %d groups", maxParentheses)
 	}
 	c.groups++
 	bound := int32(2 * c.groups)
@@ -194,7 +197,10 @@ func (c *compiler) group() (fragment, error) {
 	if err == nil && !c.accept(')') {
 		err = errors.New("a ( is not closed")
 	}
-	inner.code = append(slices.Insert(inner.code, 0, instruction{op: opSave, other: bound}), instruction{op: opSave, other: bound + 1})
+	if bound <= 2*MaxGroups {
+		inner.code = slices.Insert(inner.code, 0, instruction{op: opSave, other: bound})
+		inner.code = append(inner.code, instruction{op: opSave, other: bound + 1})
+	}
 	return inner, err
 }
 

@@ -9,7 +9,7 @@
 // recursion. A Regexp is safe for concurrent use.
 package regex
 
-// MaxGroups is the number of parenthesised groups that a pattern may have.
+// MaxGroups is the number of parenthesised groups whose text a match keeps.
 const MaxGroups = 9
 
 // Regexp is a compiled pattern.

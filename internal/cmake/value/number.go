@@ -22,7 +22,7 @@ func span(text string, start int, accept func(byte) bool) int {
 
 // numberStart returns where a number starts after white space, and where it goes on after its sign.
 func numberStart(text string) (start, unsigned int) {
-	start = span(text, 0, func(b byte) bool { return b == ' ' || b >= '\t' && b <= '\r' })
+	start = span(text, 0, isSpace)
 	if start < len(text) && (text[start] == '+' || text[start] == '-') {
 		return start, start + 1
 	}
