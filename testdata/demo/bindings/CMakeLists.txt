@@ -1,0 +1,21 @@
+if(TINYTOK_JAVA)
+  find_package(Java REQUIRED)
+  find_package(JNI REQUIRED COMPONENTS JVM)
+  include(UseJava)
+  add_jar(tinytok_jar java/demo/Tinytok.java
+    OUTPUT_NAME tinytok ENTRY_POINT demo.Tinytok GENERATE_NATIVE_HEADERS tinytok_jni_headers)
+  add_library(tinytok_jni SHARED jni.c)
+  target_link_libraries(tinytok_jni PRIVATE tinytok_jni_headers tinytok_static)
+endif()
+
+if(TINYTOK_PYTHON)
+  find_package(Python3 REQUIRED COMPONENTS Interpreter Development.Module)
+  Python3_add_library(pytinytok MODULE WITH_SOABI python.c)
+  target_link_libraries(pytinytok PRIVATE tinytok_static)
+endif()
+
+if(EMSCRIPTEN)
+  add_executable(tinytok_wasm wasm.c)
+  target_link_libraries(tinytok_wasm PRIVATE tinytok_static)
+  target_link_options(tinytok_wasm PRIVATE --no-entry -sMODULARIZE=1 -sEXPORTED_RUNTIME_METHODS=ccall)
+endif()
