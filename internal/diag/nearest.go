@@ -10,12 +10,16 @@ import (
 // "" when none is close. Letter case is ignored; ties go to the smaller name.
 func Nearest(name string, candidates []string) string {
 	best, bestDistance := "", max(2, len(name)/4)+1
-	lower := strings.ToLower(name)
 	for _, candidate := range candidates {
-		distance := levenshtein.ComputeDistance(lower, strings.ToLower(candidate))
+		distance := Distance(name, candidate)
 		if distance < bestDistance || distance == bestDistance && best != "" && candidate < best {
 			best, bestDistance = candidate, distance
 		}
 	}
 	return best
+}
+
+// Distance counts the letters to add, drop or change to make one name the other, ignoring their case.
+func Distance(a, b string) int {
+	return levenshtein.ComputeDistance(strings.ToLower(a), strings.ToLower(b))
 }

@@ -7,6 +7,8 @@ import (
 	"maps"
 	"slices"
 	"strings"
+
+	"ortbuild/internal/diag"
 )
 
 // Configuration says what to build. Two equal ones give the same build.
@@ -43,6 +45,16 @@ type CMakeMode struct {
 
 // FeatureNames are the flags that a profile maps to a project's own options.
 func FeatureNames() []string { return []string{"cuda", "java", "python", "wasm"} }
+
+// BuildType returns a standard build type in its usual letter case, and any other as it is.
+func BuildType(text string) string {
+	for _, standard := range []string{"Debug", "Release", "RelWithDebInfo", "MinSizeRel"} {
+		if strings.EqualFold(text, standard) {
+			return standard
+		}
+	}
+	return text
+}
 
 // RepeatsFolder reports whether c only names a build folder, which asks for
 // what that folder was last given.
@@ -121,10 +133,13 @@ type Settings struct {
 	Memory    int64 // bytes; 0 is what the machine has
 	KeepGoing bool
 
-	CacheDir string // "" is the user's cache folder
-	Mirror   string
-	Offline  bool
-	Locked   bool
+	CacheDir    string // "" is the user's cache folder
+	CacheSize   int64  // bytes; 0 is the store's default
+	VerifyCache bool
+
+	Mirror  string
+	Offline bool
+	Locked  bool
 }
 
 // UsageError is a request that is wrong in itself. It ends the program with status 2.
@@ -135,4 +150,14 @@ func (e *UsageError) Error() string { return e.Message }
 // Usagef returns a *UsageError.
 func Usagef(format string, args ...any) error {
 	return &UsageError{Message: fmt.Sprintf(format, args...)}
+}
+
+// Unknown returns the usage error for a name that is none of the known ones.
+func Unknown(kind, name string, known []string) error {
+	known = slices.Compact(slices.Sorted(slices.Values(known)))
+	guess := ""
+	if nearest := diag.Nearest(name, known); nearest != "" {
+		guess = fmt.Sprintf(" (did you mean %s?)", nearest)
+	}
+	return Usagef("unknown %s %q%s; known: %s", kind, name, guess, strings.Join(known, ", "))
 }

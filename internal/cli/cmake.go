@@ -1,0 +1,183 @@
+package cli
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"os"
+	"path"
+	"strings"
+
+	"ortbuild/internal/cmake/interp"
+	"ortbuild/internal/event"
+	"ortbuild/internal/request"
+	"ortbuild/orchestrator"
+)
+
+const cmakeUsage = `ortbuild, answering to CMake's command line:
+
+  cmake [-S SOURCE] [-B BUILD] [-D NAME=VALUE]... [-U GLOB] [-C FILE] [--preset NAME] [--fresh] [FOLDER]
+  cmake --build BUILD [--target NAME...] [-j N] [--clean-first] [-v]
+  cmake --install BUILD [--prefix DIR] [--component NAME] [--strip]
+  cmake [-D NAME=VALUE]... -P SCRIPT [ARGS]
+  cmake -E COMMAND [ARGS]
+  cmake --version
+`
+
+// runCMake answers to CMake's command line. As there, wrong usage is status 1.
+func (a *app) runCMake(args []string) error {
+	err := a.runCMakeMode(args)
+	if usage, ok := errors.AsType[*request.UsageError](err); ok {
+		return errors.New(usage.Message)
+	}
+	return err
+}
+
+func (a *app) runCMakeMode(args []string) error {
+	if len(args) == 0 {
+		args = []string{"--help"}
+	}
+	switch args[0] {
+	case "--version", "-version", "/V":
+		_, err := fmt.Fprintf(a.stdout, "cmake version %s\n\nThis is ortbuild %s in CMake's place.\n", interp.Version, version())
+		return err
+	case "--help", "-help", "-h", "-H", "/?":
+		_, err := fmt.Fprint(a.stdout, cmakeUsage)
+		return err
+	case "-E":
+		return a.runCMakeTool(args[1:])
+	case "--build":
+		return a.runCMakeBuild(args[1:])
+	}
+	line, err := a.parseCMakeLine(args)
+	if err != nil {
+		return err
+	}
+	return a.withPlainSession(nil, func(session *orchestrator.Session) error {
+		switch {
+		case line.script != "":
+			return session.RunScript(a.ctx, line.script, line.config.Defines, args)
+		case line.listPresets:
+			return a.listPresets(session, line.config.SourceDir)
+		}
+		return a.inFolder(session, line.config, func(folder *orchestrator.Folder) error {
+			_, err := fmt.Fprintf(a.stdout, "-- Configuring done\n-- Generating done\n-- Build files have been written to: %s\n", folder.Dir())
+			return err
+		})
+	})
+}
+
+func (a *app) listPresets(session *orchestrator.Session, sourceDir string) error {
+	file, err := session.Presets(a.ctx, sourceDir)
+	if err != nil {
+		return err
+	}
+	fmt.Fprint(a.stdout, "Available configure presets:\n\n")
+	for _, name := range file.ConfigureNames() {
+		fmt.Fprintf(a.stdout, "  %q\n", name)
+	}
+	return nil
+}
+
+// cmakeLine is a command line that configures a project or runs a script.
+type cmakeLine struct {
+	config      request.Configuration
+	script      string
+	listPresets bool
+}
+
+func (line *cmakeLine) define(name, entryType, text string) {
+	line.config.Defines = append(line.config.Defines, request.Define{Name: name, Type: entryType, Value: text})
+}
+
+func (a *app) parseCMakeLine(args []string) (*cmakeLine, error) {
+	line := &cmakeLine{config: request.Configuration{CMake: &request.CMakeMode{Rerun: true}}}
+	var folder string
+	for words := (&wordReader{rest: args}); words.more(); {
+		var err error
+		switch {
+		case words.option("-P"):
+			line.script = a.absolute(words.value)
+		case line.script != "" && words.flag("--"):
+			words.rest = nil
+		case words.option("-D"):
+			var define request.Define
+			define, err = request.ParseDefine(words.value)
+			line.config.Defines = append(line.config.Defines, define)
+		case a.readCMakeOption(words, line):
+		case line.script != "": // the script's own arguments
+			words.next()
+		case strings.HasPrefix(words.rest[0], "-"):
+			err = request.Usagef("ortbuild's cmake does not know %s; `cmake --help` lists what it takes", words.rest[0])
+		default:
+			folder = cmp.Or(a.absolute(words.next()), folder)
+		}
+		if err = cmp.Or(words.err, err); err != nil {
+			return nil, err
+		}
+	}
+	a.placeCMakeFolder(&line.config, folder)
+	return line, nil
+}
+
+// readCMakeOption consumes the next word if it is one of the remaining options.
+func (a *app) readCMakeOption(words *wordReader, line *cmakeLine) bool {
+	config := &line.config
+	switch {
+	case words.option("-S", "-H"):
+		config.SourceDir = a.absolute(words.value)
+	case words.option("-B"):
+		config.BuildDir = a.absolute(words.value)
+	case words.option("-C"):
+		config.CMake.CacheScripts = append(config.CMake.CacheScripts, a.absolute(words.value))
+	case words.option("-U"):
+		config.CMake.Undefine = append(config.CMake.Undefine, words.value)
+	case words.option("-A"):
+		line.define("CMAKE_GENERATOR_PLATFORM", "INTERNAL", words.value)
+	case words.option("-T"):
+		line.define("CMAKE_GENERATOR_TOOLSET", "INTERNAL", words.value)
+	case words.option("-G"):
+		if words.value != "Ninja" {
+			a.console.Show(event.Message{Level: event.Info, Text: fmt.Sprintf(
+				"no files are written for %q; build with `cmake --build`", words.value)})
+		}
+	case words.option("--preset"):
+		config.Preset = words.value
+	case words.option("--toolchain"):
+		line.define("CMAKE_TOOLCHAIN_FILE", "FILEPATH", words.value)
+	case words.option("--install-prefix"):
+		line.define("CMAKE_INSTALL_PREFIX", "PATH", a.absolute(words.value))
+	case words.option("--log-level", "--loglevel"):
+		line.define("CMAKE_MESSAGE_LOG_LEVEL", "INTERNAL", strings.ToUpper(words.value))
+	case words.flag("--fresh"):
+		config.Fresh = true
+	case words.flag("--list-presets"):
+		line.listPresets = true
+	case words.flag("--compile-no-warning-as-error"):
+		line.define("CMAKE_COMPILE_WARNING_AS_ERROR", "BOOL", "OFF")
+	case words.flag("-Wno-dev"):
+		line.define("CMAKE_SUPPRESS_DEVELOPER_WARNINGS", "INTERNAL", "TRUE")
+	case words.flag("-Wno-deprecated"):
+		line.define("CMAKE_WARN_DEPRECATED", "INTERNAL", "FALSE")
+	case words.flag("-Wdev", "-Wdeprecated", "-Wno-error=dev", "-Wno-error=deprecated", "--no-warn-unused-cli", "--warn-uninitialized"):
+	default:
+		return false
+	}
+	return true
+}
+
+// placeCMakeFolder gives the bare folder argument its meaning: an existing build folder, else the sources.
+func (a *app) placeCMakeFolder(config *request.Configuration, folder string) {
+	if folder != "" {
+		_, err := os.Stat(path.Join(folder, "CMakeCache.txt"))
+		switch {
+		case config.BuildDir == "" && (err == nil || config.SourceDir != ""):
+			config.BuildDir = folder
+		default:
+			config.SourceDir = folder
+		}
+	}
+	if config.BuildDir == "" && config.Preset == "" {
+		config.BuildDir = a.absolute(".")
+	}
+}

@@ -1,0 +1,157 @@
+package cli
+
+import (
+	"cmp"
+	"fmt"
+	"os"
+	"slices"
+	"strings"
+
+	"ortbuild/internal/presets"
+	"ortbuild/internal/request"
+	"ortbuild/orchestrator"
+)
+
+// nativeBuild is what cmake --build and ninja can ask of a configured folder.
+type nativeBuild struct {
+	dir, preset                    string
+	targets                        []string
+	jobs                           int
+	keepGoing, verbose, cleanFirst bool
+}
+
+func (a *app) runCMakeBuild(args []string) error {
+	build := &nativeBuild{}
+	var err error
+	if build.jobs, err = parseJobs(os.Getenv("CMAKE_BUILD_PARALLEL_LEVEL")); err != nil {
+		return err
+	}
+	if err := a.readCMakeBuild(build, args); err != nil {
+		return err
+	}
+	if build.preset == "" {
+		if build.dir == "" {
+			return request.Usagef("cmake --build needs a build folder or --preset")
+		}
+		return a.runNativeBuild(build, nil)
+	}
+	preset, err := a.stepPreset("build", build.preset)
+	if err != nil {
+		return err
+	}
+	if len(build.targets) > 0 { // those of the command line replace the preset's
+		preset.Args = slices.Clone(preset.Args[:indexOrEnd(preset.Args, "--target")])
+	}
+	build = &nativeBuild{dir: preset.BinaryDir, jobs: build.jobs}
+	if err := cmp.Or(a.readCMakeBuild(build, preset.Args), a.readCMakeBuild(build, args)); err != nil {
+		return err
+	}
+	return a.runNativeBuild(build, preset.Env)
+}
+
+func indexOrEnd(words []string, word string) int {
+	if i := slices.Index(words, word); i >= 0 {
+		return i
+	}
+	return len(words)
+}
+
+// stepPreset returns a build or test preset of the working folder.
+func (a *app) stepPreset(kind, name string) (step *presets.Step, err error) {
+	err = a.withPlainSession(nil, func(session *orchestrator.Session) error {
+		file, err := session.Presets(a.ctx, "")
+		switch {
+		case err != nil:
+		case kind == "build":
+			step, err = file.Build(name)
+		default:
+			step, err = file.Test(name)
+		}
+		return err
+	})
+	return step, err
+}
+
+func (a *app) readCMakeBuild(build *nativeBuild, args []string) error {
+	words := &wordReader{rest: args}
+	for words.more() {
+		switch {
+		case words.flag("--"):
+			return a.readNinja(build, words.rest)
+		case words.option("--target", "-t"):
+			build.targets = append(append(build.targets, words.value), words.operands()...)
+		case words.option("--preset"):
+			build.preset = words.value
+		case words.jobs(&build.jobs), words.option("--config"), words.flag("--use-stderr", ""):
+		case words.flag("--clean-first"):
+			build.cleanFirst = true
+		case words.flag("--verbose", "-v"):
+			build.verbose = true
+		case strings.HasPrefix(words.rest[0], "-"):
+			return request.Usagef("cmake --build does not know %s", words.rest[0])
+		default:
+			build.dir = a.absolute(words.next())
+		}
+	}
+	return words.err
+}
+
+// runNinja answers for CMAKE_MAKE_PROGRAM.
+func (a *app) runNinja(args []string) error {
+	if slices.Contains(args, "--version") {
+		_, err := fmt.Fprintln(a.stdout, "1.11.1.ortbuild")
+		return err
+	}
+	build := &nativeBuild{dir: a.absolute(".")}
+	if err := a.readNinja(build, args); err != nil {
+		return err
+	}
+	return a.runNativeBuild(build, nil)
+}
+
+// readNinja reads the flags that Ninja and make have in common.
+func (a *app) readNinja(build *nativeBuild, args []string) error {
+	words := &wordReader{rest: args}
+	for words.more() {
+		switch {
+		case words.option("-C"):
+			build.dir = a.absolute(words.value)
+		case words.jobs(&build.jobs), words.option("-l"):
+		case len(words.rest) == 1 && words.flag("-k"):
+			build.keepGoing = true
+		case words.option("-k"):
+			build.keepGoing = words.value != "1"
+		case words.flag("-v", "--verbose", "VERBOSE=1"):
+			build.verbose = true
+		case strings.HasPrefix(words.rest[0], "-"):
+			return request.Usagef("ortbuild stands in for the build tool, and takes only -C, -j, -k, -l and -v, not %s", words.rest[0])
+		default:
+			build.targets = append(build.targets, words.next())
+		}
+	}
+	return words.err
+}
+
+func (a *app) runNativeBuild(build *nativeBuild, env map[string]*string) error {
+	a.openConsole(build.verbose, false)
+	adjust := func(settings *request.Settings) {
+		settings.Jobs, settings.KeepGoing = cmp.Or(build.jobs, settings.Jobs), build.keepGoing
+		settings.Env = request.Overlay(settings.Env, env)
+	}
+	config := request.Configuration{BuildDir: build.dir}
+	targets := slices.DeleteFunc(slices.Clone(build.targets), func(target string) bool { return target == "clean" })
+	onlyClean := len(targets) == 0 && len(build.targets) > 0
+	return a.withPlainSession(adjust, func(session *orchestrator.Session) error {
+		if build.cleanFirst || len(targets) < len(build.targets) {
+			if err := session.Clean(a.ctx, config); err != nil || onlyClean {
+				return err
+			}
+		}
+		folder, err := session.Reopen(a.ctx, build.dir)
+		if err != nil {
+			return err
+		}
+		defer folder.Close()
+		return a.build(folder, targets...)
+	})
+}

@@ -1,0 +1,22 @@
+package request
+
+import (
+	"maps"
+	"slices"
+	"strings"
+)
+
+// Overlay returns env, a list of NAME=VALUE, with changes made to it. A nil change removes the variable.
+func Overlay(env []string, changes map[string]*string) []string {
+	result := slices.DeleteFunc(slices.Clone(env), func(entry string) bool {
+		name, _, _ := strings.Cut(entry, "=")
+		_, changed := changes[name]
+		return changed
+	})
+	for _, name := range slices.Sorted(maps.Keys(changes)) {
+		if text := changes[name]; text != nil {
+			result = append(result, name+"="+*text)
+		}
+	}
+	return result
+}

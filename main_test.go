@@ -1,0 +1,96 @@
+package main
+
+import (
+	"errors"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strconv"
+	"strings"
+	"testing"
+
+	"github.com/rogpeppe/go-internal/testscript"
+
+	"ortbuild/internal/testenv"
+)
+
+// TestScript runs testdata/script/AREA/*.txtar against the real binary, which is
+// also on PATH as cmake and ctest. ORTBUILD_TEST_ORACLE=/path/to/cmake gives those
+// two names to CMake itself, to check what a script expects.
+func TestScript(t *testing.T) {
+	areas, err := filepath.Glob("testdata/script/*")
+	if err != nil {
+		t.Fatal(err)
+	}
+	programs := testenv.Programs(t)
+	if oracle := os.Getenv("ORTBUILD_TEST_ORACLE"); oracle != "" {
+		programs = filepath.Dir(oracle) + string(os.PathListSeparator) + programs
+	}
+	testdata, err := filepath.Abs("testdata")
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, area := range areas {
+		t.Run(filepath.Base(area), func(t *testing.T) {
+			t.Parallel()
+			testscript.Run(t, testscript.Params{
+				Dir:  area,
+				Cmds: scriptCommands(),
+				Setup: func(env *testscript.Env) error {
+					env.Setenv("PATH", programs+string(os.PathListSeparator)+env.Getenv("PATH"))
+					env.Setenv("ORTBUILD_CACHE_DIR", filepath.Join(env.WorkDir, ".store"))
+					env.Setenv("CMAKE_GENERATOR", "Ninja")
+					env.Setenv("TESTDATA", testdata)
+					env.Values[testingKey{}] = env.T()
+					return nil
+				},
+			})
+		})
+	}
+}
+
+type testingKey struct{}
+
+// scriptCommands returns what scripts have besides testscript's own commands:
+//
+//	ortbuild, cmake, ctest   short for exec with that name
+//	needs PROGRAM...         skip without them, or fail under CI=true
+//	status N PROGRAM ARGS    run a program and require its exit status
+//	copytree FROM TO         copy a folder, such as $TESTDATA/demo
+func scriptCommands() map[string]func(*testscript.TestScript, bool, []string) {
+	commands := map[string]func(*testscript.TestScript, bool, []string){
+		"needs": func(ts *testscript.TestScript, _ bool, programs []string) {
+			for _, program := range programs {
+				testenv.Need(ts.Value(testingKey{}).(testscript.T), program)
+			}
+		},
+		"status": func(ts *testscript.TestScript, _ bool, args []string) {
+			if got := exitStatus(ts, args[1], args[2:]); strconv.Itoa(got) != args[0] {
+				ts.Fatalf("exit status %d, want %s", got, args[0])
+			}
+		},
+		"copytree": func(ts *testscript.TestScript, _ bool, args []string) {
+			ts.Check(os.CopyFS(ts.MkAbs(args[1]), os.DirFS(ts.MkAbs(args[0]))))
+		},
+	}
+	for _, name := range []string{"ortbuild", "cmake", "ctest"} {
+		commands[name] = func(ts *testscript.TestScript, negated bool, args []string) {
+			if status := exitStatus(ts, name, args); (status != 0) != negated {
+				ts.Fatalf("unexpected exit status %d", status)
+			}
+		}
+	}
+	return commands
+}
+
+func exitStatus(ts *testscript.TestScript, program string, args []string) int {
+	err := ts.Exec(program, args...)
+	if strings.Contains(ts.ReadFile("stderr"), "internal error: ") {
+		ts.Fatalf("%s panicked", program)
+	}
+	if exit, ok := errors.AsType[*exec.ExitError](err); ok {
+		return exit.ExitCode()
+	}
+	ts.Check(err)
+	return 0
+}

@@ -1,0 +1,103 @@
+package orchestrator
+
+import (
+	"context"
+	"errors"
+	"os"
+
+	"ortbuild/internal/action"
+	"ortbuild/internal/report"
+	"ortbuild/internal/request"
+	"ortbuild/orchestrator/internal/engine"
+)
+
+// Build brings targets, or with none the default ones, up to date.
+func (f *Folder) Build(ctx context.Context, targets ...string) (report.Build, error) {
+	var result *engine.Result
+	err := f.withPlan(ctx, func() (err error) {
+		result, err = engine.Build(ctx, f.buildRequest(targets))
+		return err
+	})
+	built := summarize(result)
+	built.OK = err == nil
+	f.session.mu.Lock()
+	defer f.session.mu.Unlock()
+	f.session.built.Add(built)
+	return built, err
+}
+
+func (f *Folder) buildRequest(targets []string) engine.Request {
+	s := f.session
+	return engine.Request{
+		BuildDir: f.Dir(), Graph: f.graph, Targets: targets, Env: f.commandEnv(), Events: f.events,
+		Pool: s.pool, Store: s.store, KeepGoing: s.settings.KeepGoing, VerifyHits: s.settings.VerifyCache,
+	}
+}
+
+// commandEnv is the environment of the commands and tests that run in the folder.
+func (f *Folder) commandEnv() []string {
+	return f.session.childEnv(request.Overlay(f.buildEnv, f.state.PresetEnv))
+}
+
+// withPlan runs work, and if the saved plan proves damaged, once more after making it again.
+func (f *Folder) withPlan(ctx context.Context, work func() error) error {
+	if err := work(); !errors.Is(err, engine.ErrNoGraph) {
+		return err
+	}
+	inform(f.events, "configuring again: the saved plan is damaged")
+	if err := f.configure(ctx); err != nil {
+		return err
+	}
+	return work()
+}
+
+func summarize(result *engine.Result) report.Build {
+	built := report.Build{Version: report.Version}
+	if result == nil {
+		return built
+	}
+	built.Actions = report.Counts{
+		Total: result.Total, Ran: result.Ran, Remote: result.Remote, Cached: result.Cached,
+		UpToDate: result.UpToDate, Failed: result.Failed, Uncacheable: result.Uncacheable,
+	}
+	for _, artifact := range result.Artifacts {
+		built.Artifacts = append(built.Artifacts, report.Artifact{Path: artifact.Path, Size: artifact.Size, SHA256: artifact.Digest.String()})
+	}
+	return built
+}
+
+// Actions returns what building targets from nothing would run, each after those it needs.
+func (f *Folder) Actions(ctx context.Context, targets ...string) ([]*action.Action, error) {
+	err := f.withPlan(ctx, func() (err error) {
+		if f.graph == nil {
+			f.graph, err = engine.LoadGraph(f.Dir())
+		}
+		return err
+	})
+	if err != nil {
+		return nil, err
+	}
+	return f.graph.Actions, nil
+}
+
+// Clean removes what builds made in a configuration's folder. It configures nothing.
+func (s *Session) Clean(ctx context.Context, config request.Configuration) error {
+	f, err := s.locate(ctx, config, s.events)
+	if err != nil {
+		return err
+	}
+	if _, err := os.Stat(stateFile(f.Dir())); err != nil {
+		inform(s.events, "nothing to clean: ortbuild has not built in %s", f.Dir())
+		return nil
+	}
+	unlock, err := engine.Lock(ctx, f.Dir(), s.events)
+	if err != nil {
+		return err
+	}
+	defer unlock()
+	removed, err := engine.Clean(f.Dir())
+	if err == nil {
+		inform(s.events, "removed %d files from %s", removed, f.Dir())
+	}
+	return err
+}

@@ -1,0 +1,162 @@
+package orchestrator
+
+import (
+	"context"
+	"errors"
+	"io/fs"
+	"os"
+	"path"
+	"time"
+
+	"ortbuild/internal/action"
+	"ortbuild/internal/cmake/interp"
+	"ortbuild/internal/cmake/model"
+	"ortbuild/internal/diag"
+	"ortbuild/internal/event"
+	"ortbuild/orchestrator/internal/engine"
+	"ortbuild/orchestrator/internal/inputs"
+	"ortbuild/orchestrator/internal/options"
+	"ortbuild/orchestrator/internal/plan"
+)
+
+// evaluation is one run of a project's files and what came of it. After an
+// error, the fields of the stages that were not reached are nil.
+type evaluation struct {
+	*Folder
+	world    *world
+	resolved *options.Resolved
+	history  *options.History
+	stamps   *options.Stamps
+	project  *model.Project
+	planner  *plan.Planner
+	planned  *action.Graph
+	notices  []notice
+}
+
+// evaluate runs the pipeline as far as the plan. A dry run leaves the build folder alone.
+func (f *Folder) evaluate(ctx context.Context, dry bool, followed ...string) (*evaluation, error) {
+	e := &evaluation{Folder: f, world: f.newWorld(ctx, dry)}
+	var err error
+	if e.resolved, err = options.Resolve(e.world, f.config); err != nil {
+		return e, err
+	}
+	e.announce(e.resolved.Announcements...)
+	if err := e.timed("configure", func() error { return e.interpret(ctx, followed) }); err != nil {
+		return e, err
+	}
+	if err := e.timed("plan", e.plan); err != nil {
+		return e, err
+	}
+	e.announce(e.resolved.CUDADefault(e.project.Top())...)
+	e.warn(e.history.Warnings(e.project))
+	return e, nil
+}
+
+func (e *evaluation) interpret(ctx context.Context, followed []string) error {
+	cache, err := e.startingCache(ctx)
+	if err != nil {
+		return err
+	}
+	config, err := e.session.interpreterConfig(e.world, e.events, cache)
+	if err != nil {
+		return err
+	}
+	e.history, e.stamps = options.NewHistory(e.resolved, followed), options.NewStamps(e.keptStamps())
+	config.SourceDir, config.BinaryDir = e.config.SourceDir, e.config.BuildDir
+	config.Intercept = func(call *interp.Call) bool { return e.resolved.Skips(call) || e.stamps.Replays(call) }
+	config.WatchReads = e.history.Read
+	config.Watch = func(assignment interp.Assignment) {
+		e.history.Assigned(assignment)
+		e.stamps.Assigned(assignment)
+	}
+	in := interp.New(ctx, config)
+	e.project = in.Project
+	return in.Configure()
+}
+
+func (e *evaluation) keptStamps() map[string]string {
+	if e.state == nil || e.config.Fresh {
+		return nil
+	}
+	return e.state.Stamps
+}
+
+func (e *evaluation) plan() (err error) {
+	e.planner = plan.New(e.project, e.world, e.events)
+	e.planned, err = e.planner.Graph()
+	return err
+}
+
+// configure evaluates the project and leaves the folder ready to build.
+func (f *Folder) configure(ctx context.Context) error {
+	if err := os.Remove(recordFile(f.Dir())); err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return err
+	}
+	e, err := f.evaluate(ctx, false)
+	if e.project == nil {
+		return err
+	}
+	// The values are kept after a failure too, so that they can be looked at and given again.
+	if err = errors.Join(err, e.saveValues()); err != nil {
+		return err
+	}
+	if err := e.timed("write", e.savePlan); err != nil {
+		return err
+	}
+	f.graph = e.planned
+	return replaceFile(recordFile(f.Dir()), e.world.Record(), 0o600)
+}
+
+func (e *evaluation) saveValues() error {
+	if err := e.world.WriteFile(path.Join(e.Dir(), options.CacheFile), options.FormatCache(e.project.Cache), 0); err != nil {
+		return err
+	}
+	e.state = &folderState{
+		Version: stateVersion, Program: e.session.programStamp(), BuildDir: e.Dir(), Config: e.repeatable(),
+		Locked: e.session.settings.Locked, Env: e.world.rememberedEnv(), PresetEnv: e.resolved.Env,
+		Stamps: e.stamps.Cached(e.project.Cache), Notices: e.notices,
+	}
+	if e.config.CMake != nil {
+		e.state.Notices = nil // they are about flags that the next run is not given
+	}
+	return e.state.save()
+}
+
+func (e *evaluation) savePlan() error {
+	if err := e.world.WriteFile(path.Join(e.Dir(), "compile_commands.json"), plan.CompileCommands(e.planned), 0); err != nil {
+		return err
+	}
+	if err := e.world.Materialize(); err != nil {
+		return err
+	}
+	inputs.Annotate(e.planned, inputs.Options{Relocatable: e.config.Relocatable})
+	return engine.SaveGraph(e.planned)
+}
+
+func (e *evaluation) timed(stage string, work func() error) error {
+	start := time.Now()
+	err := work()
+	e.events(event.Span{Category: stage, Name: stage + " " + path.Base(e.Dir()), Start: start, End: time.Now()})
+	return err
+}
+
+func (e *evaluation) announce(texts ...string) {
+	for _, text := range texts {
+		e.say(notice{Text: text})
+	}
+}
+
+func (e *evaluation) warn(warnings []*diag.Diagnostic) {
+	for _, warning := range warnings {
+		n := notice{Warning: true, Text: warning.Message, Hint: warning.Hint}
+		if warning.Origin != nil {
+			n.At = warning.Origin.Pos
+		}
+		e.say(n)
+	}
+}
+
+func (e *evaluation) say(n notice) {
+	e.notices = append(e.notices, n)
+	e.events(n.event())
+}

@@ -1,0 +1,47 @@
+package orchestrator
+
+import (
+	"context"
+
+	"ortbuild/internal/diag"
+	"ortbuild/internal/event"
+	"ortbuild/internal/report"
+	"ortbuild/internal/request"
+)
+
+// inspect evaluates a configuration to answer a question about it: quietly, and
+// leaving its build folder alone. Every assignment to the followed variables is kept.
+func (s *Session) inspect(ctx context.Context, config request.Configuration, followed ...string) (*evaluation, error) {
+	f, err := s.locate(ctx, config, s.quietly)
+	if err != nil {
+		return nil, err
+	}
+	if err := f.checkSource(); err != nil {
+		return nil, err
+	}
+	return f.evaluate(ctx, true, followed...)
+}
+
+// quietly passes on all but the project's own chatter and warnings.
+func (s *Session) quietly(e event.Event) {
+	switch e := e.(type) {
+	case event.Message:
+		if e.Level != event.Info {
+			return
+		}
+	case event.Diagnostic:
+		if e.Severity != diag.Error {
+			return
+		}
+	}
+	s.events(e)
+}
+
+// Options returns the options of a configuration, by name.
+func (s *Session) Options(ctx context.Context, config request.Configuration) (report.Options, error) {
+	e, err := s.inspect(ctx, config)
+	if err != nil {
+		return report.Options{}, err
+	}
+	return report.Options{Version: report.Version, Options: e.history.Options()}, nil
+}

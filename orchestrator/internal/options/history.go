@@ -1,0 +1,167 @@
+package options
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"strings"
+
+	"ortbuild/internal/cmake/interp"
+	"ortbuild/internal/cmake/model"
+	"ortbuild/internal/cmake/value"
+	"ortbuild/internal/diag"
+	"ortbuild/internal/report"
+)
+
+// History follows what a project does with its options and with the requested values.
+type History struct {
+	settings  []Setting
+	variables map[string]*Variable // the requested, the followed, and every cache variable
+	read      map[string]bool
+}
+
+// Variable is the story of one name.
+type Variable struct {
+	Requested   *Setting           // nil if no flag gave it a value
+	Declaration *interp.Assignment // the first option() or set(CACHE) that offers it to users
+	Assignments []interp.Assignment
+}
+
+// NewHistory returns a history of the requested values, the cache and the followed variables.
+func NewHistory(resolved *Resolved, followed []string) *History {
+	h := &History{settings: resolved.Settings, variables: map[string]*Variable{}, read: map[string]bool{}}
+	for _, name := range followed {
+		h.variables[name] = &Variable{}
+	}
+	for i, setting := range h.settings {
+		h.variables[setting.Name] = &Variable{Requested: &h.settings[i]}
+	}
+	return h
+}
+
+// Read must be told of every variable that is read.
+func (h *History) Read(name string) {
+	if len(h.settings) > 0 && !h.read[name] {
+		h.read[name] = true
+	}
+}
+
+// Assigned must be told of every assignment.
+func (h *History) Assigned(a interp.Assignment) {
+	v := h.variables[a.Name]
+	if v == nil && !a.Cache && !a.Option {
+		return
+	}
+	if v == nil {
+		v = &Variable{}
+		h.variables[a.Name] = v
+	}
+	if a.Option && v.Declaration == nil {
+		v.Declaration = new(a)
+	}
+	v.Assignments = append(v.Assignments, a)
+}
+
+// Variable returns the story of a name, or nil.
+func (h *History) Variable(name string) *Variable { return h.variables[name] }
+
+// Final returns the value that was given last and what gave it. A normal
+// variable hides the cache entry, as it does for the project.
+func (v *Variable) Final() (text string, origin *diag.Origin) {
+	var normal, cached *interp.Assignment
+	if v.Requested != nil {
+		cached = &interp.Assignment{Value: v.Requested.Value, Origin: v.Requested.Origin}
+	}
+	for i, a := range v.Assignments {
+		slot := &normal
+		if a.Cache {
+			slot = &cached
+		}
+		switch {
+		case a.Ignored:
+		case a.Unset:
+			*slot = nil
+		default:
+			*slot = &v.Assignments[i]
+		}
+	}
+	if last := cmp.Or(normal, cached); last != nil {
+		return last.Value, last.Origin
+	}
+	return "", nil
+}
+
+// Options returns what the project declared for its users, by name.
+func (h *History) Options() []report.Option {
+	options := []report.Option{}
+	for _, name := range slices.Sorted(maps.Keys(h.variables)) {
+		v := h.variables[name]
+		if v.Declaration == nil || builtIn(v.Declaration.Origin) {
+			continue
+		}
+		text, origin := v.Final()
+		options = append(options, report.Option{
+			Name: name, Value: text, Default: v.Declaration.Value, Help: v.Declaration.Help,
+			SetAt: cmp.Or(origin, v.Declaration.Origin).Pos.String(), Changed: !SameValue(text, v.Declaration.Value),
+		})
+	}
+	return options
+}
+
+// builtIn reports whether a declaration is CMake's own doing, such as
+// project()'s compiler flags or a search's result, and not the project's.
+func builtIn(origin *diag.Origin) bool {
+	return origin == nil || !slices.Contains([]string{"option", "set", "cmake_dependent_option"}, strings.ToLower(origin.Command))
+}
+
+// Warnings names each -D that the project overrode, and each that nothing read.
+func (h *History) Warnings(project *model.Project) []*diag.Diagnostic {
+	var warnings []*diag.Diagnostic
+	for _, setting := range h.settings {
+		if setting.Origin.File != commandLine {
+			continue
+		}
+		if warning := cmp.Or(h.overridden(setting, project), h.unread(setting)); warning != nil {
+			warnings = append(warnings, warning)
+		}
+	}
+	return warnings
+}
+
+func (h *History) overridden(setting Setting, project *model.Project) *diag.Diagnostic {
+	text, origin := h.variables[setting.Name].Final()
+	extended := setting.Value == "" || strings.Contains(text, setting.Value) && !isSwitch(setting.Value)
+	if SameValue(text, setting.Value) || extended || origin == nil || origin.Command != "set" && !isSwitch(text) {
+		return nil
+	}
+	// A value that only one folder or function replaced still holds for the rest.
+	if SameValue(project.Top().Get(setting.Name), setting.Value) {
+		return nil
+	}
+	return diag.Warningf(origin, "-D%s=%s has no effect: this line sets it to %s", setting.Name, setting.Value, cmp.Or(text, `""`)).
+		WithHint("`ortbuild why %s`, with the same flags, shows what leads here", setting.Name)
+}
+
+func isSwitch(text string) bool { return value.IsOn(text) || value.IsOff(text) }
+
+func (h *History) unread(setting Setting) *diag.Diagnostic {
+	if h.read[setting.Name] || len(h.variables[setting.Name].Assignments) > 0 {
+		return nil
+	}
+	known := slices.Collect(maps.Keys(h.read))
+	for name, v := range h.variables {
+		if len(v.Assignments) > 0 {
+			known = append(known, name)
+		}
+	}
+	nearest := diag.Nearest(setting.Name, known)
+	// Planning reads CMAKE_ variables unseen, so of those only a near miss is suspect.
+	if strings.HasPrefix(setting.Name, "CMAKE_") && diag.Distance(setting.Name, nearest) > 1 {
+		return nil
+	}
+	warning := diag.Warningf(nil, "nothing reads -D%s", setting.Name)
+	if nearest != "" {
+		return warning.WithHint("did you mean %s?", nearest)
+	}
+	return warning.WithHint("`ortbuild options` lists what this project offers")
+}

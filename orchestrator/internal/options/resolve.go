@@ -1,0 +1,191 @@
+// Package options turns flags, profiles and presets into the values that a
+// configure starts from, and follows what the project then does with them.
+package options
+
+import (
+	"fmt"
+	"maps"
+	"path"
+	"slices"
+	"strings"
+
+	"ortbuild/internal/cmake/interp"
+	"ortbuild/internal/diag"
+	"ortbuild/internal/presets"
+	"ortbuild/internal/request"
+)
+
+// World is what resolving reads. It is the recording Host, so that an edited
+// profile or another GPU leads to a new configure.
+type World interface {
+	interp.Files
+	interp.Environment
+	interp.Processes
+}
+
+// commandLine is the origin of a -D.
+const commandLine = "command line"
+
+// Setting is a cache value that a configure starts with.
+type Setting struct {
+	request.Define
+	Origin *diag.Origin // names the flag it came from
+}
+
+// Resolved is a configuration with every flag mapped to CMake variables.
+type Resolved struct {
+	Settings []Setting
+	// Env is what a preset adds to the environment; nil removes a variable.
+	Env map[string]*string
+	// Announcements explain the decisions taken. Every run shows them.
+	Announcements []string
+
+	absentTargets []string
+	defaultCUDA   bool // --cuda left the architectures to the compiler
+}
+
+// Resolve maps a configuration's flags. From weakest to strongest: the preset,
+// the platform, features, the other flags, -D; fix-ups only fill gaps.
+func Resolve(world World, c request.Configuration) (*Resolved, error) {
+	profile := &Profile{}
+	if c.CMake == nil {
+		var err error
+		if profile, err = LoadProfile(world, c.SourceDir); err != nil {
+			return nil, err
+		}
+	}
+	r := &Resolved{}
+	for _, step := range []func(World, request.Configuration, *Profile) error{
+		r.applyPreset, r.applyPlatform, r.applyFeatures, r.applyOpsConfig,
+	} {
+		if err := step(world, c, profile); err != nil {
+			return nil, err
+		}
+	}
+	r.applyPlainFlags(c)
+	if slices.Contains(c.Features, "cuda") {
+		r.chooseCUDAArchitectures(world)
+	}
+	for _, fixup := range profile.Fixups {
+		if !c.NoFixups && fixup.appliesTo(r) {
+			r.applyFixup(fixup)
+		}
+	}
+	return r, nil
+}
+
+// Lookup returns the setting of a variable.
+func (r *Resolved) Lookup(name string) (Setting, bool) {
+	if i := slices.IndexFunc(r.Settings, func(s Setting) bool { return s.Name == name }); i >= 0 {
+		return r.Settings[i], true
+	}
+	return Setting{}, false
+}
+
+func (r *Resolved) define(define request.Define, source string) {
+	r.Settings = slices.DeleteFunc(r.Settings, func(s Setting) bool { return s.Name == define.Name })
+	r.Settings = append(r.Settings, Setting{Define: define, Origin: diag.At(source, 0)})
+}
+
+func (r *Resolved) set(name, text, source string) {
+	r.define(request.Define{Name: name, Value: text}, source)
+}
+
+func (r *Resolved) setAll(values Values, source string) {
+	for _, name := range slices.Sorted(maps.Keys(values)) {
+		r.set(name, Text(values[name]), source)
+	}
+}
+
+func (r *Resolved) announce(format string, args ...any) {
+	r.Announcements = append(r.Announcements, fmt.Sprintf(format, args...))
+}
+
+func (r *Resolved) applyPreset(world World, c request.Configuration, profile *Profile) error {
+	if c.Preset == "" {
+		return nil
+	}
+	source := "--preset " + c.Preset
+	file, err := presets.Load(world, c.SourceDir)
+	if err != nil {
+		return err
+	}
+	known := file.ConfigureNames()
+	if slices.Contains(known, c.Preset) {
+		return r.applyCMakePreset(world, file, c.Preset, source)
+	}
+	if selection, ok := profile.Presets[c.Preset]; ok {
+		r.setAll(selection.Set, source)
+		return nil
+	}
+	asFiles := profile.presetFileNames(world, c.SourceDir)
+	if slices.Contains(asFiles, c.Preset) {
+		r.set(profile.PresetFiles.Variable, c.Preset, source)
+		return nil
+	}
+	known = slices.Concat(known, asFiles, slices.Collect(maps.Keys(profile.Presets)))
+	if len(known) == 0 {
+		return request.Usagef("unknown preset %q: this project has none; define some in CMakePresets.json or %s", c.Preset, ProfileFile)
+	}
+	return request.Unknown("preset", c.Preset, known)
+}
+
+func (r *Resolved) applyCMakePreset(world World, file *presets.File, name, source string) error {
+	preset, err := file.Configure(name)
+	if err != nil {
+		return err
+	}
+	for _, define := range preset.Defines {
+		r.define(define, source)
+	}
+	r.Env = preset.Env
+	for variable, text := range preset.Env {
+		if text == nil {
+			world.Unsetenv(variable)
+		} else {
+			world.Setenv(variable, *text)
+		}
+	}
+	return nil
+}
+
+func (p *Profile) presetFileNames(files interp.Files, sourceDir string) []string {
+	if p.PresetFiles == nil {
+		return nil
+	}
+	entries, _ := files.ReadDir(path.Join(sourceDir, p.PresetFiles.Folder)) // no folder, no presets
+	var names []string
+	for _, entry := range entries {
+		if name, ok := strings.CutSuffix(entry.Name, ".cmake"); ok {
+			names = append(names, name)
+		}
+	}
+	return names
+}
+
+func (r *Resolved) applyFeatures(_ World, c request.Configuration, profile *Profile) error {
+	for _, feature := range c.Features {
+		selection, mapped := profile.Features[feature]
+		if !mapped && feature != "wasm" { // wasm is a platform first, and may need no options
+			return request.Usagef("no profile says what --%s means for this project; pass its own option with -D, or add to %s:\n"+
+				"  [feature.%s.set]\n  ITS_OPTION = \"ON\"", feature, ProfileFile, feature)
+		}
+		r.setAll(selection.Set, "--"+feature)
+	}
+	return nil
+}
+
+func (r *Resolved) applyPlainFlags(c request.Configuration) {
+	if c.BuildType != "" {
+		r.set("CMAKE_BUILD_TYPE", c.BuildType, "--config")
+	}
+	if c.Toolchain != "" {
+		r.set("CMAKE_TOOLCHAIN_FILE", c.Toolchain, "--toolchain")
+	}
+	if c.CUDAArch != "" {
+		r.set(cudaArchitectures, architectureList(c.CUDAArch), "--cuda-arch")
+	}
+	for _, define := range c.Defines {
+		r.define(define, commandLine)
+	}
+}

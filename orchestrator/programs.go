@@ -1,0 +1,112 @@
+package orchestrator
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path"
+	"path/filepath"
+	"runtime"
+
+	"ortbuild/internal/cmake/interp"
+	"ortbuild/internal/diag"
+	"ortbuild/internal/digest"
+	"ortbuild/internal/proc"
+)
+
+// Links makes this binary answer to "cmake" and "ctest" in dir, or in a folder
+// of the store if dir is "", and returns the folder. It replaces no other program.
+func (s *Session) Links(dir string) (string, error) {
+	if dir == "" {
+		dir = s.programDir("path")
+	}
+	return dir, s.linkAs(dir, "cmake", "ctest")
+}
+
+// linkPrograms makes the programs that CMAKE_COMMAND and its kin name.
+func (s *Session) linkPrograms() (string, error) {
+	dir := s.programDir("all")
+	return dir, s.linkAs(dir, "cmake", "ctest", "ninja")
+}
+
+// programDir differs for each installed copy of ortbuild, so that copies can share a store.
+func (s *Session) programDir(purpose string) string {
+	identity := s.settings.Program
+	if runtime.GOOS == "windows" { // the links are copies there, and would outlive an upgrade
+		identity = s.programStamp()
+	}
+	return path.Join(s.settings.CacheDir, "bin", digest.Strings(purpose, identity).String()[:12])
+}
+
+// programStamp changes when ortbuild is replaced, since another release may configure differently.
+func (s *Session) programStamp() string {
+	info, err := os.Stat(s.settings.Program)
+	if err != nil {
+		return s.settings.Program
+	}
+	return fmt.Sprint(s.settings.Program, " ", info.Size(), " ", info.ModTime().UnixNano())
+}
+
+func executable(dir, name string) string {
+	if runtime.GOOS == "windows" {
+		name += ".exe"
+	}
+	return path.Join(dir, name)
+}
+
+func (s *Session) linkAs(dir string, names ...string) error {
+	for _, name := range names {
+		link := executable(dir, name)
+		if s.isProgram(link) {
+			continue
+		}
+		err := os.MkdirAll(dir, 0o777)
+		if err == nil {
+			err = linkProgram(s.settings.Program, link)
+		}
+		if err != nil && !s.isProgram(link) { // another process may have been first
+			return diag.Errorf(nil, "cannot make %s: %w", link, err).
+				WithHint("choose a folder that you may write to and that has no %s; ORTBUILD_CACHE_DIR moves the store", name)
+		}
+	}
+	return nil
+}
+
+func (s *Session) isProgram(link string) bool {
+	self, selfErr := os.Stat(s.settings.Program)
+	linked, err := os.Stat(link)
+	return selfErr == nil && err == nil && (os.SameFile(self, linked) || runtime.GOOS == "windows" && self.Size() == linked.Size())
+}
+
+// linkProgram copies on Windows, where symbolic links need a privilege.
+func linkProgram(program, link string) error {
+	if runtime.GOOS != "windows" {
+		return os.Symlink(program, link)
+	}
+	if err := os.Link(program, link); err == nil || errors.Is(err, fs.ErrExist) {
+		return err
+	}
+	content, err := os.ReadFile(program)
+	if err != nil {
+		return err
+	}
+	return replaceFile(link, content, 0o777)
+}
+
+// fallbackModules returns the Modules folder of an installed CMake, or "".
+func fallbackModules(w *world) string {
+	if dir, ok := w.LookupEnv("ORTBUILD_CMAKE_MODULES"); ok {
+		return filepath.ToSlash(dir)
+	}
+	for _, program := range proc.Candidates("cmake", w.WorkDir(), w.Environ()) {
+		if _, exists := w.Stat(filepath.ToSlash(program)); !exists {
+			continue
+		}
+		prefix := path.Dir(path.Dir(w.RealPath(filepath.ToSlash(program))))
+		if found := w.Glob(interp.Glob{Pattern: prefix + "/share/cmake*/Modules/CMake.cmake"}); len(found) > 0 {
+			return path.Dir(found[len(found)-1])
+		}
+	}
+	return ""
+}

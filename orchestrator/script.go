@@ -1,0 +1,35 @@
+package orchestrator
+
+import (
+	"context"
+	"strconv"
+
+	"ortbuild/internal/cmake/interp"
+	"ortbuild/internal/cmake/model"
+	"ortbuild/internal/diag"
+	"ortbuild/internal/request"
+	"ortbuild/orchestrator/internal/options"
+)
+
+// RunScript is cmake -P. args is the whole command line after the program's name.
+func (s *Session) RunScript(ctx context.Context, script string, defines []request.Define, args []string) error {
+	config, err := s.scriptConfig(ctx, defines)
+	if err != nil {
+		return err
+	}
+	config.Variables["CMAKE_ARGC"] = strconv.Itoa(len(args) + 1)
+	config.Variables["CMAKE_ARGV0"] = config.Variables["CMAKE_COMMAND"]
+	for i, arg := range args {
+		config.Variables["CMAKE_ARGV"+strconv.Itoa(i+1)] = arg
+	}
+	return interp.New(ctx, config).RunScript(script)
+}
+
+// scriptConfig sets up an interpreter that belongs to no build folder.
+func (s *Session) scriptConfig(ctx context.Context, defines []request.Define) (interp.Config, error) {
+	cache := model.Cache{}
+	for _, define := range defines {
+		cache[define.Name] = options.NewEntry(options.Setting{Define: define, Origin: diag.At("command line", 0)})
+	}
+	return s.interpreterConfig(s.newWorld(ctx, request.Configuration{}, s.settings.Env, s.events, false), s.events, cache)
+}

@@ -1,0 +1,96 @@
+// Package orchestrator is the pipeline: it resolves a request, configures the
+// project, plans its actions and runs them. configure.go reads top to bottom as
+// the first three, and build.go as the last.
+package orchestrator
+
+import (
+	"cmp"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"sync"
+
+	"ortbuild/fetch"
+	"ortbuild/internal/cmake/interp"
+	"ortbuild/internal/cmake/stdlib"
+	"ortbuild/internal/event"
+	"ortbuild/internal/report"
+	"ortbuild/internal/request"
+	"ortbuild/internal/store"
+	"ortbuild/orchestrator/internal/engine"
+	"ortbuild/orchestrator/internal/host"
+)
+
+// Session is what the configurations of one run share: one job pool, one
+// memory budget, one store and one fetch. It is safe for concurrent use.
+type Session struct {
+	settings request.Settings
+	events   event.Sink
+	store    *store.Store
+	pool     *engine.Pool
+	fetcher  *fetch.Fetcher
+	shared   *host.Shared
+	library  func() *interp.Library
+	programs func() (string, error) // the folder in which this binary is cmake, ctest and ninja
+
+	mu    sync.Mutex
+	built report.Build
+}
+
+// NewSession returns a session that reports to events. Close it when done.
+func NewSession(settings request.Settings, events event.Sink) *Session {
+	settings.CacheDir = cmp.Or(settings.CacheDir, defaultCacheDir())
+	s := &Session{
+		settings: settings, events: events,
+		store: store.Open(settings.CacheDir), pool: engine.NewPool(settings.Jobs, settings.Memory),
+		fetcher: fetch.New(fetch.Options{
+			StoreDir: settings.CacheDir, Mirror: settings.Mirror, Offline: settings.Offline, Env: settings.Env, Events: events,
+		}),
+		shared: host.NewShared(), library: sync.OnceValue(stdlib.New),
+	}
+	s.store.Limit = cmp.Or(settings.CacheSize, s.store.Limit)
+	s.programs = sync.OnceValues(s.linkPrograms)
+	return s
+}
+
+// Close ends what the session still has running.
+func (s *Session) Close() {
+	s.fetcher.Close()
+	s.pool.Close()
+}
+
+// Report sums up every build of the session.
+func (s *Session) Report(ok bool) report.Build {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	total := report.Build{Version: report.Version, OK: ok, Artifacts: []report.Artifact{}}
+	total.Add(s.built)
+	return total
+}
+
+// defaultCacheDir is in the user's cache folder or, for a user with no home, the temporary one.
+func defaultCacheDir() string {
+	if dir, err := os.UserCacheDir(); err == nil {
+		return filepath.ToSlash(filepath.Join(dir, "ortbuild"))
+	}
+	return filepath.ToSlash(filepath.Join(os.TempDir(), fmt.Sprintf("ortbuild-%d", os.Getuid())))
+}
+
+// childEnv returns env with what a nested ortbuild needs to work as this one does.
+func (s *Session) childEnv(env []string) []string {
+	passed := map[string]*string{"ORTBUILD_CACHE_DIR": &s.settings.CacheDir}
+	if s.settings.Mirror != "" {
+		passed["ORTBUILD_MIRROR"] = &s.settings.Mirror
+	}
+	for name, on := range map[string]bool{"ORTBUILD_OFFLINE": s.settings.Offline, "ORTBUILD_LOCKED": s.settings.Locked} {
+		if on {
+			passed[name] = new("1")
+		}
+	}
+	return slices.Clip(request.Overlay(env, passed))
+}
+
+func inform(events event.Sink, format string, args ...any) {
+	events(event.Message{Level: event.Info, Text: fmt.Sprintf(format, args...)})
+}

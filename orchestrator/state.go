@@ -1,0 +1,147 @@
+package orchestrator
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path"
+
+	"ortbuild/internal/diag"
+	"ortbuild/internal/digest"
+	"ortbuild/internal/event"
+	"ortbuild/internal/request"
+	"ortbuild/orchestrator/internal/host"
+)
+
+const stateVersion = 1
+
+// folderState is what a build folder was last given. The host's record of what
+// that configure read lies beside it, and exists only if the configure succeeded.
+type folderState struct {
+	Version  int                   `json:"version"`
+	Program  string                `json:"program"`
+	BuildDir string                `json:"build_dir"`
+	Config   request.Configuration `json:"configuration"`
+	Locked   bool                  `json:"locked,omitempty"`
+	// Env holds the variables that the configure or the compilers read; null is unset.
+	Env       map[string]*string `json:"environment"`
+	PresetEnv map[string]*string `json:"preset_environment,omitempty"`
+	Stamps    map[string]string  `json:"stamps,omitempty"` // see options.Stamps
+	Notices   []notice           `json:"notices,omitempty"`
+}
+
+// notice is something said about the flags, which is said again when configuring is skipped.
+type notice struct {
+	Warning bool     `json:"warning,omitempty"`
+	Text    string   `json:"text"`
+	Hint    string   `json:"hint,omitempty"`
+	At      diag.Pos `json:"at,omitzero"`
+}
+
+func (n notice) event() event.Event {
+	if !n.Warning {
+		return event.Message{Level: event.Info, Text: n.Text}
+	}
+	warning := &diag.Diagnostic{Severity: diag.Warning, Message: n.Text, Hint: n.Hint}
+	if n.At.File != "" {
+		warning.Origin = &diag.Origin{Pos: n.At}
+	}
+	return event.Diagnostic{Diagnostic: warning}
+}
+
+func (s *folderState) replay(events event.Sink) {
+	for _, n := range s.Notices {
+		events(n.event())
+	}
+}
+
+func stateFile(buildDir string) string  { return path.Join(buildDir, ".ortbuild", "configure.json") }
+func recordFile(buildDir string) string { return path.Join(buildDir, ".ortbuild", "configure.record") }
+
+// loadState returns nil for a folder that was never configured.
+func loadState(buildDir string) (*folderState, error) {
+	data, err := os.ReadFile(stateFile(buildDir))
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, nil
+	}
+	var sealed sealedState
+	state := &folderState{}
+	if err == nil {
+		err = json.Unmarshal(data, &sealed)
+	}
+	if err == nil && sealed.SHA256 != digest.Bytes(sealed.State).String() {
+		err = errors.New("it is damaged")
+	}
+	if err == nil {
+		err = json.Unmarshal(sealed.State, state)
+	}
+	if err == nil && state.Version > stateVersion {
+		err = errors.New("a later ortbuild wrote it")
+	}
+	if err != nil {
+		return nil, diag.Errorf(diag.At(stateFile(buildDir), 0), "cannot tell what this folder was last given: %w", err).
+			WithHint("give its flags again, with -S")
+	}
+	return state, nil
+}
+
+type sealedState struct {
+	SHA256 string          `json:"sha256"`
+	State  json.RawMessage `json:"state"`
+}
+
+// save keeps the state from other users' eyes, since a project may read secrets from the environment.
+func (s *folderState) save() error {
+	state, err := json.Marshal(s)
+	if err != nil {
+		return err
+	}
+	data, err := json.Marshal(sealedState{SHA256: digest.Bytes(state).String(), State: state})
+	if err != nil {
+		return err
+	}
+	return replaceFile(stateFile(s.BuildDir), data, 0o600)
+}
+
+// staleness says why the folder must be configured, or returns "".
+func (f *Folder) staleness() string {
+	switch last := f.state; {
+	case last == nil:
+		return "it is new"
+	case f.config.Fresh || f.config.CMake != nil && f.config.CMake.Rerun:
+		return "that was asked for"
+	case last.Program != f.session.programStamp():
+		return "ortbuild changed"
+	case last.BuildDir != f.Dir():
+		return "the build folder was moved"
+	case !sameJSON(last.Config, f.config) || f.session.settings.Locked && !last.Locked:
+		return "the flags changed"
+	}
+	record, err := os.ReadFile(recordFile(f.Dir()))
+	if err != nil {
+		return "the last configure did not finish"
+	}
+	reason, refreshed := host.Check(record, f.session.childEnv(f.env))
+	if refreshed != nil {
+		_ = replaceFile(recordFile(f.Dir()), refreshed, 0o600) // the old record is as right, only slower
+	}
+	return reason
+}
+
+func sameJSON(a, b any) bool {
+	left, leftErr := json.Marshal(a)
+	right, rightErr := json.Marshal(b)
+	return leftErr == nil && rightErr == nil && bytes.Equal(left, right)
+}
+
+// replaceFile writes a file so that a reader, or a kill, sees all of it or none.
+func replaceFile(name string, data []byte, mode fs.FileMode) error {
+	temporary := fmt.Sprintf("%s.%d.tmp", name, os.Getpid())
+	if err := os.WriteFile(temporary, data, mode); err != nil {
+		return err
+	}
+	return os.Rename(temporary, name)
+}

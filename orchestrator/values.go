@@ -1,0 +1,94 @@
+package orchestrator
+
+import (
+	"context"
+	"maps"
+	"path"
+
+	"ortbuild/internal/cmake/interp"
+	"ortbuild/internal/cmake/model"
+	"ortbuild/internal/diag"
+	"ortbuild/internal/request"
+	"ortbuild/orchestrator/internal/options"
+)
+
+// startingCache returns the cache variables that the project's first line sees.
+func (e *evaluation) startingCache(ctx context.Context) (model.Cache, error) {
+	cache, err := e.keptCache()
+	if err != nil {
+		return nil, err
+	}
+	for _, setting := range e.resolved.Settings {
+		entry := options.NewEntry(setting)
+		if kept := cache[setting.Name]; kept != nil && setting.Type == "" {
+			entry.Type, entry.Help, entry.Props = kept.Type, kept.Help, kept.Props
+		}
+		cache[setting.Name] = entry
+	}
+	if e.config.CMake != nil {
+		for _, script := range e.config.CMake.CacheScripts {
+			if err := e.runCacheScript(ctx, script, cache); err != nil {
+				return nil, err
+			}
+		}
+	}
+	programs, err := e.session.programs()
+	for name, text := range map[string]string{
+		"CMAKE_HOME_DIRECTORY": e.config.SourceDir, "CMAKE_CACHEFILE_DIR": e.Dir(), "CMAKE_GENERATOR": generator,
+		"CMAKE_COMMAND": executable(programs, "cmake"), "CMAKE_CTEST_COMMAND": executable(programs, "ctest"),
+		"CMAKE_MAKE_PROGRAM": executable(programs, "ninja"),
+	} {
+		cache[name] = &model.CacheEntry{Name: name, Value: text, Type: "INTERNAL", Help: "Set by ortbuild."}
+	}
+	return cache, err
+}
+
+// keptCache is empty but for CMake's command line, which keeps values from run to run.
+func (e *evaluation) keptCache() (model.Cache, error) {
+	file := path.Join(e.Dir(), options.CacheFile)
+	if e.config.CMake == nil || e.config.Fresh {
+		return model.Cache{}, nil
+	}
+	if _, exists := e.world.Stat(file); !exists {
+		return model.Cache{}, nil
+	}
+	data, err := e.world.ReadFile(file)
+	if err != nil {
+		return nil, err
+	}
+	cache, err := options.ParseCache(file, data)
+	if err != nil {
+		return nil, err
+	}
+	for name, present := range map[string]string{"CMAKE_HOME_DIRECTORY": e.config.SourceDir, "CMAKE_CACHEFILE_DIR": e.Dir()} {
+		if kept := cache[name]; kept != nil && e.world.RealPath(kept.Value) != e.world.RealPath(present) {
+			return nil, diag.Errorf(kept.Origin, "these values were made for %s, not for %s", kept.Value, present).
+				WithHint("start again with --fresh, or use another build folder")
+		}
+	}
+	for _, pattern := range e.config.CMake.Undefine {
+		maps.DeleteFunc(cache, func(name string, _ *model.CacheEntry) bool {
+			matches, _ := path.Match(pattern, name) // a malformed pattern matches nothing
+			return matches
+		})
+	}
+	return cache, nil
+}
+
+func (e *evaluation) runCacheScript(ctx context.Context, script string, cache model.Cache) error {
+	config, err := e.session.interpreterConfig(e.world, e.events, cache)
+	if err != nil {
+		return err
+	}
+	config.SourceDir, config.BinaryDir = e.config.SourceDir, e.Dir()
+	return interp.New(ctx, config).RunScript(script)
+}
+
+// repeatable returns the request that configures the folder the same way again.
+// Under CMake's command line the values are in the cache, where the user may edit them.
+func (e *evaluation) repeatable() request.Configuration {
+	if e.config.CMake == nil {
+		return e.config
+	}
+	return request.Configuration{SourceDir: e.config.SourceDir, CMake: &request.CMakeMode{}}
+}

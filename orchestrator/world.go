@@ -1,0 +1,86 @@
+package orchestrator
+
+import (
+	"context"
+	"slices"
+	"strings"
+	"sync"
+
+	"ortbuild/internal/cmake/interp"
+	"ortbuild/internal/cmake/model"
+	"ortbuild/internal/event"
+	"ortbuild/internal/request"
+	"ortbuild/orchestrator/internal/host"
+)
+
+// generator is the CMake generator whose results ortbuild reproduces.
+const generator = "Ninja"
+
+// world is the interpreter's Host: files, environment and processes, with the
+// compilers and the dependencies on top of them.
+type world struct {
+	*host.Host
+	interp.Prober
+	interp.Fetcher
+
+	startEnv []string
+	envRead  sync.Map // names
+}
+
+func (f *Folder) newWorld(ctx context.Context, dry bool) *world {
+	return f.session.newWorld(ctx, f.config, f.env, f.events, dry)
+}
+
+// newWorld returns the world of a configuration or, if that names no folders, of a script.
+func (s *Session) newWorld(ctx context.Context, config request.Configuration, env []string, events event.Sink, dry bool) *world {
+	w := &world{startEnv: env}
+	w.Host = host.New(ctx, host.Options{
+		Env: slices.Concat(s.childEnv(env), s.pool.Env()), SourceDir: config.SourceDir, BuildDir: config.BuildDir,
+		WorkDir: s.settings.WorkDir, Shared: s.shared, Events: events, Dry: dry,
+	})
+	return w
+}
+
+func (w *world) LookupEnv(name string) (string, bool) {
+	w.envRead.Store(name, nil)
+	return w.Host.LookupEnv(name)
+}
+
+// compilerEnv are the variables that decide which tools run and what they make.
+const compilerEnv = `PATH CPATH C_INCLUDE_PATH CPLUS_INCLUDE_PATH OBJC_INCLUDE_PATH LIBRARY_PATH LD_LIBRARY_PATH LD_RUN_PATH
+	COMPILER_PATH GCC_EXEC_PREFIX SOURCE_DATE_EPOCH SDKROOT MACOSX_DEPLOYMENT_TARGET DEVELOPER_DIR INCLUDE LIB LIBPATH CL _CL_ LINK _LINK_
+	NVCC_PREPEND_FLAGS NVCC_APPEND_FLAGS NVCC_CCBIN EMSDK EM_CONFIG EMCC_CFLAGS`
+
+// rememberedEnv returns the part of the starting environment that repeating this build needs.
+func (w *world) rememberedEnv() map[string]*string {
+	remembered := map[string]*string{}
+	for _, name := range strings.Fields(compilerEnv) {
+		remembered[name] = nil
+	}
+	w.envRead.Range(func(name, _ any) bool {
+		remembered[name.(string)] = nil
+		return true
+	})
+	for _, entry := range w.startEnv {
+		name, text, _ := strings.Cut(entry, "=")
+		if _, wanted := remembered[name]; wanted {
+			remembered[name] = &text
+		}
+	}
+	return remembered
+}
+
+// interpreterConfig returns what projects and scripts have in common. It is set up for a script.
+func (s *Session) interpreterConfig(w *world, events event.Sink, cache model.Cache) (interp.Config, error) {
+	programs, err := s.programs()
+	// Once the links are gone, as with a deleted store, the plan's commands cannot run.
+	w.Stat(executable(programs, "cmake"))
+	return interp.Config{
+		Library: s.library(), Host: w, Events: events, Cache: cache,
+		SourceDir: s.settings.WorkDir, BinaryDir: s.settings.WorkDir, WorkingDir: s.settings.WorkDir,
+		Variables: map[string]string{
+			"CMAKE_COMMAND": executable(programs, "cmake"), "CMAKE_CTEST_COMMAND": executable(programs, "ctest"),
+		},
+		FallbackModules: sync.OnceValue(func() string { return fallbackModules(w) }),
+	}, err
+}
