@@ -3,6 +3,7 @@ package genex
 import (
 	"strings"
 
+	"ortbuild/internal/cmake/cmpath"
 	"ortbuild/internal/cmake/value"
 )
 
@@ -62,7 +63,7 @@ func KeepSide(list string, side Side, prefix string) string {
 			}
 			paths := Split(content)
 			for i, path := range paths {
-				if !strings.HasPrefix(path, "$<") && !isAbsolute(path) {
+				if !IsAnchored(path) {
 					paths[i] = prefix + path
 				}
 			}
@@ -117,9 +118,5 @@ func dropEmpty(list string) string {
 	return strings.Join(strings.FieldsFunc(list, func(r rune) bool { return r == ';' }), ";")
 }
 
-func isAbsolute(path string) bool {
-	return strings.HasPrefix(path, "/") || strings.HasPrefix(path, "~") || len(path) > 1 && path[1] == ':'
-}
-
 // IsAnchored reports whether a path is absolute or starts with an expression, so that no folder is to be put before it.
-func IsAnchored(path string) bool { return isAbsolute(path) || strings.HasPrefix(path, "$<") }
+func IsAnchored(path string) bool { return cmpath.IsFull(path) || strings.HasPrefix(path, "$<") }

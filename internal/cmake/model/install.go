@@ -1,6 +1,11 @@
 package model
 
-import "ortbuild/internal/diag"
+import (
+	"maps"
+	"slices"
+
+	"ortbuild/internal/diag"
+)
 
 // InstallKind says what an Install puts in place.
 type InstallKind int
@@ -46,7 +51,7 @@ type Install struct {
 	ExcludeFromAll bool
 	AllComponents  bool
 
-	// Paths are the files or folders, relative to the directory's source folder; the script; or the code.
+	// Paths are the files or folders, absolute unless they start with an expression; the script; or the code.
 	Paths []string
 	// Options are further arguments for file(INSTALL) or file(GET_RUNTIME_DEPENDENCIES).
 	Options []string
@@ -58,8 +63,6 @@ type Install struct {
 
 	Export    *ExportSet // written to the file named by Rename
 	Namespace string
-	// PackageDependencies asks for find_dependency calls in the export file.
-	PackageDependencies bool
 
 	Dependencies *RuntimeDependencySet
 	Subdirectory *Directory
@@ -68,6 +71,27 @@ type Install struct {
 // RuntimeDependencySet is the targets whose shared libraries a rule looks up and installs.
 type RuntimeDependencySet struct {
 	Targets []*Target
+}
+
+// InstallComponents returns the components that the rules given so far name, sorted.
+func (p *Project) InstallComponents() []string {
+	components := map[string]bool{}
+	for _, dir := range p.Directories {
+		for _, rule := range dir.Installs {
+			if rule.Component != "" {
+				components[rule.Component] = true
+			}
+		}
+	}
+	return slices.Sorted(maps.Keys(components))
+}
+
+// ExportSet returns the export set of that name, and adds it if it is new.
+func (p *Project) ExportSet(name string) *ExportSet {
+	if p.ExportSets[name] == nil {
+		p.ExportSets[name] = &ExportSet{Name: name}
+	}
+	return p.ExportSets[name]
 }
 
 // ExportSet is the targets that were installed under one EXPORT name.
@@ -91,6 +115,7 @@ type BuildExport struct {
 	Origin    *diag.Origin
 	File      string // absolute
 	Namespace string
+	Append    bool // to the file of an earlier call
 	Targets   []*Target
 	Set       *ExportSet // in place of Targets, for export(EXPORT)
 }

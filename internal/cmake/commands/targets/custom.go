@@ -143,7 +143,7 @@ func attachToTarget(call *interp.Call, args interp.Parsed, command *model.Custom
 
 func addCustomTarget(call *interp.Call) error {
 	if len(call.Args) == 0 {
-		return usageError(call, "<name> [ALL] [COMMAND <command>...]...")
+		return UsageError(call, "<name> [ALL] [COMMAND <command>...]...")
 	}
 	name, rest := call.Args[0], call.Args[1:]
 	if strings.ContainsAny(name, `/\#<>`) {

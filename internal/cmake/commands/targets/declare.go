@@ -22,7 +22,7 @@ type declaration struct {
 
 func addLibrary(call *interp.Call) error {
 	if len(call.Args) == 0 {
-		return usageError(call, "<name> [<type>] [EXCLUDE_FROM_ALL] <sources>...")
+		return UsageError(call, "<name> [<type>] [EXCLUDE_FROM_ALL] <sources>...")
 	}
 	d := declaration{name: call.Args[0], rest: call.Args[1:]}
 	for ; len(d.rest) > 0; d.rest = d.rest[1:] {
@@ -57,7 +57,7 @@ func addLibrary(call *interp.Call) error {
 
 func addExecutable(call *interp.Call) error {
 	if len(call.Args) == 0 {
-		return usageError(call, "<name> [WIN32] [MACOSX_BUNDLE] [EXCLUDE_FROM_ALL] <sources>...")
+		return UsageError(call, "<name> [WIN32] [MACOSX_BUNDLE] [EXCLUDE_FROM_ALL] <sources>...")
 	}
 	d := declaration{name: call.Args[0], kind: model.Executable, rest: call.Args[1:]}
 	for ; len(d.rest) > 0; d.rest = d.rest[1:] {
@@ -118,7 +118,7 @@ func (d *declaration) declare(call *interp.Call) error {
 
 func (d *declaration) declareAlias(call *interp.Call) error {
 	if len(d.rest) != 1 || d.imported || len(d.flags) > 0 {
-		return usageError(call, "<name> ALIAS <target>")
+		return UsageError(call, "<name> ALIAS <target>")
 	}
 	target, err := Find(call.Interp, d.rest[0])
 	if err != nil {
@@ -192,7 +192,7 @@ func FindThroughAlias(in *interp.Interp, name string) (*model.Target, error) {
 
 func addDependencies(call *interp.Call) error {
 	if len(call.Args) == 0 {
-		return usageError(call, "<target> <dependency>...")
+		return UsageError(call, "<target> <dependency>...")
 	}
 	target, err := Find(call.Interp, call.Args[0])
 	if err != nil {

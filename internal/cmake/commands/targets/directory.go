@@ -14,7 +14,7 @@ import (
 func addSubdirectory(call *interp.Call) error {
 	args := interp.Keywords{Flags: "EXCLUDE_FROM_ALL SYSTEM"}.Parse(call.Args)
 	if len(args.Rest) == 0 || len(args.Rest) > 2 {
-		return usageError(call, "<source_dir> [<binary_dir>] [EXCLUDE_FROM_ALL] [SYSTEM]")
+		return UsageError(call, "<source_dir> [<binary_dir>] [EXCLUDE_FROM_ALL] [SYSTEM]")
 	}
 	source := call.SourcePath(args.Rest[0])
 	if info, found := call.Host.Stat(source); !found || !info.Mode.IsDir() {
@@ -221,7 +221,7 @@ func editEntries(entries []model.Entry, edit func(string) string) []model.Entry 
 // includeRegularExpression only records its pattern: compilers report the headers that a source depends on.
 func includeRegularExpression(call *interp.Call) error {
 	if len(call.Args) == 0 || len(call.Args) > 2 {
-		return usageError(call, "<regex_match> [<regex_complain>]")
+		return UsageError(call, "<regex_match> [<regex_complain>]")
 	}
 	call.Dir().Props.Set("INCLUDE_REGULAR_EXPRESSION", call.Args[0], call.Origin())
 	return nil

@@ -152,7 +152,9 @@ func (d directoryHolder) computed(in *interp.Interp, name string) (string, bool)
 		}
 		return value.Join(slices.Sorted(slices.Values(append(names, in.Project.Cache.Names()...)))), true
 	case "LISTFILE_STACK":
-		return listFileStack(in), true
+		return value.Join(in.ListFiles()), true
+	case "MACROS":
+		return value.Join(in.MacroNames()), true
 	case "DEFINITIONS":
 		return d.definitionFlags(), !in.Policies().IsNew(59)
 	}
@@ -168,15 +170,6 @@ func (d directoryHolder) definitionFlags() string {
 		flags += " " + flag.Text
 	}
 	return flags
-}
-
-func listFileStack(in *interp.Interp) string {
-	var files []string
-	for origin := in.Origin(); origin != nil; origin = origin.Parent {
-		files = append(files, origin.File)
-	}
-	slices.Reverse(files)
-	return value.Join(slices.Compact(files))
 }
 
 func listOf[T any](items []T, name func(T) string) string {

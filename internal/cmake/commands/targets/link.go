@@ -40,7 +40,7 @@ type signatures struct {
 
 func targetLinkLibraries(call *interp.Call) error {
 	if len(call.Args) == 0 {
-		return usageError(call, "<target> <PRIVATE|PUBLIC|INTERFACE> <item>...")
+		return UsageError(call, "<target> <PRIVATE|PUBLIC|INTERFACE> <item>...")
 	}
 	target, err := Find(call.Interp, call.Args[0])
 	if err != nil {

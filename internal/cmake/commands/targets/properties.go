@@ -2,12 +2,10 @@ package targets
 
 import (
 	"cmp"
-	"maps"
 	"slices"
 	"strings"
 
 	"ortbuild/internal/cmake/interp"
-	"ortbuild/internal/cmake/model"
 	"ortbuild/internal/cmake/value"
 )
 
@@ -33,7 +31,7 @@ func defineProperty(call *interp.Call) error {
 	name := args.Value("PROPERTY")
 	if len(args.Rest) != 1 || name == "" ||
 		!slices.Contains(strings.Fields("GLOBAL DIRECTORY TARGET SOURCE TEST VARIABLE CACHED_VARIABLE"), args.Rest[0]) {
-		return usageError(call, "<scope> PROPERTY <name> [INHERITED] [BRIEF_DOCS <doc>...] [FULL_DOCS <doc>...]")
+		return UsageError(call, "<scope> PROPERTY <name> [INHERITED] [BRIEF_DOCS <doc>...] [FULL_DOCS <doc>...]")
 	}
 	defined, key := interp.State[definitions](call.Interp), definitionKey{args.Rest[0], name}
 	if _, again := defined.byKey[key]; again {
@@ -74,7 +72,7 @@ func setProperty(call *interp.Call) error {
 		}
 	}
 	if len(words) == 0 || change.name == "" {
-		return usageError(call, "<scope> [<name>...] [APPEND|APPEND_STRING] PROPERTY <name> [<value>...]")
+		return UsageError(call, "<scope> [<name>...] [APPEND|APPEND_STRING] PROPERTY <name> [<value>...]")
 	}
 	if change.text = value.Join(values); len(values) == 0 && change.mode == replace {
 		change.mode = remove
@@ -155,7 +153,7 @@ func getProperty(call *interp.Call) error {
 	args := interp.Keywords{Flags: "SET DEFINED BRIEF_DOCS FULL_DOCS", Single: "PROPERTY"}.Parse(call.Args)
 	name := args.Value("PROPERTY")
 	if len(args.Rest) < 2 || name == "" {
-		return usageError(call, "<variable> <scope> [<name>] PROPERTY <name> [SET|DEFINED|BRIEF_DOCS|FULL_DOCS]")
+		return UsageError(call, "<variable> <scope> [<name>] PROPERTY <name> [SET|DEFINED|BRIEF_DOCS|FULL_DOCS]")
 	}
 	variable, scope := args.Rest[0], args.Rest[1]
 	described, defined := interp.State[definitions](call.Interp).byKey[definitionKey{scope, name}]
@@ -192,7 +190,7 @@ func storeProperty(in *interp.Interp, variable, missing, scope string, words []s
 
 func getTargetProperty(call *interp.Call) error {
 	if len(call.Args) != 3 {
-		return usageError(call, "<variable> <target> <property>")
+		return UsageError(call, "<variable> <target> <property>")
 	}
 	variable := call.Args[0]
 	if call.Dir().FindTarget(call.Args[1]) == nil && !call.Policies().IsNew(45) {
@@ -205,7 +203,7 @@ func getTargetProperty(call *interp.Call) error {
 func getSourceFileProperty(call *interp.Call) error {
 	last := len(call.Args) - 1
 	if last != 2 && last != 4 {
-		return usageError(call, "<variable> <file> [DIRECTORY <dir>|TARGET_DIRECTORY <target>] <property>")
+		return UsageError(call, "<variable> <file> [DIRECTORY <dir>|TARGET_DIRECTORY <target>] <property>")
 	}
 	return storeProperty(call.Interp, call.Args[0], "NOTFOUND", "SOURCE", call.Args[1:last], call.Args[last])
 }
@@ -213,7 +211,7 @@ func getSourceFileProperty(call *interp.Call) error {
 func getTestProperty(call *interp.Call) error {
 	args := interp.Keywords{Single: "DIRECTORY"}.Parse(call.Args)
 	if len(args.Rest) != 3 {
-		return usageError(call, "<test> <property> [DIRECTORY <dir>] <variable>")
+		return UsageError(call, "<test> <property> [DIRECTORY <dir>] <variable>")
 	}
 	dir, err := findDirectory(call.Interp, args.Value("DIRECTORY"))
 	if err != nil || findTest(call.Interp, dir, args.Rest[0]) == nil {
@@ -234,34 +232,22 @@ func getDirectoryProperty(call *interp.Call) error {
 		return err
 	}
 	if len(args.Rest) != 2 {
-		return usageError(call, "<variable> [DIRECTORY <dir>] <property>|DEFINITION <name>")
+		return UsageError(call, "<variable> [DIRECTORY <dir>] <property>|DEFINITION <name>")
 	}
 	return storeProperty(call.Interp, args.Rest[0], "", "DIRECTORY", args.Values("DIRECTORY"), args.Rest[1])
 }
 
 func getCMakeProperty(call *interp.Call) error {
 	if len(call.Args) < 2 {
-		return usageError(call, "<variable> <property>")
+		return UsageError(call, "<variable> <property>")
 	}
 	switch variable, name := call.Args[0], call.Args[1]; name {
 	case "VARIABLES", "MACROS":
 		return storeProperty(call.Interp, variable, "", "DIRECTORY", nil, name)
 	case "COMPONENTS":
-		call.Set(variable, value.Join(installComponents(call.Project)))
+		call.Set(variable, value.Join(call.Project.InstallComponents()))
 		return nil
 	default:
 		return storeProperty(call.Interp, variable, "NOTFOUND", "GLOBAL", nil, name)
 	}
-}
-
-func installComponents(project *model.Project) []string {
-	components := map[string]bool{}
-	for _, dir := range project.Directories {
-		for _, rule := range dir.Installs {
-			if rule.Component != "" {
-				components[rule.Component] = true
-			}
-		}
-	}
-	return slices.Sorted(maps.Keys(components))
 }

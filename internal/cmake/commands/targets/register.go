@@ -39,7 +39,7 @@ func Register(lib *interp.Library) {
 		"target_compile_definitions":  usage{property: "COMPILE_DEFINITIONS", convert: withoutDefineFlag}.run,
 		"target_compile_features":     usage{property: "COMPILE_FEATURES", own: addFeatures}.run,
 		"target_compile_options":      usage{property: "COMPILE_OPTIONS", ordered: true}.run,
-		"target_include_directories":  usage{property: "INCLUDE_DIRECTORIES", ordered: true, convert: inSourceDir}.run,
+		"target_include_directories":  usage{property: "INCLUDE_DIRECTORIES", ordered: true, convert: InSourceDir}.run,
 		"target_link_directories":     usage{property: "LINK_DIRECTORIES", ordered: true, convert: tidyInSourceDir}.run,
 		"target_link_libraries":       targetLinkLibraries,
 		"target_link_options":         usage{property: "LINK_OPTIONS", ordered: true}.run,
@@ -66,7 +66,7 @@ func ProjectOnly(command interp.Command) interp.Command {
 	}
 }
 
-// usageError reports a call whose arguments do not fit the command's form.
-func usageError(call *interp.Call, form string) error {
+// UsageError reports a call whose arguments do not fit the command's form.
+func UsageError(call *interp.Call, form string) error {
 	return call.Errorf("%s called with incorrect arguments", call.Name).WithHint("the form is %s(%s)", call.Name, form)
 }

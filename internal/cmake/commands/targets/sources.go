@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"ortbuild/internal/cmake/cmpath"
 	"ortbuild/internal/cmake/genex"
 	"ortbuild/internal/cmake/interp"
 	"ortbuild/internal/cmake/model"
@@ -43,7 +44,7 @@ func addSources(in *interp.Interp, target *model.Target, s section) {
 	written := joinNonEmpty(s.items)
 	absolute := written
 	if in.Policies().IsNew(76) {
-		absolute = convertAll(in, rejoinExpressions(s.items), inSourceDir)
+		absolute = convertAll(in, rejoinExpressions(s.items), InSourceDir)
 	}
 	if s.scope != "PRIVATE" {
 		target.Props.Append("INTERFACE_SOURCES", entry(in, absolute))
@@ -61,7 +62,7 @@ func addFileSets(call *interp.Call, target *model.Target, s section) error {
 		end := 1 + slices.Index(append(slices.Clone(items[1:]), "FILE_SET"), "FILE_SET")
 		args := interp.Keywords{Single: "FILE_SET TYPE", Multi: "BASE_DIRS FILES"}.Parse(items[:end])
 		if len(args.Rest) > 0 || args.Value("FILE_SET") == "" {
-			return usageError(call, "<target> <scope> FILE_SET <set> [TYPE <type>] [BASE_DIRS <dirs>...] [FILES <files>...]")
+			return UsageError(call, "<target> <scope> FILE_SET <set> [TYPE <type>] [BASE_DIRS <dirs>...] [FILES <files>...]")
 		}
 		if err := addFileSet(call, target, s.scope, args); err != nil {
 			return err
@@ -94,10 +95,10 @@ func addFileSet(call *interp.Call, target *model.Target, scope string, args inte
 		return call.Errorf("file set %q was created as %s, so it cannot be extended as %s", name, set.Visibility, scope)
 	}
 	if files := rejoinExpressions(args.Values("FILES")); len(files) > 0 {
-		set.Files = append(set.Files, entry(call.Interp, convertAll(call.Interp, files, inSourceDir)))
+		set.Files = append(set.Files, entry(call.Interp, convertAll(call.Interp, files, InSourceDir)))
 	}
 	for _, dir := range rejoinExpressions(dirs) {
-		dir = inSourceDir(call.Interp, dir)
+		dir = InSourceDir(call.Interp, dir)
 		set.BaseDirs = append(set.BaseDirs, entry(call.Interp, dir))
 		include := entry(call.Interp, "$<BUILD_INTERFACE:"+dir+">")
 		if scope != "INTERFACE" {
@@ -113,7 +114,7 @@ func addFileSet(call *interp.Call, target *model.Target, scope string, args inte
 // sourcePath returns the absolute path that the name of a source file means in a directory.
 func sourcePath(in *interp.Interp, dir *model.Directory, name string, generated bool) string {
 	if genex.IsAnchored(name) {
-		return path.Clean(tidySlashes(name))
+		return path.Clean(cmpath.ToSlashes(name))
 	}
 	inSource, inBinary := path.Join(dir.SourceDir, name), path.Join(dir.BinaryDir, name)
 	switch {
@@ -150,7 +151,7 @@ func markGenerated(in *interp.Interp, dir *model.Directory, file string) {
 // sourceGroup only checks its arguments: groups are shown by IDEs and do not change a build.
 func sourceGroup(call *interp.Call) error {
 	if len(call.Args) == 0 {
-		return usageError(call, "<name> [FILES <file>...] [REGULAR_EXPRESSION <regex>]")
+		return UsageError(call, "<name> [FILES <file>...] [REGULAR_EXPRESSION <regex>]")
 	}
 	args := interp.Keywords{Single: "TREE PREFIX REGULAR_EXPRESSION", Multi: "FILES"}.Parse(call.Args)
 	if !args.Has("TREE") {
@@ -167,7 +168,7 @@ func sourceGroup(call *interp.Call) error {
 
 func auxSourceDirectory(call *interp.Call) error {
 	if len(call.Args) != 2 {
-		return usageError(call, "<dir> <variable>")
+		return UsageError(call, "<dir> <variable>")
 	}
 	// A folder that cannot be listed has no sources, as under CMake.
 	entries, _ := call.Host.ReadDir(call.SourcePath(call.Args[0]))

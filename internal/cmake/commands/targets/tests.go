@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"ortbuild/internal/cmake/cmpath"
 	"ortbuild/internal/cmake/genex"
 	"ortbuild/internal/cmake/interp"
 	"ortbuild/internal/cmake/model"
@@ -34,7 +35,7 @@ func findTest(in *interp.Interp, dir *model.Directory, name string) *model.Test 
 func addTest(call *interp.Call) error {
 	const form = "NAME <name> COMMAND <command> [<arg>...] [CONFIGURATIONS <config>...] [WORKING_DIRECTORY <dir>]"
 	if len(call.Args) < 2 {
-		return usageError(call, form)
+		return UsageError(call, form)
 	}
 	test := &model.Test{Name: call.Args[0], Command: slices.Clone(call.Args[1:]), Origin: call.Origin()}
 	if call.Args[0] == "NAME" {
@@ -42,7 +43,7 @@ func addTest(call *interp.Call) error {
 		test.Name, test.Command, test.Modern = call.Args[1], args.Values("COMMAND"), true
 		test.Configurations, test.ExpandLists = args.Values("CONFIGURATIONS"), args.Has("COMMAND_EXPAND_LISTS")
 		if len(args.Rest) > 0 || test.Name == "" || len(test.Command) == 0 || len(args.Groups("COMMAND")) > 1 {
-			return usageError(call, form)
+			return UsageError(call, form)
 		}
 		if dir := args.Value("WORKING_DIRECTORY"); dir != "" {
 			test.Props.Set("WORKING_DIRECTORY", dir, call.Origin())
@@ -116,7 +117,7 @@ int main(int ac, char* av[])
 func createTestSourcelist(call *interp.Call) error {
 	args := interp.Keywords{Single: "EXTRA_INCLUDE FUNCTION"}.Parse(call.Args)
 	if len(args.Rest) < 3 || path.Ext(args.Rest[1]) == "" {
-		return usageError(call, "<variable> <driver.c> <test>... [EXTRA_INCLUDE <header>] [FUNCTION <function>]")
+		return UsageError(call, "<variable> <driver.c> <test>... [EXTRA_INCLUDE <header>] [FUNCTION <function>]")
 	}
 	var include, hook string
 	if args.Has("EXTRA_INCLUDE") {
@@ -127,7 +128,7 @@ func createTestSourcelist(call *interp.Call) error {
 	}
 	var declarations, table strings.Builder
 	for _, file := range args.Rest[2:] {
-		name := strings.TrimSuffix(tidySlashes(file), path.Ext(file))
+		name := strings.TrimSuffix(cmpath.ToSlashes(file), path.Ext(file))
 		function := strings.NewReplacer(" ", "_", "/", "_", ":", "_").Replace(name)
 		fmt.Fprintf(&declarations, "int %s(int, char*[]);\n", function)
 		fmt.Fprintf(&table, "  { %q, %s },\n", name, function)

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"ortbuild/internal/cmake/cmpath"
 	"ortbuild/internal/cmake/genex"
 	"ortbuild/internal/cmake/interp"
 	"ortbuild/internal/cmake/model"
@@ -46,7 +47,7 @@ func splitSections(call *interp.Call, args []string) ([]section, error) {
 // subject returns the target that a target_* command is about.
 func subject(call *interp.Call) (*model.Target, error) {
 	if len(call.Args) < 2 {
-		return nil, usageError(call, "<target> <PRIVATE|PUBLIC|INTERFACE> <item>...")
+		return nil, UsageError(call, "<target> <PRIVATE|PUBLIC|INTERFACE> <item>...")
 	}
 	target, err := Find(call.Interp, call.Args[0])
 	if err == nil && target.Type == model.Utility && call.Name != "target_sources" {
@@ -143,8 +144,8 @@ func convertAll(in *interp.Interp, items []string, convert func(*interp.Interp, 
 
 func withoutDefineFlag(_ *interp.Interp, item string) string { return strings.TrimPrefix(item, "-D") }
 
-// inSourceDir puts the current source folder before a relative path, and leaves it otherwise as written.
-func inSourceDir(in *interp.Interp, path string) string {
+// InSourceDir puts the current source folder before a relative path, and leaves it otherwise as written.
+func InSourceDir(in *interp.Interp, path string) string {
 	if genex.IsAnchored(path) {
 		return path
 	}
@@ -152,19 +153,7 @@ func inSourceDir(in *interp.Interp, path string) string {
 }
 
 func tidyInSourceDir(in *interp.Interp, path string) string {
-	return inSourceDir(in, tidySlashes(path))
-}
-
-// tidySlashes makes slashes forward and single, and drops a trailing one. Dots stay.
-func tidySlashes(path string) string {
-	path = strings.ReplaceAll(path, `\`, "/")
-	for len(path) > 1 && strings.Contains(path[1:], "//") {
-		path = path[:1] + strings.ReplaceAll(path[1:], "//", "/")
-	}
-	if len(path) > 1 && !strings.HasSuffix(path, ":/") {
-		path = strings.TrimSuffix(path, "/")
-	}
-	return path
+	return InSourceDir(in, cmpath.ToSlashes(path))
 }
 
 // addFeatures checks compile features, and raises <LANG>_STANDARD to one that has them.
@@ -201,7 +190,7 @@ func targetPrecompileHeaders(call *interp.Call) error {
 			if strings.HasPrefix(header, "<") || strings.HasPrefix(header, `"`) {
 				return header
 			}
-			return inSourceDir(in, header)
+			return InSourceDir(in, header)
 		}}.run(call)
 	}
 	target, err := subject(call)
@@ -209,7 +198,7 @@ func targetPrecompileHeaders(call *interp.Call) error {
 		return err
 	}
 	if len(call.Args) != 3 {
-		return usageError(call, "<target> REUSE_FROM <other>")
+		return UsageError(call, "<target> REUSE_FROM <other>")
 	}
 	return reuseHeaders(call.Interp, target, call.Args[2])
 }
