@@ -11,14 +11,13 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"strings"
 	"time"
 
 	"ortbuild/internal/digest"
 )
 
 // Copy copies the folder from to the folder to, with links, modes and the
-// times of files. Git's objects never change, so they are shared by hard links.
+// times of files.
 func Copy(ctx context.Context, from, to string) error {
 	return walk(from, func(name string, info fs.FileInfo) error {
 		original, duplicate := filepath.Join(from, name), filepath.Join(to, name)
@@ -34,8 +33,6 @@ func Copy(ctx context.Context, from, to string) error {
 			}
 			return os.Symlink(text, duplicate)
 		case !info.Mode().IsRegular():
-			return nil
-		case strings.Contains("/"+name, "/.git/objects/") && os.Link(original, duplicate) == nil:
 			return nil
 		}
 		if err := CopyFile(original, duplicate, info.Mode().Perm()); err != nil {
@@ -91,6 +88,32 @@ func fingerprint(dir string, describe func(path string, info fs.FileInfo) (strin
 		return err
 	})
 	return digest.Strings(parts...), err
+}
+
+// Listing is the size and time of each file in a folder, by relative name.
+type Listing map[string][2]int64
+
+// List returns the Listing of dir. What cannot be read is left out.
+func List(dir string) Listing {
+	listing := Listing{}
+	_ = walk(dir, func(name string, info fs.FileInfo) error {
+		if !info.IsDir() {
+			listing[name] = [2]int64{info.Size(), info.ModTime().UnixNano()}
+		}
+		return nil
+	})
+	return listing
+}
+
+// Since returns the files that are new or different compared with an earlier Listing.
+func (l Listing) Since(earlier Listing) []string {
+	var changed []string
+	for name, state := range l {
+		if earlier[name] != state {
+			changed = append(changed, name)
+		}
+	}
+	return changed
 }
 
 // walk visits dir and all below it, by names relative to dir and with forward slashes.

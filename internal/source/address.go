@@ -3,6 +3,7 @@ package source
 import (
 	"net/url"
 	"path/filepath"
+	"slices"
 	"strings"
 )
 
@@ -48,4 +49,15 @@ func ResolveRelative(base, relative string) string {
 // IsCommit reports whether ref is a whole commit hash.
 func IsCommit(ref string) bool {
 	return (len(ref) == 40 || len(ref) == 64) && strings.Trim(ref, "0123456789abcdefABCDEF") == ""
+}
+
+// IsolateGit returns env without the variables that would turn git to another
+// repository, as they do when a build runs from a hook.
+func IsolateGit(env []string) []string {
+	return slices.DeleteFunc(slices.Clone(env), func(entry string) bool {
+		name, _, _ := strings.Cut(entry, "=")
+		return slices.Contains([]string{
+			"GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_OBJECT_DIRECTORY", "GIT_COMMON_DIR", "GIT_PREFIX", "GIT_NAMESPACE",
+		}, name)
+	})
 }

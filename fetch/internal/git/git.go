@@ -33,17 +33,6 @@ type Client struct {
 	Retrying func(reason string)
 }
 
-// Isolate returns env without the variables that would turn git to another
-// repository, as they do when a build runs from a hook.
-func Isolate(env []string) []string {
-	return slices.DeleteFunc(slices.Clone(env), func(entry string) bool {
-		name, _, _ := strings.Cut(entry, "=")
-		return slices.Contains([]string{
-			"GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_OBJECT_DIRECTORY", "GIT_COMMON_DIR", "GIT_PREFIX", "GIT_NAMESPACE",
-		}, name)
-	})
-}
-
 // environment carries the settings, because a command line can be read by every user.
 func (c *Client) environment() []string {
 	settings := []string{
@@ -60,7 +49,7 @@ func (c *Client) environment() []string {
 	if c.Access.TLSVersion != "" {
 		settings = append(settings, "http.sslVersion=tlsv"+c.Access.TLSVersion)
 	}
-	env := append(Isolate(c.Env), "LC_ALL=C")
+	env := append(source.IsolateGit(c.Env), "LC_ALL=C")
 	count, _ := strconv.Atoi(proc.Getenv(env, "GIT_CONFIG_COUNT"))
 	for _, setting := range append(settings, c.Access.GitConfig...) {
 		key, text, _ := strings.Cut(setting, "=")

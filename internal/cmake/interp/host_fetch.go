@@ -9,9 +9,10 @@ import (
 type Fetcher interface {
 	// Declare says that dep may be needed, so that its download can start.
 	Declare(dep *Dependency)
-	// Populate makes dep's patched content appear in dep.Dir, and returns the
-	// path of the file itself for content that is not unpacked.
-	Populate(dep *Dependency) (file string, err error)
+	// Populate makes dep's patched content appear in dep.Dir.
+	Populate(dep *Dependency) error
+	// Inputs lists the files on this machine whose change calls for populating dep again.
+	Inputs(dep *Dependency) []string
 	// LocalSource returns the folder that the user gave in place of a dependency.
 	LocalSource(name string) (dir string, ok bool)
 	// Substituted says that dep was not taken from its pin, but from place.
@@ -31,9 +32,14 @@ type Dependency struct {
 	Dir string
 	// Patch holds commands to run in a pristine copy. Shell operators may be among their words.
 	Patch [][]string
+	// PatchLater leaves running Patch to the caller; a change to it still brings a pristine copy.
+	PatchLater bool
+	// Commands, for a dependency with no Source, fill Dir by themselves. They run in CommandDir.
+	Commands   [][]string
+	CommandDir string
 	// External marks a dependency that is populated while building, not while configuring.
 	External bool
-	// Optional marks one that an installed package may satisfy.
+	// Optional marks one that may well not be needed, as when an installed package can satisfy it.
 	Optional bool
 }
 

@@ -1,0 +1,147 @@
+package deps
+
+import (
+	"bytes"
+	"cmp"
+	"errors"
+	"io/fs"
+	"os"
+	"runtime"
+	"slices"
+	"strings"
+
+	"ortbuild/internal/cmake/interp"
+	"ortbuild/internal/cmake/value"
+	"ortbuild/internal/diag"
+	"ortbuild/internal/digest"
+	"ortbuild/internal/event"
+	"ortbuild/internal/proc"
+	"ortbuild/internal/source"
+)
+
+func isOperator(word string) bool {
+	switch word {
+	case "&&", "||", "|", "<", ">", ">>", "<<", "1>", "2>", "2>>", "&>", "2>&1", "1>&2":
+		return true
+	}
+	return false
+}
+
+// processes returns the argument lists that carry out a project's commands: the
+// commands themselves or, where their text needs a shell, one call of it.
+func processes(commands [][]string) [][]string {
+	var plain [][]string
+	var script []string
+	needsShell := false
+	for _, command := range commands {
+		plain = append(plain, nil)
+		for _, word := range command {
+			if last := &plain[len(plain)-1]; word == "&&" {
+				plain = append(plain, nil)
+			} else {
+				first := len(*last) == 0
+				needsShell = needsShell || isOperator(word) || first && (word == "cd" || word == "export" || word == ":" || isAssignment(word))
+				*last = append(*last, word)
+			}
+			script = append(script, shellWord(word))
+		}
+		script = append(script, "&&")
+	}
+	switch {
+	case !needsShell:
+		return slices.DeleteFunc(plain, func(args []string) bool { return len(args) == 0 })
+	case runtime.GOOS == "windows":
+		return [][]string{{"cmd.exe", "/C", strings.Join(script[:len(script)-1], " ")}}
+	}
+	return [][]string{{"/bin/sh", "-c", strings.Join(script[:len(script)-1], " ")}}
+}
+
+func isAssignment(word string) bool {
+	name, _, found := strings.Cut(word, "=")
+	return found && !strings.ContainsAny(name, `/\`)
+}
+
+func shellWord(word string) string {
+	switch {
+	case isOperator(word), word != "" && !strings.ContainsAny(word, " \t\n'\"`;#&$()~<>|*?[]^\\"):
+		return word
+	case runtime.GOOS == "windows":
+		return `"` + word + `"`
+	}
+	return "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
+}
+
+// run carries out the commands of one of dep's steps in dir, through start.
+func (s *Session) run(dep *interp.Dependency, step string, commands [][]string, dir string, start func(proc.Spec) (proc.Exit, error)) error {
+	for _, args := range processes(commands) {
+		var output bytes.Buffer
+		exit, err := start(proc.Spec{Args: args, Dir: dir, Stdout: &output, Stderr: &output})
+		said := source.Redact(strings.TrimSpace(output.String()))
+		problem := diag.Errorf(dep.Origin, "the %s step of %s failed", step, dep.Name).
+			WithNote("command: %s", source.Redact(strings.Join(args, " ")))
+		switch {
+		case s.ctx.Err() != nil:
+			return s.ctx.Err()
+		case value.IsNotFound(args[0]):
+			return problem.WithHint("the project searched for this program and found none: install it, or name it with -D%s=PATH",
+				strings.TrimSuffix(args[0], "-NOTFOUND"))
+		case errors.Is(err, fs.ErrNotExist):
+			return problem.WithNote("%s was not found", args[0]).WithHint("install it, or put it on PATH")
+		case err != nil:
+			return problem.WithNote("%v", err)
+		case exit.Code != 0:
+			program, _ := proc.LookPath(args[0], dir, s.Host.Environ())
+			problem.WithNote("%s ended with status %d", cmp.Or(program, args[0]), exit.Code)
+			for line := range strings.Lines(said) {
+				problem.WithNote("  %s", strings.TrimRight(line, "\r\n"))
+			}
+			return problem
+		case said != "":
+			s.Events(event.Message{Level: event.Verbose, Text: said})
+		}
+	}
+	return nil
+}
+
+// inBuild starts a process that works in the build folder.
+func (s *Session) inBuild(spec proc.Spec) (proc.Exit, error) {
+	exits, err := s.Host.Run([]proc.Spec{spec}, 0)
+	if err != nil {
+		return proc.Exit{}, err
+	}
+	return exits[0], nil
+}
+
+// runOwnCommands populates a dependency that has no source that ortbuild could
+// fetch. There is no pristine copy then: as under CMake, the commands run in
+// place, once in each build folder, and again when they change.
+func (s *Session) runOwnCommands(dep *interp.Dependency) error {
+	if len(dep.Commands)+len(dep.Patch) == 0 {
+		return nil
+	}
+	if len(dep.Commands) > 0 && (s.Locked || s.Offline) {
+		s.Events(event.Diagnostic{Diagnostic: diag.Warningf(dep.Origin,
+			"%s is fetched by the project's own command, to which --locked and --offline do not apply", dep.Name)})
+	}
+	recipe := s.recipe(dep, nil)
+	s.Host.Observe(s.namedFiles(dep)...)
+	parts := []string{recipe.text}
+	for _, command := range dep.Commands {
+		parts = append(parts, digest.Strings(command...).String())
+	}
+	stamp, done := dep.CommandDir+"/"+strings.ToLower(dep.Name)+"-populated", digest.Strings(parts...).String()
+	before, _ := os.ReadFile(stamp)
+	if _, exists := s.Host.Stat(dep.Dir); exists && string(before) == done {
+		return nil
+	}
+	if err := errors.Join(s.Host.RemoveAll(stamp), s.Host.MkdirAll(dep.CommandDir), s.Host.MkdirAll(dep.Dir)); err != nil {
+		return err
+	}
+	if err := s.run(dep, "download", dep.Commands, dep.CommandDir, s.inBuild); err != nil {
+		return err
+	}
+	if err := s.run(dep, "patch", dep.Patch, dep.Dir, s.inBuild); err != nil {
+		return err
+	}
+	return s.Host.WriteFile(stamp, []byte(done), 0)
+}

@@ -1,0 +1,272 @@
+package deps
+
+import (
+	"cmp"
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/pelletier/go-toml/v2"
+
+	"ortbuild/internal/diag"
+	"ortbuild/internal/filetree"
+	"ortbuild/internal/proc"
+	"ortbuild/internal/source"
+	"ortbuild/internal/textfile"
+)
+
+// LockName is the lock file's name in the source folder.
+const LockName = "ortbuild.lock"
+
+const lockVersion = 1
+
+var errNotLocked = errors.New("not in the lock file")
+
+// Lock is a lock file. A nil Lock pins nothing.
+type Lock struct {
+	Version int    `toml:"version"`
+	Pins    []*Pin `toml:"dependency"`
+	path    string
+}
+
+// Pin ties one declaration to the content that it stood for.
+type Pin struct {
+	Name string `toml:"name"`
+	Kind Kind   `toml:"kind"`
+
+	URLs   []string `toml:"urls,omitempty"`
+	Hash   string   `toml:"hash,omitempty"` // the project's own
+	SHA256 string   `toml:"sha256,omitempty"`
+	Git    string   `toml:"git,omitempty"`
+	Ref    string   `toml:"ref,omitempty"`
+	Commit string   `toml:"commit,omitempty"`
+
+	// The rest lets a download start before its declaration is reached.
+	FileName       string   `toml:"file_name,omitempty"`
+	ArchiveTimes   bool     `toml:"archive_times,omitempty"`
+	Remote         string   `toml:"remote,omitempty"`
+	Shallow        bool     `toml:"shallow,omitempty"`
+	Submodules     []string `toml:"submodules,omitempty"`
+	NoSubmodules   bool     `toml:"no_submodules,omitempty"`
+	NoRecurse      bool     `toml:"no_recurse,omitempty"`
+	GitConfig      []string `toml:"git_config,omitempty"`
+	Optional       bool     `toml:"optional,omitempty"`
+	Configurations []string `toml:"configurations"`
+}
+
+// LockPath returns where the lock file of the project in sourceDir is, or "" for a script that has none.
+func LockPath(env []string, sourceDir string) string {
+	if path := proc.Getenv(env, lockVariable); path != "" || sourceDir == "" {
+		return path
+	}
+	return filepath.Join(sourceDir, LockName)
+}
+
+// ReadLock returns the lock file at path, or nil if there is none.
+func ReadLock(path string) (*Lock, error) {
+	data, err := os.ReadFile(path)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, nil
+	}
+	if err == nil {
+		data, err = textfile.Decode(data)
+	}
+	lock := &Lock{path: path}
+	if err == nil {
+		err = toml.Unmarshal(data, lock)
+	}
+	const remedy = "restore it, or write it anew with `ortbuild deps lock --update`"
+	if err != nil {
+		line := 0
+		if syntax, ok := errors.AsType[*toml.DecodeError](err); ok {
+			line, _ = syntax.Position()
+		}
+		return nil, diag.Errorf(diag.At(path, line), "the lock file cannot be read: %w", err).WithHint(remedy)
+	}
+	if lock.Version != lockVersion {
+		return nil, diag.Errorf(diag.At(path, 0), "the lock file has version %d, and this ortbuild reads version %d", lock.Version, lockVersion).
+			WithHint("use the ortbuild that wrote it, or write it anew with `ortbuild deps lock --update`")
+	}
+	for _, pin := range lock.Pins {
+		if !pin.isComplete() {
+			return nil, diag.Errorf(diag.At(path, 0), "the entry for %q needs git and a whole commit, or urls and a hash", pin.Name).WithHint(remedy)
+		}
+	}
+	return lock, nil
+}
+
+func (p *Pin) isComplete() bool {
+	if p.Git != "" {
+		return source.IsCommit(p.Commit)
+	}
+	_, err := source.ParseHash(cmp.Or(p.Hash, "SHA256="+p.SHA256))
+	return len(p.URLs) > 0 && err == nil
+}
+
+// portable spells a path inside the project relative to the lock file, so that it holds in every checkout.
+func (l *Lock) portable(address string) string {
+	local, ok := source.LocalPath(address)
+	if relative, err := filepath.Rel(filepath.Dir(l.path), local); ok && err == nil && filepath.IsLocal(relative) {
+		return "./" + filepath.ToSlash(relative)
+	}
+	return address
+}
+
+func (l *Lock) absolute(address string) string {
+	if source.IsRelative(address) {
+		return filepath.ToSlash(filepath.Join(filepath.Dir(l.path), address))
+	}
+	return address
+}
+
+func (l *Lock) find(spec source.Spec) *Pin {
+	if l == nil || spec.IsZero() {
+		return nil
+	}
+	location := l.portable(spec.Location())
+	for _, pin := range l.Pins {
+		if spec.Git != nil && pin.Git == location && pin.Ref == spec.Git.Ref ||
+			spec.Git == nil && pin.Git == "" && pin.URLs[0] == location && pin.Hash == spec.Hash.String() {
+			return pin
+		}
+	}
+	return nil
+}
+
+// apply returns spec held to its pin, or spec itself and errNotLocked. A file on
+// this machine is the user's to change, so only a strict run holds it to its hash.
+func (l *Lock) apply(spec source.Spec, strict bool) (source.Spec, error) {
+	pin := l.find(spec)
+	if pin == nil {
+		return spec, errNotLocked
+	}
+	if _, local := source.LocalPath(spec.Location()); local && spec.Git == nil && !strict {
+		return spec, nil
+	}
+	return pinned(spec, pin.Commit, pin.SHA256), nil
+}
+
+// pinned returns spec held to a commit or a SHA-256, if it does not fix its content itself.
+func pinned(spec source.Spec, commit, sha256 string) source.Spec {
+	if spec.Git != nil {
+		git := *spec.Git
+		git.Commit, git.NoUpdate = strings.ToLower(commit), git.NoUpdate && commit == ""
+		spec.Git = &git
+	} else if spec.Hash.IsZero() && sha256 != "" {
+		spec.Hash = source.Hash{Algorithm: "SHA256", Hex: strings.ToLower(sha256)}
+	}
+	return spec
+}
+
+func (l *Lock) entry(pin *Pin) *Entry {
+	entry := &Entry{Name: pin.Name, Kind: pin.Kind, Commit: pin.Commit, SHA256: pin.SHA256}
+	entry.Source = source.Spec{FileName: pin.FileName, ArchiveTimes: pin.ArchiveTimes}
+	entry.Source.Hash, _ = source.ParseHash(pin.Hash)
+	for _, address := range pin.URLs {
+		entry.Source.URLs = append(entry.Source.URLs, l.absolute(address))
+	}
+	if pin.Git != "" {
+		entry.Source.Git = &source.Git{
+			Repository: l.absolute(pin.Git), Ref: pin.Ref, Remote: pin.Remote, Shallow: pin.Shallow,
+			Submodules: pin.Submodules, NoSubmodules: pin.NoSubmodules, NoRecurse: pin.NoRecurse, Config: pin.GitConfig,
+		}
+	}
+	return entry
+}
+
+func (l *Lock) configurations() []string {
+	if l == nil {
+		return nil
+	}
+	var names []string
+	for _, pin := range l.Pins {
+		names = append(names, pin.Configurations...)
+	}
+	slices.Sort(names)
+	return slices.Compact(names)
+}
+
+func (l *Lock) knows(configuration string) bool {
+	return slices.Contains(l.configurations(), configuration)
+}
+
+// neededBy returns what a configuration needed when it was locked; for one
+// that never was, what all the others need.
+func (l *Lock) neededBy(configuration string) []*Entry {
+	if l == nil {
+		return nil
+	}
+	var entries []*Entry
+	all := l.configurations()
+	known := slices.Contains(all, configuration)
+	for _, pin := range l.Pins {
+		if !pin.Optional && (slices.Contains(pin.Configurations, configuration) || !known && len(pin.Configurations) == len(all)) {
+			entries = append(entries, l.entry(pin))
+		}
+	}
+	return entries
+}
+
+// NewLock returns an empty lock file for path.
+func NewLock(path string) *Lock { return &Lock{Version: lockVersion, path: path} }
+
+// Merge makes entries, which must be resolved, the pins of a configuration.
+// Those of other configurations stay, and a pin that none uses any more goes.
+func (l *Lock) Merge(configuration string, entries []*Entry) {
+	for _, pin := range l.Pins {
+		pin.Configurations = slices.DeleteFunc(pin.Configurations, func(name string) bool { return name == configuration })
+	}
+	for _, entry := range entries {
+		pin, next := l.find(entry.Source), l.newPin(entry)
+		if pin == nil {
+			pin = &Pin{}
+			l.Pins = append(l.Pins, pin)
+		}
+		next.Configurations = append(pin.Configurations, configuration)
+		slices.Sort(next.Configurations)
+		next.Configurations = slices.Compact(next.Configurations)
+		*pin = next
+	}
+	l.Pins = slices.DeleteFunc(l.Pins, func(pin *Pin) bool { return len(pin.Configurations) == 0 })
+}
+
+func (l *Lock) newPin(entry *Entry) Pin {
+	spec := entry.Source
+	pin := Pin{
+		Name: entry.Name, Kind: entry.Kind, Hash: spec.Hash.String(), Commit: entry.Commit,
+		FileName: spec.FileName, ArchiveTimes: spec.ArchiveTimes, Optional: entry.optional,
+	}
+	if spec.Hash.IsZero() {
+		pin.SHA256 = entry.SHA256
+	}
+	for _, address := range spec.URLs {
+		pin.URLs = append(pin.URLs, l.portable(address))
+	}
+	if git := spec.Git; git != nil {
+		pin.Git, pin.Ref, pin.Remote, pin.Shallow = l.portable(git.Repository), git.Ref, git.Remote, git.Shallow
+		pin.Submodules, pin.NoSubmodules, pin.NoRecurse, pin.GitConfig = git.Submodules, git.NoSubmodules, git.NoRecurse, git.Config
+	}
+	return pin
+}
+
+// Encode returns the file's text, which depends only on what it pins.
+func (l *Lock) Encode() ([]byte, error) {
+	order := func(p *Pin) []string {
+		return append([]string{strings.ToLower(p.Name), p.Git, p.Ref, p.Hash}, p.URLs...)
+	}
+	slices.SortFunc(l.Pins, func(a, b *Pin) int { return slices.Compare(order(a), order(b)) })
+	text, err := toml.Marshal(l)
+	return append([]byte("# Written by `ortbuild deps lock`. Keep it under version control.\n"), text...), err
+}
+
+// Write replaces the file.
+func (l *Lock) Write() error {
+	text, err := l.Encode()
+	if err != nil {
+		return err
+	}
+	return filetree.Replace(l.path, text)
+}

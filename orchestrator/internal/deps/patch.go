@@ -1,0 +1,162 @@
+package deps
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"os"
+	"path"
+	"path/filepath"
+
+	"ortbuild/fetch"
+	"ortbuild/internal/cmake/interp"
+	"ortbuild/internal/digest"
+	"ortbuild/internal/event"
+	"ortbuild/internal/filetree"
+	"ortbuild/internal/proc"
+	"ortbuild/internal/source"
+)
+
+const habitsRecord = "patch habits 1"
+
+// habits is what running a patch command has shown about it.
+type habits struct {
+	// Written maps the named files that it writes to their digests before it first did.
+	Written map[string]string
+	// RecordsPlace says that it writes its folder's path into the files.
+	RecordsPlace bool
+}
+
+var errRecordsPlace = errors.New("the patch depends on where it runs")
+
+// mount puts tree, with dep's patch applied, at dep.Dir.
+func (s *Session) mount(dep *interp.Dependency, tree fetch.Tree) error {
+	if len(dep.Patch) == 0 {
+		return s.Host.Mount(dep.Dir, tree.Dir, tree.ID)
+	}
+	commands, _ := json.Marshal(dep.Patch)
+	habitsKey := digest.Strings(tree.ID, string(commands))
+	known := habits{Written: map[string]string{}}
+	if data, ok := s.Store.GetRecord(habitsRecord, habitsKey); ok {
+		_ = json.Unmarshal(data, &known) // without it, the patch runs once more
+	}
+	r := s.recipe(dep, known.Written)
+	for file := range r.contents {
+		if _, written := known.Written[file]; !written {
+			s.observe(file)
+		}
+	}
+	if dep.PatchLater {
+		return s.Host.Mount(dep.Dir, tree.Dir, tree.ID+" before "+r.text)
+	}
+	learn := func() {
+		for file, before := range r.contents {
+			if !isScript(file) && contentOf(file) != before {
+				known.Written[file] = before
+			}
+		}
+		if data, _ := json.Marshal(known); len(known.Written) > 0 || known.RecordsPlace {
+			_ = s.Store.PutRecord(habitsRecord, habitsKey, data)
+		}
+	}
+	if !r.inPlace && !known.RecordsPlace {
+		patched, err := s.Fetcher.Derive(s.ctx, tree, r.text, func(dir string) error {
+			defer learn()
+			err := s.patchInStore(dep, r, dir)
+			known.RecordsPlace = errors.Is(err, errRecordsPlace)
+			return err
+		})
+		if err == nil {
+			return s.Host.Mount(dep.Dir, patched.Dir, patched.ID)
+		}
+		if !known.RecordsPlace {
+			return err
+		}
+	}
+	return s.patchInPlace(dep, tree, r, learn)
+}
+
+// patchInStore patches dir, a pristine copy on its way into the store.
+func (s *Session) patchInStore(dep *interp.Dependency, r recipe, dir string) error {
+	s.Events(event.Message{Level: event.Info, Text: "Patching " + dep.Name})
+	pristine := filetree.List(dir)
+	// Inside some other repository, git apply would pass over every file without a word.
+	env := append(source.IsolateGit(s.Host.Environ()), "GIT_CEILING_DIRECTORIES="+path.Dir(dir))
+	err := s.run(dep, "patch", dep.Patch, dir, func(spec proc.Spec) (proc.Exit, error) {
+		spec.Env = env
+		return proc.Run(s.ctx, spec)
+	})
+	if err != nil {
+		return err
+	}
+	for file, before := range r.contents {
+		if isScript(file) && contentOf(file) != before {
+			return errors.New(file + " changed while it was applied to " + dep.Name + "; run again")
+		}
+	}
+	// The workspace's name is unique, and is part of the path however links are resolved.
+	workspace := []byte(path.Base(path.Dir(dir)))
+	for _, name := range filetree.List(dir).Since(pristine) {
+		data, _ := readSmall(filepath.Join(dir, name))
+		link, _ := os.Readlink(filepath.Join(dir, name))
+		if bytes.Contains(append(data, link...), workspace) {
+			return errRecordsPlace
+		}
+	}
+	return nil
+}
+
+// patchInPlace patches a pristine copy at dep.Dir itself. A marker inside the
+// copy, which goes wherever the copy goes, tells how far that has come.
+func (s *Session) patchInPlace(dep *interp.Dependency, tree fetch.Tree, r recipe, learn func()) error {
+	identity, marker := tree.ID+" with "+r.text, dep.Dir+"/.ortbuild-patched"
+	if tree.Commit != "" {
+		marker = dep.Dir + "/.git/ortbuild-patched"
+	}
+	// This one lies outside, where the patch cannot remove it.
+	unfinished := path.Dir(dep.Dir) + "/.ortbuild/" + path.Base(dep.Dir) + ".patching"
+	if _, err := os.Stat(unfinished); err == nil {
+		if err := errors.Join(discard(dep.Dir), os.Remove(unfinished)); err != nil {
+			return err
+		}
+	}
+	if err := s.Host.Mount(dep.Dir, tree.Dir, identity); err != nil {
+		return err
+	}
+	if done, err := s.Host.ReadFile(marker); err == nil && string(done) == identity {
+		return nil
+	}
+	s.Events(event.Message{Level: event.Info, Text: "Patching " + dep.Name})
+	if err := errors.Join(s.Host.Expose(dep.Dir), filetree.Replace(unfinished, nil)); err != nil {
+		return err
+	}
+	pristine := filetree.List(dep.Dir)
+	err := s.run(dep, "patch", dep.Patch, dep.Dir, func(spec proc.Spec) (proc.Exit, error) {
+		spec.Env = []string{"GIT_CEILING_DIRECTORIES=" + path.Dir(dep.Dir)}
+		return s.inBuild(spec)
+	})
+	if err != nil {
+		return err
+	}
+	learn()
+	if err := os.WriteFile(marker, []byte(identity), 0o666); err != nil {
+		return err
+	}
+	// The patch's changes are ortbuild's own, not edits of the user's to be kept.
+	for _, name := range filetree.List(dep.Dir).Since(pristine) {
+		s.Host.Adopt(dep.Dir + "/" + name)
+	}
+	return errors.Join(s.Host.Materialize(), os.Remove(unfinished))
+}
+
+// discard removes a half-patched copy so that no part of it is ever taken for the whole.
+func discard(dir string) error {
+	aside := path.Dir(dir) + "/.ortbuild/" + path.Base(dir) + ".half-patched"
+	if err := os.RemoveAll(aside); err != nil {
+		return err
+	}
+	if err := os.Rename(dir, aside); err != nil && !errors.Is(err, os.ErrNotExist) {
+		return err
+	}
+	return os.RemoveAll(aside)
+}

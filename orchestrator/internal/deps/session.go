@@ -1,0 +1,364 @@
+// Package deps is the interpreter's Fetcher for one configuration. It turns a
+// project's declarations into trees of the store, holds them to the lock file,
+// patches each once, and keeps the list of what the configuration depends on.
+package deps
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"ortbuild/fetch"
+	"ortbuild/internal/cmake/interp"
+	"ortbuild/internal/cmake/model"
+	"ortbuild/internal/cmake/value"
+	"ortbuild/internal/diag"
+	"ortbuild/internal/event"
+	"ortbuild/internal/proc"
+	"ortbuild/internal/source"
+	"ortbuild/internal/store"
+	"ortbuild/orchestrator/internal/host"
+)
+
+// The variables through which a build hands its dependency settings to the builds that it starts.
+const (
+	lockVariable    = "ORTBUILD_LOCK_FILE"
+	journalVariable = "ORTBUILD_DEPS_JOURNAL"
+	localVariable   = "ORTBUILD_DEPS_LOCAL"
+)
+
+// AcceptVariable names the variable that lists, with commas between them,
+// NAME=ALGORITHM=HEX hashes that replace those the project gives.
+const AcceptVariable = "ORTBUILD_ACCEPT_HASH"
+
+// Options describes one configuration.
+type Options struct {
+	Fetcher *fetch.Fetcher // shared by all configurations of the process
+	Store   *store.Store
+	Host    *host.Host
+	Events  event.Sink
+	// SourceDir and BuildDir are both "" for a script.
+	SourceDir, BuildDir string
+	// Name is what the lock file calls the configuration: the NAME of out/NAME.
+	Name string
+	// Cache holds the -D values. It may be nil.
+	Cache model.Cache
+	// Local maps names to the folders given with --dep.
+	Local   map[string]string
+	Locked  bool
+	Offline bool
+	// Unpinned ignores the lock file, in order to make it anew.
+	Unpinned bool
+}
+
+// Session implements interp.Fetcher. It is not safe for concurrent use.
+type Session struct {
+	Options
+	ctx     context.Context
+	nested  bool
+	journal string
+	lock    *Lock // nil without a lock file
+	lockErr error
+
+	entries []*Entry
+	// expected holds what the lock file and the last run say will be needed.
+	expected []*Entry
+	// idle holds the identities of those that the last run declared and did not use.
+	idle map[string]bool
+}
+
+var _ interp.Fetcher = (*Session)(nil)
+
+// Environ returns the variables to add to the environment of everything that a
+// build starts, so that nested builds share its lock file and --dep folders and
+// report their dependencies to it. env is the build's own environment.
+func Environ(env []string, sourceDir, buildDir string, local map[string]string) []string {
+	if proc.Getenv(env, journalVariable) != "" || buildDir == "" {
+		return nil
+	}
+	folders, _ := json.Marshal(local)
+	return []string{
+		lockVariable + "=" + LockPath(env, sourceDir),
+		journalVariable + "=" + journalDir(buildDir),
+		localVariable + "=" + string(folders),
+	}
+}
+
+// New returns the session for one run of the interpreter, and starts the
+// downloads that are known to be needed.
+func New(ctx context.Context, options Options) *Session {
+	s := &Session{Options: options, ctx: ctx, idle: map[string]bool{}}
+	env := s.Host.Environ()
+	s.journal = proc.Getenv(env, journalVariable)
+	s.nested = s.journal != "" && s.journal != journalDir(s.BuildDir)
+	s.Local = map[string]string{}
+	if s.nested {
+		inherited, _ := s.Host.LookupEnv(localVariable)
+		var local map[string]string
+		_ = json.Unmarshal([]byte(inherited), &local) // without it there are no such folders
+		maps.Copy(s.Local, local)
+	}
+	maps.Copy(s.Local, options.Local)
+	if path := LockPath(env, s.SourceDir); path != "" && !s.Unpinned {
+		s.Host.Observe(path)
+		s.lock, s.lockErr = ReadLock(path)
+	}
+	if s.BuildDir != "" {
+		// As under CMake, no run sees the package redirects of the one before.
+		redirects := s.BuildDir + "/CMakeFiles/pkgRedirects"
+		if _, err := os.Stat(redirects); err == nil {
+			_ = s.Host.RemoveAll(redirects)
+		}
+		s.startExpected()
+	}
+	return s
+}
+
+func (s *Session) cached(name string) string {
+	if entry := s.Cache[name]; entry != nil {
+		return entry.Value
+	}
+	return ""
+}
+
+func (s *Session) startExpected() {
+	if !s.nested {
+		s.expected = s.lock.neededBy(s.Name)
+	}
+	previous, _ := readEntries(listPath(s.BuildDir))
+	for _, entry := range previous {
+		if entry.State == Unused {
+			s.idle[entry.identity()] = true
+		} else if entry.State.fromPin() {
+			s.expected = append(s.expected, entry)
+		}
+	}
+	for _, entry := range s.expected {
+		// A guess must not cost a request when the store has it, nor one that is sure to fail.
+		if spec := entry.Source; entry.Kind != Download && !strings.Contains(spec.Location(), "REDACTED") {
+			s.start(entry.Name, withoutUpdate(spec))
+		}
+	}
+}
+
+func withoutUpdate(spec source.Spec) source.Spec {
+	if spec.Git != nil {
+		git := *spec.Git
+		git.NoUpdate, spec.Git = true, &git
+	}
+	return spec
+}
+
+// wanted reports whether a dependency would come from its pin, as far as the command line tells.
+func (s *Session) wanted(name string) bool {
+	_, local := s.LocalSource(name)
+	return !local && s.cached("FETCHCONTENT_SOURCE_DIR_"+strings.ToUpper(name)) == "" &&
+		!value.IsOn(s.cached("FETCHCONTENT_FULLY_DISCONNECTED"))
+}
+
+func (s *Session) start(name string, spec source.Spec) {
+	if pinned, err := s.pin(name, spec, nil); err == nil && s.wanted(name) && !spec.IsZero() {
+		s.Fetcher.Start(name, pinned)
+	}
+}
+
+// Declare notes dep, and starts its download unless it is known or likely not to be needed.
+func (s *Session) Declare(dep *interp.Dependency) {
+	entry := s.entry(dep)
+	if dep.External && entry.State == Unused {
+		entry.State = Deferred
+	}
+	entry.optional = dep.Optional
+	// The lock file lists all that a configuration it knows has used.
+	passedOver := !s.nested && s.lock.knows(s.Name) && s.lock.find(dep.Source) == nil
+	if !dep.Optional && !s.idle[entry.identity()] && !passedOver {
+		s.start(dep.Name, dep.Source)
+	}
+}
+
+// LocalSource returns the folder that --dep gave for a name, in any letter case.
+func (s *Session) LocalSource(name string) (string, bool) {
+	for given, dir := range s.Local {
+		if strings.EqualFold(given, name) {
+			return filepath.ToSlash(dir), true
+		}
+	}
+	return "", false
+}
+
+// Substituted notes and says that dep did not come from its pin.
+func (s *Session) Substituted(dep *interp.Dependency, how interp.Substitute, place string) {
+	entry := s.entry(dep)
+	entry.State, entry.Dir = State(how), place
+	text := dep.Name + " comes from " + map[interp.Substitute]string{
+		interp.LocalFolder: "a local folder", interp.SystemPackage: "the system", interp.Provider: "the dependency provider",
+	}[how]
+	if place != "" {
+		text += " (" + place + ")"
+	}
+	if !dep.Source.IsZero() {
+		text += ", not from " + dep.Source.Location()
+	}
+	if how == interp.LocalFolder && len(dep.Patch) > 0 {
+		text += "; its patch is not applied there"
+	}
+	if s.Locked && how != interp.LocalFolder {
+		warning := diag.Warningf(dep.Origin, "%s, so the lock file does not cover it", text)
+		s.Events(event.Diagnostic{Diagnostic: warning.WithHint("-DFETCHCONTENT_TRY_FIND_PACKAGE_MODE=NEVER uses only the pins")})
+		return
+	}
+	s.Events(event.Message{Level: event.Info, Text: text})
+}
+
+// Populate makes dep's patched content appear in dep.Dir.
+func (s *Session) Populate(dep *interp.Dependency) error {
+	entry := s.entry(dep)
+	entry.State, entry.Dir = Missing, dep.Dir
+	if dep.Source.IsZero() {
+		err := s.runOwnCommands(dep)
+		if err == nil {
+			entry.State = Custom
+		}
+		return err
+	}
+	spec, err := s.pin(dep.Name, dep.Source, dep.Origin)
+	if err != nil {
+		return err
+	}
+	for _, input := range fetch.LocalInputs(spec) {
+		s.observe(input)
+	}
+	tree, err := s.Fetcher.Tree(s.ctx, dep.Name, spec)
+	if err != nil {
+		return s.explain(entry, dep.Origin, err)
+	}
+	entry.resolved(tree)
+	s.warnIfMoving(dep, spec)
+	if err := s.mount(dep, tree); err != nil {
+		return err
+	}
+	entry.State = Fetched
+	if s.BuildDir == "" {
+		return s.Host.Expose(dep.Dir) // a script's work is for others to read
+	}
+	return nil
+}
+
+// observe makes a file, or all in a folder, an input of the configuration.
+func (s *Session) observe(path string) {
+	s.Host.Observe(path)
+	if info, err := os.Stat(path); err == nil && info.IsDir() {
+		s.Host.Observe(s.Host.Glob(interp.Glob{Pattern: filepath.ToSlash(path) + "/*", Recurse: true})...)
+	}
+}
+
+// Inputs lists the existing files whose change calls for populating dep again.
+func (s *Session) Inputs(dep *interp.Dependency) []string {
+	candidates := slices.Concat(fetch.LocalInputs(dep.Source), s.namedFiles(dep))
+	if s.lock != nil {
+		candidates = append(candidates, s.lock.path)
+	}
+	var inputs []string
+	for _, path := range candidates {
+		path = filepath.ToSlash(path)
+		if info, exists := s.Host.Stat(path); exists && info.Mode.IsDir() {
+			inputs = append(inputs, s.Host.Glob(interp.Glob{Pattern: path + "/*", Recurse: true})...)
+		} else if exists {
+			inputs = append(inputs, path)
+		}
+	}
+	return inputs
+}
+
+// Download brings a file for file(DOWNLOAD).
+func (s *Session) Download(from source.Spec, origin *diag.Origin) (string, error) {
+	address, _, _ := strings.Cut(from.Location(), "?")
+	name := filepath.Base(address)
+	entry := &Entry{Name: name}
+	if local, isLocal := source.LocalPath(address); isLocal {
+		if err := s.Host.Expose(local); err != nil {
+			return "", err
+		}
+		s.Host.Observe(local)
+	} else if from.Access.Range == "" {
+		entry = s.entry(&interp.Dependency{Name: name, Origin: origin, Source: from})
+		entry.Kind, entry.State = Download, Missing
+		var err error
+		if from, err = s.pin(name, from, origin); err != nil {
+			return "", err
+		}
+	}
+	file, err := s.Fetcher.File(s.ctx, name, from)
+	if err != nil {
+		return "", err
+	}
+	entry.State, entry.SHA256 = Fetched, file.SHA256
+	return file.Path, nil
+}
+
+// pin returns spec as the lock file and the user's accepted hashes have it.
+func (s *Session) pin(name string, spec source.Spec, origin *diag.Origin) (source.Spec, error) {
+	if s.lockErr != nil {
+		return spec, s.lockErr
+	}
+	pinned, err := s.lock.apply(spec, s.Locked)
+	if s.Locked && errors.Is(err, errNotLocked) && !s.isGenerated(spec) {
+		return spec, s.drift(name, spec, origin)
+	}
+	accepted, _ := s.Host.LookupEnv(AcceptVariable)
+	for item := range strings.SplitSeq(accepted, ",") {
+		given, text, _ := strings.Cut(item, "=")
+		if !strings.EqualFold(given, name) || spec.Git != nil {
+			continue
+		}
+		if pinned.Hash, err = source.ParseHash(text); err != nil {
+			return spec, diag.Errorf(origin, "the accepted hash of %s: %w", name, err)
+		}
+		if origin != nil {
+			s.Events(event.Message{Level: event.Info, Text: name + " is checked against the hash you accepted, " + pinned.Hash.String()})
+		}
+	}
+	return pinned, nil
+}
+
+// isGenerated reports whether spec names something that no lock file could pin:
+// a folder, or a file that this build made.
+func (s *Session) isGenerated(spec source.Spec) bool {
+	local, ok := source.LocalPath(spec.Location())
+	if !ok || spec.IsZero() {
+		return spec.IsZero()
+	}
+	info, err := os.Stat(local)
+	return err == nil && info.IsDir() && spec.Git == nil || s.BuildDir != s.SourceDir && within(local, s.BuildDir)
+}
+
+func within(path, dir string) bool {
+	relative, err := filepath.Rel(dir, path)
+	return dir != "" && err == nil && filepath.IsLocal(relative)
+}
+
+// Finish saves the list of dependencies for Load and for the next run. Call it
+// when the interpreter has ended, with or without an error.
+func (s *Session) Finish(succeeded bool) error {
+	if succeeded && !s.nested {
+		s.warnOfUnusedLocals()
+	}
+	var problems []error
+	if s.BuildDir != "" {
+		problems = append(problems, writeEntries(listPath(s.BuildDir), s.entries))
+	}
+	if s.nested {
+		owner := s.BuildDir
+		if len(s.entries) > 0 {
+			owner = cmp.Or(owner, s.entries[0].Dir, s.entries[0].Source.Location())
+		}
+		problems = append(problems, writeEntries(journalPath(s.journal, owner), s.entries))
+	}
+	return errors.Join(problems...)
+}
