@@ -29,6 +29,9 @@ func EvalList(ctx Context, text string) ([]string, error) {
 // Names returns the name of every expression, sorted.
 func Names() []string { return slices.Sorted(maps.Keys(functions())) }
 
+// maxSize bounds the value of one expression, in bytes.
+const maxSize = 64 << 20
+
 // many is the largest argument count of a function that has no limit.
 const many = 1 << 30
 
@@ -48,7 +51,7 @@ type table map[string]function
 func functions() table {
 	builtin.once.Do(func() {
 		builtin.table = table{}
-		for _, add := range []func(table){addLogic, addStrings, addContext, addToolchain, addTargets, addArtifacts} {
+		for _, add := range []func(table){addLogic, addStrings, addPaths, addContext, addToolchain, addTargets, addArtifacts} {
 			add(builtin.table)
 		}
 	})
@@ -104,6 +107,9 @@ func (ctx *Context) node(n *node) (string, error) {
 		return "", problem
 	}
 	result, err := ctx.call(name, fn, n.args)
+	if len(result) > maxSize {
+		err = fmt.Errorf("the value is larger than %d MiB", maxSize>>20)
+	}
 	var located *diag.Diagnostic
 	if err != nil && !errors.As(err, &located) {
 		err = diag.Errorf(ctx.Origin, "in %s: %w", n.text, err)

@@ -1,3 +1,123 @@
 package genex
 
-func addStrings(t table) {}
+import (
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"ortbuild/internal/cmake/lists"
+	"ortbuild/internal/cmake/regex"
+	"ortbuild/internal/cmake/value"
+)
+
+// addStrings adds the functions of strings and lists.
+func addStrings(t table) {
+	for name, text := range map[string]string{"ANGLE-R": ">", "COMMA": ",", "SEMICOLON": ";", "QUOTE": `"`} {
+		t[name] = function{max: many, eager: func(*Context, []string) (string, error) { return text, nil }}
+	}
+	for name, convert := range map[string]func(string) string{
+		"LOWER_CASE": value.Lower, "UPPER_CASE": value.Upper, "MAKE_C_IDENTIFIER": value.CIdentifier,
+	} {
+		t[name] = pure(1, func(args []string) string { return convert(args[0]) }).withRest()
+	}
+	t["JOIN"] = pure(2, func(args []string) string { return strings.Join(value.Split(args[0]), args[1]) }).withRest()
+	t["REMOVE_DUPLICATES"] = pure(1, func(args []string) string { return value.Join(lists.RemoveDuplicates(value.SplitAll(args[0]))) })
+	operations := listOperations()
+	t["FILTER"] = operations["FILTER"]
+	t["LIST"] = family("LIST", operations)
+}
+
+// family returns a function whose first argument selects one of operations.
+func family(name string, operations table) function {
+	return function{min: 2, max: many, eager: func(ctx *Context, args []string) (string, error) {
+		operation, known := operations[args[0]]
+		if !known {
+			return "", fmt.Errorf("$<%s> has no operation %q", name, args[0])
+		}
+		if err := checkCount(name+":"+args[0], len(args)-1, operation.min, operation.max); err != nil {
+			return "", err
+		}
+		return operation.eager(ctx, args[1:])
+	}}
+}
+
+// onList returns an operation on the list in its first argument, with between least and most further ones.
+func onList(least, most int, operate func(elements, args []string) ([]string, error)) function {
+	return function{min: least + 1, max: most + 1, eager: func(_ *Context, args []string) (string, error) {
+		result, err := operate(value.SplitAll(args[0]), args[1:])
+		return value.Join(result), err
+	}}
+}
+
+// onIndexes is onList for operations whose further arguments are numbers.
+func onIndexes(least, most int, operate func(elements []string, indexes []int) ([]string, error)) function {
+	return onList(least, most, func(elements, args []string) ([]string, error) {
+		indexes, err := integers(value.Split(value.Join(args)))
+		if err == nil && len(indexes) < least {
+			err = fmt.Errorf("an index is empty")
+		}
+		if err != nil {
+			return nil, err
+		}
+		return operate(elements, indexes)
+	})
+}
+
+func integers(texts []string) ([]int, error) {
+	numbers := make([]int, len(texts))
+	for i, text := range texts {
+		var err error
+		if numbers[i], err = strconv.Atoi(value.Trim(text)); err != nil {
+			return nil, fmt.Errorf("%q is not an index", text)
+		}
+	}
+	return numbers, nil
+}
+
+func listOperations() table {
+	plain := func(least, most int, operate func(elements, args []string) []string) function {
+		return onList(least, most, func(elements, args []string) ([]string, error) { return operate(elements, args), nil })
+	}
+	return table{
+		"LENGTH":            pure(1, func(args []string) string { return strconv.Itoa(len(value.SplitAll(args[0]))) }),
+		"FIND":              pure(2, func(args []string) string { return strconv.Itoa(value.Index(args[0], args[1])) }),
+		"JOIN":              pure(2, func(args []string) string { return strings.Join(value.SplitAll(args[0]), args[1]) }),
+		"APPEND":            plain(1, many, func(elements, items []string) []string { return slices.Concat(elements, items) }),
+		"PREPEND":           plain(1, many, func(elements, items []string) []string { return slices.Concat(items, elements) }),
+		"POP_BACK":          plain(0, 0, func(elements, _ []string) []string { return elements[:max(len(elements)-1, 0)] }),
+		"POP_FRONT":         plain(0, 0, func(elements, _ []string) []string { return elements[min(len(elements), 1):] }),
+		"REMOVE_ITEM":       plain(1, many, lists.RemoveItems),
+		"REMOVE_DUPLICATES": plain(0, 0, func(elements, _ []string) []string { return lists.RemoveDuplicates(elements) }),
+		"REVERSE": plain(0, 0, func(elements, _ []string) []string {
+			slices.Reverse(elements)
+			return elements
+		}),
+		"GET":       onIndexes(1, many, lists.Get),
+		"REMOVE_AT": onIndexes(1, many, lists.RemoveAt),
+		"SUBLIST": onIndexes(2, 2, func(elements []string, bounds []int) ([]string, error) {
+			return lists.Sublist(elements, bounds[0], bounds[1])
+		}),
+		"INSERT": onList(2, many, func(elements, args []string) ([]string, error) {
+			index, err := integers(args[:1])
+			if err != nil {
+				return nil, err
+			}
+			return lists.Insert(elements, index[0], args[1:])
+		}),
+		"FILTER": onList(2, 2, func(elements, args []string) ([]string, error) {
+			return lists.Filter(elements, args[0], args[1], regex.Compile)
+		}),
+		"TRANSFORM": onList(1, many, func(elements, args []string) ([]string, error) {
+			return elements, lists.Transformer{Compile: regex.Compile, Limit: maxSize}.Apply(elements, args)
+		}),
+		"SORT": onList(0, 3, func(elements, args []string) ([]string, error) {
+			var options []string
+			for _, arg := range args {
+				name, setting, _ := strings.Cut(arg, ":")
+				options = append(options, name, setting)
+			}
+			return elements, lists.Sort(elements, options)
+		}),
+	}
+}
