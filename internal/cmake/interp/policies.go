@@ -135,3 +135,8 @@ func (in *Interp) SetPolicyVersion(version string) error {
 	}
 	return nil
 }
+
+// OuterPolicies returns the settings of the code that called the running function, macro or file.
+func (in *Interp) OuterPolicies() *model.Policies {
+	return &in.policies.entries[max(len(in.policies.entries)-2, 0)].settings
+}

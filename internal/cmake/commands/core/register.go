@@ -1,7 +1,34 @@
 // Package core holds the commands of the language itself: variables, lists, strings, messages.
 package core
 
-import "ortbuild/internal/cmake/interp"
+import (
+	"maps"
+
+	"ortbuild/internal/cmake/interp"
+)
 
 // Register adds this package's part to a library.
-func Register(lib *interp.Library) {}
+func Register(lib *interp.Library) {
+	maps.Copy(lib.Commands, map[string]interp.Command{
+		"set":                    set,
+		"unset":                  unset,
+		"option":                 option,
+		"mark_as_advanced":       markAsAdvanced,
+		"variable_watch":         variableWatch,
+		"site_name":              siteName,
+		"message":                message,
+		"include":                include,
+		"include_guard":          includeGuard,
+		"cmake_minimum_required": minimumRequired,
+		"cmake_policy":           policyCommands().run,
+		"cmake_parse_arguments":  parseArguments,
+		"cmake_language":         languageCommands().run,
+		"list":                   listCommands().run,
+		"string":                 stringCommands().run,
+		"math":                   mathCommand,
+		"separate_arguments":     separateArguments,
+		"remove":                 remove,
+		"build_name":             removedBy(36, buildName),
+		"variable_requires":      removedBy(35, variableRequires),
+	})
+}

@@ -1,0 +1,122 @@
+package core
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"ortbuild/internal/cmake/interp"
+	"ortbuild/internal/cmake/model"
+	"ortbuild/internal/cmake/value"
+)
+
+// firstUnknownVersion is the first release that a project may not require. The 4 series is accepted.
+const firstUnknownVersion = "5"
+
+func minimumRequired(call *interp.Call) error {
+	parsed := interp.Keywords{Flags: "FATAL_ERROR", Single: "VERSION"}.Parse(call.Args)
+	switch {
+	case len(parsed.Rest) > 0 || parsed.Has("VERSION") && len(parsed.Values("VERSION")) == 0:
+		return usage(call, "VERSION <min>[...<max>] [FATAL_ERROR]")
+	case parsed.Value("VERSION") == "":
+		return nil
+	}
+	lowest, highest, err := versionRange(parsed.Value("VERSION"))
+	if err != nil {
+		return err
+	}
+	call.Set("CMAKE_MINIMUM_REQUIRED_VERSION", lowest)
+	return call.SetPolicyVersion(highest)
+}
+
+// versionRange reads <min>[...<max>].
+func versionRange(text string) (lowest, highest string, err error) {
+	lowest, highest, ranged := strings.Cut(text, "...")
+	if !ranged {
+		highest = lowest
+	}
+	for _, version := range []string{lowest, highest} {
+		major, minor, _ := strings.Cut(version, ".")
+		if _, ok := value.LeadingInt(minor); !ok || major == "" || strings.Trim(major, "0123456789") != "" {
+			return "", "", fmt.Errorf("\"%s\" is not a version such as 3.20, or a range such as 3.20...3.31", text)
+		}
+	}
+	switch {
+	case value.CompareVersions(lowest, firstUnknownVersion) >= 0:
+		err = fmt.Errorf("CMake %s or higher is required, and ortbuild follows CMake %s", lowest, interp.Version)
+	case value.CompareVersions(lowest, highest) > 0:
+		err = fmt.Errorf("the range %s ends before it starts", text)
+	}
+	return lowest, highest, err
+}
+
+func policyCommands() subcommands {
+	return subcommands{
+		"SET":         {2, 2, "<policy> NEW|OLD", setPolicy},
+		"GET":         {2, 3, "<policy> <variable>", getPolicy},
+		"GET_WARNING": {2, 2, "<policy> <variable>", getPolicyWarning},
+		"PUSH":        {0, 0, "nothing more", func(call *interp.Call, _ []string) error { call.PushPolicies(); return nil }},
+		"POP":         {0, 0, "nothing more", func(call *interp.Call, _ []string) error { return call.PopPolicies() }},
+		"VERSION": {1, 1, "<min>[...<max>]", func(call *interp.Call, args []string) error {
+			_, highest, err := versionRange(args[0])
+			if err != nil {
+				return err
+			}
+			return call.SetPolicyVersion(highest)
+		}},
+	}
+}
+
+func policyNamed(name string) (model.Policy, error) {
+	id, ok := interp.ParsePolicy(name)
+	if !ok {
+		return 0, fmt.Errorf("CMake %s has no policy %s; guard this with if(POLICY %[2]s)", interp.Version, name)
+	}
+	return id, nil
+}
+
+var policyStates = [...]string{model.PolicyUnset: "", model.PolicyOld: "OLD", model.PolicyNew: "NEW"}
+
+func setPolicy(call *interp.Call, args []string) error {
+	state := slices.Index(policyStates[:], args[1])
+	if state <= int(model.PolicyUnset) {
+		return errors.New("expected NEW or OLD, found \"" + args[1] + "\"")
+	}
+	id, err := policyNamed(args[0])
+	if err == nil {
+		call.SetPolicy(id, model.PolicyState(state))
+	} else if requiresNewerCMake(call) && len(args[0]) == len("CMP0000") && strings.HasPrefix(args[0], "CMP0") {
+		call.Warnf("policy %s is newer than CMake %s, which ortbuild follows, and has no effect", args[0], interp.Version)
+		return nil
+	}
+	return err
+}
+
+func requiresNewerCMake(call *interp.Call) bool {
+	return value.CompareVersions(call.Get("CMAKE_MINIMUM_REQUIRED_VERSION"), interp.Version) > 0
+}
+
+func getPolicy(call *interp.Call, args []string) error {
+	id, err := policyNamed(args[0])
+	if err != nil {
+		return err
+	}
+	policies := call.Policies()
+	if len(args) == 3 {
+		if args[2] != "PARENT_SCOPE" {
+			return unexpected(args[2])
+		}
+		policies = call.OuterPolicies()
+	}
+	call.Set(args[1], policyStates[policies.State(id)])
+	return nil
+}
+
+func getPolicyWarning(call *interp.Call, args []string) error {
+	_, err := policyNamed(args[0])
+	if err == nil {
+		call.Set(args[1], "Policy "+args[0]+" is not set. cmake_policy(SET) chooses its behaviour and ends this warning.")
+	}
+	return err
+}

@@ -1,0 +1,68 @@
+package core
+
+import (
+	"errors"
+	"strings"
+
+	"ortbuild/internal/cmake/interp"
+	"ortbuild/internal/cmake/regex"
+	"ortbuild/internal/cmake/value"
+)
+
+func regexCommands() subcommands {
+	return subcommands{
+		"MATCH":    {3, many, "<regex> <variable> <input>...", regexMatch},
+		"MATCHALL": {3, many, "<regex> <variable> <input>...", regexMatchAll},
+		"REPLACE":  {4, many, "<regex> <replacement> <variable> <input>...", regexReplace},
+	}
+}
+
+func regexMatch(call *interp.Call, args []string) error {
+	re, err := call.Regex(args[0])
+	if err != nil {
+		return err
+	}
+	match, found := re.Find(strings.Join(args[2:], ""))
+	if found && match.Group(0) == "" {
+		return errors.New("the regular expression \"" + args[0] + "\" matched an empty string")
+	}
+	call.SetMatch(&match)
+	return store(call, args[1], match.Group(0))
+}
+
+func regexMatchAll(call *interp.Call, args []string) error {
+	re, err := call.Regex(args[0])
+	if err != nil {
+		return err
+	}
+	var (
+		matches []string
+		last    regex.Match
+	)
+	_, err = re.Each(strings.Join(args[2:], ""), func(_ string, match regex.Match) error {
+		matches, last = append(matches, match.Group(0)), match
+		return nil
+	})
+	if err != nil {
+		return err
+	}
+	call.SetMatch(&last)
+	return store(call, args[1], value.Join(matches))
+}
+
+func regexReplace(call *interp.Call, args []string) error {
+	re, err := call.Regex(args[0])
+	if err != nil {
+		return err
+	}
+	replacer, err := re.Replacer(args[1])
+	if err != nil {
+		return err
+	}
+	text, last, err := replacer.Replace(strings.Join(args[3:], ""), interp.MaxValueSize)
+	if err != nil {
+		return err
+	}
+	call.SetMatch(&last)
+	return store(call, args[2], text)
+}
