@@ -91,7 +91,7 @@ func (c *Console) ShowError(err error) {
 
 func (c *Console) write(to io.Writer, text string) {
 	c.bar.clear()
-	_, _ = io.WriteString(to, text) // a closed terminal must not fail the build
+	_, _ = io.WriteString(to, c.Inert(text)) // a closed terminal must not fail the build
 }
 
 func (c *Console) showMessage(m event.Message) {
@@ -119,6 +119,7 @@ func (c *Console) showDiagnostic(d *diag.Diagnostic) {
 		text = "ortbuild: " + text
 	}
 	c.write(c.err, text+"\n")
+	c.annotateDiagnostic(d)
 }
 
 func (c *Console) showDownload(d event.Download) {
@@ -173,6 +174,7 @@ func (c *Console) showFailure(f event.ActionFinished) {
 	if tool := f.Action.Tool; tool != nil {
 		header += ", " + tool.ID + " " + tool.Version
 	}
+	c.annotateFailure(f)
 	c.write(c.err, header+")\n"+commandLines(f.Action)+c.jobOutput(f.Output))
 }
 
