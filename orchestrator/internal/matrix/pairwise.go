@@ -1,6 +1,7 @@
 package matrix
 
 import (
+	"cmp"
 	"slices"
 
 	"ortbuild/internal/request"
@@ -63,16 +64,12 @@ func (s *space) complete(partial Cell, next int, covered map[pair]bool) (Cell, b
 	if slices.ContainsFunc(partial, func(c request.Choice) bool { return c.Axis == axis.Name }) {
 		return s.complete(partial, next+1, covered)
 	}
-	gain := func(value string) (fresh int) {
-		choice := request.Choice{Axis: axis.Name, Value: value}
-		for _, other := range partial {
-			if !covered[pair{choice, other}] && !covered[pair{other, choice}] {
-				fresh++
-			}
-		}
-		return fresh
+	gains := map[string]float64{}
+	for _, value := range axis.Values {
+		gains[value] = s.gain(request.Choice{Axis: axis.Name, Value: value}, partial, covered)
 	}
-	for _, value := range slices.SortedStableFunc(slices.Values(axis.Values), func(a, b string) int { return gain(b) - gain(a) }) {
+	byGain := func(a, b string) int { return cmp.Compare(gains[b], gains[a]) }
+	for _, value := range slices.SortedStableFunc(slices.Values(axis.Values), byGain) {
 		if cell, ok := s.complete(append(partial, request.Choice{Axis: axis.Name, Value: value}), next+1, covered); ok {
 			return cell, true
 		}
@@ -87,4 +84,21 @@ func (s *space) constrains(axis string) bool {
 	return slices.ContainsFunc(s.excluded, func(exclusion []request.Choice) bool {
 		return slices.ContainsFunc(exclusion, func(c request.Choice) bool { return c.Axis == axis })
 	})
+}
+
+// gain is the number of new pairs to expect from a choice, were the open axes chosen at random.
+func (s *space) gain(choice request.Choice, partial Cell, covered map[pair]bool) (expected float64) {
+	for _, axis := range s.axes {
+		values := axis.Values
+		if i := slices.IndexFunc(partial, func(c request.Choice) bool { return c.Axis == axis.Name }); i >= 0 {
+			values = []string{partial[i].Value}
+		}
+		for _, value := range values {
+			other := request.Choice{Axis: axis.Name, Value: value}
+			if axis.Name != choice.Axis && !covered[pair{choice, other}] && !covered[pair{other, choice}] {
+				expected += 1 / float64(len(values))
+			}
+		}
+	}
+	return expected
 }
