@@ -1,0 +1,160 @@
+package identify
+
+import (
+	"path"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+)
+
+// gnu identifies a compiler that takes the flags of GCC.
+func (s session) gnu(query Query) *Compiler {
+	if query.Target != "" || query.ExternalToolchain != "" {
+		// GCC refuses these two flags, and toolchain files set them for either compiler.
+		if s.preprocess(query, nil).ID == "GNU" {
+			query.Target, query.ExternalToolchain = "", ""
+		}
+	}
+	flags := query.driverFlags()
+	var compiler *Compiler
+	var link outcome
+	together(
+		func() { compiler = s.preprocess(query, flags) },
+		func() {
+			if !query.NoLink {
+				link = s.run(query.Command, flags, query.LinkFlags, []string{"-v", "-Wl,-v", sourceName("main", query.Language), "-o", "main.out"})
+			}
+		})
+	if problem := compiler.Problem; problem != "" {
+		// The flags may be at fault, and the error for that should still name the compiler.
+		compiler = s.preprocess(query, nil)
+		compiler.Problem = problem
+	} else if !query.NoLink {
+		s.readLink(compiler, link)
+	}
+	return compiler
+}
+
+func (q Query) driverFlags() []string {
+	var flags []string
+	for _, flag := range [][2]string{{"--target=", q.Target}, {"--gcc-toolchain=", q.ExternalToolchain}, {"--sysroot=", q.Sysroot}} {
+		if flag[1] != "" {
+			flags = append(flags, flag[0]+flag[1])
+		}
+	}
+	return append(flags, q.Flags...)
+}
+
+func (s session) preprocess(query Query, flags []string) *Compiler {
+	// Linker flags among the compile flags are unused here, which -Werror would make fatal.
+	result := s.run(query.Command, flags, []string{"-w", "-v", "-E", sourceName("macros", query.Language)})
+	compiler := parseMacros(result.stdout).compiler("GNU")
+	if !result.ok {
+		compiler.Problem = result.problem()
+	}
+	listing := false
+	for line := range strings.Lines(result.stderr) {
+		text := strings.TrimSpace(line)
+		absent, ignored := strings.CutPrefix(text, "ignoring nonexistent directory ")
+		switch {
+		case strings.HasPrefix(line, "#include <...>"), strings.HasPrefix(line, "End of search list"):
+			listing = line[0] == '#'
+		case listing && !strings.HasSuffix(text, "(framework directory)") && filepath.IsAbs(text):
+			compiler.IncludeDirs = append(compiler.IncludeDirs, cleanPath(text))
+		case ignored:
+			compiler.Inputs = append(compiler.Inputs, cleanPath(strings.Trim(absent, `"`)))
+		case !listing && line[0] == ' ' && text != "":
+			// The compiler proper, which a wrapper or a driver may outlive.
+			compiler.Inputs = append(compiler.Inputs, s.lookPath(SplitWords(text)[0]))
+		}
+	}
+	compiler.IncludeDirs = distinct(compiler.IncludeDirs)
+	return compiler
+}
+
+type linkPatterns struct{ linker, multiarch, builtIn, version *regexp.Regexp }
+
+var patterns = sync.OnceValue(func() linkPatterns {
+	return linkPatterns{
+		linker:    regexp.MustCompile(`^(?:(?:.+-)?ld(?:64)?(?:\.[a-z]+)?(?:-[0-9]+)?|collect2|mold)$`),
+		multiarch: regexp.MustCompile(`/lib/([a-z0-9_]+(?:-[a-z0-9_]+)?-linux-[a-z0-9_]*)$`),
+		builtIn:   regexp.MustCompile(`^(?:crt.*\.o|gcc_eh.*|.*libgcc_eh.*|System.*|.*libclang_rt.*|msvcrt.*|libvcruntime.*|libucrt.*|libcmt.*)$`),
+		version:   regexp.MustCompile(`(?m)^(?:(GNU ld|GNU gold|mold) (?:\([^)]*\) |version )?|.*\b(LLD) |.*(PROJECT):(?:ld64|dyld|ld)-)([0-9]+(?:\.[0-9]+)*)`),
+	}
+})
+
+// readLink takes the implicit libraries and the linker's identity from a verbose link.
+func (s session) readLink(c *Compiler, link outcome) {
+	if !link.ok {
+		c.Problem = link.problem()
+		return
+	}
+	read := false
+	for line := range strings.Lines(link.stderr) {
+		words := SplitWords(line)
+		if len(words) < 2 || !patterns().linker.MatchString(baseName(words[0])) || words[1] == "version" {
+			continue
+		}
+		if !read {
+			c.readLinkLine(words[1:])
+			read = true
+		}
+		c.Linker.Path = s.lookPath(words[0])
+	}
+	if match := patterns().version.FindStringSubmatch(link.stdout + link.stderr); match != nil {
+		ids := map[string]string{"GNU ld": "GNU", "GNU gold": "GNUgold", "mold": "MOLD", "LLD": "LLD", "PROJECT": "AppleClang"}
+		c.Linker.ID, c.Linker.Version = ids[match[1]+match[2]+match[3]], match[4]
+	}
+	c.Inputs = append(c.Inputs, c.Linker.Path)
+}
+
+func (c *Compiler) readLinkLine(words []string) {
+	var objectDirs []string
+	for i := 0; i < len(words); i++ {
+		word := words[i]
+		if (word == "-L" || word == "-l") && i+1 < len(words) {
+			i++
+			word += words[i]
+		}
+		switch {
+		case word == "-lto_library" || word == "-plugin" || word == "-dynamic-linker":
+			i++
+		case strings.HasPrefix(word, "-L") && filepath.IsAbs(word[2:]):
+			c.LinkDirs = append(c.LinkDirs, cleanPath(word[2:]))
+		case strings.HasPrefix(word, "-F") && filepath.IsAbs(word[2:]):
+			c.FrameworkDirs = append(c.FrameworkDirs, cleanPath(word[2:]))
+		case strings.HasPrefix(word, "-l"):
+			c.LinkLibraries = append(c.LinkLibraries, word[2:])
+		case filepath.IsAbs(word) && strings.HasSuffix(word, ".a"):
+			c.LinkLibraries = append(c.LinkLibraries, cleanPath(word))
+		case filepath.IsAbs(word) && strings.HasSuffix(word, ".o"):
+			objectDirs = append(objectDirs, path.Dir(cleanPath(word)))
+		}
+	}
+	c.LinkDirs = distinct(c.LinkDirs)
+	c.LinkLibraries = slices.DeleteFunc(c.LinkLibraries, patterns().builtIn.MatchString)
+	for _, dir := range slices.Concat(c.LinkDirs, objectDirs) {
+		if match := patterns().multiarch.FindStringSubmatch(dir); match != nil {
+			c.LibraryArchitecture = match[1]
+			break
+		}
+	}
+}
+
+// withoutChatter keeps the lines of a verbose run that complain, or all of them if none does.
+func withoutChatter(output string) string {
+	var kept strings.Builder
+	for line := range strings.Lines(output) {
+		lower := strings.ToLower(line)
+		complains := func(word string) bool { return strings.Contains(lower, word) }
+		if len(line) < 400 && slices.ContainsFunc([]string{"error", "fatal", "cannot ", "not found", "undefined", "unrecognized"}, complains) {
+			kept.WriteString(line)
+		}
+	}
+	if kept.Len() == 0 {
+		return output
+	}
+	return kept.String()
+}

@@ -1,0 +1,192 @@
+// Package identify asks a compiler what it is. It needs one run of the
+// preprocessor and one link, side by side, and compiles nothing with headers.
+package identify
+
+import (
+	"bytes"
+	"context"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"golang.org/x/sync/errgroup"
+
+	"ortbuild/internal/proc"
+)
+
+// Query names a compiler and the flags that can change what it is.
+type Query struct {
+	Language         string
+	Command          []string // the compiler's full path and its own arguments
+	Flags, LinkFlags []string
+	// Target and ExternalToolchain mean something only to Clang.
+	Target, ExternalToolchain string
+	Sysroot                   string
+	NoLink                    bool
+	HostCompiler              string // under nvcc; "" for its default
+}
+
+// Compiler is what a compiler told about itself, in the words of CMake's variables.
+type Compiler struct {
+	ID, Version                 string
+	Frontend                    string // GNU or MSVC: whose flags it takes
+	SimulateID, SimulateVersion string
+	Platform, Architecture      string
+	Standard, Extensions        string // the dialect it takes by default
+	ByteOrder, ABI, Format      string
+	PointerSize                 int
+	IncludesPrefix              string // what /showIncludes prints before a header
+
+	IncludeDirs, LinkDirs, LinkLibraries, FrameworkDirs []string
+	LibraryArchitecture                                 string
+	Linker                                              Linker
+	CUDA                                                *Toolkit
+
+	// Problem is the command that failed and what it printed; "" when all went well.
+	Problem string
+	// Inputs are the files, present or absent, that these answers depend on.
+	Inputs []string
+}
+
+// Linker is the program that a compiler links with.
+type Linker struct{ Path, ID, Version string }
+
+// session is one identification: an environment and a scratch folder.
+type session struct {
+	ctx context.Context
+	env []string
+	dir string
+}
+
+// outcome is what a command printed.
+type outcome struct {
+	args           []string
+	stdout, stderr string
+	ok             bool
+}
+
+func (o outcome) problem() string {
+	return strings.TrimSpace(strings.Join(o.args, " ") + "\n" + withoutChatter(o.stderr))
+}
+
+// Run identifies a compiler. The error is for an interruption or a full disk, not for a broken compiler.
+func Run(ctx context.Context, query Query, env []string) (*Compiler, error) {
+	dir, err := os.MkdirTemp("", "ortbuild-identify-")
+	if err != nil {
+		return nil, err
+	}
+	defer os.RemoveAll(dir)
+	if err := writeSources(dir, query.Language); err != nil {
+		return nil, err
+	}
+	// The verbose output that is parsed here is translated in other locales.
+	s := session{ctx, append(slices.Clip(env), "LC_ALL=C"), dir}
+	var compiler *Compiler
+	switch {
+	case query.Language == "CUDA":
+		compiler = s.nvcc(query)
+	case takesMicrosoftFlags(query.Command):
+		compiler = s.microsoft(query)
+	default:
+		compiler = s.gnu(query)
+	}
+	for _, word := range query.Command {
+		compiler.Inputs = append(compiler.Inputs, s.lookPath(word))
+	}
+	compiler.Inputs = slices.DeleteFunc(distinct(compiler.Inputs), func(file string) bool {
+		return !filepath.IsAbs(file) || strings.HasPrefix(file, filepath.ToSlash(dir))
+	})
+	return compiler, ctx.Err()
+}
+
+func (s session) run(parts ...[]string) outcome {
+	result := outcome{args: slices.Concat(parts...)}
+	var stdout, stderr bytes.Buffer
+	exit, err := proc.Run(s.ctx, proc.Spec{Args: result.args, Dir: s.dir, Env: s.env, Stdout: &stdout, Stderr: &stderr})
+	if err != nil {
+		stderr.WriteString(err.Error())
+	}
+	unixLines := func(text *bytes.Buffer) string { return strings.ReplaceAll(text.String(), "\r\n", "\n") }
+	result.stdout, result.stderr, result.ok = unixLines(&stdout), unixLines(&stderr), err == nil && exit.Code == 0
+	return result
+}
+
+// together runs the steps at the same time.
+func together(steps ...func()) {
+	var group errgroup.Group
+	for _, step := range steps {
+		group.Go(func() error { step(); return nil })
+	}
+	_ = group.Wait()
+}
+
+// lookPath returns the file that a program's name stands for, or "".
+func (s session) lookPath(name string) string {
+	if filepath.IsAbs(name) {
+		return cleanPath(name)
+	}
+	searchPath := ""
+	for _, entry := range s.env {
+		if key, text, _ := strings.Cut(entry, "="); strings.EqualFold(key, "PATH") {
+			searchPath = text
+		}
+	}
+	for _, folder := range filepath.SplitList(searchPath) {
+		for _, suffix := range []string{"", ".exe"} {
+			if info, err := os.Stat(filepath.Join(folder, name+suffix)); err == nil && !info.IsDir() {
+				return cleanPath(filepath.Join(folder, name+suffix))
+			}
+		}
+	}
+	return ""
+}
+
+func cleanPath(file string) string { return path.Clean(filepath.ToSlash(file)) }
+
+func baseName(program string) string {
+	return strings.TrimSuffix(strings.ToLower(path.Base(strings.ReplaceAll(program, `\`, "/"))), ".exe")
+}
+
+// distinct drops repeats and keeps the order.
+func distinct(items []string) []string {
+	var kept []string
+	for _, item := range items {
+		if !slices.Contains(kept, item) {
+			kept = append(kept, item)
+		}
+	}
+	return kept
+}
+
+// SplitWords divides a command line at spaces outside quotes. A backslash
+// escapes only a quote or a space, so that Windows paths pass unharmed.
+func SplitWords(line string) []string {
+	var words []string
+	var word []byte
+	var quote byte
+	open := false
+	for i := 0; i < len(line); i++ {
+		switch c := line[i]; {
+		case c == '\\' && quote != '\'' && i+1 < len(line) && strings.IndexByte(`"' `, line[i+1]) >= 0:
+			i++
+			word, open = append(word, line[i]), true
+		case c == quote && quote != 0:
+			quote = 0
+		case quote == 0 && (c == '"' || c == '\''):
+			quote, open = c, true
+		case quote == 0 && (c == ' ' || c == '\t' || c == '\n'):
+			if open {
+				words = append(words, string(word))
+			}
+			word, open = word[:0], false
+		default:
+			word, open = append(word, c), true
+		}
+	}
+	if open {
+		words = append(words, string(word))
+	}
+	return words
+}

@@ -1,0 +1,151 @@
+package toolchain
+
+import (
+	"cmp"
+	"fmt"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"ortbuild/internal/cmake/value"
+	"ortbuild/internal/cmake/vars"
+	"ortbuild/toolchain/internal/identify"
+)
+
+// Locate chooses a language's compiler: the one that CMAKE_<LANG>_COMPILER or
+// the environment names, or else the first of the usual programs. It returns
+// the full path followed by the arguments that belong to it.
+func Locate(s vars.Scope, language string) ([]string, error) {
+	spec, _ := lookupLanguage(language)
+	variable := "CMAKE_" + language + "_COMPILER"
+	command, source := value.Split(s.Get(variable)), variable
+	if !s.Truthy(variable) {
+		command, source = fromEnvironment(s, spec.compilerEnv), "the environment variable "+spec.compilerEnv
+	} else if len(command) == 1 {
+		command = append(command, splitFlags(s.Get(variable+"_ARG1"))...)
+	}
+	if len(command) > 0 {
+		found := s.FindProgram([]string{filepath.ToSlash(command[0])})
+		if found == "" {
+			return nil, fmt.Errorf("the %s compiler %q, named by %s, was not found", language, command[0], source)
+		}
+		return append([]string{found}, command[1:]...), nil
+	}
+	if sibling := sharedCompiler(s, language); sibling != nil {
+		return sibling, nil
+	}
+	names := defaultPrograms(s, language, spec)
+	hints := compilerFolders(s)
+	if language == "CUDA" {
+		hints = cudaFolders(s)
+	}
+	if found := s.FindProgram(names, hints...); found != "" {
+		return []string{found}, nil
+	}
+	return nil, fmt.Errorf("no %s compiler was found (looked for %s)", language, strings.Join(names, ", "))
+}
+
+// fromEnvironment reads a value such as "gcc -m32", which may also be one path with spaces in it.
+func fromEnvironment(s vars.Scope, name string) []string {
+	text := strings.TrimSpace(s.Getenv(name))
+	if strings.Contains(text, " ") && filepath.IsAbs(text) && s.Exists(filepath.ToSlash(text)) {
+		return []string{text}
+	}
+	return splitFlags(text)
+}
+
+// sharedCompiler returns the compiler of another language that also serves this one.
+func sharedCompiler(s vars.Scope, language string) []string {
+	var others []string
+	switch language {
+	case "ASM":
+		others = []string{"C", "CXX"}
+	case "OBJC":
+		others = []string{"C"}
+	case "OBJCXX":
+		others = []string{"CXX"}
+	}
+	for _, other := range others {
+		if s.Truthy("CMAKE_" + other + "_COMPILER") {
+			command, _ := Locate(s, other)
+			return command
+		}
+	}
+	return nil
+}
+
+// defaultPrograms lists the programs to look for, those that match a compiler already chosen first.
+func defaultPrograms(s vars.Scope, language string, spec language) []string {
+	if initial := s.Get("CMAKE_" + language + "_COMPILER_INIT"); initial != "" {
+		return value.Split(initial)
+	}
+	names := strings.Fields(spec.programs)
+	other := cmp.Or(s.Get("CMAKE_C_COMPILER"), s.Get("CMAKE_CXX_COMPILER"))
+	prefix := parseProgramName(other).prefix
+	switch {
+	case language == "RC" && s.Truthy("MINGW"):
+		return []string{prefix + "windres", "windres"}
+	case language == "ASM_MASM" && s.Get("CMAKE_SIZEOF_VOID_P") == "4":
+		return []string{"ml", "llvm-ml"}
+	case language == "CUDA" || prefix == "":
+		return names
+	}
+	prefixed := make([]string, len(names))
+	for i, name := range names {
+		prefixed[i] = prefix + name
+	}
+	return slices.Concat(prefixed, names)
+}
+
+func compilerFolders(s vars.Scope) []string {
+	var folders []string
+	for _, language := range []string{"C", "CXX"} {
+		if compiler := s.Get("CMAKE_" + language + "_COMPILER"); filepath.IsAbs(compiler) {
+			folders = append(folders, path.Dir(compiler))
+		}
+	}
+	return folders
+}
+
+func cudaFolders(s vars.Scope) []string {
+	if root := s.Getenv("CUDA_PATH"); root != "" && s.FindProgram([]string{"nvcc"}) == "" {
+		return []string{filepath.ToSlash(root) + "/bin"}
+	}
+	return nil
+}
+
+// NewQuery returns the question to ask of the compiler that Locate chose.
+func NewQuery(s vars.Scope, language string, command []string) Query {
+	prefix := "CMAKE_" + language + "_"
+	_, flagsEnv := Environment(language)
+	query := Query{
+		Language: language, Command: command,
+		Flags:     initialFlags(s, prefix+"FLAGS", flagsEnv),
+		LinkFlags: initialFlags(s, "CMAKE_EXE_LINKER_FLAGS", "LDFLAGS"),
+		Target:    s.Get(prefix + "COMPILER_TARGET"), ExternalToolchain: s.Get(prefix + "COMPILER_EXTERNAL_TOOLCHAIN"),
+		Sysroot: cmp.Or(s.Get("CMAKE_SYSROOT_COMPILE"), s.Get("CMAKE_SYSROOT")),
+		NoLink:  s.Get("CMAKE_TRY_COMPILE_TARGET_TYPE") == "STATIC_LIBRARY" || !Compiles(language),
+	}
+	if language == "CUDA" {
+		query.HostCompiler = s.Get("CMAKE_CUDA_HOST_COMPILER")
+	} else if s.Truthy("APPLE") {
+		if sdk := s.Get("CMAKE_OSX_SYSROOT"); sdk != "" {
+			query.Flags = append(query.Flags, "-isysroot", sdk)
+		}
+		if architectures := value.Split(s.Get("CMAKE_OSX_ARCHITECTURES")); len(architectures) > 0 {
+			query.Flags = append(query.Flags, "-arch", architectures[0])
+		}
+	}
+	return query
+}
+
+// initialFlags returns what a flags variable holds, or will hold once it is declared.
+func initialFlags(s vars.Scope, name, environment string) []string {
+	if flags, defined := s.Lookup(name); defined {
+		return splitFlags(flags)
+	}
+	return splitFlags(s.Getenv(environment) + " " + s.Get(name+"_INIT"))
+}
+
+func splitFlags(text string) []string { return identify.SplitWords(text) }
