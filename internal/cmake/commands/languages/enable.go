@@ -1,0 +1,167 @@
+package languages
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"strings"
+
+	"ortbuild/internal/cmake/interp"
+	"ortbuild/internal/cmake/model"
+	"ortbuild/internal/diag"
+	"ortbuild/internal/event"
+	"ortbuild/platforms"
+	"ortbuild/toolchain"
+)
+
+// findings is what one run has found out about its system and compilers. A
+// directory that has not inherited the variables gets them from here.
+type findings struct {
+	system        saved
+	toolchainFile string
+	compilers     map[string]saved
+	startedTop    bool // CMAKE_PROJECT_TOP_LEVEL_INCLUDES have run
+}
+
+// Nest returns the interpreter of a test project, which starts out knowing the system and the compilers.
+func Nest(in *interp.Interp, sourceDir, binaryDir string, cache model.Cache, events event.Sink) *interp.Interp {
+	nested := in.Nested(sourceDir, binaryDir, cache, events)
+	known := interp.State[findings](in)
+	*interp.State[findings](nested) = findings{system: known.system, toolchainFile: known.toolchainFile, compilers: maps.Clone(known.compilers)}
+	nested.Project.Props.Set("IN_TRY_COMPILE", "1", nil)
+	return nested
+}
+
+func enableLanguage(call *interp.Call) error {
+	names := slices.DeleteFunc(slices.Clone(call.Args), func(name string) bool { return name == "OPTIONAL" })
+	if len(names) == 0 {
+		return call.Errorf("enable_language() needs a language")
+	}
+	if _, started := call.Lookup("PROJECT_NAME"); !started && call.Policies().IsNew(165) {
+		return call.Errorf("enable_language() is called before project()")
+	}
+	return Enable(call.Interp, names...)
+}
+
+// Enable makes languages usable in the current scope. With none, it describes only the system.
+func Enable(in *interp.Interp, names ...string) error {
+	var pending []string
+	for _, name := range names {
+		switch {
+		case name == "NONE" || slices.Contains(pending, name):
+		case !slices.Contains(toolchain.Languages(), name):
+			return unknownLanguage(in, name)
+		case !in.Truthy("CMAKE_" + name + "_INFORMATION_LOADED"):
+			pending = append(pending, name)
+		}
+	}
+	if err := startSystem(in); err != nil {
+		return err
+	}
+	doubts, err := loadCompilers(in, pending)
+	if err != nil {
+		return err
+	}
+	if err := describeSystem(in); err != nil {
+		return err
+	}
+	for _, language := range pending {
+		if err := describeLanguage(in, language); err != nil {
+			return err
+		}
+	}
+	for _, language := range pending {
+		if err := confirm(in, language, doubts[language]); err != nil {
+			return err
+		}
+	}
+	return enableResources(in, pending)
+}
+
+func unknownLanguage(in *interp.Interp, name string) error {
+	if slices.Contains([]string{"Fortran", "HIP", "ISPC", "Swift", "CSharp", "Java"}, name) {
+		return in.Unsupported("the language " + name)
+	}
+	problem := in.Errorf("there is no language named %s", name)
+	if near := diag.Nearest(strings.ReplaceAll(name, "+", "X"), toolchain.Languages()); near != "" {
+		return problem.WithHint("did you mean %s?", near)
+	}
+	return problem.WithHint("the languages are %s", strings.Join(toolchain.Languages(), ", "))
+}
+
+func startSystem(in *interp.Interp) error {
+	if err := loadSystem(in); err != nil {
+		return err
+	}
+	if known := interp.State[findings](in); !known.startedTop {
+		known.startedTop = true
+		if err := includeListed(in, "CMAKE_PROJECT_TOP_LEVEL_INCLUDES"); err != nil {
+			return err
+		}
+	}
+	return initializeSystem(in)
+}
+
+// describeLanguage sets a language's rules and flags, with the project's own files in between.
+func describeLanguage(in *interp.Interp, language string) error {
+	s, id := scope{in}, in.Get("CMAKE_"+language+"_COMPILER_ID")
+	toolchain.SetRules(s, language)
+	system := in.Get("CMAKE_SYSTEM_NAME")
+	if _, builtIn := platforms.Lookup(system); !builtIn {
+		stem := "Platform/" + system + "-" + id + "-" + language
+		for _, module := range []string{stem + "-" + in.Get("CMAKE_SYSTEM_PROCESSOR"), stem} {
+			if _, err := includeOwnModule(in, module); err != nil {
+				return err
+			}
+		}
+	}
+	for _, variable := range []string{"CMAKE_USER_MAKE_RULES_OVERRIDE", "CMAKE_USER_MAKE_RULES_OVERRIDE_" + language} {
+		if file := in.Get(variable); file != "" {
+			// A try_compile has another source folder, and must still find the file.
+			in.Set(variable, cmp.Or(in.FindModule(file), in.SourcePath(file)))
+			if err := includeListed(in, variable); err != nil {
+				return err
+			}
+		}
+	}
+	if !in.Truthy("CMAKE_NO_BUILD_TYPE") {
+		declareBuildType(s)
+	}
+	toolchain.SetDefaults(s, language)
+	if in.Get("CMAKE_"+language+"_COMPILE_FEATURES") == "" && toolchain.Compiles(language) {
+		toolchain.SetFeatures(s, language)
+	}
+	// Objective-C takes its extensions from C and C++ as soon as it is enabled.
+	for other, extensions := range map[string][]string{"C": {"m"}, "CXX": {"M", "mm"}} {
+		if name := "CMAKE_" + other + "_SOURCE_FILE_EXTENSIONS"; in.Truthy(name) && in.Truthy("CMAKE_OBJ"+other+"_COMPILER_LOADED") {
+			kept := slices.DeleteFunc(in.List(name), func(extension string) bool { return slices.Contains(extensions, extension) })
+			in.Set(name, strings.Join(kept, ";"))
+		}
+	}
+	if !slices.Contains(in.Project.Languages, language) {
+		in.Project.Languages = append(in.Project.Languages, language)
+	}
+	return nil
+}
+
+func declareBuildType(s scope) {
+	if entry := s.Project.Cache["CMAKE_BUILD_TYPE"]; entry != nil && entry.Type != "UNINITIALIZED" {
+		return
+	}
+	initial := s.Get("CMAKE_BUILD_TYPE_INIT")
+	if !s.Project.Props.Bool("IN_TRY_COMPILE") {
+		initial = cmp.Or(s.Getenv("CMAKE_BUILD_TYPE"), initial)
+	}
+	s.SetCache("CMAKE_BUILD_TYPE", initial, "STRING", "The configuration: Debug, Release, RelWithDebInfo, MinSizeRel, or none.", false)
+}
+
+// enableResources adds the resource compiler, if there is one, to the languages of a Windows build.
+func enableResources(in *interp.Interp, enabled []string) error {
+	if !in.Truthy("WIN32") || in.Truthy("CMAKE_RC_COMPILER_LOADED") || !slices.ContainsFunc(enabled, toolchain.Compiles) {
+		return nil
+	}
+	if _, err := toolchain.Locate(scope{in}, "RC"); err != nil || in.Project.Props.Bool("IN_TRY_COMPILE") {
+		return nil
+	}
+	return Enable(in, "RC")
+}
