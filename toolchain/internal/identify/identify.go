@@ -8,11 +8,13 @@ import (
 	"os"
 	"path"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strings"
 
 	"golang.org/x/sync/errgroup"
 
+	"ortbuild/internal/cmake/value"
 	"ortbuild/internal/proc"
 )
 
@@ -124,23 +126,11 @@ func together(steps ...func()) {
 
 // lookPath returns the file that a program's name stands for, or "".
 func (s session) lookPath(name string) string {
-	if filepath.IsAbs(name) {
-		return cleanPath(name)
+	found, err := proc.LookPath(name, s.dir, s.env)
+	if err != nil || name == "" {
+		return ""
 	}
-	searchPath := ""
-	for _, entry := range s.env {
-		if key, text, _ := strings.Cut(entry, "="); strings.EqualFold(key, "PATH") {
-			searchPath = text
-		}
-	}
-	for _, folder := range filepath.SplitList(searchPath) {
-		for _, suffix := range []string{"", ".exe"} {
-			if info, err := os.Stat(filepath.Join(folder, name+suffix)); err == nil && !info.IsDir() {
-				return cleanPath(filepath.Join(folder, name+suffix))
-			}
-		}
-	}
-	return ""
+	return cleanPath(found)
 }
 
 func cleanPath(file string) string { return path.Clean(filepath.ToSlash(file)) }
@@ -160,33 +150,10 @@ func distinct(items []string) []string {
 	return kept
 }
 
-// SplitWords divides a command line at spaces outside quotes. A backslash
-// escapes only a quote or a space, so that Windows paths pass unharmed.
+// SplitWords divides a command line as this system's programs do.
 func SplitWords(line string) []string {
-	var words []string
-	var word []byte
-	var quote byte
-	open := false
-	for i := 0; i < len(line); i++ {
-		switch c := line[i]; {
-		case c == '\\' && quote != '\'' && i+1 < len(line) && strings.IndexByte(`"' `, line[i+1]) >= 0:
-			i++
-			word, open = append(word, line[i]), true
-		case c == quote && quote != 0:
-			quote = 0
-		case quote == 0 && (c == '"' || c == '\''):
-			quote, open = c, true
-		case quote == 0 && (c == ' ' || c == '\t' || c == '\n'):
-			if open {
-				words = append(words, string(word))
-			}
-			word, open = word[:0], false
-		default:
-			word, open = append(word, c), true
-		}
+	if runtime.GOOS == "windows" {
+		return value.SplitWindowsCommand(line)
 	}
-	if open {
-		words = append(words, string(word))
-	}
-	return words
+	return value.SplitUnixCommand(line)
 }

@@ -27,7 +27,7 @@ func tryRun(call *interp.Call) error {
 	if !call.Truthy("CMAKE_CROSSCOMPILING") || emulator != nil {
 		a.run = &interp.TrialRun{Emulator: emulator, Dir: cmp.Or(a.binaryDir, call.Dir().BinaryDir)}
 		for _, arg := range a.options.Values("ARGS") {
-			a.run.Args = append(a.run.Args, value.SplitCommand(arg)...)
+			a.run.Args = append(a.run.Args, value.SplitUnixCommand(arg)...)
 		}
 		if given := a.options.Value("WORKING_DIRECTORY"); given != "" {
 			a.run.Dir = call.BinaryPath(given)

@@ -1,0 +1,146 @@
+package probe
+
+import (
+	"encoding/json"
+	"strings"
+	"sync"
+
+	"ortbuild/internal/digest"
+	"ortbuild/internal/store"
+	"ortbuild/orchestrator/internal/host"
+	"ortbuild/toolchain"
+)
+
+// recordKind names the format of stored answers. Raise its number when answers gain or change a meaning.
+const recordKind = "probe 1"
+
+// Shared holds the answers of all the configurations of one process.
+type Shared struct {
+	store *store.Store
+	slots sync.Map // digest.Digest to *slot
+}
+
+// NewShared returns a cache that is backed by a store.
+func NewShared(s *store.Store) *Shared { return &Shared{store: s} }
+
+// slot lets one configuration find an answer while the others wait for it.
+type slot struct {
+	sync.Mutex
+	answer *answer
+}
+
+// answer is a result and the evidence on which it holds.
+type answer struct {
+	Compiler *toolchain.Compiler `json:",omitempty"`
+	Built    bool
+	Output   string
+	Product  []byte
+
+	// Inputs are the files outside the project's folders, and Record is how they were.
+	Inputs []string
+	Record []byte
+	// Local maps the files inside those folders, by their portable names, to their content's digest.
+	Local map[string]string
+	// Home is set to the folders if the product has their names in it.
+	Home folders
+
+	// passing marks what may be otherwise next time for reasons that are not on record.
+	passing bool
+}
+
+// remember returns the answer under a key if it still holds, and otherwise the one that find gives.
+func (p *Prober) remember(key digest.Digest, at folders, find func() (*answer, error)) (*answer, error) {
+	entry, _ := p.shared.slots.LoadOrStore(key, &slot{})
+	s := entry.(*slot)
+	s.Lock()
+	defer s.Unlock()
+	if s.answer == nil {
+		s.answer = p.shared.load(key)
+	}
+	found := s.answer
+	if found == nil || !p.holds(found, at) {
+		var err error
+		if found, err = find(); err != nil {
+			return nil, err
+		}
+		p.takeEvidence(found, at)
+		if !found.passing {
+			s.answer = found
+			p.shared.save(key, found)
+		}
+	}
+	p.host.Observe(found.Inputs...)
+	return found, nil
+}
+
+func (s *Shared) load(key digest.Digest) *answer {
+	var found answer
+	if data, ok := s.store.GetRecord(recordKind, key); !ok || json.Unmarshal(data, &found) != nil {
+		return nil
+	}
+	return &found
+}
+
+// save may fail: a store that is full or read-only only makes the next run slower.
+func (s *Shared) save(key digest.Digest, found *answer) {
+	if data, err := json.Marshal(found); err == nil {
+		_ = s.store.PutRecord(recordKind, key, data)
+	}
+}
+
+// takeEvidence sorts a fresh answer's inputs, and notes how they are now.
+func (p *Prober) takeEvidence(found *answer, at folders) {
+	all := found.Inputs
+	found.Inputs, found.Local = nil, map[string]string{}
+	for _, file := range all {
+		if name := at.portable(file); name != file {
+			found.Local[name] = p.content(file)
+		} else {
+			found.Inputs = append(found.Inputs, file)
+		}
+	}
+	witness := host.New(p.ctx, host.Options{WorkDir: p.host.WorkDir()})
+	witness.Observe(found.Inputs...)
+	found.Record = witness.Record()
+}
+
+func (p *Prober) holds(found *answer, at folders) bool {
+	if found.Home != (folders{}) && found.Home != at {
+		return false
+	}
+	for name, content := range found.Local {
+		if p.content(at.local(name)) != content {
+			return false
+		}
+	}
+	return host.Changed(found.Record, nil) == ""
+}
+
+// content returns the digest of a file as the configuration sees it, or "" if there is none.
+func (p *Prober) content(file string) string {
+	data, err := p.host.ReadFile(file)
+	if err != nil {
+		return ""
+	}
+	return digest.Bytes(data).String()
+}
+
+// folders are the top folders of the project that asks.
+type folders struct{ Source, Build string }
+
+const sourceToken, buildToken = "\x01source", "\x01build"
+
+// portable replaces the folders' names in a text, so that it reads the same in another checkout.
+func (f folders) portable(text string) string {
+	for _, pair := range [][2]string{{f.Build, buildToken}, {f.Source, sourceToken}} {
+		if len(pair[0]) > 1 {
+			text = strings.TrimSuffix(strings.ReplaceAll(text+"/", pair[0]+"/", pair[1]+"/"), "/")
+		}
+	}
+	return text
+}
+
+// local undoes portable.
+func (f folders) local(text string) string {
+	return strings.ReplaceAll(strings.ReplaceAll(text, buildToken, f.Build), sourceToken, f.Source)
+}

@@ -1,0 +1,75 @@
+// Package probe answers a configuration's questions about its compilers: what
+// they are, and whether a small project builds.
+//
+// Answers, failures too, are kept in the process and in the store, under keys
+// that do not name the build folder. Each carries the files that it depends on,
+// present or absent, and holds only while they are unchanged. Those files
+// become inputs of the configuration that asked, whether or not a process ran.
+package probe
+
+import (
+	"context"
+	"encoding/json"
+	"strings"
+	"time"
+
+	"ortbuild/internal/cmake/interp"
+	"ortbuild/internal/digest"
+	"ortbuild/internal/event"
+	"ortbuild/orchestrator/internal/host"
+	"ortbuild/toolchain"
+)
+
+// Prober serves one configuration.
+type Prober struct {
+	ctx    context.Context
+	host   *host.Host
+	shared *Shared
+	events event.Sink
+}
+
+var _ interp.Prober = (*Prober)(nil)
+
+// New returns a prober that works in a configuration's environment.
+func New(ctx context.Context, h *host.Host, shared *Shared, events event.Sink) *Prober {
+	return &Prober{ctx: ctx, host: h, shared: shared, events: events}
+}
+
+// compilerEnv are the variables that change which programs a compiler runs, what it finds, or what it does.
+const compilerEnv = `PATH CPATH C_INCLUDE_PATH CPLUS_INCLUDE_PATH OBJC_INCLUDE_PATH LIBRARY_PATH LD_LIBRARY_PATH COMPILER_PATH
+	GCC_EXEC_PREFIX CCC_OVERRIDE_OPTIONS SDKROOT MACOSX_DEPLOYMENT_TARGET DEVELOPER_DIR INCLUDE LIB CL _CL_ LINK _LINK_ VSLANG
+	NVCC_PREPEND_FLAGS NVCC_APPEND_FLAGS NVCC_CCBIN EM_CONFIG EMCC_CFLAGS`
+
+// key digests a question together with the environment that bears on it.
+func (p *Prober) key(question ...string) digest.Digest {
+	for name := range strings.FieldsSeq(compilerEnv) {
+		text, _ := p.host.LookupEnv(name)
+		question = append(question, text)
+	}
+	return digest.Strings(question...)
+}
+
+// Identify says what a compiler is.
+func (p *Prober) Identify(query toolchain.Query) (*toolchain.Compiler, error) {
+	question, err := json.Marshal(query)
+	if err != nil {
+		return nil, err
+	}
+	found, err := p.remember(p.key("identify", string(question)), folders{}, func() (*answer, error) {
+		defer p.span("identify the "+query.Language+" compiler", time.Now())
+		compiler, err := toolchain.Identify(p.ctx, query, p.host.Environ())
+		if err != nil {
+			return nil, err
+		}
+		// What a compiler that does not work is lacking is anyone's guess.
+		return &answer{Compiler: compiler, Inputs: compiler.Inputs, passing: compiler.Problem != ""}, nil
+	})
+	if err != nil {
+		return nil, err
+	}
+	return found.Compiler, nil
+}
+
+func (p *Prober) span(name string, start time.Time) {
+	p.events(event.Span{Category: "probe", Name: name, Start: start, End: time.Now()})
+}
