@@ -20,6 +20,7 @@ import (
 	"ortbuild/internal/store"
 	"ortbuild/orchestrator/internal/engine"
 	"ortbuild/orchestrator/internal/host"
+	"ortbuild/orchestrator/internal/probe"
 )
 
 // Session is what the configurations of one run share: one job pool, one
@@ -31,6 +32,7 @@ type Session struct {
 	pool     *engine.Pool
 	fetcher  *fetch.Fetcher
 	shared   *host.Shared
+	probes   *probe.Shared
 	library  func() *interp.Library
 	programs func() (string, error) // the folder in which this binary is cmake, ctest and ninja
 
@@ -50,6 +52,7 @@ func NewSession(settings request.Settings, events event.Sink) *Session {
 		shared: host.NewShared(), library: sync.OnceValue(stdlib.New),
 	}
 	s.store.Limit = cmp.Or(settings.CacheSize, s.store.Limit)
+	s.probes = probe.NewShared(s.store)
 	s.programs = sync.OnceValues(s.linkPrograms)
 	return s
 }

@@ -11,6 +11,7 @@ import (
 	"ortbuild/internal/event"
 	"ortbuild/internal/request"
 	"ortbuild/orchestrator/internal/host"
+	"ortbuild/orchestrator/internal/probe"
 )
 
 // generator is the CMake generator whose results ortbuild reproduces.
@@ -38,6 +39,7 @@ func (s *Session) newWorld(ctx context.Context, config request.Configuration, en
 		Env: slices.Concat(s.childEnv(env), s.pool.Env()), SourceDir: config.SourceDir, BuildDir: config.BuildDir,
 		WorkDir: s.settings.WorkDir, Shared: s.shared, Events: events, Dry: dry,
 	})
+	w.Prober = probe.New(ctx, w.Host, s.probes, events)
 	return w
 }
 

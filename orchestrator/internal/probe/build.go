@@ -71,7 +71,9 @@ func (t *attempt) build(root string) (*answer, error) {
 	return found, nil
 }
 
-func (b *builder) move(text string) string { return strings.ReplaceAll(text, b.Project.BinaryDir, b.root) }
+func (b *builder) move(text string) string {
+	return strings.ReplaceAll(text, b.Project.BinaryDir, b.root)
+}
 
 // moved returns an action as it reads in the real folder.
 func (b *builder) moved(planned *action.Action) *action.Action {

@@ -85,7 +85,9 @@ func (l *commandLine) add(flag, operand string) {
 	}
 }
 
-func (l *commandLine) resolve(name string) string { return cmpath.Collapse(cmpath.Generic(name), l.dir) }
+func (l *commandLine) resolve(name string) string {
+	return cmpath.Collapse(cmpath.Generic(name), l.dir)
+}
 
 type textPatterns struct{ named, asked, lacking *regexp.Regexp }
 

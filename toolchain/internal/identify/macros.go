@@ -43,7 +43,9 @@ func writeSources(dir, language string) error {
 	for name := range strings.FieldsSeq(askedMacros) {
 		fmt.Fprintf(&text, "#ifdef %[2]s\n%[1]s \"%[2]s\" %[2]s\n#endif\n", macroMarker, name)
 	}
-	write := func(name, content string) error { return os.WriteFile(filepath.Join(dir, name), []byte(content), 0o600) }
+	write := func(name, content string) error {
+		return os.WriteFile(filepath.Join(dir, name), []byte(content), 0o600)
+	}
 	const program = "int main(void) { return 0; }\n"
 	err := errors.Join(write(headerName, "\n"), write(sourceName("macros", language), text.String()), write(sourceName("main", language), program))
 	if language == "CUDA" {
