@@ -57,14 +57,18 @@ func (in *Interp) argumentText(arg *syntax.Argument, macro *macroCall) (string, 
 	}
 	modern := in.Policies().IsNew(53)
 	if !modern && strings.IndexByte(raw, '@') >= 0 {
-		raw = in.replaceAts(raw)
-	}
-	if raw != arg.Raw {
+		parsed := in.parseWithAts(raw)
+		template = &parsed
+	} else if raw != arg.Raw {
 		parsed := syntax.ParseTemplate(raw, syntax.Escapes|syntax.Dollars)
 		template = &parsed
 	}
 	if problem := template.Problem; problem != nil && (modern || !problem.Tolerated) {
-		return "", in.Errorf("syntax error in \"%s\": %s", abbreviate(raw), problem.Message)
+		if modern || in.Policies().IsNew(10) {
+			return "", in.Errorf("syntax error in \"%s\": %s", abbreviate(raw), problem.Message)
+		}
+		in.AuthorWarnf("\"%s\" is taken as it stands: %s", abbreviate(raw), problem.Message)
+		return raw, nil
 	}
 	if template.Parts == nil {
 		return template.Text, nil
@@ -72,24 +76,15 @@ func (in *Interp) argumentText(arg *syntax.Argument, macro *macroCall) (string, 
 	return in.evaluate(template.Parts, false)
 }
 
-// replaceAts expands @name@ in a command's argument, as was done before policy CMP0053.
-func (in *Interp) replaceAts(raw string) string {
-	template := syntax.ParseTemplate(raw, syntax.Ats)
-	if template.Parts == nil {
-		return raw
-	}
-	var out strings.Builder
-	for _, part := range template.Parts {
-		text := part.Text
-		if part.Source != syntax.Literal {
-			var defined bool
-			if text, defined = in.Lookup(part.Text); !defined || out.Len() > MaxValueSize {
-				text = "@" + part.Text + "@"
-			}
+// parseWithAts reads an argument as before policy CMP0053, when @name@ was a reference if the variable was defined.
+func (in *Interp) parseWithAts(raw string) syntax.Template {
+	template := syntax.ParseTemplate(raw, syntax.Escapes|syntax.Dollars|syntax.Ats)
+	for i, part := range template.Parts {
+		if _, defined := in.peek(part.Text); part.Source == syntax.At && !defined {
+			template.Parts[i] = syntax.Part{Text: "@" + part.Text + "@"}
 		}
-		out.WriteString(text)
 	}
-	return out.String()
+	return template
 }
 
 func abbreviate(text string) string {

@@ -26,6 +26,9 @@ func (in *Interp) iterate(body []syntax.Statement, macro *macroCall) (bool, erro
 }
 
 func (in *Interp) runWhile(statement *syntax.Statement, macro *macroCall) error {
+	if len(statement.Args) == 0 {
+		return in.open(statement, macro, func([]string) error { return errors.New("it needs a condition") })
+	}
 	for {
 		more, err := in.test(statement, macro)
 		if more {

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"strconv"
 
-	"ortbuild/internal/cmake/regex"
 	"ortbuild/internal/cmake/value"
 )
 
@@ -14,8 +13,6 @@ type Transformer struct {
 	Compile Compiler
 	// StripGenex removes generator expressions. If it is nil, GENEX_STRIP is no action.
 	StripGenex func(string) string
-	// OnMatch, when not nil, is told the last match of REPLACE in each element that has one.
-	OnMatch func(*regex.Match)
 	// Limit bounds the size of the result, in bytes.
 	Limit int
 }
@@ -88,10 +85,7 @@ func (t Transformer) replace(pattern, replacement string) (action, error) {
 	}
 	replacer, err := re.Replacer(replacement)
 	return func(element string) (string, error) {
-		text, last, err := replacer.Replace(element, t.Limit)
-		if t.OnMatch != nil && last.Has(0) {
-			t.OnMatch(&last)
-		}
+		text, _, err := replacer.Replace(element, t.Limit)
 		return text, err
 	}, err
 }

@@ -27,7 +27,8 @@ type Source uint8
 // The sources of a Part.
 const (
 	Literal     Source = iota
-	Variable           // ${name} or @name@
+	Variable           // ${name}
+	At                 // @name@
 	Environment        // $ENV{name}
 	Cache              // $CACHE{name}
 )
@@ -177,7 +178,7 @@ func (p *templateParser) reference(sigil byte, depth int) (Part, bool) {
 			return Part{}, false
 		}
 		p.pos += length + 1
-		return Part{Source: Variable, Text: word}, true
+		return Part{Source: At, Text: word}, true
 	}
 	if p.dialect&Dollars == 0 || length == len(rest) || rest[length] != '{' {
 		return Part{}, false

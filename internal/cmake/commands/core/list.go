@@ -232,7 +232,7 @@ func listTransform(call *interp.Call, args []string) error {
 	if !defined {
 		return store(call, result, "")
 	}
-	transformer := lists.Transformer{Compile: call.Regex, StripGenex: genex.Strip, OnMatch: call.SetMatch, Limit: interp.MaxValueSize}
+	transformer := lists.Transformer{Compile: call.Regex, StripGenex: genex.Strip, Limit: interp.MaxValueSize}
 	if err := transformer.Apply(elements, args); err != nil {
 		return err
 	}

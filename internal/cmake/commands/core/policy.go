@@ -16,15 +16,20 @@ const firstUnknownVersion = "5"
 
 func minimumRequired(call *interp.Call) error {
 	parsed := interp.Keywords{Flags: "FATAL_ERROR", Single: "VERSION"}.Parse(call.Args)
-	switch {
-	case len(parsed.Rest) > 0 || parsed.Has("VERSION") && len(parsed.Values("VERSION")) == 0:
-		return usage(call, "VERSION <min>[...<max>] [FATAL_ERROR]")
-	case parsed.Value("VERSION") == "":
+	const shape = "VERSION <min>[...<max>] [FATAL_ERROR]"
+	if parsed.Value("VERSION") == "" {
+		if len(parsed.Rest) > 0 || parsed.Has("VERSION") && len(parsed.Values("VERSION")) == 0 {
+			return usage(call, shape)
+		}
 		return nil
 	}
 	lowest, highest, err := versionRange(parsed.Value("VERSION"))
 	if err != nil {
 		return err
+	}
+	// Arguments that only a later release would know are overlooked if the project allows for one.
+	if len(parsed.Rest) > 0 && value.CompareVersions(highest, interp.Version) <= 0 {
+		return usage(call, shape)
 	}
 	call.Set("CMAKE_MINIMUM_REQUIRED_VERSION", lowest)
 	return call.SetPolicyVersion(highest)
