@@ -25,14 +25,14 @@ func (in *Interp) LookupCache(name string) (string, bool) {
 	return in.cached(name)
 }
 
-// SetCache is set(CACHE), with FORCE when force is set or the type is INTERNAL.
+// SetCache is set(CACHE), with FORCE when force is set. The type INTERNAL implies
+// FORCE, except against a value from -D that has no type yet.
 func (in *Interp) SetCache(name, text, entryType, help string, force bool) {
-	force = force || entryType == "INTERNAL"
-	entry := in.Project.Cache[name]
-	kept := entry != nil && !force
+	entry, internal := in.Project.Cache[name], entryType == "INTERNAL"
+	kept := entry != nil && !force && (!internal || entry.Type == untyped)
 	in.report(Assignment{
 		Name: name, Value: text, Cache: true, Ignored: kept, Help: help,
-		Option: !force && entryType != "STATIC",
+		Option: !force && !internal && entryType != "STATIC",
 	})
 	if kept && entry.Type != untyped {
 		return

@@ -55,25 +55,32 @@ func (in *Interp) argumentText(arg *syntax.Argument, macro *macroCall) (string, 
 			return "", err
 		}
 	}
-	modern := in.Policies().IsNew(53)
-	if !modern && strings.IndexByte(raw, '@') >= 0 {
+	if !in.Policies().IsNew(53) && strings.IndexByte(raw, '@') >= 0 {
 		parsed := in.parseWithAts(raw)
 		template = &parsed
 	} else if raw != arg.Raw {
 		parsed := syntax.ParseTemplate(raw, syntax.Escapes|syntax.Dollars)
 		template = &parsed
 	}
-	if problem := template.Problem; problem != nil && (modern || !problem.Tolerated) {
-		if modern || in.Policies().IsNew(10) {
+	return in.fill(template, raw, false)
+}
+
+// fill evaluates the template that raw was parsed into.
+func (in *Interp) fill(template *syntax.Template, raw string, escapeQuotes bool) (string, error) {
+	if problem := template.Problem; problem != nil {
+		switch policies := in.Policies(); {
+		case problem.Tolerated && !policies.IsNew(53):
+		case policies.IsNew(53) || policies.IsNew(10):
 			return "", in.Errorf("syntax error in \"%s\": %s", abbreviate(raw), problem.Message)
+		default:
+			in.AuthorWarnf("\"%s\" is taken as it stands: %s", abbreviate(raw), problem.Message)
+			return raw, nil
 		}
-		in.AuthorWarnf("\"%s\" is taken as it stands: %s", abbreviate(raw), problem.Message)
-		return raw, nil
 	}
 	if template.Parts == nil {
 		return template.Text, nil
 	}
-	return in.evaluate(template.Parts, false)
+	return in.evaluate(template.Parts, escapeQuotes)
 }
 
 // parseWithAts reads an argument as before policy CMP0053, when @name@ was a reference if the variable was defined.
@@ -144,16 +151,5 @@ func (in *Interp) Substitute(text string, atOnly, escapeQuotes bool) (string, er
 		dialect |= syntax.Dollars
 	}
 	template := syntax.ParseTemplate(text, dialect)
-	if problem := template.Problem; problem != nil {
-		if in.Policies().IsNew(53) {
-			return "", in.Errorf("syntax error in \"%s\": %s", abbreviate(text), problem.Message).
-				WithHint("with @ONLY, text like ${this} is left alone")
-		}
-		// The old rules leave alone what they cannot read as a reference.
-		template = syntax.ParseTemplate(text, syntax.Ats)
-	}
-	if template.Parts == nil {
-		return template.Text, nil
-	}
-	return in.evaluate(template.Parts, escapeQuotes)
+	return in.fill(&template, text, escapeQuotes)
 }

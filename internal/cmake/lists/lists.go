@@ -9,7 +9,6 @@ import (
 	"slices"
 
 	"ortbuild/internal/cmake/regex"
-	"ortbuild/internal/cmake/value"
 )
 
 // Compiler turns a pattern into a regular expression: regex.Compile, or a cache of it.
@@ -84,16 +83,11 @@ func RemoveAt(elements []string, indexes []int) ([]string, error) {
 	return kept, nil
 }
 
-// RemoveItems removes every element that is among items, each of which may be a list.
+// RemoveItems removes every element that is among items.
 func RemoveItems(elements, items []string) []string {
 	doomed := map[string]bool{}
 	for _, item := range items {
-		if item == "" {
-			doomed[""] = true
-		}
-		for _, element := range value.SplitAll(item) {
-			doomed[element] = true
-		}
+		doomed[item] = true
 	}
 	return slices.DeleteFunc(elements, func(element string) bool { return doomed[element] })
 }

@@ -33,12 +33,11 @@ func stringJSON(call *interp.Call, args []string) error {
 		return err
 	}
 	if err != nil {
-		var path []string
+		text = "NOTFOUND"
 		if located, ok := errors.AsType[*jsonPathError](err); ok {
-			path = slices.Clip(located.path)
+			text = strings.Join(located.path, "-") + "-NOTFOUND"
 		}
 		call.Set(errorVariable, err.Error())
-		text = strings.Join(append(path, "NOTFOUND"), "-")
 	} else if errorVariable != "" {
 		call.Set(errorVariable, "NOTFOUND")
 	}
@@ -130,7 +129,7 @@ func childOf(node any, path []string) (any, error) {
 		}
 		return node[index], nil
 	}
-	return nil, failAt(path[:len(path)-1], "'%s' cannot be looked up in a value of type %s", path[len(path)-1], jsonType(node))
+	return nil, failAt(path, "'%s' cannot be looked up in a value of type %s", path[len(path)-1], jsonType(node))
 }
 
 // jsonChange is a SET, or a REMOVE.
@@ -185,5 +184,8 @@ func (c jsonChange) apply(node any, depth int) (any, error) {
 		}
 		return node, nil
 	}
-	return nil, failAt(path[:depth], "only an ARRAY or an OBJECT can be changed, not a value of type %s", jsonType(node))
+	if !c.remove {
+		return nil, fmt.Errorf("SET needs an ARRAY or an OBJECT, not a value of type %s", jsonType(node))
+	}
+	return nil, failAt(path[:depth], "REMOVE needs an ARRAY or an OBJECT, not a value of type %s", jsonType(node))
 }
