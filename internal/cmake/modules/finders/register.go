@@ -10,16 +10,41 @@ import (
 // Register adds this package's part to a library.
 func Register(lib *interp.Library) {
 	for name, body := range map[string]func(*kit.Script){
+		"BISON":        findBison,
+		"BLAS":         findBLAS,
+		"Backtrace":    findBacktrace,
+		"Boost":        findBoost,
+		"CUDA":         findCUDA,
 		"CUDAToolkit":  findCUDAToolkit,
+		"CURL":         findCURL,
+		"Curses":       findCurses,
 		"Doxygen":      findDoxygen,
-		"Git":          findGit,
+		"FLEX":         findFlex,
+		"GTest":        findGTest,
+		"ICU":          findICU,
+		"Iconv":        findIconv,
+		"Intl":         findIntl,
+		"LAPACK":       findLAPACK,
+		"MPI":          findMPI,
+		"OpenMP":       findOpenMP,
+		"OpenSSL":      findOpenSSL,
+		"PNG":          findPNG,
+		"PkgConfig":    findPkgConfig,
+		"Protobuf":     findProtobuf,
 		"Python":       python{prefix: "Python"}.find,
 		"Python2":      python{prefix: "Python2", major: "2"}.find,
 		"Python3":      python{prefix: "Python3", major: "3"}.find,
 		"PythonInterp": findPythonInterp,
 		"PythonLibs":   findPythonLibs,
+		"TIFF":         findTIFF,
 		"Threads":      findThreads,
 	} {
 		lib.Modules["Find"+name] = kit.Finder(body)
+	}
+	for _, row := range simpleLibraries() {
+		lib.Modules["Find"+row.name] = kit.Finder(row.find)
+	}
+	for _, row := range simplePrograms() {
+		lib.Modules["Find"+row.name] = kit.Finder(row.find)
 	}
 }

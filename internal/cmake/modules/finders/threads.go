@@ -16,27 +16,6 @@ int main(void) {
 }
 `
 
-// probeLanguage returns the language that probes are written in: C or, failing that, CXX; or "".
-func probeLanguage(s *kit.Script) string {
-	for _, language := range []string{"C", "CXX"} {
-		if s.Enabled(language) {
-			return language
-		}
-	}
-	return ""
-}
-
-// links reports whether a program builds with the given libraries or link flags, and caches that in variable.
-func links(s *kit.Script, variable, source string, libraries ...string) bool {
-	s.Include("CheckSourceCompiles")
-	s.Scoped(func() {
-		s.SetList("CMAKE_REQUIRED_LIBRARIES", s.Get("CMAKE_REQUIRED_LIBRARIES"), libraries)
-		s.SetBool("CMAKE_REQUIRED_QUIET", s.Truthy(s.Get("CMAKE_FIND_PACKAGE_NAME")+"_FIND_QUIETLY"))
-		s.Run("check_source_compiles", probeLanguage(s), source, variable)
-	})
-	return s.Truthy(variable)
-}
-
 func findThreads(s *kit.Script) {
 	switch probeLanguage(s) {
 	case "C":

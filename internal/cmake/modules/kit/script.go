@@ -223,3 +223,12 @@ func (s *Script) SetVersionParts(prefix, version string) {
 		}
 	}
 }
+
+// Relative returns the way from one folder to another, or the latter when there is none.
+func Relative(from, to string) string {
+	way, err := filepath.Rel(from, to)
+	if err != nil {
+		return to
+	}
+	return filepath.ToSlash(way)
+}

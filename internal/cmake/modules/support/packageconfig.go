@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"path"
-	"path/filepath"
 	"strings"
 
 	"ortbuild/internal/cmake/interp"
@@ -70,7 +69,7 @@ func configurePackageFile(s *kit.Script, args []string) {
 	if !kit.IsAbs(destination) {
 		destination = path.Join(prefix, destination)
 	}
-	code := fmt.Sprintf(prefixCode, relative(destination, prefix))
+	code := fmt.Sprintf(prefixCode, kit.Relative(destination, prefix))
 	if strings.HasPrefix(strings.TrimPrefix(destination, "/usr"), "/lib") {
 		code += fmt.Sprintf(mergedUsrCode, destination, prefix)
 	}
@@ -97,13 +96,4 @@ func configurePackageFile(s *kit.Script, args []string) {
 		s.Set("PACKAGE_INIT", code)
 		s.Run("configure_file", args[0], args[1], "@ONLY")
 	})
-}
-
-// relative returns the way from one folder to another, or the latter when there is none.
-func relative(from, to string) string {
-	way, err := filepath.Rel(from, to)
-	if err != nil {
-		return to
-	}
-	return filepath.ToSlash(way)
 }

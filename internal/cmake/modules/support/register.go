@@ -18,6 +18,7 @@ func Register(lib *interp.Library) {
 		"FindPackageHandleStandardArgs": standardArgsModule,
 		"FindPackageMessage":            findPackageMessageModule,
 		"GNUInstallDirs":                installDirsModule,
+		"GenerateExportHeader":          exportHeaderModule,
 		"ProcessorCount":                processorCountModule,
 		"SelectLibraryConfigurations":   selectConfigurationsModule,
 		"WriteBasicConfigVersionFile":   versionFileModule,

@@ -1,0 +1,96 @@
+package finders
+
+import (
+	"path"
+	"strings"
+
+	"ortbuild/internal/cmake/modules/kit"
+)
+
+// findCUDA is the module from before CUDA was a language of CMake's.
+func findCUDA(s *kit.Script) {
+	declareCUDAOptions(s)
+	var places []string
+	if root := s.Found("CUDA_TOOLKIT_ROOT_DIR"); root != "" {
+		places = []string{"PATHS", root, "NO_DEFAULT_PATH"}
+	} else {
+		places = kit.Words("HINTS", path.Dir(s.Get("CMAKE_CUDA_COMPILER")), "ENV", "CUDA_TOOLKIT_ROOT", "ENV", "CUDA_PATH", "ENV", "CUDA_BIN_PATH",
+			"PATHS", usualCUDARoots(s))
+	}
+	if given := s.Env("CUDA_NVCC_EXECUTABLE"); given != "" {
+		s.SetCache("CUDA_NVCC_EXECUTABLE", given, "FILEPATH", "The CUDA compiler", false)
+	}
+	var cuda cudaInstallation
+	if nvcc := s.FindProgram("CUDA_NVCC_EXECUTABLE", "nvcc", places, "PATH_SUFFIXES", "bin"); nvcc != "" {
+		cuda = askNvcc(s, nvcc)
+		s.SetCache("CUDA_TOOLKIT_ROOT_DIR", cuda.root, "PATH", "The CUDA toolkit's folder", false)
+		describeCUDA(s, cuda)
+	}
+	s.Conclude(kit.Verdict{
+		Name: "CUDA", Version: s.Get("CUDA_VERSION"),
+		Required: []string{"CUDA_TOOLKIT_ROOT_DIR", "CUDA_NVCC_EXECUTABLE", "CUDA_INCLUDE_DIRS", "CUDA_CUDART_LIBRARY"},
+		Hint:     "put nvcc on PATH, or set CUDA_TOOLKIT_ROOT_DIR to the toolkit's folder",
+	})
+	defineCUDACommands(s)
+}
+
+func declareCUDAOptions(s *kit.Script) {
+	for _, option := range [][3]string{
+		{"64_BIT_DEVICE_CODE", "ON", "Compile device code for 64 bits"},
+		{"HOST_COMPILATION_CPP", "ON", "Treat host code as C++"},
+		{"PROPAGATE_HOST_FLAGS", "ON", "Pass CMAKE_CXX_FLAGS to the host compiler"},
+		{"SEPARABLE_COMPILATION", "OFF", "Compile relocatable device code"},
+		{"USE_STATIC_CUDA_RUNTIME", "ON", "Link the static CUDA runtime"},
+		{"VERBOSE_BUILD", "OFF", "Have nvcc print its steps"},
+	} {
+		s.Run("option", "CUDA_"+option[0], option[2], option[1])
+		s.Advance("CUDA_" + option[0])
+	}
+	for _, ending := range []string{"", "_DEBUG", "_MINSIZEREL", "_RELEASE", "_RELWITHDEBINFO"} {
+		if !s.Defined("CUDA_NVCC_FLAGS" + ending) {
+			s.SetCache("CUDA_NVCC_FLAGS"+ending, "", "STRING", "A list of flags for nvcc", false)
+		}
+	}
+	if !s.Defined("CUDA_HOST_COMPILER") {
+		host := s.Env("CUDAHOSTCXX")
+		if host == "" {
+			host = s.Get("CMAKE_C_COMPILER")
+		}
+		s.SetCache("CUDA_HOST_COMPILER", host, "FILEPATH", "The compiler that nvcc uses for host code", false)
+	}
+}
+
+func describeCUDA(s *kit.Script, cuda cudaInstallation) {
+	version := majorMinor(cuda.version)
+	s.SetCache("CUDA_VERSION", version, "STRING", "The version that nvcc reports", true)
+	s.Set("CUDA_VERSION_STRING", version)
+	s.SetVersionParts("CUDA_VERSION", version)
+	s.Set("CUDA_TOOLKIT_TARGET_DIR", cuda.root)
+	include := s.FindPath("CUDA_TOOLKIT_INCLUDE", "device_functions.h", "HINTS", s.Get("CUDA_TOOLKIT_ROOT_DIR")+"/include", cuda.includes)
+	s.Set("CUDA_INCLUDE_DIRS", s.Get("CUDA_TOOLKIT_INCLUDE"))
+	s.SetBool("CUDA_HAS_FP16", s.Exists(include+"/cuda_fp16.h"))
+	find := func(variable, file string) string {
+		root := s.Get("CUDA_TOOLKIT_ROOT_DIR")
+		s.FindLibrary(variable, file, "HINTS", root+"/lib64", root+"/lib/x64", root+"/lib", root+"/extras/CUPTI/lib64")
+		return s.Get(variable)
+	}
+	find("CUDA_CUDA_LIBRARY", "cuda")
+	s.Set("CUDA_LIBRARIES", find("CUDA_CUDART_LIBRARY", "cudart"))
+	var npp []string
+	for name := range strings.FieldsSeq("cudart_static cudadevrt cublas cufft cupti curand cusolver cusparse nvToolsExt OpenCL " +
+		"nppc nppial nppicc nppidei nppif nppig nppim nppist nppisu nppitc npps") {
+		if file := find("CUDA_"+name+"_LIBRARY", name); strings.HasPrefix(name, "npp") {
+			npp = append(npp, file)
+		}
+	}
+	s.SetList("CUDA_npp_LIBRARY", npp)
+	s.Set("CUDA_CUBLAS_LIBRARIES", s.Get("CUDA_cublas_LIBRARY"))
+	s.Set("CUDA_CUFFT_LIBRARIES", s.Get("CUDA_cufft_LIBRARY"))
+	if static := s.Found("CUDA_cudart_static_LIBRARY"); static != "" && s.Truthy("CUDA_USE_STATIC_CUDA_RUNTIME") {
+		s.Set("CUDA_LIBRARIES", static)
+		if s.Truthy("UNIX") && probeLanguage(s) != "" {
+			s.Run("find_package", "Threads", "REQUIRED")
+			s.SetList("CUDA_LIBRARIES", static, "Threads::Threads", s.Get("CMAKE_DL_LIBS"), s.FindLibrary("CUDA_rt_LIBRARY", "rt"))
+		}
+	}
+}

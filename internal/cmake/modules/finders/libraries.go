@@ -1,0 +1,174 @@
+package finders
+
+import (
+	"strings"
+
+	"ortbuild/internal/cmake/modules/kit"
+	"ortbuild/internal/cmake/value"
+)
+
+// simpleLibraries returns the packages that are one header and one library.
+func simpleLibraries() []library {
+	return []library{
+		{
+			name: "ALSA", target: "ALSA::ALSA", header: "alsa/asoundlib.h", files: "asound",
+			versionHeader: "alsa/version.h", versionMacros: "SND_LIB_VERSION_STR", versionVariables: "VERSION_STRING",
+		},
+		{
+			name: "BZip2", prefix: "BZIP2", target: "BZip2::BZip2", header: "bzlib.h",
+			files: "bz2 bzip2 libbz2 libbzip2", debugFiles: "bz2d bzip2d libbz2d libbzip2d", finish: finishBZip2,
+		},
+		{
+			name: "EXPAT", target: "EXPAT::EXPAT", header: "expat.h", pkgConfig: "expat", language: "C",
+			files: "expat libexpat expatw", debugFiles: "expatd libexpatd expatwd", staticSwitch: "EXPAT_USE_STATIC_LIBS",
+			versionMacros: "XML_MAJOR_VERSION XML_MINOR_VERSION XML_MICRO_VERSION", versionVariables: "VERSION_STRING",
+		},
+		{
+			name: "Fontconfig", target: "Fontconfig::Fontconfig", header: "fontconfig/fontconfig.h", files: "fontconfig",
+			pkgConfig: "fontconfig", versionMacros: "FC_MAJOR FC_MINOR FC_REVISION", versionVariables: "VERSION",
+		},
+		{
+			name: "Freetype", prefix: "FREETYPE", target: "Freetype::Freetype", language: "C",
+			header: "ft2build.h", headerDirs: "freetype2", headerVariable: "FREETYPE_INCLUDE_DIR_ft2build",
+			files: "freetype", debugFiles: "freetyped", versionHeader: "freetype/freetype.h",
+			versionMacros: "FREETYPE_MAJOR FREETYPE_MINOR FREETYPE_PATCH", versionVariables: "VERSION_STRING",
+			finish: func(s *kit.Script, target *kit.Imported) { s.Set("FREETYPE_INCLUDE_DIR_freetype2", target.Includes) },
+		},
+		{
+			name: "GIF", target: "GIF::GIF", header: "gif_lib.h", files: "gif libgif ungif libungif giflib giflib4", language: "C",
+			versionMacros: "GIFLIB_MAJOR GIFLIB_MINOR GIFLIB_RELEASE", versionVariables: "VERSION",
+		},
+		{
+			name: "GnuTLS", prefix: "GNUTLS", target: "GnuTLS::GnuTLS", header: "gnutls/gnutls.h", files: "gnutls libgnutls",
+			pkgConfig: "gnutls", language: "C", versionMacros: "GNUTLS_VERSION", versionVariables: "VERSION VERSION_STRING",
+		},
+		{
+			name: "JPEG", target: "JPEG::JPEG", header: "jpeglib.h", language: "C",
+			files: "jpeg jpeg-static libjpeg libjpeg-static", debugFiles: "jpegd jpeg-staticd libjpegd libjpeg-staticd",
+			versionHeader: "jpeglib.h jconfig.h x86_64-linux-gnu/jconfig.h aarch64-linux-gnu/jconfig.h",
+			versionMacros: "JPEG_LIB_VERSION", versionVariables: "VERSION",
+		},
+		{
+			name: "LibArchive", target: "LibArchive::LibArchive", header: "archive.h", files: "archive libarchive", language: "C",
+			versionMacros: "ARCHIVE_VERSION_ONLY_STRING", versionVariables: "VERSION",
+		},
+		{
+			name: "LibLZMA", prefix: "LIBLZMA", target: "LibLZMA::LibLZMA", header: "lzma.h", language: "C",
+			files: "lzma liblzma", debugFiles: "lzmad liblzmad", versionHeader: "lzma/version.h",
+			versionMacros: "LZMA_VERSION_MAJOR LZMA_VERSION_MINOR LZMA_VERSION_PATCH", versionVariables: "VERSION VERSION_STRING",
+			finish: finishLZMA,
+		},
+		{
+			name: "LibXml2", prefix: "LIBXML2", target: "LibXml2::LibXml2", header: "libxml/xpath.h", headerDirs: "libxml2",
+			files: "xml2 libxml2 libxml2_a", pkgConfig: "libxml-2.0", versionHeader: "libxml/xmlversion.h",
+			versionMacros: "LIBXML_DOTTED_VERSION", versionVariables: "VERSION_STRING",
+			finish: func(s *kit.Script, _ *kit.Imported) {
+				s.ImportProgram("LibXml2::xmllint", s.FindProgram("LIBXML2_XMLLINT_EXECUTABLE", "xmllint"))
+				s.Set("XMLLINT_EXECUTABLE", s.Get("LIBXML2_XMLLINT_EXECUTABLE"))
+			},
+		},
+		{
+			name: "PostgreSQL", target: "PostgreSQL::PostgreSQL", header: "libpq-fe.h", headerDirs: "pgsql postgresql", files: "pq libpq",
+			versionHeader: "pg_config.h", versionMacros: "PG_VERSION", versionVariables: "VERSION_STRING",
+		},
+		{
+			name: "SQLite3", target: "SQLite::SQLite3", header: "sqlite3.h", files: "sqlite3 sqlite", pkgConfig: "sqlite3",
+			versionMacros: "SQLITE_VERSION", versionVariables: "VERSION",
+		},
+		{
+			name: "ZLIB", target: "ZLIB::ZLIB", header: "zlib.h", staticSwitch: "ZLIB_USE_STATIC_LIBS",
+			files: "z zlib zdll zlib1 zlibstatic zlibwapi zlibvc zlibstat", debugFiles: "zd zlibd zdlld zlibd1 zlib1d zlibstaticd",
+			versionMacros: "ZLIB_VERSION", versionVariables: "VERSION VERSION_STRING", finish: finishZlib,
+		},
+	}
+}
+
+func finishZlib(s *kit.Script, _ *kit.Imported) {
+	s.SetVersionParts("ZLIB_VERSION", s.Get("ZLIB_VERSION"))
+	for _, part := range []string{"MAJOR", "MINOR", "PATCH"} {
+		s.Set("ZLIB_"+part+"_VERSION", s.Get("ZLIB_VERSION_"+part))
+	}
+}
+
+func finishBZip2(s *kit.Script, target *kit.Imported) {
+	version := kit.Capture(s.Read(target.Includes+"/bzlib.h"), `libbzip2 version ([0-9.]+)`)
+	s.Set("BZIP2_VERSION", version)
+	s.Set("BZIP2_VERSION_STRING", version)
+	hasFunction(s, "BZIP2_NEED_PREFIX", "BZ2_bzCompressInit", s.Get("BZIP2_LIBRARIES"))
+}
+
+func finishLZMA(s *kit.Script, _ *kit.Imported) {
+	s.SetVersionParts("LIBLZMA_VERSION", s.Get("LIBLZMA_VERSION"))
+	for _, feature := range []string{"auto_decoder", "easy_encoder", "lzma_preset"} {
+		hasFunction(s, "LIBLZMA_HAS_"+strings.ToUpper(feature), "lzma_"+feature, s.Get("LIBLZMA_LIBRARIES"))
+	}
+}
+
+func findPNG(s *kit.Script) {
+	if !s.FindDependency("PNG", "ZLIB") {
+		s.Conclude(kit.Verdict{Name: "PNG", Required: []string{"ZLIB_FOUND"}, Reason: "libpng needs zlib"})
+		return
+	}
+	library{
+		name: "PNG", target: "PNG::PNG", header: "png.h", headerDirs: "libpng libpng16", headerVariable: "PNG_PNG_INCLUDE_DIR",
+		files: "png libpng png16 libpng16 libpng16_static", debugFiles: "pngd libpngd png16d libpng16d libpng16_staticd",
+		language: "C", versionMacros: "PNG_LIBPNG_VER_STRING", versionVariables: "VERSION_STRING",
+		finish: func(s *kit.Script, target *kit.Imported) {
+			target.Includes, target.Links = target.Includes+";"+s.Get("ZLIB_INCLUDE_DIR"), "ZLIB::ZLIB"
+			s.Set("PNG_INCLUDE_DIRS", target.Includes)
+			s.Set("PNG_INCLUDE_DIR", target.Includes)
+			s.SetList("PNG_LIBRARIES", s.Get("PNG_LIBRARY"), s.Get("ZLIB_LIBRARY"))
+			if strings.HasSuffix(s.Get("PNG_LIBRARY"), ".a") && s.Truthy("UNIX") {
+				s.SetList("PNG_LIBRARIES", s.Get("PNG_LIBRARIES"), "m")
+				target.Links += ";m"
+			}
+		},
+	}.find(s)
+}
+
+func findTIFF(s *kit.Script) {
+	library{
+		name: "TIFF", target: "TIFF::TIFF", header: "tiff.h", language: "C",
+		files: "tiff libtiff tiff3 libtiff3", debugFiles: "tiffd libtiffd", versionHeader: "tiffvers.h",
+		versionMacros: `TIFFLIB_VERSION_STR[ \t]+"LIBTIFF, Version`, versionVariables: "VERSION_STRING",
+		finish: func(s *kit.Script, target *kit.Imported) {
+			s.Set("TIFF_VERSION_STRING", kit.Capture(s.Get("TIFF_VERSION_STRING"), `^([0-9.]*)`))
+			if strings.Contains(s.Get("TIFF_FIND_COMPONENTS"), "CXX") {
+				wrapper := s.FindLibrary("TIFFXX_LIBRARY", "tiffxx")
+				s.SetBool("TIFF_CXX_FOUND", wrapper != "")
+				s.SetList("TIFF_LIBRARIES", s.Get("TIFF_LIBRARIES"), wrapper)
+				s.Import(kit.Imported{Name: "TIFF::CXX", Location: wrapper, Includes: target.Includes, Links: "TIFF::TIFF"})
+			}
+		},
+	}.find(s)
+}
+
+func findCURL(s *kit.Script) {
+	if !s.Truthy("CURL_NO_CURL_CMAKE") && fromConfig(s, "CURL") {
+		s.Set("CURL_VERSION_STRING", s.Get("CURL_VERSION"))
+		s.Set("CURL_LIBRARIES", "CURL::libcurl")
+		if target := s.Dir().FindTarget("CURL::libcurl"); target != nil {
+			s.Set("CURL_INCLUDE_DIRS", target.Props.Get("INTERFACE_INCLUDE_DIRECTORIES"))
+		}
+		return
+	}
+	if components := s.List("CURL_FIND_COMPONENTS"); len(components) > 0 {
+		supported := ""
+		if config := s.FindProgram("CURL_CONFIG_EXECUTABLE", "curl-config"); config != "" {
+			supported = value.Join(strings.Fields(s.Exec(config, "--features", "--protocols").Stdout))
+		}
+		for _, component := range components {
+			s.SetBool("CURL_"+component+"_FOUND", strings.Contains(";"+supported+";", ";"+component+";"))
+		}
+	}
+	library{
+		name: "CURL", target: "CURL::libcurl", header: "curl/curl.h", pkgConfig: "libcurl", language: "C", hasComponents: true,
+		files: "curl curllib libcurl_imp curllib_static libcurl", debugFiles: "libcurl-d_imp libcurl-d", staticSwitch: "CURL_USE_STATIC_LIBS",
+		versionHeader: "curl/curlver.h", versionMacros: "LIBCURL_VERSION", versionVariables: "VERSION_STRING",
+		finish: func(s *kit.Script, target *kit.Imported) {
+			if s.Truthy("CURL_USE_STATIC_LIBS") {
+				target.Definitions = "CURL_STATICLIB"
+			}
+		},
+	}.find(s)
+}

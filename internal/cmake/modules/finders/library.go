@@ -1,0 +1,103 @@
+package finders
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"ortbuild/internal/cmake/modules/kit"
+)
+
+// library describes a Find module for one header and one library. Lists are divided by spaces.
+type library struct {
+	name, prefix string // of the package, and of its variables when that differs
+	target       string
+
+	header, headerDirs string // headerDirs are path suffixes
+	headerVariable     string // when it is not <prefix>_INCLUDE_DIR
+	files              string
+	debugFiles         string // when given, the library has a _RELEASE and a _DEBUG variable
+	staticSwitch       string // the variable that asks for an archive
+	pkgConfig          string // the module whose flags are hints
+	language           string
+	hasComponents      bool // the caller has set <name>_<component>_FOUND
+
+	versionHeader    string // when it is not header
+	versionMacros    string // whose values, joined by dots, are the version
+	versionVariables string // endings, after <prefix>_
+
+	// finish runs after a successful search and before the target is declared.
+	finish func(s *kit.Script, target *kit.Imported)
+}
+
+func (l library) find(s *kit.Script) {
+	prefix := cmp.Or(l.prefix, l.name) + "_"
+	headerVariable, libraryVariable := cmp.Or(l.headerVariable, prefix+"INCLUDE_DIR"), prefix+"LIBRARY"
+	hints := pkgConfigHints(s, l.pkgConfig)
+	roots := kit.Expand([]string{s.Get(prefix + "ROOT")})
+	include := s.FindPath(headerVariable, l.header, "HINTS", roots, hints.includeDirs, "PATH_SUFFIXES", strings.Fields(l.headerDirs), "include")
+	preferringStatic(s, s.Truthy(l.staticSwitch), func() {
+		options := kit.Words("NAMES_PER_DIR", "HINTS", roots, hints.libraryDirs, "PATH_SUFFIXES", "lib")
+		switch {
+		case l.debugFiles == "":
+			s.FindLibrary(libraryVariable, l.files, options)
+		case !s.Truthy(libraryVariable):
+			s.FindLibrary(libraryVariable+"_RELEASE", l.files, options)
+			s.FindLibrary(libraryVariable+"_DEBUG", l.debugFiles, options)
+			s.SelectConfigurations(strings.TrimSuffix(prefix, "_"))
+		}
+	})
+	version := headerVersion(s, include, cmp.Or(l.versionHeader, l.header), l.versionMacros)
+	if version != "" {
+		for ending := range strings.FieldsSeq(l.versionVariables) {
+			s.Set(prefix+ending, version)
+		}
+	}
+	if !s.Conclude(kit.Verdict{Name: l.name, Required: []string{libraryVariable, headerVariable}, Version: version, Components: l.hasComponents}) {
+		return
+	}
+	s.Set(prefix+"INCLUDE_DIRS", include)
+	s.Set(prefix+"LIBRARIES", s.Get(libraryVariable))
+	target := kit.Imported{Name: l.target, Variable: libraryVariable, Includes: include, Language: l.language}
+	if l.finish != nil {
+		l.finish(s, &target)
+	}
+	if l.target != "" {
+		s.Import(target)
+	}
+}
+
+// headerVersion joins the values of macros from the first of the headers that defines them all.
+func headerVersion(s *kit.Script, include, headers, macros string) string {
+	for header := range strings.FieldsSeq(headers) {
+		text := s.Read(include + "/" + header)
+		var parts []string
+		for macro := range strings.FieldsSeq(macros) {
+			parts = append(parts, kit.Macro(text, macro))
+		}
+		if include != "" && !slices.Contains(parts, "") {
+			return strings.Join(parts, ".")
+		}
+	}
+	return ""
+}
+
+// preferringStatic runs a search that, if static is set, finds only archives.
+func preferringStatic(s *kit.Script, static bool, search func()) {
+	const variable = "CMAKE_FIND_LIBRARY_SUFFIXES"
+	if static {
+		defer s.Set(variable, s.Get(variable))
+		s.Set(variable, ".a")
+		if s.Truthy("WIN32") {
+			s.Set(variable, ".lib;.a")
+		}
+	}
+	search()
+}
+
+// fromConfig tries the package's own config file, and reports it if there is one.
+func fromConfig(s *kit.Script, name string) bool {
+	s.Run("find_package", name, "QUIET", "NO_MODULE")
+	s.Advance(name + "_DIR")
+	return s.Truthy(name+"_FOUND") && s.Conclude(kit.Verdict{Name: name, ConfigMode: true, Components: true})
+}

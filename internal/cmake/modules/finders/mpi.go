@@ -1,0 +1,158 @@
+package finders
+
+import (
+	"path"
+	"slices"
+	"strings"
+
+	"ortbuild/internal/cmake/modules/kit"
+	"ortbuild/internal/cmake/value"
+)
+
+const mpiProgram = `#include <mpi.h>
+int main(int count, char **words) { MPI_Init(&count, &words); return MPI_Finalize(); }
+`
+
+// languageComponents returns the enabled languages that a package is asked about: those named, else all it knows.
+func languageComponents(s *kit.Script, name string, known ...string) []string {
+	enabled := slices.DeleteFunc(known, func(language string) bool { return !s.Enabled(language) })
+	return slices.DeleteFunc(slices.Clone(s.Components(name, enabled...)), func(language string) bool {
+		return !slices.Contains(enabled, language)
+	})
+}
+
+// concludeLanguage reports on one language of a package, as quietly as the package was asked for.
+func concludeLanguage(s *kit.Script, name, language, version string, required ...string) bool {
+	part := name + "_" + language
+	s.SetBool(part+"_FIND_QUIETLY", s.Truthy(name+"_FIND_QUIETLY"))
+	defer s.Unset(part + "_FIND_QUIETLY")
+	if version != "" {
+		s.Set(part+"_VERSION", version)
+		s.SetVersionParts(part+"_VERSION", version)
+	}
+	return s.Conclude(kit.Verdict{Name: part, Required: required, Version: version})
+}
+
+func findMPI(s *kit.Script) {
+	homes := kit.Words(s.Get("MPI_HOME"), "ENV", "MPI_HOME", "ENV", "I_MPI_ROOT")
+	suffix := s.Get("MPI_EXECUTABLE_SUFFIX")
+	launcher := s.FindProgram("MPIEXEC_EXECUTABLE", "mpiexec"+suffix+" mpiexec.hydra mpirun"+suffix+" lamexec srun",
+		"HINTS", homes, "PATH_SUFFIXES", "bin", "sbin")
+	s.Set("MPIEXEC", s.Get("MPIEXEC_EXECUTABLE"))
+	cores := s.Query("cmake_host_system_information", "RESULT", kit.Answer, "QUERY", "NUMBER_OF_PHYSICAL_CORES")
+	for name, text := range map[string]string{"NUMPROC_FLAG": "-n", "PREFLAGS": "", "POSTFLAGS": "", "MAX_NUMPROCS": cores} {
+		s.SetCache("MPIEXEC_"+name, text, "STRING", "How mpiexec is called", false)
+	}
+	if launcher != "" {
+		homes = append(homes, path.Dir(path.Dir(launcher)))
+	}
+	version := ""
+	var required []string
+	for _, language := range languageComponents(s, "MPI", "C", "CXX") {
+		names := map[string]string{"C": "mpicc mpiicc mpigcc", "CXX": "mpicxx mpiCC mpic++ mpiicpc"}[language]
+		s.FindProgram("MPI_"+language+"_COMPILER", strings.ReplaceAll(names, " ", suffix+" ")+suffix, "HINTS", homes, "PATH_SUFFIXES", "bin", "sbin")
+		if findMPIFor(s, language) {
+			version = s.Get("MPI_" + language + "_VERSION")
+			setLegacyMPI(s, language)
+		}
+		if s.Truthy("MPI_FIND_REQUIRED_" + language) {
+			required = append(required, "MPI_"+language+"_FOUND")
+		}
+	}
+	s.SetBool("MPI_MPICXX_FOUND", s.Truthy("MPI_CXX_FOUND") && !s.Truthy("MPI_CXX_SKIP_MPICXX"))
+	s.Set("MPI_VERSION", version)
+	s.Conclude(kit.Verdict{
+		Name: "MPI", Required: required, Version: version, Components: true,
+		Hint: "install an MPI with its compiler wrappers (mpicc, mpicxx), or set MPI_HOME to its prefix",
+	})
+}
+
+// askWrapper returns what an MPI compiler wrapper adds to a compile and to a link.
+func askWrapper(s *kit.Script, wrapper string) (compile, link flagSet) {
+	if wrapper == "" {
+		return compile, link
+	}
+	if answer := s.Exec(wrapper, "-showme:compile"); answer.OK {
+		return sortFlags(shellWords(s, answer.Stdout)), sortFlags(shellWords(s, s.Exec(wrapper, "-showme:link").Stdout))
+	}
+	// The MPICH family prints one whole command.
+	all := sortFlags(shellWords(s, s.Exec(wrapper, "-show").Stdout))
+	compile, link = flagSet{includeDirs: all.includeDirs}, flagSet{libraryDirs: all.libraryDirs, libraries: all.libraries}
+	for _, flag := range all.others {
+		if strings.HasPrefix(flag, "-D") || flag == "-pthread" || flag == "-fexceptions" {
+			compile.others = append(compile.others, flag)
+		}
+		if strings.HasPrefix(flag, "-Wl,") || flag == "-pthread" {
+			link.others = append(link.others, flag)
+		}
+	}
+	return compile, link
+}
+
+func findMPIFor(s *kit.Script, language string) bool {
+	prefix := "MPI_" + language + "_"
+	compile, link := askWrapper(s, s.Found(prefix+"COMPILER"))
+	var definitions, options []string
+	for _, flag := range compile.others {
+		if definition, ok := strings.CutPrefix(flag, "-D"); ok {
+			definitions = append(definitions, definition)
+		} else {
+			options = append(options, flag)
+		}
+	}
+	if language == "CXX" && s.Truthy("MPI_CXX_SKIP_MPICXX") {
+		definitions = append(definitions, "MPICH_SKIP_MPICXX", "OMPI_SKIP_MPICXX", "_MPICC_H")
+	}
+	if len(link.libraries) == 0 && s.Truthy("WIN32") {
+		compile.includeDirs, link.libraryDirs, link.libraries = []string{s.Env("MSMPI_INC")}, []string{s.Env("MSMPI_LIB64")}, []string{"msmpi"}
+	}
+	for ending, text := range map[string]string{
+		"COMPILE_DEFINITIONS": value.Join(definitions), "COMPILE_OPTIONS": value.Join(options), "LIB_NAMES": value.Join(link.libraries),
+		"LINK_FLAGS": strings.Join(link.others, " "), "COMPILER_INCLUDE_DIRS": value.Join(compile.includeDirs),
+	} {
+		s.SetCache(prefix+ending, text, "STRING", "What the MPI compiler wrapper adds", !s.Truthy(prefix+ending))
+		s.Advance(prefix + ending)
+	}
+	header := s.FindPath(prefix+"HEADER_DIR", "mpi.h", "HINTS", compile.includeDirs)
+	required := []string{}
+	var libraries []string
+	for _, name := range s.List(prefix + "LIB_NAMES") {
+		required = append(required, "MPI_"+name+"_LIBRARY")
+		libraries = append(libraries, s.FindLibrary("MPI_"+name+"_LIBRARY", name, "HINTS", link.libraryDirs))
+	}
+	s.SetList(prefix+"LIBRARIES", libraries)
+	s.SetList(prefix+"INCLUDE_DIRS", kit.Unique(kit.Words(s.List(prefix+"COMPILER_INCLUDE_DIRS"), header, s.List(prefix+"ADDITIONAL_INCLUDE_DIRS"))))
+	s.Set(prefix+"INCLUDE_PATH", s.Get(prefix+"INCLUDE_DIRS"))
+	s.Set(prefix+"COMPILE_FLAGS", strings.Join(kit.Words(s.List(prefix+"COMPILE_OPTIONS"), kit.Each("-D", s.List(prefix+"COMPILE_DEFINITIONS"))), " "))
+	s.SetBool(prefix+"WORKS", header != "" && builds(s, language, "MPI_RESULT_"+language, mpiProgram, map[string]string{
+		"INCLUDES": s.Get(prefix + "INCLUDE_DIRS"), "LIBRARIES": s.Get(prefix + "LIBRARIES"), "FLAGS": s.Get(prefix + "COMPILE_FLAGS"),
+	}))
+	version := headerVersion(s, header, "mpi.h", "MPI_VERSION MPI_SUBVERSION")
+	if !concludeLanguage(s, "MPI", language, version, append(required, prefix+"HEADER_DIR", prefix+"WORKS")...) {
+		return false
+	}
+	target := kit.Imported{
+		Name: "MPI::MPI_" + language, Includes: s.Get(prefix + "INCLUDE_DIRS"), Definitions: s.Get(prefix + "COMPILE_DEFINITIONS"),
+		Options: s.Get(prefix + "COMPILE_OPTIONS"), Links: s.Get(prefix + "LIBRARIES"),
+	}
+	target.Options = strings.ReplaceAll(target.Options, "-pthread", "$<$<COMPILE_LANG_AND_ID:CUDA,NVIDIA>:SHELL:-Xcompiler >-pthread")
+	if flags := s.Get(prefix + "LINK_FLAGS"); flags != "" {
+		target.LinkOptions = "$<HOST_LINK:SHELL:" + strings.ReplaceAll(flags, ",", "$<COMMA>") + ">"
+	}
+	s.Import(target)
+	return true
+}
+
+// setLegacyMPI sets the variables without a language, which follow C++ when there is one.
+func setLegacyMPI(s *kit.Script, language string) {
+	if language == "C" && s.Truthy("MPI_CXX_FOUND") {
+		return
+	}
+	for _, ending := range []string{"COMPILER", "COMPILE_FLAGS", "INCLUDE_PATH", "LINK_FLAGS", "LIBRARIES"} {
+		s.Set("MPI_"+ending, s.Get("MPI_"+language+"_"+ending))
+	}
+	if libraries := s.List("MPI_LIBRARIES"); len(libraries) > 0 {
+		s.Set("MPI_LIBRARY", libraries[0])
+		s.SetList("MPI_EXTRA_LIBRARY", libraries[1:])
+	}
+}

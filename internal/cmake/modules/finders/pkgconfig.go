@@ -1,0 +1,220 @@
+package finders
+
+import (
+	"cmp"
+	"os"
+	"path"
+	"slices"
+	"strings"
+
+	"ortbuild/internal/cmake/interp"
+	"ortbuild/internal/cmake/modules/kit"
+	"ortbuild/internal/cmake/value"
+)
+
+func findPkgConfig(s *kit.Script) {
+	if words := shellWords(s, s.Env("PKG_CONFIG")); len(words) > 0 && !s.Truthy("PKG_CONFIG_EXECUTABLE") {
+		s.SetCache("PKG_CONFIG_EXECUTABLE", cmp.Or(s.Locate("find_program", words[:1]), words[0]), "FILEPATH", "pkg-config executable", true)
+		s.SetCache("PKG_CONFIG_ARGN", value.Join(words[1:]), "STRING", "Arguments to supply to pkg-config", false)
+	}
+	if program := s.FindProgram("PKG_CONFIG_EXECUTABLE", "pkg-config pkgconf", "NAMES_PER_DIR"); program != "" {
+		s.Set("PKG_CONFIG_VERSION_STRING", pkgConfig{Script: s}.ask("--version").Stdout)
+	}
+	s.SetBool("PKG_CONFIG_FOUND", s.Conclude(kit.Verdict{
+		Name: "PkgConfig", Required: []string{"PKG_CONFIG_EXECUTABLE"}, Version: s.Get("PKG_CONFIG_VERSION_STRING"),
+		Hint: "install pkg-config or pkgconf",
+	}))
+	s.Function("pkg_check_modules", 2, func(s *kit.Script, args []string) { checkModules(s, args, false) })
+	s.Function("pkg_search_module", 2, func(s *kit.Script, args []string) { checkModules(s, args, true) })
+	s.Function("pkg_get_variable", 3, func(s *kit.Script, args []string) {
+		parsed := s.Parse("pkg_get_variable", interp.Keywords{Multi: "DEFINE_VARIABLES"}, args[3:])
+		answer := newPkgConfig(s, parsed).ask(kit.Each("--define-variable=", parsed.Values("DEFINE_VARIABLES")), "--variable="+args[2], args[1])
+		s.SetList(args[0], shellWords(s, answer.Stdout))
+	})
+}
+
+// shellWords divides text as a POSIX shell would.
+func shellWords(s *kit.Script, text string) []string {
+	if text == "" {
+		return nil
+	}
+	return value.Split(s.Query("separate_arguments", kit.Answer, "UNIX_COMMAND", text))
+}
+
+// pkgConfig runs pkg-config with the search path that a call implies.
+type pkgConfig struct {
+	*kit.Script
+	env []string
+}
+
+func newPkgConfig(s *kit.Script, options interp.Parsed) pkgConfig {
+	const separator = string(os.PathListSeparator)
+	p := pkgConfig{s, []string{"PKG_CONFIG_ALLOW_SYSTEM_LIBS=1", "PKG_CONFIG_ALLOW_SYSTEM_CFLAGS=1"}}
+	const setting = "PKG_CONFIG_USE_CMAKE_PREFIX_PATH"
+	if s.Defined(setting) && !s.Truthy(setting) ||
+		!s.Defined(setting) && value.CompareVersions(s.Get("CMAKE_MINIMUM_REQUIRED_VERSION"), "3.1") < 0 {
+		return p
+	}
+	var prefixes, folders []string
+	variables := []string{"CMAKE_PREFIX_PATH", "CMAKE_FRAMEWORK_PATH", "CMAKE_APPBUNDLE_PATH"}
+	for _, name := range variables {
+		if !options.Has("NO_CMAKE_PATH") {
+			prefixes = append(prefixes, s.List(name)...)
+		}
+	}
+	for _, name := range variables {
+		if !options.Has("NO_CMAKE_ENVIRONMENT_PATH") {
+			prefixes = append(prefixes, strings.Split(s.Env(name), separator)...)
+		}
+	}
+	for _, prefix := range kit.Expand(prefixes) {
+		for _, lib := range kit.Unique([]string{path.Join("lib", s.Get("CMAKE_LIBRARY_ARCHITECTURE")), "lib64", "lib", "share"}) {
+			if folder := path.Join(s.SourcePath(prefix), lib, "pkgconfig"); s.Exists(folder) {
+				folders = append(folders, folder)
+			}
+		}
+	}
+	if len(folders) > 0 {
+		p.env = append(p.env, "PKG_CONFIG_PATH="+strings.Join(kit.Expand(kit.Words(s.Env("PKG_CONFIG_PATH"), folders)), separator))
+	}
+	return p
+}
+
+func (p pkgConfig) ask(args ...any) kit.Output {
+	if !p.Truthy("PKG_CONFIG_EXECUTABLE") {
+		return kit.Output{Stderr: "pkg-config was not found"}
+	}
+	return p.ExecWith(p.env, p.Get("PKG_CONFIG_EXECUTABLE"), p.List("PKG_CONFIG_ARGN"), kit.Words(args...))
+}
+
+// flagSet is compiler and linker flags sorted by kind.
+type flagSet struct{ includeDirs, libraryDirs, libraries, others []string }
+
+func sortFlags(words []string) flagSet {
+	var set flagSet
+	for i := 0; i < len(words); i++ {
+		word := words[i]
+		if slices.Contains([]string{"-I", "-L", "-isystem"}, word) && i+1 < len(words) {
+			i++
+			word += words[i]
+		}
+		switch {
+		case strings.HasPrefix(word, "-isystem"):
+			set.includeDirs = append(set.includeDirs, word[len("-isystem"):])
+		case strings.HasPrefix(word, "-I"):
+			set.includeDirs = append(set.includeDirs, word[2:])
+		case strings.HasPrefix(word, "-L"):
+			set.libraryDirs = append(set.libraryDirs, word[2:])
+		case strings.HasPrefix(word, "-l"):
+			set.libraries = append(set.libraries, word[2:])
+		default:
+			set.others = append(set.others, word)
+		}
+	}
+	return set
+}
+
+// pkgConfigHints returns the flags of a module, or none when there is no such module or no pkg-config.
+func pkgConfigHints(s *kit.Script, module string) flagSet {
+	if module == "" {
+		return flagSet{}
+	}
+	s.Run("find_package", "PkgConfig", "QUIET")
+	return sortFlags(shellWords(s, newPkgConfig(s, interp.Parsed{}).ask("--cflags", "--libs", module).Stdout))
+}
+
+// moduleQuery splits "name>=1.2" into the name and the requirement as pkg-config spells it.
+func moduleQuery(spec string) (name, query string) {
+	at := strings.IndexAny(spec, "<=>")
+	if at < 0 {
+		return spec, spec
+	}
+	version := strings.TrimLeft(spec[at:], "<=>")
+	return strings.TrimSpace(spec[:at]), spec[:at] + " " + spec[at:len(spec)-len(version)] + " " + version
+}
+
+// checkModules is pkg_check_modules or, with firstOnly, pkg_search_module.
+func checkModules(s *kit.Script, args []string, firstOnly bool) {
+	prefix := args[0]
+	options := interp.Keywords{Flags: "REQUIRED QUIET NO_CMAKE_PATH NO_CMAKE_ENVIRONMENT_PATH IMPORTED_TARGET GLOBAL"}.Parse(kit.Expand(args[1:]))
+	p := newPkgConfig(s, options)
+	report := func(format string, args ...any) {
+		if !options.Has("QUIET") {
+			s.Status(format, args...)
+		}
+	}
+	report("Checking for module '%s'", strings.Join(options.Rest, ";"))
+	found, complaints := map[string]string{}, []string(nil)
+	var names []string
+	for _, spec := range options.Rest {
+		name, query := moduleQuery(spec)
+		answer := p.ask("--print-errors", "--short-errors", "--modversion", query)
+		if !answer.OK {
+			complaints = append(complaints, cmp.Or(answer.Stderr, spec+" was not found"))
+			continue
+		}
+		names, found[name] = append(names, name), answer.Stdout
+		report("  Found %s, version %s", name, answer.Stdout)
+		if firstOnly {
+			complaints = nil
+			break
+		}
+	}
+	if len(complaints) > 0 {
+		p.publish(prefix+"_FOUND", nil)
+		report("  %s", strings.Join(complaints, "\n"))
+		if options.Has("REQUIRED") {
+			s.Fail(s.Errorf("A required package was not found: %s", strings.Join(options.Rest, " ")).
+				WithNote("%s", strings.Join(complaints, "\n  ")).
+				WithHint("install its development files, or add the folder of its .pc file to PKG_CONFIG_PATH"))
+		}
+		return
+	}
+	p.publish(prefix+"_FOUND", []string{"1"})
+	for _, name := range names {
+		own := prefix
+		if len(names) > 1 {
+			own += "_" + name
+		}
+		p.publish(own+"_VERSION", []string{found[name]})
+		p.publish(prefix+"_MODULE_NAME", []string{name})
+		for _, variable := range []string{"prefix", "includedir", "libdir"} {
+			p.publish(own+"_"+strings.ToUpper(variable), shellWords(s, p.ask("--variable="+variable, name).Stdout))
+		}
+	}
+	p.publishFlags(prefix+"_STATIC", kit.Words("--static", names))
+	p.publishFlags(prefix, names)
+	if target := "PkgConfig::" + prefix; options.Has("IMPORTED_TARGET") && !s.HasTarget(target) {
+		s.Import(kit.Imported{
+			Name: target, Includes: s.Get(prefix + "_INCLUDE_DIRS"), Options: s.Get(prefix + "_CFLAGS_OTHER"),
+			Links: s.Get(prefix + "_LINK_LIBRARIES"), LinkOptions: s.Get(prefix + "_LDFLAGS_OTHER"),
+		})
+		if options.Has("GLOBAL") {
+			s.SetProperties(target, "IMPORTED_GLOBAL", "TRUE")
+		}
+	}
+}
+
+// publish keeps a result in the cache, where every directory sees it.
+func (p pkgConfig) publish(name string, words []string) {
+	p.SetCache(name, value.Join(words), "INTERNAL", "", true)
+}
+
+func (p pkgConfig) publishFlags(prefix string, query []string) {
+	compileWords, linkWords := shellWords(p.Script, p.ask("--cflags", query).Stdout), shellWords(p.Script, p.ask("--libs", query).Stdout)
+	compile, link := sortFlags(compileWords), sortFlags(linkWords)
+	for ending, words := range map[string][]string{
+		"CFLAGS": compileWords, "INCLUDE_DIRS": compile.includeDirs, "CFLAGS_OTHER": compile.others,
+		"LDFLAGS": linkWords, "LIBRARY_DIRS": link.libraryDirs, "LIBRARIES": link.libraries, "LDFLAGS_OTHER": link.others,
+	} {
+		p.publish(prefix+"_"+ending, words)
+	}
+	files := make([]string, len(link.libraries))
+	for i, name := range link.libraries {
+		files[i] = p.Locate("find_library", []string{name}, "HINTS", link.libraryDirs, "NO_DEFAULT_PATH")
+		if files[i] == "" {
+			files[i] = cmp.Or(p.Locate("find_library", []string{name}), name)
+		}
+	}
+	p.SetList(prefix+"_LINK_LIBRARIES", files)
+}
