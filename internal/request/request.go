@@ -91,6 +91,16 @@ func (c Configuration) Args() []string {
 	return args
 }
 
+// ArgsFrom is Args with the source folder, as typed in workDir. Paths below it
+// are relative, so that the flags serve in another checkout too.
+func (c Configuration) ArgsFrom(workDir string) []string {
+	c.Toolchain, c.OpsConfig = strings.TrimPrefix(c.Toolchain, workDir+"/"), strings.TrimPrefix(c.OpsConfig, workDir+"/")
+	if c.SourceDir == "" || c.SourceDir == workDir {
+		return c.Args()
+	}
+	return append([]string{"-S", strings.TrimPrefix(c.SourceDir, workDir+"/")}, c.Args()...)
+}
+
 // Define is one -D.
 type Define struct {
 	Name  string `json:"name"`

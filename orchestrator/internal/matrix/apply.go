@@ -72,3 +72,9 @@ func (c Cell) Name() string {
 	}
 	return cmp.Or(strings.Join(slices.DeleteFunc(parts, func(part string) bool { return part == "" }), "-"), "default")
 }
+
+// Unnamed returns the choices that have no part in the name of a build folder.
+func (c Cell) Unnamed() []string {
+	named := append(request.FeatureNames(), "preset", "config", "platform")
+	return slices.DeleteFunc(slices.Clone(c), func(choice request.Choice) bool { return slices.Contains(named, choice.Axis) }).Strings()
+}
