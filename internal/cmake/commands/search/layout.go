@@ -5,6 +5,7 @@ import (
 	"path"
 	"slices"
 	"strings"
+	"unicode"
 
 	"ortbuild/internal/cmake/value"
 )
@@ -120,15 +121,14 @@ func (c *configSearch) children(folder, step string) []string {
 
 // entriesStarting lists the names in a folder that start with one of the stems, in any case.
 func (c *configSearch) entriesStarting(folder string, stems []string) []string {
-	entries, _ := c.Host.ReadDir(folder) // what cannot be listed holds no package
 	var names []string
-	for _, entry := range entries {
-		if slices.ContainsFunc(stems, func(stem string) bool {
-			return len(entry.Name) >= len(stem) && strings.EqualFold(entry.Name[:len(stem)], stem)
-		}) {
-			names = append(names, entry.Name)
+	for _, stem := range stems {
+		for _, match := range Glob(c.Interp, path.Join(strings.ReplaceAll(folder, "[", "[[]"), anyCase(stem)+"*")) {
+			names = append(names, path.Base(match))
 		}
 	}
+	slices.Sort(names)
+	names = slices.Compact(names)
 	order := c.Get("CMAKE_FIND_PACKAGE_SORT_ORDER")
 	if order == "NATURAL" {
 		slices.SortStableFunc(names, CompareNaturally)
@@ -156,4 +156,17 @@ func CompareNaturally(a, b string) int {
 		a, b = restA, restB
 	}
 	return len(a) - len(b)
+}
+
+// anyCase returns a glob pattern that matches text in any letter case.
+func anyCase(text string) string {
+	var pattern strings.Builder
+	for _, letter := range text {
+		if lower, upper := unicode.ToLower(letter), unicode.ToUpper(letter); lower != upper {
+			pattern.WriteString("[" + string(lower) + string(upper) + "]")
+		} else {
+			pattern.WriteRune(letter)
+		}
+	}
+	return pattern.String()
 }

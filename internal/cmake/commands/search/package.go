@@ -31,13 +31,15 @@ func findPackage(call *interp.Call) error {
 	}
 	state.roots = append(state.roots, r.ownRoots())
 	defer func() { state.roots = state.roots[:len(state.roots)-1] }()
+	if provided, err := r.askProvider(call.Args); err != nil {
+		return err
+	} else if provided {
+		r.recordOutcome()
+		return nil
+	}
 	defer r.expose()()
 
-	resolve := r.resolve
-	if r.args.Has("GLOBAL") || r.Truthy("CMAKE_FIND_PACKAGE_TARGETS_GLOBAL") {
-		resolve = func() error { return r.withGlobalTargets(r.resolve) }
-	}
-	if err := resolve(); err != nil {
+	if err := r.resolve(); err != nil {
 		return err
 	}
 	r.recordOutcome()
@@ -64,6 +66,9 @@ func (r *request) ownRoots() []string {
 // resolve loads the package by a redirect, a Find module or a config file.
 func (r *request) resolve() error {
 	config := newConfigSearch(r)
+	if err := r.fetchOverride(config.names); err != nil {
+		return err
+	}
 	if redirected, err := config.redirect(); err != nil {
 		return err
 	} else if redirected {
@@ -102,28 +107,24 @@ func (r *request) module() string {
 	return file
 }
 
-// withGlobalTargets makes the imported targets that body declares visible everywhere.
-func (r *request) withGlobalTargets(body func() error) error {
-	imported := func() (names []string, err error) {
-		err = r.InScope(func() error {
-			err := r.Invoke("get_directory_property", "names", "IMPORTED_TARGETS")
-			names = r.List("names")
-			return err
-		})
-		return names, err
+// askProvider offers the call to the project's dependency provider, and reports whether that found the package.
+func (r *request) askProvider(args []string) (bool, error) {
+	provider := interp.State[interp.DependencyProvider](r.Interp)
+	if r.args.Has("BYPASS_PROVIDER") || !slices.Contains(provider.Methods, "FIND_PACKAGE") {
+		return false, nil
 	}
-	before, err := imported()
-	if err != nil {
-		return err
+	err := r.Invoke(provider.Command, append([]string{"FIND_PACKAGE"}, args...)...)
+	return err == nil && r.Truthy(r.name+"_FOUND"), err
+}
+
+// fetchOverride makes available a dependency that FetchContent_Declare(OVERRIDE_FIND_PACKAGE) named, which leaves a redirect.
+func (r *request) fetchOverride(names []string) error {
+	for _, name := range names {
+		if r.Project.Props.Bool("_FetchContent_" + strings.ToLower(name) + "_override_find_package") {
+			return r.Invoke("FetchContent_MakeAvailable", name)
+		}
 	}
-	if err := body(); err != nil {
-		return err
-	}
-	after, err := imported()
-	if added := after[min(len(before), len(after)):]; err == nil && len(added) > 0 {
-		return r.Invoke("set_target_properties", slices.Concat(added, []string{"PROPERTIES", "IMPORTED_GLOBAL", "TRUE"})...)
-	}
-	return err
+	return nil
 }
 
 // recordOutcome keeps the global properties that FeatureSummary reports from.

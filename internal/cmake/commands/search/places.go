@@ -222,27 +222,7 @@ func isFile(in *interp.Interp, name string) bool {
 
 // Glob returns the existing paths that an absolute pattern matches, sorted.
 func Glob(in *interp.Interp, pattern string) []string {
-	folder, last := path.Split(pattern)
-	if !strings.ContainsAny(pattern, "*?") {
-		if _, exists := in.Host.Stat(pattern); exists {
-			return []string{pattern}
-		}
-		return nil
-	}
-	var matches []string
-	for _, parent := range Glob(in, path.Clean(folder)) {
-		if !strings.ContainsAny(last, "*?") {
-			matches = append(matches, Glob(in, path.Join(parent, last))...)
-			continue
-		}
-		entries, _ := in.Host.ReadDir(parent) // what cannot be listed holds no match
-		for _, entry := range entries {
-			if matched, _ := path.Match(last, entry.Name); matched {
-				matches = append(matches, path.Join(parent, entry.Name))
-			}
-		}
-	}
-	return matches
+	return in.Host.Glob(interp.Glob{Pattern: pattern, Directories: true})
 }
 
 // Summary names the first few of the folders that a search looked in, for a message.

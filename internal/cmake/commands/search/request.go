@@ -173,6 +173,9 @@ func (r *request) expose() (restore func()) {
 	if r.required {
 		set(prefix+"REQUIRED", "1")
 	}
+	if r.args.Has("GLOBAL") {
+		set("CMAKE_FIND_PACKAGE_TARGETS_GLOBAL", "TRUE")
+	}
 	if r.args.Has("REGISTRY_VIEW") {
 		set(prefix+"REGISTRY_VIEW", r.args.Value("REGISTRY_VIEW"))
 	}
