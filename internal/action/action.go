@@ -2,6 +2,8 @@
 // inputs and outputs. Every path in it is absolute and clean.
 package action
 
+import "ortbuild/internal/digest"
+
 // Kind classifies an action for reports and for caching.
 type Kind string
 
@@ -70,10 +72,16 @@ type Action struct {
 	Byproducts []string // files the commands may make
 	Symlinks   []Symlink
 	Depfile    string // make-style list of further inputs, written by the commands
+	// DepfileDir is what the Depfile's relative paths start from; "" means Dir.
+	DepfileDir string
 
 	Tool      *Tool
 	AlwaysRun bool   // a custom target: its output is a name, not a file
 	Pool      string // a key of Graph.Pools, or "console" for exclusive use of the terminal
+
+	// Digest covers all that decides what the action makes, except the content
+	// of files. The engine sets it when it saves the graph.
+	Digest digest.Digest
 }
 
 // Target is a name that can be built.
@@ -92,4 +100,8 @@ type Graph struct {
 	Pools     map[string]int
 	// CleanFiles are removed by a clean besides the actions' outputs.
 	CleanFiles []string
+	// Written lists the files that configuring wrote. The engine never takes one for a stale output.
+	Written []string
+	// Digest names the whole graph. The engine sets it when it saves the graph.
+	Digest digest.Digest
 }

@@ -1,7 +1,18 @@
-// Package inputs reads compiler command lines for the engine's sake.
+// Package inputs is all that the engine knows of compilers: what a command
+// line reads beyond its declared inputs, what a source file includes, and when
+// a result may be shared.
+//
+// Annotate runs once on a new plan and only adds flags. Describe runs for an
+// action that may be out of date, so a build with nothing to do pays nothing.
 package inputs
 
-import "ortbuild/internal/action"
+import (
+	"path"
+	"slices"
+	"strings"
+
+	"ortbuild/internal/action"
+)
 
 // Options are the user's choices that bear on caching.
 type Options struct {
@@ -9,5 +20,122 @@ type Options struct {
 	Relocatable bool
 }
 
-// Annotate completes the actions of a freshly planned graph. Call it once.
-func Annotate(graph *action.Graph, options Options) {}
+// Annotate adds the flags that make objects repeatable and independent of the
+// folders they are built in. Call it once, on a freshly planned graph.
+func Annotate(graph *action.Graph, options Options) {
+	debugMaps, fileMaps := prefixMaps(graph, "-fdebug-prefix-map="), prefixMaps(graph, "-ffile-prefix-map=")
+	for _, a := range graph.Actions {
+		if a.Tool == nil || a.Tool.MSVCStyle || len(a.Outputs) == 0 {
+			continue
+		}
+		if a.Kind == action.Link && isEmscripten(a.Tool) {
+			addWasmFiles(a)
+		}
+		for i, command := range a.Commands {
+			at := slices.Index(command.Args, a.Tool.Path)
+			if a.Kind != action.Compile || command.Step != action.Main || at < 0 {
+				continue
+			}
+			var maps []string
+			switch debug, mapped := debugFlags(command.Args[at+1:]); {
+			case !mapsPrefixes(a.Tool):
+			case options.Relocatable:
+				maps = fileMaps
+			case debug && !mapped:
+				maps = debugMaps
+			}
+			if added := repeatableFlags(a, command.Args, maps); len(added) > 0 {
+				a.Commands[i].Args = slices.Concat(command.Args[:at+1], added, command.Args[at+1:])
+			}
+		}
+	}
+}
+
+// prefixMaps maps both folders to ".", which a debugger resolves against its
+// own working folder. Of two maps that match, compilers take the later.
+func prefixMaps(graph *action.Graph, flag string) []string {
+	if strings.Contains(graph.SourceDir+graph.BuildDir, "=") {
+		return nil // the flag cannot spell such a folder
+	}
+	// The slash keeps /a/lib from matching /a/lib2. The build folder is also
+	// the compiler's working folder, which has none.
+	maps := []string{flag + graph.SourceDir + "/=./", flag + graph.BuildDir + "=."}
+	if strings.HasPrefix(graph.SourceDir, graph.BuildDir) && !strings.HasPrefix(graph.BuildDir, graph.SourceDir) {
+		slices.Reverse(maps)
+	}
+	return maps
+}
+
+// debugFlags reports whether args ask for debug information, and whether its
+// paths are spoken for: by the project's own map, or by coverage tools.
+func debugFlags(args []string) (debug, mapped bool) {
+	for _, arg := range args {
+		arg = strings.TrimPrefix(arg, "-Xcompiler=")
+		switch {
+		case strings.HasPrefix(arg, "-g") && !strings.HasPrefix(arg, "-gen") && !strings.HasPrefix(arg, "-gno-"):
+			debug = arg != "-g0"
+		case strings.HasPrefix(arg, "-fdebug-prefix-map"), strings.HasPrefix(arg, "-ffile-prefix-map"),
+			arg == "--coverage", arg == "-ftest-coverage", arg == "-fcoverage-mapping":
+			mapped = true
+		}
+	}
+	return debug, mapped
+}
+
+func repeatableFlags(a *action.Action, args, maps []string) []string {
+	switch {
+	case isNvcc(a.Tool):
+		var added []string
+		if !slices.ContainsFunc(args, func(arg string) bool { return strings.HasPrefix(strings.TrimLeft(arg, "-"), "keep") }) {
+			added = append(added, "--objdir-as-tempdir") // or the object names a random temporary file
+		}
+		for _, flag := range maps {
+			if !strings.ContainsAny(flag, " ,'\"\\$&();") { // nvcc splits these and hands them to a shell
+				added = append(added, "-Xcompiler="+flag)
+			}
+		}
+		return added
+	case strings.Contains(a.Tool.ID, "Clang") && isPrecompiledHeader(a.Outputs[0]):
+		// Clang would refuse the header after a change of time alone, which rebuilds nothing here.
+		return append([]string{"-Xclang", "-fno-pch-timestamp"}, maps...)
+	}
+	return maps
+}
+
+// addWasmFiles declares what emcc writes beside its output, so that losing one of them links again.
+func addWasmFiles(a *action.Action) {
+	extension := path.Ext(a.Outputs[0])
+	if extension != ".js" && extension != ".mjs" && extension != ".html" {
+		return
+	}
+	for _, suffix := range []string{".wasm", ".js", ".worker.js", ".data", ".wasm.map"} {
+		file := strings.TrimSuffix(a.Outputs[0], extension) + suffix
+		if !slices.Contains(a.Outputs, file) && !slices.Contains(a.Byproducts, file) {
+			a.Byproducts = append(slices.Clip(a.Byproducts), file)
+		}
+	}
+}
+
+func isNvcc(tool *action.Tool) bool { return tool != nil && tool.ID == "NVIDIA" }
+
+func isEmscripten(tool *action.Tool) bool {
+	name := programName(tool.Path)
+	return name == "emcc" || name == "em++"
+}
+
+func mapsPrefixes(tool *action.Tool) bool {
+	if isNvcc(tool) {
+		return programName(tool.HostCompiler) != "cl" && !strings.HasSuffix(tool.Path, ".exe")
+	}
+	return tool.ID == "GNU" || strings.Contains(tool.ID, "Clang")
+}
+
+func isPrecompiledHeader(file string) bool {
+	return strings.HasSuffix(file, ".gch") || strings.HasSuffix(file, ".pch")
+}
+
+// programName returns a program's name without its folder and Windows suffix.
+func programName(program string) string {
+	name := program[strings.LastIndexAny(program, `/\`)+1:]
+	return strings.TrimSuffix(strings.TrimSuffix(name, ".exe"), ".bat")
+}

@@ -1,0 +1,204 @@
+package inputs
+
+import (
+	"path"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+const sideFiles = "writes files beside its output"
+
+func (d *describer) compileGNU(args []string) {
+	tool := d.action.Tool
+	var user, system, after, native []string
+	standard, threads := tool.IncludeDirs, 1
+	for r := (flagReader{args: args}); r.next(); {
+		switch {
+		case !strings.HasPrefix(r.arg, "-") || strings.HasPrefix(r.arg, "-W"):
+		case r.joined("-I", "--include-path", "--include-directory"):
+			user = append(user, d.absolute(r.value))
+		case r.joined("-D"):
+			d.define(r.value)
+		case r.option("-o", "-MT", "-MF", "-MQ", "-x"):
+		case r.joined("-isystem", "-cxx-isystem", "--system-include"):
+			system = append(system, d.absolute(r.value))
+		case r.joined("-iquote"):
+			d.Search.Quoted = append(d.Search.Quoted, d.absolute(r.value))
+		case r.joined("-idirafter"):
+			after = append(after, d.absolute(r.value))
+		case r.option("-include-pch", "-specs", "--specs", "--config", "-ivfsoverlay", "-load"):
+			d.file(r.value)
+		case r.joined("-include", "-imacros", "--pre-include"):
+			d.Search.Forced = append(d.Search.Forced, Include{Name: r.value, Quoted: true})
+		case r.joined("-B"):
+			for _, program := range []string{"as", "cc1", "cc1plus"} {
+				d.file(path.Join(r.value, program))
+			}
+		case r.is("-nostdinc"):
+			standard = nil
+		case strings.HasSuffix(r.arg, "=native"):
+			native = append(native, r.arg)
+		case isNvcc(tool) && r.option("--threads", "-t"):
+			if threads, _ = strconv.Atoi(r.value); threads <= 0 {
+				threads = runtime.NumCPU()
+			}
+		case isNvcc(tool) && r.option("-ccbin", "--compiler-bindir"):
+			d.world.Program(r.value, d.dir)
+		default:
+			d.codeFlag(&r)
+		}
+	}
+	user = append(user, d.pathList("CPATH")...)
+	if tool.Language == "C" {
+		system = append(system, d.pathList("C_INCLUDE_PATH")...)
+	} else {
+		system = append(system, d.pathList("CPLUS_INCLUDE_PATH")...)
+	}
+	// A folder given both ways keeps its place among the system's.
+	system = slices.Concat(system, standard, after)
+	d.Search.Angled = append(slices.DeleteFunc(user, func(dir string) bool { return slices.Contains(system, dir) }), system...)
+
+	d.resolveNative(native)
+	d.DeviceCode = tool.Language == "CUDA"
+	d.FixedClock = tool.ID == "GNU" && d.world.Getenv("SOURCE_DATE_EPOCH") != ""
+	d.Memory = compileMemory(tool.Language) * int64(min(threads, max(1, architectures(args))))
+	if d.action.Depfile == "" {
+		d.Uncacheable = "lists no headers"
+	}
+	if isPrecompiledHeader(d.action.Outputs[0]) {
+		d.Uncacheable = "precompiled header"
+	}
+}
+
+// codeFlag handles the flags that make a compiler read or write more than sources and objects.
+func (d *describer) codeFlag(r *flagReader) {
+	switch {
+	case r.prefix("-ffile-prefix-map=", "-fmacro-prefix-map="):
+		from, _, _ := strings.Cut(r.value, "=")
+		d.MapsFileMacro = d.MapsFileMacro || len(d.action.Inputs) > 0 && strings.HasPrefix(d.action.Inputs[0], from)
+	case r.prefix("-fprofile-use", "-fprofile-instr-use", "-fbranch-probabilities", "-fauto-profile", "-fprofile-sample-use"):
+		d.profile(strings.TrimPrefix(r.value, "="))
+	case r.prefix("-fplugin=", "-fpass-plugin=", "-fsanitize-blacklist=", "-fsanitize-ignorelist=", "-fprofile-list=", "-fmodule-map-file=",
+		"-fsanitize-coverage-allowlist=", "-fsanitize-coverage-ignorelist=", "-frandomize-layout-seed-file=", "-fxray-attr-list="):
+		d.file(r.value)
+	case r.is("--coverage", "-coverage", "-ftest-coverage", "-gsplit-dwarf", "-fstack-usage", "--keep", "-keep"),
+		r.prefix("-save-temps", "--save-temps", "-ftime-trace", "-fdump-", "-fcallgraph-info", "-fsave-optimization-record", "-MJ", "--serialize-diagnostics"),
+		r.prefix("-fopt-info", "-a") && strings.Contains(r.arg, "=") && !r.prefix("-arch"):
+		d.Uncacheable = sideFiles
+	case r.is("-fmodules", "-fmodules-ts", "-fcxx-modules"), r.prefix("-fmodule-file=", "-fmodule-mapper=", "-fprebuilt-module-path="):
+		d.Uncacheable = "uses modules"
+	case r.is("-G", "--device-debug", "-lineinfo", "--generate-line-info", "-fcoverage-mapping", "-emit-llvm", "-dlto"),
+		r.prefix("-flto", "-gz", "--compress-debug-sections", "-fprofile-generate", "-fprofile-instr-generate", "-fprofile-arcs"):
+		d.HidesPaths = true
+	}
+}
+
+// profile asks for the places where GCC and Clang look for the counts of a training run.
+func (d *describer) profile(location string) {
+	d.Uncacheable = "uses profile data"
+	counts := strings.TrimSuffix(d.action.Outputs[0], path.Ext(d.action.Outputs[0])) + ".gcda"
+	d.file(location)
+	d.file(counts)
+	for _, name := range []string{"default.profdata", "fbdata.afdo", path.Base(counts), counts, strings.ReplaceAll(counts, "/", "#")} {
+		d.file(path.Join(location, name))
+	}
+}
+
+func (d *describer) resolveNative(flags []string) {
+	switch tool := d.action.Tool; {
+	case len(flags) == 0:
+	case isNvcc(tool):
+		d.Uncacheable = "built for this machine's processors"
+	default:
+		d.world.Ask(slices.Concat([]string{tool.Path}, flags, []string{"-###", "-E", "-x", "c", "-"}))
+	}
+}
+
+func (d *describer) define(definition string) {
+	_, value, _ := strings.Cut(definition, "=")
+	if header, ok := headerValue([]byte(value)); ok {
+		d.Search.Named = append(d.Search.Named, header)
+	}
+}
+
+func (d *describer) pathList(variable string) []string {
+	dirs := filepath.SplitList(d.world.Getenv(variable))
+	for i, dir := range dirs {
+		dirs[i] = d.absolute(dir)
+	}
+	return dirs
+}
+
+// compileMemory is on the high side of the usual, since it only counts until a like action has been measured.
+func compileMemory(language string) int64 {
+	switch language {
+	case "CUDA", "HIP":
+		return 2600 << 20
+	case "CXX", "OBJCXX":
+		return 700 << 20
+	}
+	return 150 << 20
+}
+
+// architectures counts the GPU architectures, which is as many threads as nvcc can use.
+func architectures(args []string) (count int) {
+	for _, arg := range args {
+		switch {
+		case strings.HasPrefix(arg, "-gencode"), strings.HasPrefix(arg, "--generate-code"):
+			count++
+		case strings.HasPrefix(arg, "-arch=all"):
+			count += 8
+		}
+	}
+	return count
+}
+
+func (d *describer) compileMSVC(args []string) {
+	tool := d.action.Tool
+	var user, system []string
+	for r := (flagReader{args: args}); r.next(); {
+		if len(r.arg) < 2 || r.arg[0] != '/' && r.arg[0] != '-' || slices.Contains(d.action.Inputs, r.arg) {
+			continue
+		}
+		switch r.arg = r.arg[1:]; {
+		case r.joined("I"):
+			user = append(user, d.absolute(r.value))
+		case r.joined("external:I", "imsvc"):
+			system = append(system, d.absolute(r.value))
+		case r.joined("D"):
+			d.define(r.value)
+		case r.joined("FI"):
+			d.Search.Forced = append(d.Search.Forced, Include{Name: r.value, Quoted: true})
+		case r.prefix("showIncludes"):
+			if d.IncludesPrefix = tool.IncludesPrefix; d.IncludesPrefix == "" {
+				d.IncludesPrefix = "Note: including file:"
+			}
+		case r.is("Zi", "ZI") && tool.ID == "MSVC":
+			d.Uncacheable = "writes a shared program database"
+		case r.is("Z7", "Zi", "GL", "FC"), r.prefix("flto"):
+			d.HidesPaths = true
+		case r.prefix("Yc", "Yu"):
+			d.Uncacheable = "precompiled header"
+		case r.prefix("FA", "Fa", "FR", "Fr", "doc", "analyze:log", "sourceDependencies"):
+			d.Uncacheable = sideFiles
+		}
+	}
+	d.Search.Angled = slices.Concat(user, system, d.windowsPathList("INCLUDE"), tool.IncludeDirs)
+	d.Search.AllIncluders = true
+	d.Memory = compileMemory(tool.Language)
+	if d.IncludesPrefix == "" && d.action.Depfile == "" {
+		d.Uncacheable = "lists no headers"
+	}
+}
+
+func (d *describer) windowsPathList(variable string) (dirs []string) {
+	for dir := range strings.SplitSeq(d.world.Getenv(variable), ";") {
+		if dir != "" {
+			dirs = append(dirs, d.absolute(dir))
+		}
+	}
+	return dirs
+}

@@ -1,0 +1,249 @@
+package inputs
+
+import (
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"ortbuild/internal/action"
+)
+
+// World is how this package looks at the machine. Whatever it is asked,
+// absences included, becomes an input of the action.
+type World interface {
+	Getenv(name string) string
+	// Program finds a program as a command in dir would, and returns its path or "".
+	Program(name, dir string) string
+	// File reports whether a file exists.
+	File(path string) bool
+	// Read returns at most limit bytes from the start of a file; nil if it is absent.
+	Read(path string, limit int) []byte
+	// Ask makes an input of what a command prints. The answer may depend on the processor.
+	Ask(args []string)
+	// Tool calls describe, or recalls what it asked for the same tool and kind of action.
+	Tool(tool *action.Tool, kind action.Kind, describe func(World))
+}
+
+// Needs is what Describe learned beyond what it asked of the World.
+type Needs struct {
+	Search Search
+	// IncludesPrefix marks the lines of the commands' output that name a header; "" if there are none.
+	IncludesPrefix string
+	Uncacheable    string // the reason; "" if the result may be stored
+	Memory         int64  // a guess at the peak, in bytes
+
+	// HidesPaths says that the output may hold the folders' paths in a form that no search finds.
+	HidesPaths bool
+	// MapsFileMacro says that __FILE__ does not give away the folders' paths.
+	MapsFileMacro bool
+	// DeviceCode says that part of the output is compressed, and that some names in it derive from the source's path.
+	DeviceCode bool
+	// FixedClock says that __DATE__ and __TIME__ come from the environment.
+	FixedClock bool
+}
+
+// Search is where a compiler looks for headers.
+type Search struct {
+	Quoted []string // for "name" only, after the folder of the including file
+	Angled []string
+	// AllIncluders extends the search for "name" to the folders of all open files, as cl does.
+	AllIncluders bool
+	Forced       []Include // included by flags, as if by a file in the working folder
+	Named        []Include // the values of macros that look like names of headers
+}
+
+// Describe asks world for everything that a's commands read, apart from its
+// declared inputs and its headers.
+func Describe(a *action.Action, world World) *Needs {
+	d := &describer{action: a, world: world}
+	if a.Kind == action.Custom {
+		// Later programs may be made by the commands before them.
+		if len(a.Commands) > 0 && len(a.Commands[0].Args) > 0 {
+			world.Program(a.Commands[0].Args[0], d.dirOf(a.Commands[0]))
+		}
+		d.Uncacheable, d.Memory = "custom command", 100<<20
+		return &d.Needs
+	}
+	if a.Tool != nil && a.Kind != action.Archive {
+		world.Tool(a.Tool, a.Kind, func(world World) { describeTool(a.Tool, a.Kind, world) })
+	}
+	d.Memory = 50 << 20
+	for _, command := range a.Commands {
+		if command.Step == action.Main && !Redundant(a, command) {
+			d.command(command)
+		}
+	}
+	return &d.Needs
+}
+
+// Redundant reports whether a command does nothing, or only removes an output, which the engine has done by then.
+func Redundant(a *action.Action, command action.Command) bool {
+	args := command.Args
+	return len(args) == 0 || a.Kind == action.Archive && command.Step == action.Main && len(args) == 5 &&
+		args[1] == "-E" && (args[2] == "rm" || args[2] == "remove") && args[3] == "-f" && Absolute(a.Dir, args[4]) == a.Outputs[0]
+}
+
+// Literal reports whether a path in args[i] reaches the program's text, so
+// that the argument must be compared as it is and not relative to the folders.
+func Literal(args []string, i int) bool {
+	arg := args[i]
+	return strings.HasPrefix(arg, "-D") || strings.HasPrefix(arg, "/D") && strings.Contains(arg, "=") ||
+		strings.Contains(arg, ",-D") || strings.Contains(arg, "=-D") || i > 0 && (args[i-1] == "-D" || args[i-1] == "/D")
+}
+
+// Absolute returns file with forward slashes, resolved against dir. It keeps
+// "..", which only the file system can resolve.
+func Absolute(dir, file string) string {
+	file = filepath.ToSlash(file)
+	if !filepath.IsAbs(file) && !strings.HasPrefix(file, "/") {
+		file = dir + "/" + file
+	}
+	if strings.Contains(file, "/..") || strings.HasPrefix(file, "//") {
+		return file
+	}
+	return path.Clean(file)
+}
+
+type describer struct {
+	Needs
+	action *action.Action
+	world  World
+	dir    string // of the command in hand
+}
+
+func (d *describer) dirOf(command action.Command) string {
+	if command.Dir != "" {
+		return command.Dir
+	}
+	return d.action.Dir
+}
+
+func (d *describer) absolute(file string) string { return Absolute(d.dir, file) }
+
+func (d *describer) file(name string) bool {
+	file := d.absolute(name)
+	return name != "" && !d.isOutput(file) && d.world.File(file)
+}
+
+func (d *describer) isOutput(file string) bool {
+	return slices.Contains(d.action.Outputs, file) || slices.Contains(d.action.Byproducts, file)
+}
+
+func (d *describer) command(command action.Command) {
+	d.dir = d.dirOf(command)
+	tool, args := d.action.Tool, command.Args
+	d.world.Program(args[0], d.dir)
+	switch programName(args[0]) {
+	case "sh", "bash", "cmd":
+		d.Uncacheable = "runs through a shell"
+	}
+	if d.action.Kind == action.Archive {
+		d.archive(args)
+		return
+	}
+	if tool == nil {
+		d.Uncacheable = "unknown tool"
+		return
+	}
+	args = d.expand(args[max(slices.Index(args, tool.Path), 0)+1:], 0)
+	switch {
+	case d.action.Kind == action.Compile && tool.MSVCStyle:
+		d.compileMSVC(args)
+	case d.action.Kind == action.Compile:
+		d.compileGNU(args)
+	case tool.MSVCStyle:
+		d.linkMSVC(args)
+	default:
+		d.linkGNU(args)
+	}
+}
+
+func (d *describer) archive(args []string) {
+	if len(args) > 2 && !strings.ContainsAny(args[1], "/.:") && strings.Contains(args[1], "T") || slices.Contains(args, "--thin") {
+		d.Uncacheable = "thin archive"
+	}
+	d.expand(args[1:], 0)
+}
+
+// expand replaces response files by their words, and flags that pass on other flags by those.
+func (d *describer) expand(args []string, depth int) []string {
+	const maxDepth, maxSize = 8, 64 << 20
+	expanded := make([]string, 0, len(args))
+	nvcc, msvc := isNvcc(d.action.Tool), d.action.Tool != nil && d.action.Tool.MSVCStyle
+	for r := (flagReader{args: args}); r.next(); {
+		var inner []string
+		switch arg := r.arg; {
+		case depth == maxDepth || len(arg) < 2 || arg[0] != '-' && arg[0] != '@':
+			expanded = append(expanded, arg)
+		case arg[0] == '@' && !strings.Contains(arg, "_path") && !strings.HasPrefix(arg, "@rpath"):
+			inner = splitWords(string(d.world.Read(d.absolute(arg[1:]), maxSize)), !msvc)
+		case nvcc && r.option("--options-file", "-optf"):
+			inner = splitWords(string(d.world.Read(d.absolute(r.value), maxSize)), true)
+		case nvcc && r.option("-Xcompiler", "--compiler-options", "-Xlinker", "--linker-options"):
+			inner = strings.FieldsFunc(r.value, func(c rune) bool { return c == ',' || c == ' ' || c == '"' })
+		case strings.HasPrefix(arg, "-Wl,"), strings.HasPrefix(arg, "-Wp,"), strings.HasPrefix(arg, "-Wa,"):
+			inner = strings.Split(arg[len("-Wl,"):], ",")
+		case arg == "-Xclang", arg == "-Xlinker", arg == "-Xpreprocessor", arg == "-Xassembler":
+		default:
+			expanded = append(expanded, arg)
+		}
+		if inner != nil {
+			expanded = append(expanded, d.expand(inner, depth+1)...)
+		}
+	}
+	return expanded
+}
+
+// flagReader walks a command line.
+type flagReader struct {
+	args       []string
+	arg, value string
+}
+
+func (r *flagReader) next() bool {
+	if len(r.args) == 0 {
+		return false
+	}
+	r.arg, r.args = r.args[0], r.args[1:]
+	return true
+}
+
+func (r *flagReader) takeValue() {
+	if r.value = ""; len(r.args) > 0 {
+		r.value, r.args = r.args[0], r.args[1:]
+	}
+}
+
+// option matches "NAME VALUE" and "NAME=VALUE".
+func (r *flagReader) option(names ...string) bool {
+	for _, name := range names {
+		switch rest, ok := strings.CutPrefix(r.arg, name); {
+		case ok && rest == "":
+			r.takeValue()
+			return true
+		case ok && rest[0] == '=':
+			r.value = rest[1:]
+			return true
+		}
+	}
+	return false
+}
+
+// joined matches what option does, and "NAMEVALUE".
+func (r *flagReader) joined(names ...string) bool {
+	return r.option(names...) || r.prefix(names...)
+}
+
+// prefix matches "NAMEVALUE" alone; the value may be empty.
+func (r *flagReader) prefix(names ...string) bool {
+	for _, name := range names {
+		if rest, ok := strings.CutPrefix(r.arg, name); ok {
+			r.value = rest
+			return true
+		}
+	}
+	return false
+}
+
+func (r *flagReader) is(names ...string) bool { return slices.Contains(names, r.arg) }

@@ -1,0 +1,120 @@
+package inputs
+
+import (
+	"bytes"
+	"path"
+	"path/filepath"
+	"strings"
+
+	"ortbuild/internal/action"
+)
+
+// describeTool asks for what every use of a compiler reads: the programs that
+// its driver starts, their environment, and the libraries that it links unasked.
+func describeTool(tool *action.Tool, kind action.Kind, world World) {
+	for _, name := range toolEnvironment(tool, kind) {
+		world.Getenv(name)
+	}
+	driver := world.Program(tool.Path, "")
+	describeWrapper(driver, world)
+	if isNvcc(tool) {
+		bin := path.Dir(driver)
+		if real, err := filepath.EvalSymlinks(driver); err == nil {
+			bin = path.Dir(filepath.ToSlash(real))
+		}
+		for _, part := range []string{"ptxas", "cudafe++", "fatbinary", "nvlink", "nvcc.profile", "../nvvm/bin/cicc", "../nvvm/libdevice/libdevice.10.bc"} {
+			_ = world.File(path.Join(bin, part)) || world.File(path.Join(bin, part+".exe"))
+		}
+		host := tool.HostCompiler
+		if host == "" {
+			host = "gcc"
+		}
+		describeWrapper(world.Program(host, ""), world)
+	}
+	if tool.MSVCStyle {
+		for _, part := range []string{"c1.dll", "c1xx.dll", "c2.dll"} {
+			world.File(path.Join(path.Dir(driver), part))
+		}
+		return
+	}
+	switch {
+	case kind == action.Link:
+		describeHelper(tool, "ld", world)
+		describeRuntime(tool, world)
+	case tool.ID == "GNU" || isNvcc(tool):
+		describeHelper(tool, "as", world)
+		proper := "cc1plus"
+		if tool.Language == "C" || tool.Language == "ASM" {
+			proper = "cc1"
+		}
+		for _, dir := range tool.LibraryDirs {
+			if strings.Contains(dir, "/lib/gcc") {
+				for _, dir := range []string{dir, strings.Replace(dir, "/lib/gcc", "/libexec/gcc", 1)} {
+					_ = world.File(dir+"/"+proper) || world.File(dir+"/"+proper+".exe")
+				}
+			}
+		}
+	}
+}
+
+func toolEnvironment(tool *action.Tool, kind action.Kind) []string {
+	var names string
+	switch {
+	case tool.MSVCStyle && kind == action.Link:
+		names = "LINK _LINK_"
+	case tool.MSVCStyle:
+		names = "CL _CL_"
+	case kind == action.Link:
+		names = "GCC_EXEC_PREFIX COMPILER_PATH LD_RUN_PATH LDEMULATION GNUTARGET SOURCE_DATE_EPOCH"
+	default:
+		names = "GCC_EXEC_PREFIX COMPILER_PATH SOURCE_DATE_EPOCH"
+	}
+	if strings.Contains(tool.ID, "Clang") {
+		names += " CCC_OVERRIDE_OPTIONS SDKROOT DEVELOPER_DIR MACOSX_DEPLOYMENT_TARGET IPHONEOS_DEPLOYMENT_TARGET"
+	}
+	switch {
+	case isNvcc(tool):
+		names += " NVCC_PREPEND_FLAGS NVCC_APPEND_FLAGS NVCC_CCBIN"
+	case isEmscripten(tool):
+		names += " EMCC_CFLAGS EM_CONFIG"
+	case strings.HasPrefix(programName(tool.Path), "mpi"):
+		names += " OMPI_CC OMPI_CXX OMPI_CPPFLAGS OMPI_CFLAGS OMPI_CXXFLAGS OMPI_LDFLAGS MPICH_CC MPICH_CXX"
+	}
+	return strings.Fields(names)
+}
+
+// describeWrapper asks for the compilers that a script names, if the program is one.
+func describeWrapper(program string, world World) {
+	if program == "" || string(world.Read(program, 2)) != "#!" {
+		return
+	}
+	for _, word := range bytes.FieldsFunc(world.Read(program, 16<<10), func(c rune) bool { return strings.ContainsRune(" \t\r\n\"';=()", c) }) {
+		name := programName(string(word))
+		named := strings.Contains(name, "cc") || strings.Contains(name, "++") || strings.Contains(name, "clang")
+		if named && !bytes.ContainsAny(word, "$*") && word[0] != '-' && !strings.ContainsAny(path.Ext(name), "abcdefghijklmnopqrstuvwxyz") {
+			world.Program(string(word), path.Dir(program))
+		}
+	}
+}
+
+// describeHelper asks for a program of binutils: a cross compiler's own, else the one on the PATH.
+func describeHelper(tool *action.Tool, name string, world World) {
+	for _, dir := range tool.LibraryDirs {
+		if path.Base(dir) == "lib" && strings.Count(path.Base(path.Dir(dir)), "-") >= 2 && world.File(path.Dir(dir)+"/bin/"+name) {
+			return
+		}
+	}
+	world.Program(name, "")
+}
+
+func describeRuntime(tool *action.Tool, world World) {
+	l := linker{describer: &describer{action: &action.Action{}, world: world}, dirs: tool.LibraryDirs}
+	for _, name := range []string{"c", "gcc", "gcc_s", ":crt1.o", ":Scrt1.o", ":crti.o", ":crtbeginS.o"} {
+		l.library(name)
+	}
+	if tool.Language != "C" {
+		l.library("m")
+		l.library("stdc++")
+		l.library("c++")
+	}
+}
