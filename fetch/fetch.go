@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"ortbuild/fetch/internal/transfer"
+	"ortbuild/internal/diag"
 	"ortbuild/internal/event"
 	"ortbuild/internal/source"
 )
@@ -139,6 +140,11 @@ func (f *Fetcher) join(name string, spec source.Spec) *flight {
 	f.flights[string(key)] = joined
 	f.running.Go(func() {
 		defer close(joined.done)
+		defer func() {
+			if recovered := recover(); recovered != nil {
+				joined.err = diag.Internal(recovered)
+			}
+		}()
 		joined.tree, joined.err = f.tree(f.ctx, name, spec)
 	})
 	return joined

@@ -36,7 +36,7 @@ func (f *Folder) buildRequest(targets []string) engine.Request {
 
 // commandEnv is the environment of the commands and tests that run in the folder.
 func (f *Folder) commandEnv() []string {
-	return f.session.childEnv(request.Overlay(f.buildEnv, f.state.PresetEnv))
+	return f.session.childEnv(request.Overlay(f.buildEnv, f.state.PresetEnv), f.config)
 }
 
 // withPlan runs work, and if the saved plan proves damaged, once more after making it again.

@@ -71,7 +71,14 @@ func (e *evaluation) interpret(ctx context.Context, followed []string) error {
 	}
 	in := interp.New(ctx, config)
 	e.project = in.Project
-	return in.Configure()
+	if err := e.world.deps.Begin(cache); err != nil {
+		return err
+	}
+	err = in.Configure()
+	if saved := e.world.deps.Finish(err == nil); err == nil {
+		return saved
+	}
+	return err
 }
 
 func (e *evaluation) keptStamps() map[string]string {

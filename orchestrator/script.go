@@ -22,7 +22,10 @@ func (s *Session) RunScript(ctx context.Context, script string, defines []reques
 	for i, arg := range args {
 		config.Variables["CMAKE_ARGV"+strconv.Itoa(i+1)] = arg
 	}
-	return interp.New(ctx, config).RunScript(script)
+	if err := interp.New(ctx, config).RunScript(script); err != nil {
+		return err
+	}
+	return config.Host.(*world).deps.Finish(true)
 }
 
 // scriptConfig sets up an interpreter that belongs to no build folder.

@@ -11,6 +11,8 @@ import (
 	"slices"
 	"sync"
 
+	"golang.org/x/term"
+
 	"ortbuild/fetch"
 	"ortbuild/internal/cmake/interp"
 	"ortbuild/internal/cmake/stdlib"
@@ -18,6 +20,7 @@ import (
 	"ortbuild/internal/report"
 	"ortbuild/internal/request"
 	"ortbuild/internal/store"
+	"ortbuild/orchestrator/internal/deps"
 	"ortbuild/orchestrator/internal/engine"
 	"ortbuild/orchestrator/internal/host"
 	"ortbuild/orchestrator/internal/probe"
@@ -48,6 +51,7 @@ func NewSession(settings request.Settings, events event.Sink) *Session {
 		store: store.Open(settings.CacheDir), pool: engine.NewPool(settings.Jobs, settings.Memory),
 		fetcher: fetch.New(fetch.Options{
 			StoreDir: settings.CacheDir, Mirror: settings.Mirror, Offline: settings.Offline, Env: settings.Env, Events: events,
+			Refresh: deps.Updating(settings.Env), Interactive: term.IsTerminal(int(os.Stdin.Fd())),
 		}),
 		shared: host.NewShared(), library: sync.OnceValue(stdlib.New),
 	}
@@ -81,7 +85,7 @@ func defaultCacheDir() string {
 }
 
 // childEnv returns env with what a nested ortbuild needs to work as this one does.
-func (s *Session) childEnv(env []string) []string {
+func (s *Session) childEnv(env []string, config request.Configuration) []string {
 	passed := map[string]*string{"ORTBUILD_CACHE_DIR": &s.settings.CacheDir}
 	if s.settings.Mirror != "" {
 		passed["ORTBUILD_MIRROR"] = &s.settings.Mirror
@@ -91,7 +95,7 @@ func (s *Session) childEnv(env []string) []string {
 			passed[name] = new("1")
 		}
 	}
-	return slices.Clip(request.Overlay(env, passed))
+	return slices.Concat(request.Overlay(env, passed), deps.Environ(env, config.SourceDir, config.BuildDir, config.Deps))
 }
 
 func inform(events event.Sink, format string, args ...any) {

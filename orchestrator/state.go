@@ -124,7 +124,7 @@ func (f *Folder) staleness() string {
 	if err != nil {
 		return "the last configure did not finish"
 	}
-	reason, refreshed := host.Check(record, f.session.childEnv(f.env))
+	reason, refreshed := host.Check(record, f.session.childEnv(f.env, f.config))
 	if refreshed != nil {
 		_ = replaceFile(recordFile(f.Dir()), refreshed, 0o600) // the old record is as right, only slower
 	}

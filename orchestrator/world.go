@@ -10,7 +10,9 @@ import (
 	"ortbuild/internal/cmake/model"
 	"ortbuild/internal/event"
 	"ortbuild/internal/request"
+	"ortbuild/orchestrator/internal/deps"
 	"ortbuild/orchestrator/internal/host"
+	"ortbuild/orchestrator/internal/options"
 	"ortbuild/orchestrator/internal/probe"
 )
 
@@ -24,6 +26,7 @@ type world struct {
 	interp.Prober
 	interp.Fetcher
 
+	deps     *deps.Session
 	startEnv []string
 	envRead  sync.Map // names
 }
@@ -36,11 +39,24 @@ func (f *Folder) newWorld(ctx context.Context, dry bool) *world {
 func (s *Session) newWorld(ctx context.Context, config request.Configuration, env []string, events event.Sink, dry bool) *world {
 	w := &world{startEnv: env}
 	w.Host = host.New(ctx, host.Options{
-		Env: slices.Concat(s.childEnv(env), s.pool.Env()), SourceDir: config.SourceDir, BuildDir: config.BuildDir,
+		Env: slices.Concat(s.childEnv(env, config), s.pool.Env()), SourceDir: config.SourceDir, BuildDir: config.BuildDir,
 		WorkDir: s.settings.WorkDir, Shared: s.shared, Events: events, Dry: dry,
 	})
 	w.Prober = probe.New(ctx, w.Host, s.probes, events)
+	w.deps = deps.New(ctx, deps.Options{
+		Fetcher: s.fetcher, Store: s.store, Host: w.Host, Events: events, Dry: dry,
+		SourceDir: config.SourceDir, BuildDir: config.BuildDir, Name: lockName(config), Local: config.Deps,
+		Locked: s.settings.Locked, Offline: s.settings.Offline, Unpinned: deps.Updating(env),
+	})
+	w.Fetcher = w.deps
+	w.envRead.Store(deps.AcceptVariable, nil)
 	return w
+}
+
+// lockName is what the lock file calls a configuration. Where its dependencies come from is no part of that.
+func lockName(config request.Configuration) string {
+	config.Deps = nil
+	return options.FolderName(config)
 }
 
 func (w *world) LookupEnv(name string) (string, bool) {

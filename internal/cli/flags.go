@@ -64,6 +64,7 @@ func commonFlags() []cli.Flag {
 		textFlag(dependencies, "mirror", "take downloads from `DIR|URL`, which holds HOST/PATH [$ORTBUILD_MIRROR]"),
 		listFlag(dependencies, "dep", "take a dependency from a folder, `NAME=DIR`"),
 		switchFlag(dependencies, "locked", "refuse anything that differs from ortbuild.lock [$ORTBUILD_LOCKED]"),
+		listFlag(dependencies, "accept-hash", "check a dependency against another hash than the project's, `NAME=ALGORITHM=HEX` [$ORTBUILD_ACCEPT_HASH]"),
 
 		textFlag(reports, "report", "write a JSON summary to `FILE`"),
 		textFlag(reports, "trace", "write a Chrome trace to `FILE`"),
@@ -140,6 +141,9 @@ func (a *app) settings(c *cli.Context) (request.Settings, error) {
 	}
 	if !strings.Contains(settings.Mirror, "://") {
 		settings.Mirror = a.absolute(settings.Mirror)
+	}
+	if c != nil && c.IsSet("accept-hash") {
+		settings.Env = request.Overlay(settings.Env, map[string]*string{"ORTBUILD_ACCEPT_HASH": new(strings.Join(c.StringSlice("accept-hash"), ","))})
 	}
 	if settings.Jobs, err = parseJobs(flags.text("jobs")); err != nil {
 		return settings, err

@@ -124,6 +124,7 @@ func (c *Console) showDiagnostic(d *diag.Diagnostic) {
 
 func (c *Console) showDownload(d event.Download) {
 	switch {
+	case d.Failed: // whoever needed it says why
 	case d.Finished && d.Done > 0:
 		c.write(c.out, fmt.Sprintf("Fetched %s (%s)\n", d.Name, humanize.Bytes(uint64(d.Done))))
 	case d.Finished:

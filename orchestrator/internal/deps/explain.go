@@ -8,6 +8,7 @@ import (
 	"strings"
 	"sync"
 
+	"ortbuild/internal/archive"
 	"ortbuild/internal/cmake/interp"
 	"ortbuild/internal/diag"
 	"ortbuild/internal/event"
@@ -40,6 +41,9 @@ func explain(entry *Entry, origin *diag.Origin, err error) *diag.Diagnostic {
 	}
 	if _, offline := errors.AsType[*source.OfflineError](err); offline {
 		return problem.WithHint("where there is a network, run `ortbuild deps vendor DIR` with the same options; then build with --mirror DIR")
+	}
+	if errors.Is(err, archive.ErrNotArchive) {
+		return problem.WithHint("a proxy or login page may have answered; for a plain file, the project needs DOWNLOAD_NO_EXTRACT")
 	}
 	if failed, ok := errors.AsType[*source.TransferError](err); ok && failed.Code == source.CodeCertificate {
 		return problem.WithHint("if the server has a private certificate authority, name its file in SSL_CERT_FILE")
@@ -103,7 +107,7 @@ func (s *Session) warnIfMoving(dep *interp.Dependency, pinned source.Spec) {
 	}
 	warning := diag.Warningf(dep.Origin, "the URL of %s names a branch, so what it serves will change", dep.Name)
 	if pinned.Hash.IsZero() {
-		warning.WithNote("the copy that this machine fetched first is used until --fresh is given")
+		warning.WithNote("the copy that this machine fetched first is used until `ortbuild deps fetch --update`")
 	}
 	s.Events(event.Diagnostic{Diagnostic: warning.WithHint("name a tag or a commit in the URL")})
 }

@@ -37,6 +37,12 @@ const (
 // NAME=ALGORITHM=HEX hashes that replace those the project gives.
 const AcceptVariable = "ORTBUILD_ACCEPT_HASH"
 
+// UpdateVariable, when set, has the lock file ignored and every tag and URL without a hash looked up again.
+const UpdateVariable = "ORTBUILD_DEPS_UPDATE"
+
+// Updating reports whether env sets UpdateVariable.
+func Updating(env []string) bool { return proc.Getenv(env, UpdateVariable) != "" }
+
 // Options describes one configuration.
 type Options struct {
 	Fetcher *fetch.Fetcher // shared by all configurations of the process
@@ -47,20 +53,21 @@ type Options struct {
 	SourceDir, BuildDir string
 	// Name is what the lock file calls the configuration: the NAME of out/NAME.
 	Name string
-	// Cache holds the -D values. It may be nil.
-	Cache model.Cache
 	// Local maps names to the folders given with --dep.
 	Local   map[string]string
 	Locked  bool
 	Offline bool
 	// Unpinned ignores the lock file, in order to make it anew.
 	Unpinned bool
+	// Dry leaves no list in the build folder.
+	Dry bool
 }
 
 // Session implements interp.Fetcher. It is not safe for concurrent use.
 type Session struct {
 	Options
 	ctx     context.Context
+	cache   model.Cache
 	nested  bool
 	journal string
 	lock    *Lock // nil without a lock file
@@ -90,8 +97,7 @@ func Environ(env []string, sourceDir, buildDir string, local map[string]string) 
 	}
 }
 
-// New returns the session for one run of the interpreter, and starts the
-// downloads that are known to be needed.
+// New returns the session for one run of the interpreter.
 func New(ctx context.Context, options Options) *Session {
 	s := &Session{Options: options, ctx: ctx, idle: map[string]bool{}}
 	env := s.Host.Environ()
@@ -109,19 +115,20 @@ func New(ctx context.Context, options Options) *Session {
 		s.Host.Observe(path)
 		s.lock, s.lockErr = ReadLock(path)
 	}
-	if s.BuildDir != "" {
-		// As under CMake, no run sees the package redirects of the one before.
-		redirects := s.BuildDir + "/CMakeFiles/pkgRedirects"
-		if _, err := os.Stat(redirects); err == nil {
-			_ = s.Host.RemoveAll(redirects)
-		}
-		s.startExpected()
-	}
 	return s
 }
 
+// Begin prepares for configuring with the given cache, and starts the downloads that are known to be needed.
+func (s *Session) Begin(cache model.Cache) error {
+	s.cache = cache
+	s.startExpected()
+	// As under CMake, no run sees the package redirects of the one before.
+	redirects := s.BuildDir + "/CMakeFiles/pkgRedirects"
+	return errors.Join(s.Host.RemoveAll(redirects), s.Host.MkdirAll(redirects))
+}
+
 func (s *Session) cached(name string) string {
-	if entry := s.Cache[name]; entry != nil {
+	if entry := s.cache[name]; entry != nil {
 		return entry.Value
 	}
 	return ""
@@ -348,6 +355,9 @@ func within(path, dir string) bool {
 func (s *Session) Finish(succeeded bool) error {
 	if succeeded && !s.nested {
 		s.warnOfUnusedLocals()
+	}
+	if s.Dry {
+		return nil
 	}
 	var problems []error
 	if s.BuildDir != "" {

@@ -1,0 +1,126 @@
+package content
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"path"
+	"slices"
+	"strconv"
+	"strings"
+
+	"ortbuild/internal/cmake/interp"
+	"ortbuild/internal/diag"
+	"ortbuild/internal/proc"
+	"ortbuild/internal/source"
+)
+
+// The commands of the scripts that steps run while building.
+const (
+	populateStepCommand = "_ortbuild_populate"
+	loggedStepCommand   = "_ortbuild_run_logged"
+)
+
+const orderVersion = 1
+
+// order is what a download step is to do.
+type order struct {
+	Version    int
+	Dependency interp.Dependency
+	// These are what a Dependency leaves out of its JSON.
+	Access   source.Access
+	NoUpdate bool
+	// CopyTo is the folder that wants a file which is not unpacked.
+	CopyTo string
+}
+
+// planPopulation gives the download step its command. That step patches too,
+// so that it is a pristine copy that is patched, unless something must come between.
+func (p *project) planPopulation(in *interp.Interp) error {
+	download, update, patch := p.step("download"), p.step("update"), p.step("patch")
+	dep := *p.dependency
+	dep.Origin = &diag.Origin{Pos: p.origin.Pos}
+	dep.Source = preferSupplied(in, dep.Source, p.options, p.dirs["DOWNLOAD_DIR"])
+	dep.PatchLater = len(update.commands)+len(patch.files) > 0 || len(update.after)+len(patch.after) > 2 ||
+		hasGeneratorExpression(dep.Patch) || dep.Source.FileName != ""
+	if !dep.PatchLater && len(dep.Patch) > 0 {
+		patch.commands, patch.comment = nil, "Patched '"+p.name+"'"
+		download.comment = "Performing download and patch steps for '" + p.name + "'"
+	}
+	o := order{Version: orderVersion, Dependency: dep, Access: dep.Source.Access, NoUpdate: dep.Source.Git != nil && dep.Source.Git.NoUpdate}
+	if dep.Source.FileName != "" && p.downloadedFile != dep.Source.URLs[0] {
+		o.CopyTo = p.dirs["DOWNLOAD_DIR"]
+	}
+	text, err := json.Marshal(o)
+	if err != nil {
+		return err
+	}
+	// JSON has "]=" only within strings, where the escape means the same.
+	text = bytes.ReplaceAll(text, []byte("]="), []byte(`]\u003d`))
+	script := p.stamp("download.cmake")
+	code := fmt.Sprintf("include(ExternalProject)\n%s([=[%s]=])\n", populateStepCommand, text)
+	download.commands = [][]string{{in.Get("CMAKE_COMMAND"), "-P", script}}
+	download.files = slices.Concat(download.files, []string{script}, in.Host.Inputs(&dep))
+	return in.Host.WriteFile(script, []byte(code), 0o600) // it may hold a password
+}
+
+func populateStep(call *interp.Call) error {
+	var o order
+	if len(call.Args) != 1 || json.Unmarshal([]byte(call.Args[0]), &o) != nil || o.Version != orderVersion {
+		return errors.New("this script is damaged, or another version of ortbuild wrote it; configure again with --fresh")
+	}
+	dep := &o.Dependency
+	if dep.Source.Access = o.Access; dep.Source.Git != nil {
+		dep.Source.Git.NoUpdate = o.NoUpdate
+	}
+	if err := call.Host.Populate(dep); err != nil || o.CopyTo == "" {
+		return err
+	}
+	return copyInto(call.Interp, path.Join(dep.Dir, dep.Source.FileName), o.CopyTo)
+}
+
+// loggedStep runs the commands after "--" on the script's command line, with
+// their output in the files that OUTPUT and ERRORS name.
+func loggedStep(call *interp.Call) error {
+	var commands [][]string
+	count, _ := strconv.Atoi(call.Get("CMAKE_ARGC"))
+	for i := range count {
+		if word := call.Get("CMAKE_ARGV" + strconv.Itoa(i)); word == "COMMAND" {
+			commands = append(commands, nil)
+		} else if len(commands) > 0 {
+			commands[len(commands)-1] = append(commands[len(commands)-1], word)
+		}
+	}
+	files := slices.Compact([]string{call.Get("OUTPUT"), call.Get("ERRORS")})
+	logs := make([]bytes.Buffer, len(files))
+	var failure *diag.Diagnostic
+	for _, command := range commands {
+		exits, err := call.Host.Run([]proc.Spec{{Args: command, Stdout: &logs[0], Stderr: &logs[len(logs)-1]}}, 0)
+		if err == nil && exits[0].Code != 0 {
+			err = fmt.Errorf("exit status %d", exits[0].Code)
+		}
+		if err != nil {
+			failure = diag.Errorf(nil, "%s failed: %w", source.Redact(strings.Join(command, " ")), err)
+			break
+		}
+	}
+	for i, file := range files {
+		if err := call.Host.WriteFile(file, logs[i].Bytes(), 0); err != nil {
+			return err
+		}
+		if failure == nil {
+			continue
+		}
+		failure.WithNote("see %s", file)
+		if text := strings.TrimSpace(logs[i].String()); call.Truthy("SHOW") && text != "" {
+			const shownLines = 200
+			lines := strings.Split(text, "\n")
+			failure.Notes = append(failure.Notes, lines[max(0, len(lines)-shownLines):]...)
+		}
+	}
+	if failure != nil {
+		return failure
+	}
+	return nil
+}
