@@ -1,5 +1,14 @@
 package cli
 
-import "errors"
+import (
+	"os"
 
-func (a *app) runCMakeTool([]string) error { return errors.New("cmake -E is not available yet") }
+	"ortbuild/internal/cmake/tool"
+)
+
+func (a *app) runCMakeTool(args []string) error {
+	if status := tool.Run(a.ctx, args, a.workDir, os.Environ(), os.Stdin, a.stdout, a.stderr); status != 0 {
+		return exitStatus(status)
+	}
+	return nil
+}

@@ -248,17 +248,12 @@ func Collapse(p, base string) string {
 
 // Between returns the way from the folder dir to p, both full, as file(RELATIVE_PATH) does: "" when they are the same.
 func Between(dir, p string) string {
-	folderEnding := strings.HasSuffix(p, "/")
 	dir, p = Collapse(dir, ""), Collapse(p, "")
 	if !strings.EqualFold(RootName(dir), RootName(p)) {
 		return p
 	}
 	to, from := dropCommon(names(p), names(dir))
-	way := strings.Repeat("../", len(from)) + strings.Join(to, "/")
-	if folderEnding && len(to) > 0 {
-		way += "/"
-	}
-	return way
+	return strings.Repeat("../", len(from)) + strings.Join(to, "/")
 }
 
 // ToSlashes turns backslashes to slashes, and drops repeated ones and a final one.

@@ -11,6 +11,10 @@ func Match(pattern, name string) bool {
 	if runtime.GOOS == "windows" || runtime.GOOS == "darwin" {
 		pattern, name = strings.ToLower(pattern), strings.ToLower(name)
 	}
+	return match(pattern, name, false)
+}
+
+func match(pattern, name string, starTakesSlash bool) bool {
 	p, n := 0, 0
 	afterStar, resume := -1, 0
 	for n < len(name) {
@@ -19,7 +23,7 @@ func Match(pattern, name string) bool {
 			afterStar, resume = p, n
 		} else if width := matchByte(pattern[p:], name[n]); width > 0 {
 			p, n = p+width, n+1
-		} else if afterStar >= 0 && name[resume] != '/' {
+		} else if afterStar >= 0 && (starTakesSlash || name[resume] != '/') {
 			resume++
 			p, n = afterStar, resume
 		} else {

@@ -55,9 +55,14 @@ type Files interface {
 	Symlink(target, path string) error
 	Chmod(path string, mode fs.FileMode) error
 	SetModTime(path string, when time.Time) error
+	// CopyModTime gives to the time of from, without making that time an input.
+	CopyModTime(from, to string) error
 	HardLink(existing, path string) error
 	// CopyFile is WriteFile with another file's content, which need not fit in memory.
 	CopyFile(from, to string, mode fs.FileMode) error
+	// Lock takes an advisory lock on a file. With a negative timeout it waits
+	// for ever; else it may fail with context.DeadlineExceeded.
+	Lock(path string, timeout time.Duration) (release func(), err error)
 
 	// Code that reaches files by itself, not through the methods above, calls
 	// Expose before, and afterwards Observe for what it read and Adopt for what it wrote.
@@ -68,6 +73,8 @@ type Files interface {
 	Observe(paths ...string)
 	// Adopt says that configuring changed paths, and anything below them.
 	Adopt(paths ...string)
+	// Unsettle says that the next build must configure again, whatever changes, and why.
+	Unsettle(reason string)
 }
 
 // Glob is a search for file names.

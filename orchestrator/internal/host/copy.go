@@ -13,7 +13,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/gofrs/flock"
 	"golang.org/x/sync/errgroup"
 
 	"ortbuild/internal/diag"
@@ -69,11 +68,11 @@ func (h *Host) installCopy(m *mount) error {
 		return err
 	}
 	// Builds may share one folder of dependencies.
-	lock := flock.New(m.statePath(lockFile))
-	if _, err := lock.TryLockContext(h.ctx, 20*time.Millisecond); err != nil {
+	release, err := lockOnDisk(h.ctx, m.statePath(lockFile), -1)
+	if err != nil {
 		return err
 	}
-	defer lock.Close()
+	defer release()
 	if m.isCopied() {
 		return nil
 	}

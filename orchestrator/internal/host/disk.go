@@ -18,12 +18,13 @@ const permissionBits = fs.ModePerm | fs.ModeSetuid | fs.ModeSetgid | fs.ModeStic
 // replaceFile gives a file new content in one step, so that no reader sees a part of it.
 func replaceFile(name string, data []byte, mode fs.FileMode) error {
 	return replace(name, mode, bytes.NewReader(data), func(size int64) bool {
-		if size != int64(len(data)) {
-			return false
-		}
-		old, err := os.ReadFile(name)
-		return err == nil && bytes.Equal(old, data)
+		return size == int64(len(data)) && hasContent(name, data)
 	})
+}
+
+func hasContent(name string, data []byte) bool {
+	old, err := os.ReadFile(name)
+	return err == nil && bytes.Equal(old, data)
 }
 
 // replaceWithCopy is replaceFile with the content of another file.

@@ -21,7 +21,6 @@ const (
 	modTimeFact
 	sizeFact
 	variableFact
-	factKinds
 )
 
 type factKey struct {

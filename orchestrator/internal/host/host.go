@@ -33,6 +33,9 @@ type Options struct {
 	Events event.Sink
 	// Dry keeps writes in memory until a process needs them, and records nothing.
 	Dry bool
+	// BeforeSourceChange, when not nil, is called before a file of the project's
+	// own folder really changes, and before a process that may change one.
+	BeforeSourceChange func()
 }
 
 // Host is the world of one configuration. It is safe for concurrent use.
@@ -86,6 +89,16 @@ func New(ctx context.Context, options Options) *Host {
 
 // WorkDir is where a process with no Dir runs.
 func (h *Host) WorkDir() string { return h.options.WorkDir }
+
+// beforeChanging calls BeforeSourceChange if name is the project's own, unless
+// unchanged, which may be nil, says that the write at hand will leave it alone.
+func (h *Host) beforeChanging(name string, unchanged func() bool) {
+	notify := h.options.BeforeSourceChange
+	if notify != nil && !h.options.Dry && within(name, h.options.SourceDir) && !within(name, h.scratch) &&
+		(unchanged == nil || !unchanged()) {
+		notify()
+	}
+}
 
 // within reports whether name is root or lies below it. Nothing is within "".
 func within(name, root string) bool {

@@ -19,6 +19,8 @@ type ledger struct {
 	assigned map[string]bool
 	// ranProcess says that anything in the build folder may be configuring's work.
 	ranProcess bool
+	// unsettled is why the next build must configure again, or "".
+	unsettled string
 }
 
 // searched is a glob and what it first found.
@@ -58,6 +60,13 @@ func (h *Host) Adopt(paths ...string) {
 			h.held.drop(name)
 		}
 	}
+}
+
+// Unsettle says that the next build must configure again, whatever changes, and why.
+func (h *Host) Unsettle(reason string) {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	h.ledger.unsettled = reason
 }
 
 func (h *Host) adopt(name string) {
@@ -129,7 +138,7 @@ func (h *Host) isLeftByConfiguring(name string) bool {
 func (h *Host) Record() []byte {
 	h.mu.Lock()
 	defer h.mu.Unlock()
-	var r record
+	r := record{void: h.ledger.unsettled}
 	if h.options.Dry || slices.ContainsFunc(h.mounts, func(m *mount) bool { return !m.real }) {
 		r.void = "the last configure did not put its files on disk"
 		return r.encode()

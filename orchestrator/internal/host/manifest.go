@@ -9,7 +9,7 @@ import (
 	"strings"
 )
 
-const manifestHeader = "ortbuild copy manifest 1\n"
+const manifestFormat = "ortbuild copy manifest 1"
 
 // manifest lists the files of a copy as ortbuild left them, by relative path.
 // It serves only to tell whether a copy that must go holds someone's work.
@@ -20,24 +20,24 @@ type fileState struct{ size, modified int64 }
 func stateOf(info fs.FileInfo) fileState { return fileState{info.Size(), info.ModTime().UnixNano()} }
 
 func (files manifest) encode() []byte {
-	e := newEncoder(manifestHeader)
-	e.number(int64(len(files)))
+	e := newEncoder(manifestFormat)
+	e.Len(len(files))
 	for _, name := range slices.Sorted(maps.Keys(files)) {
 		e.path(name)
-		e.number(files[name].size)
-		e.number(files[name].modified)
+		e.Int(files[name].size)
+		e.Int(files[name].modified)
 	}
-	return e.finish()
+	return e.Seal()
 }
 
 // loadManifest returns an empty manifest for one that is missing or damaged, so that every file counts as an edit.
 func loadManifest(m *mount) manifest {
 	data, _ := os.ReadFile(m.statePath(manifestFile))
-	d := newDecoder(manifestHeader, data)
+	d := newDecoder(manifestFormat, data)
 	files := manifest{}
-	for range d.count() {
+	for range d.Len() {
 		name := d.path()
-		files[name] = &fileState{d.number(), d.number()}
+		files[name] = &fileState{d.Int(), d.Int()}
 	}
 	return files
 }

@@ -2,10 +2,7 @@ package host
 
 import (
 	"context"
-	"io"
 	"maps"
-	"os"
-	"sync"
 	"time"
 
 	"ortbuild/internal/proc"
@@ -25,7 +22,7 @@ func (h *Host) Run(pipeline []proc.Spec, timeout time.Duration) ([]proc.Exit, er
 		ctx, cancel = context.WithTimeout(ctx, timeout)
 		defer cancel()
 	}
-	exits, err := runPipeline(ctx, specs)
+	exits, err := proc.Pipeline(ctx, specs)
 	h.conclude(specs, named)
 	return exits, err
 }
@@ -51,8 +48,14 @@ func (h *Host) prepare(pipeline []proc.Spec) (specs []proc.Spec, named []string,
 		if err != nil {
 			return nil, nil, err
 		}
-		if err := h.noteProcess(spec, env, paths); err != nil {
+		if err := h.noteProcess(spec, paths); err != nil {
 			return nil, nil, err
+		}
+		if !isGit(spec.Args[0]) {
+			h.beforeChanging(spec.Dir, func() bool { return spec.Dir == h.options.WorkDir })
+			for _, name := range paths {
+				h.beforeChanging(name, nil)
+			}
 		}
 		specs, named = append(specs, spec), append(named, paths...)
 	}
@@ -76,42 +79,4 @@ func (h *Host) conclude(specs []proc.Spec, named []string) {
 	for _, spec := range specs {
 		h.noteRepository(spec)
 	}
-}
-
-func runPipeline(ctx context.Context, specs []proc.Spec) ([]proc.Exit, error) {
-	ends := make([][]io.Closer, len(specs))
-	closeEnds := func(i int) {
-		for _, end := range ends[i] {
-			end.Close()
-		}
-	}
-	for i := 1; i < len(specs); i++ {
-		reader, writer, err := os.Pipe()
-		if err != nil {
-			for j := range ends {
-				closeEnds(j)
-			}
-			return nil, err
-		}
-		specs[i-1].Stdout, specs[i].Stdin = writer, reader
-		ends[i-1], ends[i] = append(ends[i-1], writer), append(ends[i], reader)
-	}
-	ctx, abort := context.WithCancelCause(ctx)
-	defer abort(nil)
-	exits := make([]proc.Exit, len(specs))
-	var running sync.WaitGroup
-	var failure error
-	var first sync.Once
-	for i, spec := range specs {
-		running.Go(func() {
-			defer closeEnds(i)
-			var err error
-			if exits[i], err = proc.Run(ctx, spec); err != nil {
-				first.Do(func() { failure = err })
-				abort(err)
-			}
-		})
-	}
-	running.Wait()
-	return exits, failure
 }

@@ -52,7 +52,7 @@ func (h *Host) namedPaths(spec proc.Spec) []string {
 }
 
 // noteProcess records a process's program, the files that it names, and the variables that it is likely to read.
-func (h *Host) noteProcess(spec proc.Spec, env environment, named []string) error {
+func (h *Host) noteProcess(spec proc.Spec, named []string) error {
 	for _, name := range named {
 		h.note(contentFact, name)
 	}
@@ -73,21 +73,11 @@ func (h *Host) noteProcess(spec proc.Spec, env environment, named []string) erro
 	if strings.ContainsRune(filepath.ToSlash(spec.Args[0]), '/') {
 		return nil
 	}
-	endings := []string{""}
-	if runtime.GOOS == "windows" {
-		endings = []string{"", ".com", ".exe", ".bat", ".cmd"}
-	}
-	searchPath, _ := env.lookup("PATH")
-	for _, dir := range filepath.SplitList(searchPath) {
-		if dir = filepath.ToSlash(dir); !isAbs(dir) {
-			dir = join(spec.Dir, dir)
-		}
-		for _, ending := range endings {
-			program := h.clean(join(dir, spec.Args[0]+ending))
-			h.note(contentFact, program)
-			if mode, ok := h.mode(program, true); ok && mode.IsRegular() && (mode&0o111 != 0 || runtime.GOOS == "windows") {
-				return h.expose(program)
-			}
+	for _, program := range proc.Candidates(spec.Args[0], spec.Dir, spec.Env) {
+		program = h.clean(program)
+		h.note(contentFact, program)
+		if mode, ok := h.mode(program, true); ok && mode.IsRegular() && (mode&0o111 != 0 || runtime.GOOS == "windows") {
+			return h.expose(program)
 		}
 	}
 	return &fs.PathError{Op: "run", Path: spec.Args[0], Err: fs.ErrNotExist}

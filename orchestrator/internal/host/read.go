@@ -98,21 +98,25 @@ func (h *Host) stat(name string, kind factKind) (interp.FileInfo, bool) {
 
 // ModTime returns when a file was last modified.
 func (h *Host) ModTime(name string) (time.Time, error) {
-	_, when, err := h.measure(name, modTimeFact)
+	_, when, err := h.noteMeasure(name, modTimeFact)
 	return when, err
 }
 
 // FileSize returns the length of a file.
 func (h *Host) FileSize(name string) (int64, error) {
-	size, _, err := h.measure(name, sizeFact)
+	size, _, err := h.noteMeasure(name, sizeFact)
 	return size, err
 }
 
-func (h *Host) measure(name string, kind factKind) (int64, time.Time, error) {
+func (h *Host) noteMeasure(name string, kind factKind) (int64, time.Time, error) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	name = h.clean(name)
 	h.note(kind, name)
+	return h.measure(name)
+}
+
+func (h *Host) measure(name string) (int64, time.Time, error) {
 	at := h.locate(name, true)
 	if at.node != nil {
 		return int64(len(at.node.data)), at.node.modTime, nil

@@ -1,18 +1,12 @@
 package host
 
 import (
-	"bytes"
-	"encoding/binary"
-	"hash/crc32"
-	"strings"
+	"ortbuild/internal/wire"
 )
 
-// recordHeader names the format and its version.
-const recordHeader = "ortbuild configure inputs 1\n"
+const recordFormat = "ortbuild configure inputs 1"
 
-// record is what Record stores. After the header come varints and strings
-// with their lengths, each path less the start it shares with the one before,
-// and last a CRC-32 of all that.
+// record is what Record stores.
 type record struct {
 	void    string // why no later run may rely on it, or ""
 	facts   []*fact
@@ -20,158 +14,95 @@ type record struct {
 }
 
 func (r *record) encode() []byte {
-	e := newEncoder(recordHeader)
-	e.text(r.void)
-	e.number(int64(len(r.facts)))
+	e := newEncoder(recordFormat)
+	e.String(r.void)
+	e.Len(len(r.facts))
 	for _, f := range r.facts {
-		e.number(int64(f.kind))
+		e.Uint(uint64(f.kind))
 		e.path(f.name)
-		e.text(f.value)
+		e.String(f.value)
 		e.stamp(f.stamp)
 	}
-	e.number(int64(len(r.surveys)))
+	e.Len(len(r.surveys))
 	for _, s := range r.surveys {
 		e.path(s.base)
-		e.text(strings.Join(s.parts, "/"))
-		e.flags(s.recurse, s.follow, s.directories)
-		e.text(s.skip)
-		e.text(s.result)
-		e.number(int64(len(s.folders)))
+		e.Strings(s.parts)
+		e.Bool(s.recurse)
+		e.Bool(s.follow)
+		e.Bool(s.directories)
+		e.String(s.skip)
+		e.String(s.result)
+		e.Len(len(s.folders))
 		for _, folder := range s.folders {
 			e.path(folder.name)
 			e.stamp(folder.stamp)
 		}
 	}
-	return e.finish()
+	return e.Seal()
 }
 
 func decodeRecord(data []byte) (*record, bool) {
-	d := newDecoder(recordHeader, data)
-	r := &record{void: d.text()}
-	for range d.count() {
-		kind := factKind(d.number())
-		d.failed = d.failed || kind >= factKinds
-		r.facts = append(r.facts, &fact{factKey: factKey{kind, d.path()}, value: d.text(), stamp: d.stamp()})
-	}
-	for range d.count() {
-		s := &surveyed{search: search{base: d.path(), parts: strings.Split(d.text(), "/")}}
-		d.flags(&s.recurse, &s.follow, &s.directories)
-		s.skip, s.result = d.text(), d.text()
-		for range d.count() {
-			s.folders = append(s.folders, stampedFolder{d.path(), d.stamp()})
+	d := newDecoder(recordFormat, data)
+	r := &record{void: d.String()}
+	r.facts = wire.List(d.Decoder, func() *fact {
+		return &fact{factKey: factKey{factKind(d.Uint()), d.path()}, value: d.String(), stamp: d.stamp()}
+	})
+	r.surveys = wire.List(d.Decoder, func() *surveyed {
+		return &surveyed{
+			search: search{base: d.path(), parts: d.Strings(), recurse: d.Bool(), follow: d.Bool(), directories: d.Bool()},
+			skip:   d.String(), result: d.String(),
+			folders: wire.List(d.Decoder, func() stampedFolder { return stampedFolder{d.path(), d.stamp()} }),
 		}
-		r.surveys = append(r.surveys, s)
-	}
-	return r, !d.failed
+	})
+	return r, d.Err() == nil
 }
 
+// encoder writes each path less the start that it shares with the one before.
 type encoder struct {
-	data     []byte
+	*wire.Encoder
 	lastPath string
 }
 
-func newEncoder(header string) *encoder { return &encoder{data: []byte(header)} }
-
-func (e *encoder) number(n int64) { e.data = binary.AppendVarint(e.data, n) }
-
-func (e *encoder) text(text string) {
-	e.number(int64(len(text)))
-	e.data = append(e.data, text...)
-}
+func newEncoder(format string) *encoder { return &encoder{Encoder: wire.NewFrame(format)} }
 
 func (e *encoder) path(name string) {
 	shared := 0
 	for shared < min(len(name), len(e.lastPath)) && name[shared] == e.lastPath[shared] {
 		shared++
 	}
-	e.number(int64(shared))
-	e.text(name[shared:])
+	e.Len(shared)
+	e.String(name[shared:])
 	e.lastPath = name
 }
 
-func (e *encoder) flags(flags ...bool) {
-	var bits int64
-	for i, flag := range flags {
-		if flag {
-			bits |= 1 << i
-		}
-	}
-	e.number(bits)
-}
-
 func (e *encoder) stamp(s stamp) {
-	for _, n := range [...]int64{s.size, s.modified, s.changed - s.modified, int64(s.inode)} {
-		e.number(n)
-	}
+	e.Int(s.size)
+	e.Int(s.modified)
+	e.Int(s.changed - s.modified)
+	e.Uint(s.inode)
 }
 
-func (e *encoder) finish() []byte {
-	return binary.LittleEndian.AppendUint32(e.data, crc32.ChecksumIEEE(e.data))
-}
-
-// decoder reads what an encoder wrote. After a failure it yields zeros.
 type decoder struct {
-	data     []byte
+	*wire.Decoder
 	lastPath string
-	failed   bool
 }
 
-func newDecoder(header string, data []byte) *decoder {
-	end := len(data) - crc32.Size
-	if end < len(header) || !bytes.HasPrefix(data, []byte(header)) ||
-		crc32.ChecksumIEEE(data[:end]) != binary.LittleEndian.Uint32(data[end:]) {
-		return &decoder{failed: true}
-	}
-	return &decoder{data: data[len(header):end]}
+func newDecoder(format string, data []byte) *decoder {
+	return &decoder{Decoder: wire.OpenFrame(format, data)}
 }
-
-func (d *decoder) number() int64 {
-	n, width := binary.Varint(d.data)
-	if d.failed = d.failed || width <= 0; d.failed {
-		return 0
-	}
-	d.data = d.data[width:]
-	return n
-}
-
-func (d *decoder) upTo(limit int) int {
-	n := d.number()
-	if d.failed = d.failed || n < 0 || n > int64(limit); d.failed {
-		return 0
-	}
-	return int(n)
-}
-
-// count reads the number of things that follow, each of which takes a byte at least.
-func (d *decoder) count() int { return d.upTo(len(d.data) - 1) }
-
-func (d *decoder) bytes() []byte {
-	n := d.count()
-	if d.failed = d.failed || n > len(d.data); d.failed {
-		return nil
-	}
-	taken := d.data[:n]
-	d.data = d.data[n:]
-	return taken
-}
-
-func (d *decoder) text() string { return string(d.bytes()) }
 
 func (d *decoder) path() string {
-	shared := d.upTo(len(d.lastPath))
-	d.lastPath = d.lastPath[:shared] + string(d.bytes())
+	shared := d.Uint()
+	if shared > uint64(len(d.lastPath)) {
+		d.Fail()
+		return ""
+	}
+	d.lastPath = d.lastPath[:shared] + d.String()
 	return d.lastPath
 }
 
-func (d *decoder) flags(flags ...*bool) {
-	bits := d.number()
-	for i, flag := range flags {
-		*flag = bits&(1<<i) != 0
-	}
-}
-
 func (d *decoder) stamp() stamp {
-	s := stamp{size: d.number(), modified: d.number()}
-	s.changed, s.inode = s.modified+d.number(), uint64(d.number())
+	s := stamp{size: d.Int(), modified: d.Int()}
+	s.changed, s.inode = s.modified+d.Int(), d.Uint()
 	return s
 }

@@ -51,6 +51,7 @@ func (h *Host) write(name string, data []byte, mode fs.FileMode) error {
 		if h.options.BuildDir != "" && !within(name, h.scratch) {
 			h.authored[name] = slices.Clone(data)
 		}
+		h.beforeChanging(name, func() bool { return hasContent(name, data) })
 		return replaceFile(name, data, mode)
 	}
 	old, exists := h.mode(name, true)
@@ -79,6 +80,7 @@ func (h *Host) AppendFile(name string, data []byte) error {
 			old, _ := h.content(name) // a file that cannot be read is a new one, or write reports it
 			return h.write(name, append(old, data...), 0)
 		}
+		h.beforeChanging(name, func() bool { return len(data) == 0 })
 		if own, ok := h.authored[name]; ok {
 			h.authored[name] = append(own, data...)
 			return replaceFile(name, h.authored[name], 0)
@@ -105,6 +107,7 @@ func (h *Host) CopyFile(from, to string, mode fs.FileMode) error {
 				return err
 			}
 			delete(h.authored, to)
+			h.beforeChanging(to, func() bool { return sameContent(source.file, to) })
 			return replaceWithCopy(source.file, to, mode)
 		}
 		data, err := h.content(from)
@@ -163,6 +166,7 @@ func (h *Host) remove(name string) error {
 		h.held.drop(held)
 	}
 	if !h.holds(name) {
+		h.beforeChanging(name, nil)
 		return removeTree(name)
 	}
 	h.held.put(name, &node{removed: true})
@@ -183,6 +187,8 @@ func (h *Host) Rename(from, to string) error {
 		}
 		h.forgetAuthored(from)
 		h.forgetAuthored(to)
+		h.beforeChanging(from, nil)
+		h.beforeChanging(to, nil)
 		return os.Rename(from, to)
 	})
 }
@@ -242,6 +248,7 @@ func (h *Host) Symlink(target, name string) error {
 			return &fs.PathError{Op: "symlink", Path: name, Err: errIsFolder}
 		}
 		if !h.holds(name) {
+			h.beforeChanging(name, func() bool { old, _ := h.readlink(name); return old == target })
 			return replaceLink(target, name)
 		}
 		h.held.put(name, &node{mode: fs.ModeSymlink | 0o777, data: []byte(target), modTime: time.Now()})
@@ -276,6 +283,18 @@ func (h *Host) SetModTime(name string, when time.Time) error {
 	return h.changeAttribute(name,
 		func(n *node) { n.modTime = when },
 		func(name string) error { return os.Chtimes(name, time.Time{}, when) })
+}
+
+// CopyModTime gives to the time of from, without making that time an input.
+func (h *Host) CopyModTime(from, to string) error {
+	h.mu.Lock()
+	_, want, err := h.measure(h.clean(from))
+	_, have, _ := h.measure(h.clean(to))
+	h.mu.Unlock()
+	if err != nil || have.Equal(want) {
+		return err
+	}
+	return h.SetModTime(to, want)
 }
 
 func (h *Host) changeAttribute(name string, inMemory func(*node), onDisk func(name string) error) error {

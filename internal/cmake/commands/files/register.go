@@ -1,7 +1,25 @@
 // Package files holds the commands that work on paths, files and processes.
+// They reach the world only through the interpreter's Host.
 package files
 
-import "ortbuild/internal/cmake/interp"
+import (
+	"maps"
+
+	"ortbuild/internal/cmake/interp"
+)
 
 // Register adds this package's part to a library.
-func Register(lib *interp.Library) {}
+func Register(lib *interp.Library) {
+	maps.Copy(lib.Commands, map[string]interp.Command{
+		"aux_source_directory":          auxSourceDirectory,
+		"cmake_host_system_information": hostSystemInformation,
+		"cmake_path":                    dispatcher(pathForms()),
+		"configure_file":                configureFile,
+		"exec_program":                  execProgram,
+		"execute_process":               executeProcess,
+		"file":                          dispatcher(fileForms()),
+		"get_filename_component":        getFilenameComponent,
+		"make_directory":                makeDirectoryCommand,
+		"write_file":                    writeFileCommand,
+	})
+}

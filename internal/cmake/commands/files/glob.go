@@ -1,0 +1,81 @@
+package files
+
+import (
+	"path"
+	"slices"
+	"strings"
+
+	"ortbuild/internal/cmake/cmpath"
+	"ortbuild/internal/cmake/interp"
+	"ortbuild/internal/cmake/value"
+)
+
+// glob is GLOB and GLOB_RECURSE. An option applies to the patterns after it.
+// Every glob is an input of the configuration, so CONFIGURE_DEPENDS adds nothing.
+func glob(call *interp.Call, args []string) error {
+	recurse := call.Args[0] == "GLOB_RECURSE"
+	search := interp.Glob{Recurse: recurse, Directories: !recurse, FollowSymlinks: recurse && !call.Policies().IsNew(9)}
+	relative := ""
+	var found []string
+	for i := 1; i < len(args); i++ {
+		switch arg := args[i]; {
+		case arg == "CONFIGURE_DEPENDS":
+			if call.ScriptMode() {
+				return failure(call, "cannot take CONFIGURE_DEPENDS in a script")
+			}
+		case arg == "FOLLOW_SYMLINKS":
+			search.FollowSymlinks = recurse
+		case (arg == "RELATIVE" || arg == "LIST_DIRECTORIES") && i+1 == len(args):
+			return failure(call, "needs a value after %s", arg)
+		case arg == "RELATIVE":
+			if i++; i+1 == len(args) {
+				return failure(call, "needs a pattern after RELATIVE %s", args[i])
+			}
+			relative = args[i]
+		case arg == "LIST_DIRECTORIES":
+			i++
+			if search.Directories = value.IsOn(args[i]); !search.Directories && !value.IsOff(args[i]) {
+				return failure(call, "needs true or false after LIST_DIRECTORIES, not \"%s\"", args[i])
+			}
+		default:
+			search.Pattern = strings.TrimRight(inSource(call, arg), "/")
+			for _, name := range call.Host.Glob(search) {
+				if relative != "" {
+					name = relativeIfFull(relative, name)
+				}
+				found = append(found, name)
+			}
+		}
+	}
+	slices.Sort(found)
+	call.Set(args[0], value.Join(slices.Compact(found)))
+	return nil
+}
+
+func relativeIfFull(dir, name string) string {
+	if !cmpath.IsFull(dir) {
+		return ""
+	}
+	return cmpath.Between(dir, name)
+}
+
+func auxSourceDirectory(call *interp.Call) error {
+	if call.ScriptMode() {
+		return failure(call, "cannot be used in a script")
+	}
+	if len(call.Args) != 2 {
+		return failure(call, "takes a folder and a variable")
+	}
+	extensions := strings.Fields(".c .C .c++ .cc .cpp .cxx .cu .mpp .m .M .mm .ixx .cppm .ccm .cxxm .c++m")
+	var found []string
+	if old := call.Get(call.Args[1]); old != "" {
+		found = append(found, old)
+	}
+	for _, name := range call.Host.Glob(interp.Glob{Pattern: inSource(call, call.Args[0]) + "/?*.*", Directories: true}) {
+		if slices.Contains(extensions, path.Ext(name)) {
+			found = append(found, call.Args[0]+"/"+path.Base(name))
+		}
+	}
+	call.Set(call.Args[1], value.Join(found))
+	return nil
+}

@@ -1,0 +1,195 @@
+package files
+
+import (
+	"path/filepath"
+	"runtime"
+	"strings"
+
+	"ortbuild/internal/cmake/cmpath"
+	"ortbuild/internal/cmake/interp"
+	"ortbuild/internal/cmake/value"
+)
+
+func realPath(call *interp.Call, args []string) error {
+	options, err := parse(call, interp.Keywords{Flags: "EXPAND_TILDE", Single: "BASE_DIRECTORY"}, args[2:])
+	if err != nil {
+		return err
+	}
+	name, base := args[0], call.Dir().SourceDir
+	if options.Has("EXPAND_TILDE") {
+		name = expandTilde(call, name)
+	}
+	if options.Has("BASE_DIRECTORY") {
+		base = inWorkDir(call, options.Value("BASE_DIRECTORY"))
+	}
+	name = cmpath.Absolute(cmpath.Generic(name), base)
+	if !call.Policies().IsNew(152) {
+		name = cmpath.Collapse(name, "")
+	}
+	call.Set(args[1], cmpath.Collapse(call.Host.RealPath(name), ""))
+	return nil
+}
+
+func expandTilde(call *interp.Call, name string) string {
+	if name != "~" && !strings.HasPrefix(name, "~/") {
+		return name
+	}
+	variables := []string{"HOME"}
+	if runtime.GOOS == "windows" {
+		variables = []string{"USERPROFILE", "HOME"}
+	}
+	for _, variable := range variables {
+		if home, ok := call.Host.LookupEnv(variable); ok {
+			return cmpath.Generic(home) + name[1:]
+		}
+	}
+	return name
+}
+
+func relativePath(call *interp.Call, args []string) error {
+	for _, name := range args[1:] {
+		if !cmpath.IsFull(name) {
+			return failure(call, "needs full paths, which \"%s\" is not", name)
+		}
+	}
+	call.Set(args[0], cmpath.Between(args[1], args[2]))
+	return nil
+}
+
+// convertPath is TO_CMAKE_PATH and TO_NATIVE_PATH.
+func convertPath(call *interp.Call, args []string) error {
+	names := strings.FieldsFunc(args[0], func(r rune) bool { return r == filepath.ListSeparator })
+	for i, name := range names {
+		switch {
+		case call.Args[0] == "TO_CMAKE_PATH":
+			names[i] = expandTilde(call, cmpath.ToSlashes(name))
+		case runtime.GOOS == "windows":
+			names[i] = cmpath.Native(name)
+		default:
+			for strings.Contains(name[1:], "//") {
+				name = name[:1] + strings.ReplaceAll(name[1:], "//", "/")
+			}
+			names[i] = strings.ReplaceAll(strings.ReplaceAll(name, `\ `, " "), " ", `\ `)
+		}
+	}
+	call.Set(args[1], value.Join(names))
+	return nil
+}
+
+func getFilenameComponent(call *interp.Call) error {
+	args := call.Args
+	if len(args) < 3 {
+		return failure(call, "needs a variable, a file name and a component").
+			WithHint("quote the file name if it may be empty")
+	}
+	variable, name, component := args[0], args[1], args[2]
+	cached := len(args) > 3 && args[len(args)-1] == "CACHE"
+	if old, defined := call.Lookup(variable); cached && defined && !value.IsNotFound(old) {
+		return nil
+	}
+	set := call.Set
+	if cached {
+		set = func(variable, text string) {
+			entryType := "STRING"
+			if component == "PATH" {
+				entryType = "FILEPATH"
+			}
+			call.SetCache(variable, text, entryType, "", true)
+		}
+	}
+	options := interp.Keywords{Single: "BASE_DIR PROGRAM_ARGS"}.Parse(args[3:])
+	file := name[strings.LastIndexByte(cmpath.Generic(name), '/')+1:]
+	first, last := indexOrEnd(file, strings.IndexByte), indexOrEnd(file, strings.LastIndexByte)
+	var result string
+	switch component {
+	case "DIRECTORY", "PATH":
+		result = directoryOf(expandTilde(call, cmpath.ToSlashes(name)))
+	case "NAME":
+		result = file
+	case "EXT":
+		result = file[first:]
+	case "NAME_WE":
+		result = file[:first]
+	case "LAST_EXT":
+		result = file[last:]
+	case "NAME_WLE":
+		result = file[:last]
+	case "ABSOLUTE", "REALPATH":
+		base := call.Dir().SourceDir
+		if options.Value("BASE_DIR") != "" {
+			base = inWorkDir(call, options.Value("BASE_DIR"))
+		}
+		if result = cmpath.Collapse(expandTilde(call, name), base); component == "REALPATH" {
+			result = call.Host.RealPath(result)
+		}
+	case "PROGRAM":
+		var arguments string
+		if result, arguments = splitProgram(call, name); arguments != "" && options.Value("PROGRAM_ARGS") != "" {
+			set(options.Value("PROGRAM_ARGS"), arguments)
+		}
+	default:
+		return unknown(call, "component", component,
+			strings.Fields("DIRECTORY NAME EXT NAME_WE LAST_EXT NAME_WLE ABSOLUTE REALPATH PROGRAM"))
+	}
+	set(variable, result)
+	return nil
+}
+
+func indexOrEnd(file string, find func(string, byte) int) int {
+	if at := find(file, '.'); at >= 0 {
+		return at
+	}
+	return len(file)
+}
+
+func directoryOf(name string) string {
+	at := strings.LastIndexByte(name, '/')
+	if at == 0 || at == 2 && name[1] == ':' {
+		at++
+	}
+	return name[:max(at, 0)]
+}
+
+// splitProgram divides a command line into the full path of its program and the rest, or gives neither.
+func splitProgram(call *interp.Call, line string) (program, arguments string) {
+	if program = findProgram(call, line); program != "" {
+		return program, ""
+	}
+	line = strings.TrimLeft(line, " \t")
+	var word []byte
+	quote, end := byte(0), 0
+	for ; end < len(line) && (quote != 0 || line[end] != ' ' && line[end] != '\t'); end++ {
+		switch c := line[end]; {
+		case c == '\\' && quote != '\'' && end+1 < len(line) && runtime.GOOS != "windows":
+			end++
+			word = append(word, line[end])
+		case c == quote:
+			quote = 0
+		case quote == 0 && (c == '"' || c == '\''):
+			quote = c
+		default:
+			word = append(word, c)
+		}
+	}
+	if program = findProgram(call, string(word)); program == "" {
+		return "", ""
+	}
+	return program, line[end:]
+}
+
+func findProgram(call *interp.Call, name string) string {
+	if strings.TrimSpace(name) == "" {
+		return ""
+	}
+	searchPath, _ := call.Host.LookupEnv("PATH")
+	for _, dir := range append([]string{""}, filepath.SplitList(searchPath)...) {
+		candidate := cmpath.Collapse(name, inWorkDir(call, dir))
+		if runtime.GOOS == "windows" && cmpath.Extension(candidate, true) == "" {
+			candidate += ".exe"
+		}
+		if info, ok := call.Host.Stat(candidate); ok && !info.Mode.IsDir() && (info.Mode&0o111 != 0 || runtime.GOOS == "windows") {
+			return candidate
+		}
+	}
+	return ""
+}
