@@ -1,6 +1,8 @@
 package languages
 
 import (
+	"cmp"
+
 	"ortbuild/internal/cmake/interp"
 )
 
@@ -78,6 +80,8 @@ func (a *attempt) setOutput(keyword, text string) {
 // Source is a program in one file, for TrySource.
 type Source struct {
 	Language, Text string
+	// Extension, with its dot, replaces the usual one.
+	Extension string
 	// Options are further arguments of try_compile, such as LINK_LIBRARIES and its values.
 	Options     []string
 	KeepProduct bool
@@ -90,7 +94,7 @@ func SourceExtension(language string) string {
 
 // TrySource is try_compile for modules: it sets no variable.
 func TrySource(in *interp.Interp, source Source) (*interp.TrialResult, error) {
-	args := append([]string{"SOURCE_FROM_CONTENT", "src" + SourceExtension(source.Language), source.Text}, source.Options...)
+	args := append([]string{"SOURCE_FROM_CONTENT", "src" + cmp.Or(source.Extension, SourceExtension(source.Language)), source.Text}, source.Options...)
 	a, err := parseAttempt(in, args, false)
 	if err != nil {
 		return nil, err
