@@ -1,0 +1,66 @@
+package main
+
+import (
+	"os/exec"
+	"strings"
+	"testing"
+)
+
+// layers lists the packages from the top down, as docs/architecture.md does. An
+// entry covers the packages below its folder too, unless a longer entry does.
+var layers = [][]string{
+	{"ortbuild", "ortbuild/internal/cli"},
+	{"ortbuild/internal/ui"},
+	{"ortbuild/orchestrator"},
+	{"ortbuild/orchestrator/internal"},
+	{"ortbuild/internal/cmake/commands", "ortbuild/internal/cmake/modules", "ortbuild/internal/cmake/tool", "ortbuild/internal/cmake/stdlib"},
+	{"ortbuild/internal/cmake/interp", "ortbuild/internal/cmake/genex"},
+	{"ortbuild/fetch", "ortbuild/toolchain"},
+	{"ortbuild/internal/cmake", "ortbuild/platforms", "ortbuild/internal/store", "ortbuild/internal/presets", "ortbuild/internal/archive"},
+	{"ortbuild/internal"},
+}
+
+func layerOf(pkg string) (layer int) {
+	longest := 0
+	for i, entries := range layers {
+		for _, entry := range entries {
+			if within(pkg, entry) && len(entry) > longest {
+				layer, longest = i, len(entry)
+			}
+		}
+	}
+	return layer
+}
+
+func within(pkg, folder string) bool { return strings.HasPrefix(pkg+"/", folder+"/") }
+
+func TestImportsKeepToTheLayers(t *testing.T) {
+	listing, err := exec.Command("go", "list", "-deps", "-f", `{{.ImportPath}} {{join .Imports " "}}`, ".").Output()
+	if err != nil {
+		t.Fatal(err)
+	}
+	soleImporters := map[string]string{
+		"github.com/hashicorp/go-getter": "ortbuild/fetch",
+		"google.golang.org/grpc":         "ortbuild/orchestrator/internal/remote",
+	}
+	for line := range strings.Lines(string(listing)) {
+		fields := strings.Fields(line)
+		pkg := fields[0]
+		if !within(pkg, "ortbuild") {
+			continue
+		}
+		for _, imported := range fields[1:] {
+			if within(imported, "ortbuild") && layerOf(imported) < layerOf(pkg) {
+				t.Errorf("%s imports %s, from a layer above it", pkg, imported)
+			}
+			if within(pkg, "ortbuild/orchestrator/internal/engine") && (within(imported, "ortbuild/internal/cmake") || within(imported, "ortbuild/toolchain")) {
+				t.Errorf("%s imports %s, but the engine knows neither CMake nor compilers", pkg, imported)
+			}
+			for library, owner := range soleImporters {
+				if within(imported, library) && !within(pkg, owner) {
+					t.Errorf("%s imports %s, which is for %s alone", pkg, imported, owner)
+				}
+			}
+		}
+	}
+}
