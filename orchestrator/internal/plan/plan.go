@@ -3,67 +3,165 @@
 // Its commands are those of CMake's Ninja generator, spelled from the rule
 // variables of the project's directories and split into argument lists. They
 // run in the build folder, with sources absolute and objects relative. The
-// planner reads and writes files only through the Files it is given, and
+// planner records what it reads and writes through the Files it is given, and
 // leaves the model unchanged. A Planner is not safe for concurrent use.
+//
+// Everything about a target is worked out when first asked for and then kept,
+// because generator expressions may ask anything about any target at any time.
+// The first error ends the planner's usefulness: what is computed after it is
+// discarded, and every exported method returns it.
 package plan
 
 import (
-	"errors"
+	"slices"
+	"strings"
 
 	"ortbuild/internal/action"
 	"ortbuild/internal/cmake/genex"
 	"ortbuild/internal/cmake/interp"
 	"ortbuild/internal/cmake/model"
+	"ortbuild/internal/diag"
 	"ortbuild/internal/event"
+	"ortbuild/orchestrator/internal/plan/shell"
 )
 
 // Planner answers questions about one configured project.
 type Planner struct {
 	project *model.Project
-}
+	files   interp.Files
+	events  event.Sink
+	shell   shell.Dialect
+	err     error
+	epoch   int // counts the merges of lists of targets
 
-var errPending = errors.New("planning is not implemented yet")
+	targets   map[*model.Target]*target
+	dirs      map[*model.Directory]*directory
+	warned    map[string]bool
+	written   map[string]bool    // files made at planning time
+	objectOf  map[string]*target // the objects that expressions have named
+	asked     []question         // the $<TARGET_PROPERTY> evaluations under way
+	tools     map[string]*action.Tool
+	templates map[string][]templateWord
+	dirSets   map[string]map[string]bool // lists of folders, by their text
+	realPaths map[string]string
+	exists    map[string]bool
+	sonames   map[string]string
+	// sharedDirs holds, by file name, the folders in which a shared library is built.
+	sharedDirs map[string][]string
+
+	graph *action.Graph
+}
 
 // New returns a planner for a project whose configuring has finished.
-func New(project *model.Project, _ interp.Files, _ event.Sink) *Planner {
-	return &Planner{project: project}
+func New(project *model.Project, files interp.Files, events event.Sink) *Planner {
+	return &Planner{
+		project: project, files: files, events: events, shell: hostShell(),
+		targets: map[*model.Target]*target{}, dirs: map[*model.Directory]*directory{},
+		warned: map[string]bool{}, written: map[string]bool{}, objectOf: map[string]*target{},
+		tools: map[string]*action.Tool{}, templates: map[string][]templateWord{}, dirSets: map[string]map[string]bool{},
+		realPaths: map[string]string{}, exists: map[string]bool{}, sonames: map[string]string{},
+	}
 }
-
-// Graph plans every target, and writes the files that are made at planning time.
-func (p *Planner) Graph() (*action.Graph, error) { return nil, errPending }
 
 // Context returns the context in which a directory's generator expressions are evaluated.
 func (p *Planner) Context(dir *model.Directory) genex.Context {
-	return genex.Context{Dir: dir, Config: dir.Get("CMAKE_BUILD_TYPE")}
+	return genex.Context{Resolver: resolver{p}, Dir: dir, Config: p.dir(dir).config}
 }
 
-// Layout names the files of a library or program. Paths are absolute, and ""
-// for a file that the target does not have.
-type Layout struct {
-	File          string           // the real file: libx.so.1.2
-	SonameFile    string           // libx.so.1; equal to File when there is no such link
-	NameLink      string           // libx.so; equal to File when there is no such link
-	Links         []action.Symlink // those of SonameFile and NameLink that are links
-	Soname        string           // as recorded in the file
-	ImportLibrary string
-	PDB           string
-	Bundle        string // the .app, .framework or .bundle folder that holds File
+func (p *Planner) fail(err error) {
+	if p.err == nil {
+		p.err = err
+	}
 }
 
-// Layout returns the files of a built or imported target.
-func (p *Planner) Layout(*model.Target) (*Layout, error) { return nil, errPending }
-
-// RunPaths says where a binary looks for shared libraries.
-type RunPaths struct {
-	// Build is the text that is linked in, with the padding that leaves room for Install.
-	Build   string
-	Install string // joined with ":"
-	// BuildName and InstallName are an Apple library's install names.
-	BuildName, InstallName string
+func (p *Planner) failf(origin *diag.Origin, format string, args ...any) {
+	p.fail(diag.Errorf(origin, format, args...))
 }
 
-// RunPaths returns a target's run paths in the build folder and once installed.
-func (p *Planner) RunPaths(*model.Target) (RunPaths, error) { return RunPaths{}, errPending }
+// warn reports a warning, once however many targets it concerns.
+func (p *Planner) warn(warning *diag.Diagnostic) {
+	if !p.warned[warning.Message] {
+		p.warned[warning.Message] = true
+		p.events(event.Diagnostic{Diagnostic: warning})
+	}
+}
 
-// CompileCommands returns the text of compile_commands.json.
-func CompileCommands(*action.Graph) []byte { return []byte("[]\n") }
+func (p *Planner) eval(ctx genex.Context, text string) string {
+	if p.err != nil && genex.Has(text) {
+		return ""
+	}
+	result, err := genex.Eval(ctx, text)
+	if err != nil {
+		p.fail(err)
+	}
+	return result
+}
+
+func (p *Planner) write(origin *diag.Origin, path, content string) {
+	if p.err != nil {
+		return
+	}
+	p.written[path] = true
+	if err := p.files.WriteFile(path, []byte(content), 0); err != nil {
+		p.failf(origin, "cannot write %s: %w", path, err)
+	}
+}
+
+// isGenerated reports whether the build or the planner makes a file. Such a file
+// is never looked for on disk: its coming into being must not outdate the plan.
+func (p *Planner) isGenerated(path string) bool {
+	return p.project.GeneratedSources[path] || p.written[path] || p.objectOf[path] != nil
+}
+
+func (p *Planner) fileExists(path string) bool {
+	exists, known := p.exists[path]
+	if !known {
+		_, exists = p.files.Stat(path)
+		p.exists[path] = exists
+	}
+	return exists
+}
+
+func (p *Planner) realPath(path string) string {
+	resolved, known := p.realPaths[path]
+	if !known {
+		if resolved = path; !within(path, p.project.BinaryDir) {
+			resolved = p.files.RealPath(path)
+		}
+		p.realPaths[path] = resolved
+	}
+	return resolved
+}
+
+// spell returns a path as commands name it: relative if it is in the build folder.
+func (p *Planner) spell(path string) string {
+	if path == p.project.BinaryDir {
+		return "."
+	}
+	if within(path, p.project.BinaryDir) {
+		return strings.TrimPrefix(path[len(p.project.BinaryDir):], "/")
+	}
+	return path
+}
+
+func (p *Planner) spellAll(paths []string) []string {
+	spelled := make([]string, len(paths))
+	for i, path := range paths {
+		spelled[i] = p.spell(path)
+	}
+	return spelled
+}
+
+// flags splits flag text from a variable or a property.
+func (p *Planner) flags(text string) []string { return p.shell.Split(shell.Unescape(text)) }
+
+func (p *Planner) enabled(language string) bool {
+	return slices.Contains(p.project.Languages, language)
+}
+
+func place(origin *diag.Origin) string {
+	if origin == nil {
+		return ""
+	}
+	return origin.String()
+}

@@ -1,0 +1,185 @@
+package plan
+
+import (
+	"slices"
+	"strings"
+
+	"ortbuild/internal/action"
+	"ortbuild/internal/cmake/genex"
+	"ortbuild/internal/cmake/model"
+	"ortbuild/internal/cmake/value"
+	"ortbuild/internal/diag"
+)
+
+// cudaOutputKind returns what the target compiles CUDA to in place of objects, such as "PTX", or "".
+func (t *target) cudaOutputKind() string {
+	for _, kind := range []string{"PTX", "CUBIN", "FATBIN", "OPTIX"} {
+		if t.Props.Bool("CUDA_" + kind + "_COMPILATION") {
+			return kind
+		}
+	}
+	return ""
+}
+
+func (t *target) cudaCompileMode() []string {
+	var flags []string
+	if t.Props.Bool("CUDA_SEPARABLE_COMPILATION") {
+		flags = t.p.flags(t.Dir.Get("_CMAKE_CUDA_RDC_FLAG"))
+	}
+	kind := t.cudaOutputKind()
+	if kind == "" {
+		kind = "WHOLE"
+	}
+	return append(flags, t.p.flags(t.Dir.Get("_CMAKE_CUDA_"+kind+"_FLAG"))...)
+}
+
+func (t *target) cudaArchitectureFlags(l *language, compile bool) []string {
+	const property = "CUDA_ARCHITECTURES"
+	setting, isNVCC := t.Props.Get(property), l.get("COMPILER_ID") == "NVIDIA"
+	if setting == "" && t.Policies.IsNew(104) {
+		t.p.fail(diag.Errorf(t.Origin, "CUDA_ARCHITECTURES is empty for target %q", t.Name).WithHint("set CMAKE_CUDA_ARCHITECTURES"))
+	}
+	if value.IsOff(setting) {
+		return nil
+	}
+	switch setting {
+	case "all", "all-major":
+		if isNVCC && value.CompareVersions(l.get("COMPILER_VERSION"), "11.5") >= 0 {
+			return []string{"-arch=" + setting}
+		}
+		setting = l.get("ARCHITECTURES_" + strings.ToUpper(value.CIdentifier(setting)))
+	case "native":
+		if isNVCC && value.CompareVersions(l.get("COMPILER_VERSION"), "11.6") >= 0 {
+			return []string{"-arch=native"}
+		}
+		setting = l.get("ARCHITECTURES_NATIVE")
+	}
+	machineCode := "sm_"
+	if compile && t.usesIPO(l) {
+		machineCode = "lto_"
+	}
+	var flags []string
+	for _, architecture := range value.Split(setting) {
+		name, form, _ := strings.Cut(architecture, "-")
+		code := "compute_" + name + "," + machineCode + name
+		switch form {
+		case "":
+		case "real":
+			code = machineCode + name
+		case "virtual":
+			code = "compute_" + name
+		default:
+			t.p.failf(t.originOf(property), "the CUDA architecture %q of target %q must end in -real, -virtual or its number", architecture, t.Name)
+		}
+		if isNVCC {
+			flags = append(flags, "--generate-code=arch=compute_"+name+",code=["+code+"]")
+		} else if flags = append(flags, "--cuda-gpu-arch=sm_"+name); form == "real" {
+			flags = append(flags, "--no-cuda-include-ptx=sm_"+name)
+		}
+	}
+	return flags
+}
+
+// cudaRuntime returns the libraries of the CUDA runtime that the target chose.
+func (t *target) cudaRuntime() []string {
+	l := t.dir.lang("CUDA").home.lang("CUDA")
+	choice := t.eval("CUDA_RUNTIME_LIBRARY")
+	if choice == "" {
+		choice = l.get("RUNTIME_LIBRARY_DEFAULT")
+	}
+	if !slices.Contains([]string{"", "NONE", "SHARED", "STATIC"}, strings.ToUpper(choice)) {
+		t.p.failf(t.originOf("CUDA_RUNTIME_LIBRARY"), "the CUDA_RUNTIME_LIBRARY of target %q is %q, not None, Shared or Static", t.Name, choice)
+	}
+	return value.Split(l.get("RUNTIME_LIBRARY_LINK_OPTIONS_" + strings.ToUpper(choice)))
+}
+
+func (t *target) needsDeviceLink() bool {
+	const resolve, separable = "CUDA_RESOLVE_DEVICE_SYMBOLS", "CUDA_SEPARABLE_COMPILATION"
+	if !t.p.enabled("CUDA") || !t.dir.on("CMAKE_CUDA_COMPILER_HAS_DEVICE_LINK_PHASE") {
+		return false
+	}
+	if t.Props.Has(resolve) || !t.isLinked() {
+		return t.Props.Bool(resolve)
+	}
+	if !slices.Contains(t.linkedLanguages(), "CUDA") {
+		return false
+	}
+	return t.Props.Bool(separable) || slices.ContainsFunc(t.linkLine().words, func(word linkWord) bool {
+		library := word.target
+		return library != nil && library.Type == model.StaticLibrary && library.Props.Bool(separable) && !library.Props.Bool(resolve)
+	})
+}
+
+// deviceLink returns the action that links the relocatable device code of objects and of the target's static libraries.
+func (t *target) deviceLink(objects []string) *action.Action {
+	p, l, line := t.p, t.dir.lang("CUDA"), t.linkLine()
+	if l.get("COMPILER_ID") != "NVIDIA" {
+		p.fail(diag.Errorf(t.Origin, "target %q needs a device link, which ortbuild can do only with nvcc", t.Name))
+	}
+	output := t.workDir() + "/cmake_device_link" + l.get("OUTPUT_EXTENSION")
+	flags := t.languageFlags(l, false)
+	if t.usesIPO(l) {
+		flags = append(flags, p.flags(l.get("DEVICE_LINK_OPTIONS_IPO"))...)
+	}
+	libraries, inputs := slices.Clone(line.searchFlags), slices.Clone(objects)
+	seen := map[string]bool{}
+	for _, word := range line.words {
+		if !word.reachesDevice() || seen[word.text] {
+			continue
+		}
+		seen[word.text] = true
+		if libraries = append(libraries, p.linkWords(word)...); word.isPath {
+			inputs = append(inputs, absolute(p.project.BinaryDir, word.text))
+		}
+	}
+	rule := "DEVICE_LINK_LIBRARY"
+	if t.Type == model.Executable {
+		rule = "DEVICE_LINK_EXECUTABLE"
+	}
+	values := placeholders{
+		"LANGUAGE_COMPILE_FLAGS": append(flags, t.visibilityFlags(l)...), "LINK_FLAGS": t.deviceLinkOptions(l),
+		"OBJECTS": p.spellAll(objects), "TARGET": {p.spell(output)}, "OBJECT_DIR": {p.spell(t.workDir())},
+		"LINK_LIBRARIES": append(libraries, p.flags(l.get("STANDARD_LIBRARIES"))...), "TARGET_COMPILE_PDB": {t.compilePDB()},
+	}
+	return &action.Action{
+		Kind: action.Link, Target: t.Name, Description: "Linking the device code of " + t.Name, Origin: place(t.Origin),
+		Dir: p.project.BinaryDir, Tool: l.describe(), Pool: t.pool("JOB_POOL_LINK"), Inputs: inputs, Outputs: []string{output},
+		Commands: l.commands(l.rule(l.get(rule), "LINK"), t.launcher(l, "LINK", "", values), values),
+	}
+}
+
+// reachesDevice reports whether the device linker can make use of a word of the host's link line.
+func (w linkWord) reachesDevice() bool {
+	switch {
+	case w.target != nil && !w.target.is(model.StaticLibrary, model.UnknownLibrary):
+		return false
+	case w.isPath:
+		return slices.Contains([]string{"a", "lib", "o", "obj"}, extension(w.text))
+	}
+	return !strings.HasPrefix(w.text, "-") || slices.ContainsFunc([]string{"-l", "-L", "--library"}, func(prefix string) bool {
+		return strings.HasPrefix(w.text, prefix)
+	})
+}
+
+// deviceLinkOptions returns the target's link options for nvcc, which passes on those that are not its own.
+func (t *target) deviceLinkOptions(l *language) []string {
+	if !t.Policies.IsNew(105) {
+		return nil
+	}
+	ctx := t.context("")
+	ctx.LinkLanguage, ctx.DeviceLink = "CUDA", true
+	var words []string
+	own, seen := false, map[string]bool{}
+	for _, option := range t.gather(ctx, "LINK_OPTIONS", t.purposeOf("LINK_OPTIONS")) {
+		switch text := option.text; {
+		case text == genex.DeviceLinkBegin || text == genex.DeviceLinkEnd:
+			own = text == genex.DeviceLinkBegin
+		case seen[text]:
+		case own || strings.HasPrefix(text, "LINKER:"):
+			words, seen[text] = append(words, l.linkOptionWords("DEVICE_LINKER_WRAPPER_FLAG", []string{text})...), true
+		default:
+			words, seen[text] = append(words, l.wrap("DEVICE_COMPILER_WRAPPER_FLAG", optionWords([]string{text}))...), true
+		}
+	}
+	return words
+}

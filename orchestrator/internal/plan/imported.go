@@ -1,0 +1,94 @@
+package plan
+
+import (
+	"path"
+	"strings"
+
+	"ortbuild/internal/cmake/model"
+	"ortbuild/internal/cmake/value"
+	"ortbuild/internal/diag"
+)
+
+// importedConfig is which of an imported target's configurations is used.
+type importedConfig struct {
+	suffix string
+	found  bool
+}
+
+func (t *target) importedConfig() importedConfig {
+	return t.imported.get(t, "configuration", zero, func() importedConfig {
+		wanted := t.p.dir(t.Dir.Project.Top()).suffix
+		if t.dir.suffix != "" {
+			wanted = t.dir.suffix
+		} else if wanted == "" {
+			wanted = "_NOCONFIG"
+		}
+		var suffixes []string
+		configs, mapped := t.Props.Lookup("MAP_IMPORTED_CONFIG" + wanted)
+		if !mapped {
+			suffixes, configs = []string{wanted, ""}, t.Props.Get("IMPORTED_CONFIGURATIONS")
+		} else if configs == "" {
+			suffixes = []string{""}
+		}
+		for _, config := range value.SplitAll(configs) {
+			suffixes = append(suffixes, strings.TrimSuffix("_"+strings.ToUpper(config), "_"))
+		}
+		location := "IMPORTED_LOCATION"
+		switch t.Type {
+		case model.InterfaceLibrary:
+			location = "IMPORTED_LIBNAME"
+		case model.ObjectLibrary:
+			location = "IMPORTED_OBJECTS"
+		}
+		for _, suffix := range suffixes {
+			if t.Props.Has(location+suffix) || t.mayHaveImportFile() && t.Props.Has("IMPORTED_IMPLIB"+suffix) {
+				return importedConfig{suffix, true}
+			}
+		}
+		return importedConfig{found: t.Type == model.InterfaceLibrary}
+	})
+}
+
+func (t *target) mayHaveImportFile() bool {
+	return t.HasImportLibrary() || t.Type == model.SharedLibrary && t.dir.isApple()
+}
+
+// importedProperty returns an IMPORTED_ property of the configuration in use.
+func (t *target) importedProperty(name string) string {
+	if text, ok := t.Props.Lookup(name + t.importedConfig().suffix); ok {
+		return text
+	}
+	return t.Props.Get(name)
+}
+
+func (t *target) importedLayout() *layout {
+	l := &layout{}
+	if t.importedConfig().found {
+		l.File, l.Soname = t.importedProperty("IMPORTED_LOCATION"), t.importedProperty("IMPORTED_SONAME")
+		if t.mayHaveImportFile() {
+			l.ImportLibrary = t.importedProperty("IMPORTED_IMPLIB")
+		}
+	}
+	if strings.HasSuffix(l.File, ".framework") && t.dir.isApple() {
+		l.File += "/" + strings.TrimSuffix(path.Base(l.File), ".framework")
+	}
+	l.SonameFile, l.NameLink, l.Bundle = l.File, l.File, t.BundleDir(l.File)
+	if l.Soname != "" && l.File != "" {
+		l.SonameFile = path.Dir(l.File) + "/" + strings.TrimPrefix(l.Soname, "@rpath/")
+	}
+	l.name = t.fileName(false)
+	l.importName = t.fileName(true)
+	return l
+}
+
+// located returns a file of the target. An imported target may have failed to say where that is.
+func (t *target) located(file, property string) string {
+	if file != "" {
+		return file
+	}
+	if t.Policies.IsNew(111) {
+		t.p.fail(diag.Errorf(t.Origin, "%s is not set for the imported target %q in the configuration %q", property, t.Name, t.dir.config).
+			WithHint("set it, or map the configuration to one that the target has with MAP_IMPORTED_CONFIG_<CONFIG>"))
+	}
+	return t.Name + "-NOTFOUND"
+}

@@ -1,0 +1,337 @@
+package plan
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"ortbuild/internal/cmake/model"
+	"ortbuild/internal/cmake/value"
+	"ortbuild/internal/diag"
+	"ortbuild/orchestrator/internal/plan/linkorder"
+)
+
+type entryKind int
+
+const (
+	libraryEntry entryKind = iota
+	flagEntry
+	objectEntry
+	hiddenEntry // loaded by a shared library, and not linked
+	groupEntry  // on a finished line, the start of a group
+	groupEndEntry
+)
+
+// linkEntry is one thing that a target is linked with.
+type linkEntry struct {
+	linkItem
+	kind    entryKind
+	members []int // of a group
+	groups  []int // that it is a member of
+	// followers are, for a library whose needs are unknown, those that came after it in every list that has it.
+	followers []int
+	listed    bool
+	opened    bool // its hidden libraries have been looked at
+}
+
+// linkGraph collects everything that one target is linked with, breadth first.
+type linkGraph struct {
+	t       *target
+	l       *language
+	entries []*linkEntry
+	index   map[linkKey]int
+	problem linkorder.Problem
+	objects []linkEntry
+	hidden  []hiddenNeed
+}
+
+type hiddenNeed struct {
+	by      int
+	library linkItem
+}
+
+const theTarget = -1
+
+// linkEntries returns what the target is linked with, in order and with the repeats that static libraries need.
+func (t *target) linkEntries() []linkEntry {
+	g := &linkGraph{t: t, l: t.linker(), index: map[linkKey]int{}}
+	g.addList(theTarget, t, t.libraries(linking))
+	for i := 0; i < len(g.entries); i++ {
+		if library := g.entries[i].target; library != nil {
+			exposed := library.interfaceFor(t, linking)
+			g.addList(i, library, exposed.libraries)
+			g.noteHidden(i, exposed, false)
+		}
+	}
+	for i := 0; i < len(g.hidden); i++ {
+		g.addHidden(g.hidden[i])
+	}
+	for i, entry := range g.entries {
+		g.problem.Needs[i] = append(g.problem.Needs[i], entry.followers...)
+	}
+	g.liftToGroups()
+	g.problem.Reorder = t.Props.Get("LINK_LIBRARIES_STRATEGY") == "REORDER_FREELY"
+	g.problem.Repeats = func(i int) int {
+		if library := g.entries[i].target; library != nil {
+			return library.multiplicity()
+		}
+		return 0
+	}
+	return g.spellOut(g.dropRepeats(linkorder.Solve(g.problem)))
+}
+
+func (g *linkGraph) entry(key linkKey, library linkItem, kind entryKind) (index int, isNew bool) {
+	if index, known := g.index[key]; known {
+		return index, false
+	}
+	g.index[key] = len(g.entries)
+	g.entries = append(g.entries, &linkEntry{linkItem: library, kind: kind})
+	g.problem.Needs = append(g.problem.Needs, nil)
+	return len(g.entries) - 1, true
+}
+
+func (g *linkGraph) need(by, index int) {
+	if by == theTarget {
+		g.problem.Direct = append(g.problem.Direct, index)
+	} else {
+		g.problem.Needs[by] = append(g.problem.Needs[by], index)
+	}
+}
+
+// addList adds the libraries that the entry by, which stands for owner, needs.
+func (g *linkGraph) addList(by int, owner *target, libraries []linkItem) {
+	var plain []int // those that are not targets, in order
+	for at := 0; at < len(libraries); at++ {
+		library := libraries[at]
+		switch {
+		case library.target == g.t:
+		case g.t.p.objectOf[library.text] != nil:
+			g.objects = append(g.objects, linkEntry{linkItem: library, kind: objectEntry})
+		case strings.HasPrefix(library.text, groupBegin):
+			members := libraries[at+1:]
+			if end := slices.IndexFunc(members, func(it linkItem) bool { return strings.HasPrefix(it.text, groupEnd) }); end >= 0 {
+				members = members[:end]
+			}
+			g.need(by, g.addGroup(owner, library, members))
+			at += len(members) + 1
+		default:
+			index := g.addLibrary(owner, library)
+			entry := g.entries[index]
+			for _, group := range entry.groups {
+				g.need(by, group)
+			}
+			if len(entry.groups) > 0 {
+				continue
+			}
+			if g.need(by, index); entry.target == nil && entry.kind == libraryEntry {
+				plain = append(plain, index)
+			}
+		}
+	}
+	g.inferNeeds(plain)
+}
+
+// inferNeeds guesses what plain libraries need from the order in which a list gives them.
+func (g *linkGraph) inferNeeds(plain []int) {
+	for at, index := range plain {
+		if slices.Contains(plain[:at], index) {
+			continue
+		}
+		entry := g.entries[index]
+		if !entry.listed {
+			entry.listed, entry.followers = true, slices.Clone(plain[at+1:])
+		}
+		entry.followers = slices.DeleteFunc(entry.followers, func(other int) bool {
+			return other == index || !slices.Contains(plain[at+1:], other)
+		})
+	}
+}
+
+func (g *linkGraph) addLibrary(owner *target, library linkItem) int {
+	kind := libraryEntry
+	if text := library.text; library.target == nil && text[0] == '-' && !strings.HasPrefix(text, "-l") && !strings.HasPrefix(text, "-framework") {
+		kind = flagEntry
+	}
+	library.feature = g.featureFor(library)
+	index, isNew := g.entry(library.key(), library, kind)
+	if isNew {
+		g.t.checkLibrary(owner, library)
+	} else if entry := g.entries[index]; entry.feature != library.feature {
+		g.settleFeature(entry, library)
+	}
+	return index
+}
+
+func (g *linkGraph) addGroup(owner *target, begin linkItem, members []linkItem) int {
+	key := begin.text
+	for _, member := range members {
+		key += "|" + member.text
+	}
+	begin.feature = strings.TrimSuffix(strings.TrimPrefix(begin.text, groupBegin), ">")
+	group, isNew := g.entry(linkKey{text: key}, begin, groupEntry)
+	for _, member := range members {
+		if index := g.addLibrary(owner, member); isNew {
+			g.entries[group].members = append(g.entries[group].members, index)
+			g.entries[index].groups = append(g.entries[index].groups, group)
+		}
+	}
+	return group
+}
+
+// liftToGroups makes a group need what its members need, and be needed in their place.
+func (g *linkGraph) liftToGroups() {
+	needs := g.problem.Needs
+	if !slices.ContainsFunc(g.entries, func(entry *linkEntry) bool { return entry.kind == groupEntry }) {
+		return
+	}
+	for i, entry := range g.entries {
+		var lifted []int
+		for _, need := range needs[i] {
+			if groups := g.entries[need].groups; len(groups) == 0 {
+				lifted = append(lifted, need)
+			} else {
+				lifted = append(lifted, groups...)
+			}
+		}
+		needs[i] = slices.DeleteFunc(lifted, func(need int) bool { return slices.Contains(entry.groups, need) })
+	}
+	for i, entry := range g.entries {
+		for _, member := range entry.members {
+			needs[i] = append(needs[i], needs[member]...)
+		}
+	}
+	var direct []int
+	for _, index := range g.problem.Direct {
+		if groups := g.entries[index].groups; len(groups) == 0 {
+			direct = append(direct, index)
+		} else {
+			direct = append(direct, groups...)
+		}
+	}
+	g.problem.Direct = direct
+}
+
+// noteHidden queues the shared libraries that an entry loads. For one that is itself hidden, those are all of them.
+func (g *linkGraph) noteHidden(by int, exposed *linkInterface, all bool) {
+	entry := g.entries[by]
+	if entry.opened || entry.target.Type == model.InterfaceLibrary && !all {
+		return
+	}
+	entry.opened = true
+	if all {
+		for _, library := range exposed.libraries {
+			g.hidden = append(g.hidden, hiddenNeed{by, library})
+		}
+	}
+	for _, library := range entry.target.hiddenLibraries(exposed) {
+		g.hidden = append(g.hidden, hiddenNeed{by, library})
+	}
+}
+
+func (g *linkGraph) addHidden(need hiddenNeed) {
+	index, _ := g.entry(need.library.key(), need.library, hiddenEntry)
+	g.need(need.by, index)
+	if library := need.library.target; library != nil {
+		g.noteHidden(index, library.interfaceFor(g.t, linking), true)
+	}
+}
+
+// attribute returns one of the attributes of a link feature, as a list.
+func (g *linkGraph) attribute(feature, name string) []string {
+	for _, attribute := range value.Split(g.l.shared("LINK_LIBRARY_" + feature + "_ATTRIBUTES")) {
+		if text, ok := strings.CutPrefix(attribute, name+"="); ok {
+			return strings.Split(text, ",")
+		}
+	}
+	return nil
+}
+
+// featureFor returns the feature that a library is linked with, after the target's overrides; "" for the default.
+func (g *linkGraph) featureFor(library linkItem) string {
+	feature := cmp.Or(g.override(library), library.feature)
+	if feature == "" || feature == "DEFAULT" {
+		return ""
+	}
+	if linked := library.target; linked != nil {
+		types := g.attribute(feature, "LIBRARY_TYPE")
+		fits := types == nil || linked.Type == model.UnknownLibrary || slices.Contains(types, strings.TrimSuffix(string(linked.Type), "_LIBRARY"))
+		if !linked.HasArtifact() || !fits {
+			g.t.p.warn(diag.Warningf(library.origin, "the link feature %s does not apply to the %s %q, and is ignored", feature, linked.Type, linked.Name))
+			return ""
+		}
+	}
+	return feature
+}
+
+func (g *linkGraph) override(library linkItem) string {
+	const property = "LINK_LIBRARY_OVERRIDE"
+	ctx := g.t.context("")
+	ctx.LinkLanguage = g.l.name
+	if text := g.t.Props.Get(property + "_" + library.text); text != "" {
+		return g.t.p.eval(ctx, text)
+	}
+	for _, setting := range value.Split(g.t.p.eval(ctx, g.t.Props.Get(property))) {
+		if words := strings.Split(setting, ","); slices.Contains(words[1:], library.text) {
+			return words[0]
+		}
+	}
+	return ""
+}
+
+// settleFeature decides between the features of two mentions of one library.
+func (g *linkGraph) settleFeature(entry *linkEntry, library linkItem) {
+	before, now := cmp.Or(entry.feature, "DEFAULT"), cmp.Or(library.feature, "DEFAULT")
+	switch {
+	case slices.Contains(g.attribute(now, "OVERRIDE"), before):
+		entry.feature = library.feature
+	case !slices.Contains(g.attribute(before, "OVERRIDE"), now):
+		g.t.p.fail(diag.Errorf(library.origin, "target %q links %q both with the feature %s and with %s", g.t.Name, library.text, before, now).
+			WithHint("choose one with the target's LINK_LIBRARY_OVERRIDE property"))
+	}
+}
+
+// dropRepeats removes the repeats that the platform's linker has no use for.
+func (g *linkGraph) dropRepeats(line []int) []int {
+	var settings []string
+	if g.t.Policies.IsNew(156) {
+		settings = value.Split(g.l.get("LINK_LIBRARIES_PROCESSING"))
+	}
+	all, none := slices.Contains(settings, "DEDUPLICATION=ALL"), slices.Contains(settings, "DEDUPLICATION=NONE")
+	forward := slices.Contains(settings, "ORDER=FORWARD")
+	kept := make([]int, len(g.entries)) // 1 more than the place of the mention that stays; 0 if all do
+	for at, index := range line {
+		entry := g.entries[index]
+		once := all && entry.kind == libraryEntry || !all && !none && entry.target != nil && entry.target.Type == model.SharedLibrary
+		if entry.feature != "" && entry.kind != groupEntry && g.t.Policies.IsNew(156) {
+			setting := g.attribute(entry.feature, "DEDUPLICATION")
+			once = slices.Contains(setting, "YES") || once && !slices.Contains(setting, "NO")
+		}
+		first := forward || all && g.t.Policies.IsNew(179) && entry.target != nil && entry.target.Type == model.StaticLibrary
+		if once && (kept[index] == 0 || !first) {
+			kept[index] = at + 1
+		}
+	}
+	result := line[:0]
+	for at, index := range line {
+		if kept[index] == 0 || kept[index] == at+1 {
+			result = append(result, index)
+		}
+	}
+	return result
+}
+
+// spellOut returns the entries of a line, objects first and groups opened up.
+func (g *linkGraph) spellOut(line []int) []linkEntry {
+	entries := uniqueBy(g.objects, func(object linkEntry) string { return object.text })
+	for _, index := range line {
+		entry := g.entries[index]
+		entries = append(entries, *entry)
+		for _, member := range entry.members {
+			entries = append(entries, *g.entries[member])
+		}
+		if entry.kind == groupEntry {
+			entries = append(entries, linkEntry{linkItem: entry.linkItem, kind: groupEndEntry})
+		}
+	}
+	return entries
+}

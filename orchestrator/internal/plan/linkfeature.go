@@ -1,0 +1,98 @@
+package plan
+
+import (
+	"slices"
+	"strings"
+
+	"ortbuild/internal/cmake/value"
+	"ortbuild/internal/diag"
+)
+
+// linkFeature is how the libraries inside one $<LINK_LIBRARY> are spelled.
+type linkFeature struct {
+	name             string
+	forPath, forName []string
+	closing          []string
+}
+
+// spell returns the words for a library, or nil if there is no feature.
+func (f linkFeature) spell(isPath bool, library, linkItem, given string) []string {
+	pattern := f.forName
+	if isPath {
+		pattern = f.forPath
+	}
+	var words []string
+	for _, word := range pattern {
+		words = append(words, strings.NewReplacer("<LIBRARY>", library, "<LINK_ITEM>", linkItem, "<LIB_ITEM>", given).Replace(word))
+	}
+	return words
+}
+
+// featureDefinition returns the elements of CMAKE_[<LANG>_]LINK_<kind>_USING_<feature>.
+func (b *lineBuilder) featureDefinition(kind string, user linkItem, lengths ...int) []string {
+	name := "LINK_" + kind + "_USING_" + user.feature
+	prefix := "CMAKE_"
+	if _, own := b.lookup(name + "_SUPPORTED"); own {
+		prefix += b.name + "_"
+	}
+	elements := value.SplitAll(b.Get(prefix + name))
+	if !b.on(prefix+name+"_SUPPORTED") || !slices.Contains(lengths, len(elements)) {
+		b.p.fail(diag.Errorf(user.origin, "the feature %s, which target %q uses through $<LINK_%s>, is not supported for the %s link language",
+			user.feature, b.t.Name, kind, b.name).WithHint("define %s%s and %[1]s%[2]s_SUPPORTED", prefix, name))
+		return make([]string, lengths[0])
+	}
+	return elements
+}
+
+func (b *lineBuilder) featureWords(element string) []string {
+	if strings.HasPrefix(element, "LINKER:") {
+		return b.linkerWords([]string{element})
+	}
+	return value.SplitUnixCommand(element)
+}
+
+func (b *lineBuilder) addWords(words []string) {
+	if len(words) > 0 {
+		b.words = append(b.words, linkWord{text: words[0], words: words})
+	}
+}
+
+// useFeature ends the run of libraries with the current feature, if the next library has another.
+func (b *lineBuilder) useFeature(next linkItem) {
+	if next.feature == b.feature.name {
+		return
+	}
+	b.addWords(b.feature.closing)
+	if b.feature = (linkFeature{name: next.feature}); next.feature == "" {
+		return
+	}
+	elements := b.featureDefinition("LIBRARY", next, 1, 3)
+	pattern := elements[len(elements)/2]
+	if len(elements) == 3 {
+		b.addWords(b.featureWords(elements[0]))
+		b.feature.closing = b.featureWords(elements[2])
+	}
+	b.feature.forPath = b.featureWords(keepVariant(pattern, "PATH{", "NAME{"))
+	b.feature.forName = b.featureWords(keepVariant(pattern, "NAME{", "PATH{"))
+}
+
+// keepVariant unwraps the part of a pattern in keep...} and removes the part in drop...}.
+func keepVariant(pattern, keep, drop string) string {
+	if before, rest, ok := strings.Cut(pattern, drop); ok {
+		_, after, _ := strings.Cut(rest, "}")
+		pattern = before + after
+	}
+	if before, rest, ok := strings.Cut(pattern, keep); ok {
+		pattern = before + strings.Replace(rest, "}", "", 1)
+	}
+	return pattern
+}
+
+func (b *lineBuilder) addGroupEdge(entry linkEntry) {
+	edges := b.featureDefinition("GROUP", entry.linkItem, 2)
+	if entry.kind == groupEntry {
+		b.addWords(b.featureWords(edges[0]))
+	} else {
+		b.addWords(b.featureWords(edges[1]))
+	}
+}

@@ -1,0 +1,158 @@
+package plan
+
+import (
+	"path"
+	"slices"
+	"strings"
+
+	"ortbuild/internal/action"
+	"ortbuild/internal/cmake/value"
+	"ortbuild/orchestrator/internal/plan/shell"
+)
+
+// placeholders gives the words that each <NAME> of a rule stands for.
+type placeholders map[string][]string
+
+// templateWord is one word of a rule: literal text at even places, the names of placeholders at odd ones.
+type templateWord []string
+
+// fence surrounds a placeholder's name while the rule is split, so that its brackets are not read as redirections.
+const fence = "\x01"
+
+// template parses one command of a rule. step is "COMPILE" or "LINK".
+func (l *language) template(text, step string) []templateWord {
+	var fenced strings.Builder
+	for {
+		before, rest, opened := strings.Cut(text, "<")
+		name, after, closed := strings.Cut(rest, ">")
+		fenced.WriteString(before)
+		if !opened {
+			break
+		}
+		if !closed || name == "" || strings.ContainsAny(name, " <\t\"") {
+			fenced.WriteString("<")
+			text = rest
+			continue
+		}
+		fenced.WriteString(l.ruleVariable(name, step))
+		text = after
+	}
+	words, parsed := l.p.templates[fenced.String()]
+	if !parsed {
+		for _, word := range l.p.flags(fenced.String()) {
+			words = append(words, strings.Split(word, fence))
+		}
+		l.p.templates[fenced.String()] = words
+	}
+	return words
+}
+
+// ruleVariable returns the shell text for a <NAME> that is one of the directory's variables, and fences any other.
+func (l *language) ruleVariable(name, step string) string {
+	if !strings.HasPrefix(name, "CMAKE_") || name == "CMAKE_LINKER" {
+		return fence + name + fence
+	}
+	if other, ok := strings.CutSuffix(name[len("CMAKE_"):], "_COMPILER"); ok && l.p.enabled(other) {
+		compiler := l.lang(other).home.lang(other)
+		return compiler.compiler() + compiler.sysroot(step)
+	}
+	text := l.Get(name)
+	if text == "" || strings.Contains(name, "_FLAG") {
+		return text
+	}
+	return l.p.shell.Quote(text)
+}
+
+// expand appends the words of a template, filled in, to args.
+func (l *language) expand(args []string, template []templateWord, values placeholders) []string {
+	for _, parts := range template {
+		if len(parts) == 1 {
+			args = append(args, parts[0])
+			continue
+		}
+		word := parts[0]
+		for i := 1; i+1 < len(parts); i += 2 {
+			words, known := values[parts[i]]
+			if !known && parts[i] == "CMAKE_LINKER" {
+				words = []string{l.Get("CMAKE_LINKER")}
+			}
+			if shell.IsRaw(parts[0]) {
+				word += l.p.shell.Join(words)
+			} else if len(words) > 0 {
+				if word += words[0]; len(words) > 1 {
+					args = append(append(args, word), words[1:len(words)-1]...)
+					word = words[len(words)-1]
+				}
+			}
+			word += parts[i+1]
+		}
+		if word != "" {
+			args = append(args, word)
+		}
+	}
+	return args
+}
+
+// rule parses a rule variable's value, which lists commands.
+func (l *language) rule(text, step string) [][]templateWord {
+	var commands [][]templateWord
+	for _, command := range value.Split(text) {
+		commands = append(commands, l.template(command, step))
+	}
+	return commands
+}
+
+// commands fills in a rule. The launcher goes before the first command.
+func (l *language) commands(rule [][]templateWord, launcher []string, values placeholders) []action.Command {
+	size := len(launcher)
+	for _, words := range values {
+		size += len(words)
+	}
+	var commands []action.Command
+	for _, template := range rule {
+		args := l.expand(append(make([]string, 0, size+len(template)), launcher...), template, values)
+		// A platform with no use for a tool, such as ranlib, names the shell's null command in its place.
+		if len(args) > 0 && args[0] != ":" {
+			commands = append(commands, action.Command{Args: l.p.shell.Command(args)})
+		}
+		launcher = nil
+	}
+	return commands
+}
+
+// launcher returns what goes before a target's commands of one step: "COMPILE", "LINK" or "CUSTOM".
+func (t *target) launcher(l *language, step, property string, values placeholders) []string {
+	text, ok := t.Props.Lookup("RULE_LAUNCH_" + step)
+	if !ok {
+		text = t.dir.inherited("RULE_LAUNCH_" + step)
+	}
+	var words []string
+	if text != "" {
+		words = dropCache(l.expand(nil, l.template(t.p.eval(t.context(l.name), text), step), values))
+	}
+	if property != "" {
+		words = append(words, dropCache(value.Split(t.evalFor(l.name, property)))...)
+	}
+	return words
+}
+
+// dropCache discards a launcher that runs a compiler cache, whose work the engine does itself.
+func dropCache(launcher []string) []string {
+	if slices.ContainsFunc(launcher, func(word string) bool {
+		name := strings.TrimSuffix(path.Base(strings.ReplaceAll(word, `\`, "/")), ".exe")
+		return name == "ccache" || name == "sccache"
+	}) {
+		return nil
+	}
+	return launcher
+}
+
+// attach returns the words for a flag and its value. The flag's text ends in a space if they are separate.
+func attach(flag, text string) []string {
+	words := strings.Fields(flag)
+	if len(words) == 0 || strings.HasSuffix(flag, " ") {
+		return append(words, text)
+	}
+	words[len(words)-1] += text
+	return words
+}

@@ -1,0 +1,127 @@
+package shell
+
+import (
+	"slices"
+	"strings"
+)
+
+// Quote returns the text from which the shell makes the given word.
+func (d Dialect) Quote(word string) string {
+	switch {
+	case IsRaw(word):
+		return Text(word)
+	case d == Windows:
+		return quoteWindows(word)
+	case word != "" && !strings.ContainsAny(word, " \t\r\n\"'\\`$&|;<>()*?[#~"):
+		return word
+	}
+	return "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
+}
+
+func quoteWindows(word string) string {
+	if word != "" && !strings.ContainsAny(word, " \t\"&|<>^") {
+		return word
+	}
+	out, backslashes := []byte{'"'}, 0
+	for _, c := range []byte(word) {
+		if c == '"' {
+			out = append(out, strings.Repeat(`\`, backslashes+1)...)
+		}
+		if backslashes++; c != '\\' {
+			backslashes = 0
+		}
+		out = append(out, c)
+	}
+	return string(out) + strings.Repeat(`\`, backslashes) + `"`
+}
+
+// Join returns the command line for words.
+func (d Dialect) Join(words []string) string {
+	quoted := make([]string, len(words))
+	for i, word := range words {
+		quoted[i] = d.Quote(word)
+	}
+	return strings.Join(quoted, " ")
+}
+
+// Script returns the arguments that have the shell run commands in turn until one fails.
+func (d Dialect) Script(commands ...[]string) []string {
+	lines := make([]string, len(commands))
+	for i, words := range commands {
+		lines[i] = d.Join(words)
+	}
+	if d == Windows {
+		return []string{"cmd.exe", "/C", strings.Join(lines, " && ")}
+	}
+	return []string{"/bin/sh", "-c", strings.Join(lines, " && ")}
+}
+
+// Command returns the arguments that run words: the words themselves, unless they need the shell.
+func (d Dialect) Command(words []string) []string {
+	if d.Needed(words) {
+		return d.Script(words)
+	}
+	return words
+}
+
+// Needed reports whether only a shell can run the command.
+func (d Dialect) Needed(words []string) bool {
+	if len(words) == 0 {
+		return false
+	}
+	if slices.ContainsFunc(words, IsRaw) {
+		return true
+	}
+	if d == Windows {
+		return isWindowsBuiltin(strings.ToLower(words[0]))
+	}
+	switch words[0] {
+	case "!", ".", ":", "{", "}", "alias", "case", "cd", "command", "do", "done", "elif", "else", "esac", "eval", "exec",
+		"exit", "export", "fi", "for", "if", "read", "set", "source", "then", "trap", "type", "ulimit", "umask",
+		"unset", "until", "wait", "while":
+		return true
+	case "echo":
+		// The shell's own echo differs from the program in its options and escapes.
+		return slices.ContainsFunc(words, func(word string) bool { return strings.HasPrefix(word, "-") || strings.Contains(word, `\`) })
+	}
+	name, _, assigns := strings.Cut(words[0], "=")
+	return assigns && name != "" && !strings.ContainsFunc(name, func(r rune) bool { return r > 127 || !isNameByte(byte(r)) })
+}
+
+func isWindowsBuiltin(name string) bool {
+	switch name {
+	case "call", "cd", "chdir", "copy", "del", "dir", "echo", "echo.", "erase", "exit", "for", "if", "md", "mkdir", "mklink",
+		"move", "popd", "pushd", "rd", "rem", "ren", "rename", "rmdir", "set", "setlocal", "start", "type":
+		return true
+	}
+	return strings.HasSuffix(name, ".bat") || strings.HasSuffix(name, ".cmd")
+}
+
+// Verbatim returns the word for an argument that is to reach its command
+// unchanged. An argument that is an operator and nothing else stays one.
+func Verbatim(argument string) string {
+	switch argument {
+	case "<", ">", "<<", ">>", "|", "||", "&&", "&>", "1>", "2>", "2>&1", "1>&2":
+		return Raw(argument)
+	}
+	return argument
+}
+
+// Loose returns the words for an argument of which only the spaces are protected from the shell.
+func (d Dialect) Loose(argument string) []string {
+	argument = Unescape(argument)
+	if d == Windows {
+		if strings.Contains(argument, " ") && !strings.Contains(argument, `"`) {
+			return []string{argument}
+		}
+		if strings.Count(argument, `"`)%2 == 1 || strings.Contains(argument, "%") {
+			return []string{Raw(argument)}
+		}
+		return d.Split(argument)
+	}
+	text := strings.ReplaceAll(argument, " ", `\ `)
+	if strings.ContainsAny(text, "*?[") || strings.HasPrefix(text, "~") || strings.HasPrefix(text, "#") {
+		return []string{Raw(text)}
+	}
+	return d.Split(text)
+}

@@ -1,0 +1,167 @@
+// Package shell converts between the command text that projects write and
+// argument lists. Text that only a shell can give meaning to, such as an
+// operator or a substitution, stays marked in the list, so that Command calls a
+// shell for exactly the commands that need one.
+package shell
+
+import "strings"
+
+// Dialect is the syntax of the host's shell.
+type Dialect int
+
+// The dialects.
+const (
+	POSIX Dialect = iota
+	Windows
+)
+
+// rawMark starts a word that is shell text, not a literal. No argument can hold a NUL.
+const rawMark = "\x00"
+
+// Raw returns a word that reaches the shell as it is.
+func Raw(text string) string { return rawMark + text }
+
+// IsRaw reports whether a word is shell text.
+func IsRaw(word string) bool { return strings.HasPrefix(word, rawMark) }
+
+// Text returns a word without its mark.
+func Text(word string) string { return strings.TrimPrefix(word, rawMark) }
+
+// Split divides flag text into words as the shell would. Wildcards in it are
+// taken literally: no file is named like a flag.
+func (d Dialect) Split(text string) []string {
+	switch {
+	case !strings.ContainsAny(text, "\"'\\`$&|;<>()"):
+		return strings.Fields(text)
+	case d == Windows:
+		return splitWindows(text)
+	}
+	return splitPOSIX(text)
+}
+
+func isSpace(c byte) bool { return c == ' ' || c == '\t' || c == '\n' || c == '\r' }
+
+func splitPOSIX(text string) []string {
+	var words []string
+	for i := 0; i < len(text); {
+		if isSpace(text[i]) {
+			i++
+			continue
+		}
+		word, length, literal := scanPOSIX(text[i:])
+		if !literal {
+			// A substitution may span words, so the rest goes to the shell in one piece.
+			return append(words, Raw(strings.TrimSpace(text[i:])))
+		}
+		words, i = append(words, word), i+length
+	}
+	return words
+}
+
+// scanPOSIX reads the word that text starts with.
+func scanPOSIX(text string) (word string, length int, literal bool) {
+	var out []byte
+	var quote byte
+	i := 0
+	for ; i < len(text) && (quote != 0 || !isSpace(text[i])); i++ {
+		c := text[i]
+		switch {
+		case c == quote:
+			quote = 0
+		case quote == '\'':
+			out = append(out, c)
+		case c == '\\' && i+1 < len(text) && (quote == 0 || strings.IndexByte("\"\\$`", text[i+1]) >= 0):
+			i++
+			out = append(out, text[i])
+		case quote == 0 && (c == '\'' || c == '"'):
+			quote = c
+		case c == '$' && isOrigin(text[i:]):
+			// The loader's token, left unquoted, is an unset variable to the shell. That needs no shell to find out.
+			i += len("ORIGIN")
+		case c == '`', c == '$' && i+1 < len(text) && !isSpace(text[i+1]) && text[i+1] != '"',
+			quote == 0 && strings.IndexByte("&|;<>()", c) >= 0:
+			return "", 0, false
+		default:
+			out = append(out, c)
+		}
+	}
+	return string(out), i, quote == 0
+}
+
+func isOrigin(text string) bool {
+	rest, ok := strings.CutPrefix(text, "$ORIGIN")
+	return ok && (rest == "" || !isNameByte(rest[0]))
+}
+
+func isNameByte(c byte) bool {
+	return c == '_' || c >= '0' && c <= '9' || c >= 'a' && c <= 'z' || c >= 'A' && c <= 'Z'
+}
+
+// splitWindows follows the C runtime: backslashes are special only before a quotation mark.
+func splitWindows(text string) []string {
+	var words []string
+	var out []byte
+	start, quoted := -1, false
+	for i := 0; i < len(text); i++ {
+		c := text[i]
+		if !quoted && isSpace(c) {
+			if start >= 0 {
+				words, out, start = append(words, string(out)), out[:0], -1
+			}
+			continue
+		}
+		if start < 0 {
+			start = i
+		}
+		switch {
+		case c == '\\':
+			count := len(text[i:]) - len(strings.TrimLeft(text[i:], `\`))
+			if i+count == len(text) || text[i+count] != '"' {
+				out, i = append(out, text[i:i+count]...), i+count-1
+				break
+			}
+			out, i = append(out, text[i:i+count/2]...), i+count-1
+			if count%2 == 1 {
+				out, i = append(out, '"'), i+1
+			}
+		case c == '"':
+			quoted = !quoted
+		case !quoted && strings.IndexByte("&|<>", c) >= 0:
+			return append(words, Raw(strings.TrimSpace(text[start:])))
+		default:
+			out = append(out, c)
+		}
+	}
+	if start >= 0 {
+		words = append(words, string(out))
+	}
+	return words
+}
+
+// Unescape gives text the reading of a build file, which projects written for
+// Ninja and make rely on: $$ is one dollar sign, and a variable is empty.
+func Unescape(text string) string {
+	if !strings.Contains(text, "$") {
+		return text
+	}
+	var out strings.Builder
+	for i := 0; i < len(text); i++ {
+		rest := text[i+1:]
+		switch {
+		case text[i] != '$' || rest == "":
+			out.WriteByte(text[i])
+		case rest[0] == '$' || rest[0] == ' ' || rest[0] == ':':
+			out.WriteByte(rest[0])
+			i++
+		case rest[0] == '{' && strings.Contains(rest, "}"):
+			i += strings.IndexByte(rest, '}') + 1
+		case isNameByte(rest[0]):
+			for i+1 < len(text) && (isNameByte(text[i+1]) || text[i+1] == '-') {
+				i++
+			}
+		default:
+			out.WriteByte('$')
+		}
+	}
+	return out.String()
+}
