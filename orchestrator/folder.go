@@ -28,6 +28,8 @@ type Folder struct {
 	state         *folderState  // nil before the first configure
 	graph         *action.Graph // nil while the saved one is current
 	unlock        func()
+	// beforeSourceChange, if not nil, is called before configuring changes the source tree.
+	beforeSourceChange func()
 }
 
 // Configure brings a configuration's build folder up to date, short of building.

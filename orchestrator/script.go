@@ -34,5 +34,5 @@ func (s *Session) scriptConfig(ctx context.Context, defines []request.Define) (i
 	for _, define := range defines {
 		cache[define.Name] = options.NewEntry(options.Setting{Define: define, Origin: diag.At("command line", 0)})
 	}
-	return s.interpreterConfig(s.newWorld(ctx, request.Configuration{}, s.settings.Env, s.events, false), s.events, cache)
+	return s.interpreterConfig(s.scriptWorld(ctx, s.settings.Env), s.events, cache)
 }

@@ -31,16 +31,17 @@ type world struct {
 	envRead  sync.Map // names
 }
 
-func (f *Folder) newWorld(ctx context.Context, dry bool) *world {
-	return f.session.newWorld(ctx, f.config, f.env, f.events, dry)
+// scriptWorld returns the world of a script, which has no folders.
+func (s *Session) scriptWorld(ctx context.Context, env []string) *world {
+	return (&Folder{session: s, env: env, events: s.events}).newWorld(ctx, false)
 }
 
-// newWorld returns the world of a configuration or, if that names no folders, of a script.
-func (s *Session) newWorld(ctx context.Context, config request.Configuration, env []string, events event.Sink, dry bool) *world {
+func (f *Folder) newWorld(ctx context.Context, dry bool) *world {
+	s, config, env, events := f.session, f.config, f.env, f.events
 	w := &world{startEnv: env}
 	w.Host = host.New(ctx, host.Options{
 		Env: slices.Concat(s.childEnv(env, config), s.pool.Env()), SourceDir: config.SourceDir, BuildDir: config.BuildDir,
-		WorkDir: s.settings.WorkDir, Shared: s.shared, Events: events, Dry: dry,
+		WorkDir: s.settings.WorkDir, Shared: s.shared, Events: events, Dry: dry, BeforeSourceChange: f.beforeSourceChange,
 	})
 	w.Prober = probe.New(ctx, w.Host, s.probes, events)
 	w.deps = deps.New(ctx, deps.Options{

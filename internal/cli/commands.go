@@ -20,6 +20,8 @@ func (a *app) commands() []*cli.Command {
 		a.planCommand(),
 		a.cleanCommand(),
 		a.optionsCommand(),
+		a.whyCommand(),
+		a.matrixCommand(),
 		standIn("cmake", "Answer to CMake's command line", "ortbuild cmake -S . -B build && ortbuild cmake --build build"),
 		standIn("ctest", "Answer to CTest's command line", "ortbuild ctest --test-dir build --output-on-failure"),
 		a.linksCommand(),

@@ -68,6 +68,7 @@ func commonFlags() []cli.Flag {
 
 		textFlag(reports, "report", "write a JSON summary to `FILE`"),
 		textFlag(reports, "trace", "write a Chrome trace to `FILE`"),
+		textFlag(reports, "timings", "write an HTML page of where the time went to `FILE`"),
 	}
 }
 

@@ -1,8 +1,11 @@
 package cli
 
 import (
+	"slices"
+
 	"github.com/urfave/cli/v2"
 
+	"ortbuild/internal/cmake/value"
 	"ortbuild/internal/request"
 	"ortbuild/internal/ui"
 	"ortbuild/orchestrator"
@@ -11,11 +14,14 @@ import (
 func (a *app) optionsCommand() *cli.Command {
 	return &cli.Command{
 		Name: "options", Usage: "List every option: its value, default, help, and what set it",
-		Description: examples("ortbuild options --preset token_api_only", "ortbuild options --json"),
-		Flags:       []cli.Flag{jsonFlag()},
+		Description: examples("ortbuild options --preset token_api_only", "ortbuild options --preset no_ops --diff '--preset ort_genai --cuda'"),
+		Flags:       []cli.Flag{jsonFlag(), textFlag("", "diff", "show what changes when `FLAGS` are added to the others")},
 		Before:      noOperands,
 		Action: func(c *cli.Context) error {
 			return a.withConfiguration(c, func(session *orchestrator.Session, config request.Configuration) error {
+				if c.IsSet("diff") {
+					return a.showDifference(c, session, config)
+				}
 				options, err := session.Options(a.ctx, config)
 				if err != nil {
 					return err
@@ -27,4 +33,33 @@ func (a *app) optionsCommand() *cli.Command {
 			})
 		},
 	}
+}
+
+func (a *app) showDifference(c *cli.Context, session *orchestrator.Session, first request.Configuration) error {
+	second, err := a.parseConfiguration(slices.Concat(first.ArgsFrom(a.workDir), value.SplitUnixCommand(c.String("diff"))))
+	if err != nil {
+		return err
+	}
+	difference, err := session.Difference(a.ctx, first, second)
+	if err != nil {
+		return err
+	}
+	if c.Bool("json") {
+		return ui.WriteJSON(a.stdout, difference)
+	}
+	return ui.WriteDifference(a.stdout, difference, a.workDir)
+}
+
+// parseConfiguration reads a second set of flags.
+func (a *app) parseConfiguration(args []string) (config request.Configuration, err error) {
+	program := a.describe()
+	program.Command("configure").Action = func(c *cli.Context) error {
+		config, err = a.configuration(c)
+		return err
+	}
+	arranged, err := arrange(program, append([]string{"configure"}, args...))
+	if err == nil {
+		err = program.RunContext(a.ctx, append([]string{program.Name}, arranged...))
+	}
+	return config, err
 }

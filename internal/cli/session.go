@@ -21,7 +21,7 @@ func (a *app) withSession(c *cli.Context, work func(*orchestrator.Session) error
 	}
 	a.openConsole(c.Bool("verbose"), printsData(c))
 	events, timeline := event.Sink(a.console.Show), &ui.Timeline{}
-	if c.String("trace") != "" {
+	if c.String("trace") != "" || c.String("timings") != "" {
 		events = func(e event.Event) {
 			timeline.Record(e)
 			a.console.Show(e)
@@ -30,14 +30,17 @@ func (a *app) withSession(c *cli.Context, work func(*orchestrator.Session) error
 	session := orchestrator.NewSession(settings, events)
 	defer session.Close()
 	err = work(session)
-	var reportErr, traceErr error
+	var reportErr, traceErr, timingsErr error
 	if file := c.String("report"); file != "" {
 		reportErr = ui.SaveJSON(a.absolute(file), session.Report(err == nil))
 	}
 	if file := c.String("trace"); file != "" {
 		traceErr = ui.SaveJSON(a.absolute(file), timeline.ChromeTrace())
 	}
-	return errors.Join(err, reportErr, traceErr)
+	if file := c.String("timings"); file != "" {
+		timingsErr = ui.Save(a.absolute(file), timeline.WriteTimings)
+	}
+	return errors.Join(err, reportErr, traceErr, timingsErr)
 }
 
 // printsData reports whether a command's standard output is an answer that may be piped.
