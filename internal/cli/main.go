@@ -16,6 +16,7 @@ import (
 
 	"golang.org/x/term"
 
+	"ortbuild/internal/cmake/interp"
 	"ortbuild/internal/diag"
 	"ortbuild/internal/request"
 	"ortbuild/internal/ui"
@@ -91,6 +92,9 @@ func (a *app) finish(err error) int {
 	}
 	if status, ok := errors.AsType[exitStatus](err); ok {
 		return int(status)
+	}
+	if exit, ok := errors.AsType[*interp.Exit](err); ok {
+		return exit.Code
 	}
 	a.console.ShowError(err)
 	if _, ok := errors.AsType[*request.UsageError](err); ok {

@@ -160,6 +160,7 @@ func (in *Interp) callDefinition(def *definition, args []string) error {
 func (in *Interp) runFunction(def *definition, args []string) error {
 	in.vars.push()
 	defer in.vars.pop()
+	defer in.functionEnds.leave(in.functionEnds.enter())
 	in.bind("ARGC", strconv.Itoa(len(args)))
 	for i, arg := range args {
 		in.bind(argvName(i), arg)

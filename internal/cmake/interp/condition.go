@@ -77,6 +77,11 @@ func (in *Interp) appendOperands(operands []operand, statement *syntax.Statement
 	size, quotesProtect := 0, in.Policies().IsNew(54)
 	for i := range statement.Args {
 		arg := &statement.Args[i]
+		literal := quotesProtect && arg.Quoting != syntax.Unquoted
+		if arg.Single {
+			operands = append(operands, operand{arg.Text, literal})
+			continue
+		}
 		text, err := in.argumentText(arg, macro)
 		if size += len(text); err == nil {
 			in.scratch, err = in.appendArgument(in.scratch[:0], text, arg.Quoting, size)
@@ -85,7 +90,7 @@ func (in *Interp) appendOperands(operands []operand, statement *syntax.Statement
 			return nil, err
 		}
 		for _, text := range in.scratch {
-			operands = append(operands, operand{text, quotesProtect && arg.Quoting != syntax.Unquoted})
+			operands = append(operands, operand{text, literal})
 		}
 	}
 	return operands, nil

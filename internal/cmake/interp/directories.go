@@ -101,6 +101,7 @@ func (in *Interp) parseListFile(dir *model.Directory) (*syntax.File, error) {
 func (in *Interp) runDirectory(body func() error) error {
 	open := in.dirs[len(in.dirs)-1]
 	name, outerFiles := path.Join(open.SourceDir, "CMakeLists.txt"), in.listFiles
+	defer in.fileEnds.leave(in.fileEnds.enter())
 	in.listFiles = []string{name}
 	in.bind("CMAKE_PARENT_LIST_FILE", name)
 	in.setListFile(name)

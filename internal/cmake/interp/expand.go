@@ -13,7 +13,7 @@ func (in *Interp) arguments(statement *syntax.Statement, macro *macroCall) ([]st
 	args, size := in.scratch[:0], 0
 	for i := range statement.Args {
 		arg := &statement.Args[i]
-		if arg.Single && macro == nil && in.Policies().IsNew(53) {
+		if arg.Single {
 			args = append(args, arg.Text)
 			continue
 		}
@@ -45,7 +45,7 @@ func (in *Interp) appendArgument(args []string, text string, quoting syntax.Quot
 
 // argumentText evaluates an argument, short of splitting it.
 func (in *Interp) argumentText(arg *syntax.Argument, macro *macroCall) (string, error) {
-	if arg.Quoting == syntax.Bracket {
+	if arg.Single {
 		return arg.Text, nil
 	}
 	template, raw := &arg.Template, arg.Raw

@@ -19,6 +19,7 @@ func (in *Interp) RunScript(path string) error {
 		return err
 	}
 	in.bind("CMAKE_SCRIPT_MODE_FILE", path)
+	defer in.fileEnds.leave(in.fileEnds.enter())
 	in.listFiles = []string{path}
 	in.setListFile(path)
 	mark := in.policies.enter(nil, false)
@@ -37,9 +38,6 @@ func (in *Interp) RunScript(path string) error {
 type Exit struct{ Code int }
 
 func (e *Exit) Error() string { return "the script asked to exit" }
-
-// ExitCode returns Code.
-func (e *Exit) ExitCode() int { return e.Code }
 
 // Eval runs CMake code in the current scope. name is its file in diagnostics.
 func (in *Interp) Eval(name, code string) error {
@@ -99,6 +97,7 @@ func (in *Interp) inListFile(name string, scope *model.Policies, body func() err
 	if err := in.enterCall(); err != nil {
 		return err
 	}
+	defer in.fileEnds.leave(in.fileEnds.enter())
 	parent, _ := in.peek("CMAKE_PARENT_LIST_FILE")
 	current, _ := in.peek("CMAKE_CURRENT_LIST_FILE")
 	in.bind("CMAKE_PARENT_LIST_FILE", current)

@@ -70,6 +70,8 @@ type Interp struct {
 	trail     []step                 // the running command and what led to it, innermost last
 	listFiles []string               // the files being read, innermost last
 
+	functionEnds, fileEnds cleanups
+
 	calls     int      // depth of functions, macros and files
 	loops     int      // loops that break() could leave
 	returning []string // the variables of the return(PROPAGATE) under way

@@ -127,6 +127,20 @@ func TestDirectoriesKeepTheirLastState(t *testing.T) {
 	}
 }
 
+func TestCleanupsRunAfterAnError(t *testing.T) {
+	f := newFixture("function(f)\nhold()\nmessage(FATAL_ERROR stop)\nendfunction()\nhold()\nf()")
+	f.Library.Commands["hold"] = func(call *interp.Call) error {
+		if !call.AtFunctionEnd(func() { call.Status("function") }) {
+			call.AtFileEnd(func() { call.Status("file") })
+		}
+		return nil
+	}
+	if interp.New(t.Context(), f.Config).Configure() == nil {
+		t.Error("the error is lost")
+	}
+	expect(t, f.messages, "function", "file")
+}
+
 func TestFallbackModulesAreAnnouncedOnceAndUseOurNeighbours(t *testing.T) {
 	f := newFixture("include(Ours)\ninclude(Theirs)\ninclude(${CMAKE_ROOT}/Modules/Theirs.cmake)")
 	f.files["/cmake/Theirs.cmake"] = "include(${CMAKE_CURRENT_LIST_DIR}/Ours.cmake)"

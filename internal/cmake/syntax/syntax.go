@@ -62,7 +62,7 @@ type Argument struct {
 	Template
 	Raw     string // without its quotes or brackets
 	Quoting Quoting
-	// Single is set when the argument always stands for exactly one string, Text.
+	// Single is set when the argument stands for exactly one string, Text, in any macro and under any policy.
 	Single bool
 }
 

@@ -52,12 +52,12 @@ const (
 
 // NewArgument returns the argument that raw is when written with the given quoting.
 func NewArgument(raw string, quoting Quoting) Argument {
-	arg := Argument{Raw: raw, Quoting: quoting, Template: Template{Text: raw}}
-	if quoting != Bracket {
-		arg.Template = ParseTemplate(raw, Escapes|Dollars)
+	if quoting == Bracket {
+		return Argument{Raw: raw, Quoting: quoting, Template: Template{Text: raw}, Single: true}
 	}
-	arg.Single = arg.Parts == nil && arg.Problem == nil &&
-		(quoting != Unquoted || arg.Text != "" && strings.IndexByte(arg.Text, ';') < 0)
+	arg := Argument{Raw: raw, Quoting: quoting, Template: ParseTemplate(raw, Escapes|Dollars)}
+	arg.Single = arg.Problem == nil && strings.IndexByte(raw, '{') < 0 && strings.IndexByte(raw, '@') < 0 &&
+		(quoting == Quoted || arg.Text != "" && strings.IndexByte(arg.Text, ';') < 0)
 	return arg
 }
 

@@ -45,6 +45,23 @@ func elementsOf(call *interp.Call, name string) (elements []string, defined bool
 	return value.AppendSplit(room, list, call.Policies().IsNew(7)), true
 }
 
+// lastRead is the list that was read last. A loop that indexes one list then splits it once.
+type lastRead struct {
+	list      string
+	keepEmpty bool
+	elements  []string
+}
+
+// view is elementsOf for the forms that do not change the elements.
+func view(call *interp.Call, name string) (elements []string, defined bool) {
+	list, defined := call.Lookup(name)
+	last, keepEmpty := interp.State[lastRead](call.Interp), call.Policies().IsNew(7)
+	if last.list != list || last.keepEmpty != keepEmpty {
+		*last = lastRead{list, keepEmpty, value.AppendSplit(last.elements[:0], list, keepEmpty)}
+	}
+	return last.elements, defined
+}
+
 // editing returns a form that changes a list in place, and leaves one that is not defined alone.
 func editing(edit func(call *interp.Call, elements, args []string) ([]string, error)) func(*interp.Call, []string) error {
 	return func(call *interp.Call, args []string) error {
@@ -74,13 +91,13 @@ func indexes(call *interp.Call, args []string) ([]int, error) {
 }
 
 func listLength(call *interp.Call, args []string) error {
-	elements, _ := elementsOf(call, args[0])
+	elements, _ := view(call, args[0])
 	return setInt(call, args[1], len(elements))
 }
 
 func listGet(call *interp.Call, args []string) error {
 	result := args[len(args)-1]
-	elements, defined := elementsOf(call, args[0])
+	elements, defined := view(call, args[0])
 	if !defined {
 		return store(call, result, "NOTFOUND")
 	}
@@ -108,12 +125,12 @@ func join(call *interp.Call, name string, pieces []string, glue string) error {
 }
 
 func listJoin(call *interp.Call, args []string) error {
-	elements, _ := elementsOf(call, args[0])
+	elements, _ := view(call, args[0])
 	return join(call, args[2], elements, args[1])
 }
 
 func listSublist(call *interp.Call, args []string) error {
-	elements, _ := elementsOf(call, args[0])
+	elements, _ := view(call, args[0])
 	if len(elements) > 0 {
 		bounds, err := indexes(call, args[1:3])
 		if err == nil {
@@ -127,7 +144,7 @@ func listSublist(call *interp.Call, args []string) error {
 }
 
 func listFind(call *interp.Call, args []string) error {
-	elements, _ := elementsOf(call, args[0])
+	elements, _ := view(call, args[0])
 	return setInt(call, args[2], slices.Index(elements, args[1]))
 }
 
