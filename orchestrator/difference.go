@@ -2,6 +2,7 @@ package orchestrator
 
 import (
 	"context"
+	"fmt"
 	"maps"
 	"slices"
 	"strings"
@@ -48,7 +49,7 @@ func (e *evaluation) inventory() inventory {
 	}
 	for _, entry := range e.world.deps.Entries() {
 		if entry.State != deps.Unused {
-			all.dependencies[entry.Name+" "+entry.Pin()] = true
+			all.dependencies[fmt.Sprintf("%s (%s)", entry.Name, entry.Pin())] = true
 		}
 	}
 	for _, target := range e.project.Targets {

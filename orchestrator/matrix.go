@@ -58,7 +58,7 @@ func (s *Session) Matrix(ctx context.Context, asked request.Matrix) (*Matrix, er
 func (m *Matrix) newCell(choices matrix.Cell, parent string) (matrixCell, error) {
 	config, err := choices.Apply(m.request.Base, m.session.settings.WorkDir)
 	config.SourceDir = cmp.Or(config.SourceDir, m.session.settings.WorkDir)
-	config.BuildDir = path.Join(parent, options.SafeName(append([]string{options.FolderName(config)}, choices.Unnamed()...)))
+	config.BuildDir = path.Join(parent, options.FolderName(config, choices.Unnamed()...))
 	return matrixCell{name: choices.Name(), choices: choices, config: config}, err
 }
 

@@ -16,7 +16,7 @@ func WriteExplanation(to io.Writer, explanation report.Explanation, workDir stri
 		if i > 0 {
 			text.WriteString("\n")
 		}
-		text.WriteString(topic.Summary + "\n")
+		text.WriteString(strings.TrimPrefix(topic.Summary, workDir+"/") + "\n")
 		for _, step := range topic.Steps {
 			text.WriteString("  " + placed(step) + "\n")
 			for _, via := range step.Via {

@@ -73,8 +73,14 @@ func (c Cell) Name() string {
 	return cmp.Or(strings.Join(slices.DeleteFunc(parts, func(part string) bool { return part == "" }), "-"), "default")
 }
 
-// Unnamed returns the choices that have no part in the name of a build folder.
-func (c Cell) Unnamed() []string {
+// Unnamed returns, as NAME.VALUE, the choices that have no part in the name of a
+// build folder. An equals sign in a path would confuse make and prefix maps.
+func (c Cell) Unnamed() (parts []string) {
 	named := append(request.FeatureNames(), "preset", "config", "platform")
-	return slices.DeleteFunc(slices.Clone(c), func(choice request.Choice) bool { return slices.Contains(named, choice.Axis) }).Strings()
+	for _, choice := range c {
+		if !slices.Contains(named, choice.Axis) {
+			parts = append(parts, choice.Axis+"."+choice.Value)
+		}
+	}
+	return parts
 }

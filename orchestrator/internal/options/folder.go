@@ -10,19 +10,20 @@ import (
 )
 
 // FolderName names a configuration after its flags: "token_api_only-cuda".
-// -D values have no part in it, so changing one rebuilds in place.
-func FolderName(c request.Configuration) string {
+// -D values have no part in it, so changing one rebuilds in place; a
+// matrix tells its cells apart by further parts.
+func FolderName(c request.Configuration, further ...string) string {
 	toolchain := strings.TrimSuffix(filepath.Base(c.Toolchain), filepath.Ext(c.Toolchain))
 	if c.Toolchain == "" {
 		toolchain = ""
 	}
-	parts := slices.Concat([]string{c.Preset, c.Platform, toolchain}, c.Features, []string{c.BuildType})
-	return SafeName(slices.DeleteFunc(parts, func(part string) bool { return part == "" }))
+	parts := slices.Concat([]string{c.Preset, c.Platform, toolchain}, c.Features, []string{c.BuildType}, further)
+	return safeName(slices.DeleteFunc(parts, func(part string) bool { return part == "" }))
 }
 
-// SafeName joins parts into a name that any file system takes. Names that had
+// safeName joins parts into a name that any file system takes. Names that had
 // to be changed stay distinct through a hash.
-func SafeName(parts []string) string {
+func safeName(parts []string) string {
 	const longest = 80
 	name := strings.Join(parts, "-")
 	if name == "" {
