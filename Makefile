@@ -28,6 +28,7 @@ lint:
 	$(GO) vet -trimpath ./...
 	golangci-lint run
 	shellcheck .ci/run .ci/toolchains
+	actionlint docs/github-workflow.yml
 
 toolchains:
 	.ci/toolchains $(TOOLCHAINS)
