@@ -88,7 +88,7 @@ func (p places) given(words []string) []string {
 			i++
 			folders = append(folders, p.environment(words[i])...)
 		case strings.Contains(words[i], "[HK"): // a query of the Windows registry
-		case strings.ContainsAny(words[i], "*?"):
+		case strings.Contains(words[i], "/*"):
 			folders = append(folders, Glob(p.Interp, p.SourcePath(words[i]))...)
 		default:
 			folders = append(folders, p.absolute(words[i:i+1])...)
