@@ -119,3 +119,6 @@ type BuildExport struct {
 	Targets   []*Target
 	Set       *ExportSet // in place of Targets, for export(EXPORT)
 }
+
+// PackageConfigProperty is the global property in which include(CPack) leaves the path of its settings.
+const PackageConfigProperty = "_ORTBUILD_PACKAGE_CONFIG"

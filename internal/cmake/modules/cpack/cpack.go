@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"ortbuild/internal/cmake/interp"
+	"ortbuild/internal/cmake/model"
 	"ortbuild/internal/cmake/value"
 )
 
@@ -27,6 +28,7 @@ func includeCPack(in *interp.Interp) error {
 	if err := writeConfig(in, in.Get("CPACK_OUTPUT_CONFIG_FILE")); err != nil {
 		return err
 	}
+	in.Project.Props.Set(model.PackageConfigProperty, in.BinaryPath(in.Get("CPACK_OUTPUT_CONFIG_FILE")), in.Origin())
 	// The source package's settings stay in force afterwards, as they do under CMake.
 	setSourceSettings(in)
 	return writeConfig(in, in.Get("CPACK_SOURCE_OUTPUT_CONFIG_FILE"))

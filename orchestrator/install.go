@@ -1,0 +1,119 @@
+package orchestrator
+
+import (
+	"context"
+	"maps"
+	"os"
+	"path"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"ortbuild/internal/cmake/interp"
+	"ortbuild/internal/cmake/model"
+	"ortbuild/internal/diag"
+	"ortbuild/internal/event"
+	"ortbuild/internal/request"
+	"ortbuild/orchestrator/internal/install"
+	"ortbuild/orchestrator/internal/pack"
+)
+
+// Install copies what was built in a folder to its prefix. It builds nothing and
+// takes no lock, since a project's own commands may call for it during a build.
+func (s *Session) Install(ctx context.Context, buildDir string, how request.Install) error {
+	script := path.Join(buildDir, install.ScriptName)
+	if _, err := os.Stat(script); err != nil {
+		return diag.Errorf(nil, "%s has no %s", buildDir, install.ScriptName).
+			WithHint("name a configured build folder whose project does not set CMAKE_SKIP_INSTALL_RULES")
+	}
+	variables := map[string]string{
+		"CMAKE_INSTALL_PREFIX": how.Prefix, "COMPONENT": how.Component, "BUILD_TYPE": how.Config,
+		"CMAKE_INSTALL_DEFAULT_DIRECTORY_PERMISSIONS": strings.Join(how.DirectoryPermissions, ";"),
+	}
+	maps.DeleteFunc(variables, func(_, text string) bool { return text == "" })
+	for name, on := range map[string]bool{"CMAKE_INSTALL_DO_STRIP": how.Strip, "CMAKE_INSTALL_LOCAL_ONLY": how.LocalOnly} {
+		if on {
+			variables[name] = "1"
+		}
+	}
+	_, err := s.runGenerated(ctx, script, variables, s.settings.Env)
+	return err
+}
+
+// runGenerated runs a script of a build folder, and returns the variables that it leaves.
+func (s *Session) runGenerated(ctx context.Context, script string, variables map[string]string, env []string) (map[string]string, error) {
+	config, err := s.interpreterConfig(s.newWorld(ctx, request.Configuration{}, env, s.events, false), s.events, model.Cache{})
+	if err != nil {
+		return nil, err
+	}
+	maps.Copy(config.Variables, variables)
+	in := interp.New(ctx, config)
+	if err := in.RunScript(script); err != nil {
+		return nil, err
+	}
+	left := map[string]string{}
+	for _, name := range in.VariableNames() {
+		left[name] = in.Get(name)
+	}
+	return left, nil
+}
+
+// PackageFormats returns the formats that Package knows.
+func PackageFormats() []string { return pack.FormatNames() }
+
+// Package packs what Install would install, and returns the packages' paths. It builds nothing.
+func (f *Folder) Package(ctx context.Context, formats []string) ([]string, error) {
+	s := f.session
+	job := pack.Request{
+		BuildDir: f.Dir(), Formats: formats,
+		Warn: func(warning *diag.Diagnostic) { f.events(event.Diagnostic{Diagnostic: warning}) },
+		Run: func(script string, variables map[string]string, destDir string) (map[string]string, error) {
+			return s.runGenerated(ctx, script, variables, request.Overlay(s.settings.Env, map[string]*string{"DESTDIR": &destDir}))
+		},
+	}
+	for _, entry := range s.settings.Env {
+		if text, ok := strings.CutPrefix(entry, "SOURCE_DATE_EPOCH="); ok && text != "" {
+			seconds, err := strconv.ParseInt(text, 10, 64)
+			if err != nil {
+				return nil, request.Usagef("SOURCE_DATE_EPOCH must be a number of seconds, not %q", text)
+			}
+			job.Time = time.Unix(seconds, 0).UTC()
+		}
+	}
+	return pack.Make(job)
+}
+
+// generateRules writes what installing and packaging will need.
+func (e *evaluation) generateRules() error {
+	if err := install.Generate(e.project, e.planner, e.world); err != nil {
+		return err
+	}
+	return pack.Generate(e.project, e.world)
+}
+
+// finalSteps takes install, its variants and package out of targets. They are no
+// actions: they follow a build of the default targets, which then stands in their place.
+func (f *Folder) finalSteps(ctx context.Context, targets []string) (rest []string, steps []func() error) {
+	for _, target := range targets {
+		switch {
+		case target == "install" || target == "install/strip" || target == "install/local":
+			how := request.Install{Strip: target == "install/strip", LocalOnly: target == "install/local"}
+			steps = append(steps, func() error { return f.session.Install(ctx, f.Dir(), how) })
+		case target == "package" && pack.IsConfigured(f.Dir()):
+			steps = append(steps, func() error {
+				files, err := f.Package(ctx, nil)
+				for _, file := range files {
+					inform(f.events, "packaged %s", file)
+				}
+				return err
+			})
+		default:
+			rest = append(rest, target)
+		}
+	}
+	if len(steps) > 0 && !slices.Contains(rest, "all") {
+		rest = append(rest, "all")
+	}
+	return rest, steps
+}

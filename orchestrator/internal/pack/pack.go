@@ -1,0 +1,221 @@
+// Package pack makes packages of what a build folder would install, following
+// the project's CPack settings.
+//
+// A package depends only on the names, content and permissions of the installed
+// files: entries are sorted, belong to no user and carry one fixed time.
+package pack
+
+import (
+	"cmp"
+	"crypto/md5"
+	"crypto/sha1"
+	"crypto/sha256"
+	"crypto/sha512"
+	"fmt"
+	"hash"
+	"io"
+	"maps"
+	"os"
+	"path"
+	"slices"
+	"strings"
+	"time"
+
+	"ortbuild/internal/cmake/cmpath"
+	"ortbuild/internal/cmake/value"
+	"ortbuild/internal/diag"
+	"ortbuild/internal/filetree"
+)
+
+// Request says which packages to make of a built folder.
+type Request struct {
+	BuildDir string
+	Formats  []string  // none means those of CPACK_GENERATOR that can be made
+	Time     time.Time // of every entry; zero for a fixed one
+	// Run runs a script with variables, and DESTDIR in its environment, and returns the variables that it leaves.
+	Run func(script string, variables map[string]string, destDir string) (map[string]string, error)
+	// Warn is told of generators that the project asks for and that are left out.
+	Warn func(*diag.Diagnostic)
+}
+
+// format is one kind of package.
+type format struct {
+	name      string // on the command line
+	generator string // in CPACK_GENERATOR
+	extension string
+}
+
+func formats() []format {
+	return []format{
+		{"tgz", "TGZ", ".tar.gz"}, {"txz", "TXZ", ".tar.xz"}, {"tzst", "TZST", ".tar.zst"},
+		{"zip", "ZIP", ".zip"}, {"nuget", "NuGet", ".nupkg"},
+	}
+}
+
+// FormatNames returns the formats that Make knows.
+func FormatNames() []string {
+	var names []string
+	for _, f := range formats() {
+		names = append(names, f.name)
+	}
+	return names
+}
+
+func findFormat(name string) (format, bool) {
+	for _, f := range formats() {
+		if strings.EqualFold(f.name, name) {
+			return f, true
+		}
+	}
+	return format{}, false
+}
+
+// Make writes the packages and returns their paths.
+func Make(request Request) ([]string, error) {
+	base, err := request.Run(settingsFile(request.BuildDir), nil, "")
+	if err != nil {
+		return nil, err
+	}
+	maps.DeleteFunc(base, func(name, _ string) bool { return !strings.HasPrefix(name, "CPACK_") })
+	chosen, err := request.choose(base)
+	if err != nil {
+		return nil, err
+	}
+	if request.Time.IsZero() {
+		request.Time = time.Date(2000, time.January, 1, 0, 0, 0, 0, time.UTC)
+	}
+	var made []string
+	for _, f := range chosen {
+		j := &job{Request: request, format: f, settings: maps.Clone(base)}
+		files, err := j.run()
+		if err != nil {
+			return made, err
+		}
+		made = append(made, files...)
+	}
+	return made, nil
+}
+
+func (r Request) choose(s settings) ([]format, error) {
+	names := r.Formats
+	if len(names) == 0 {
+		names = value.Split(cmp.Or(s.get("GENERATOR"), "TGZ"))
+	}
+	var chosen []format
+	var unknown []string
+	for _, name := range names {
+		if f, ok := findFormat(name); !ok {
+			unknown = append(unknown, name)
+		} else if !slices.Contains(chosen, f) {
+			chosen = append(chosen, f)
+		}
+	}
+	if len(unknown) == 0 {
+		return chosen, nil
+	}
+	problem := diag.Errorf(nil, "ortbuild cannot make packages of the kind %s", strings.Join(unknown, ", ")).
+		WithHint("choose among %s with --format", strings.Join(FormatNames(), ", "))
+	if len(chosen) == 0 || len(r.Formats) > 0 {
+		return nil, problem
+	}
+	problem.Severity = diag.Warning
+	r.Warn(problem)
+	return chosen, nil
+}
+
+// job makes the packages of one format.
+type job struct {
+	Request
+	format   format
+	settings settings
+}
+
+func (j *job) run() ([]string, error) {
+	j.settings["CPACK_GENERATOR"] = j.format.generator
+	if file := j.settings.get("PROJECT_CONFIG_FILE"); file != "" {
+		left, err := j.Run(cmpath.Collapse(file, j.BuildDir), j.settings, "")
+		if err != nil {
+			return nil, err
+		}
+		j.settings = left
+		maps.DeleteFunc(left, func(name, _ string) bool { return !strings.HasPrefix(name, "CPACK_") })
+	}
+	if j.settings.get("INSTALL_COMMANDS") != "" {
+		return nil, diag.Errorf(nil, "CPACK_INSTALL_COMMANDS is not supported by ortbuild").WithHint("run the commands from CPACK_INSTALL_SCRIPTS")
+	}
+	parts, pack := j.settings.parts("ARCHIVE_COMPONENT_INSTALL"), j.packArchive
+	if j.format.name == "nuget" {
+		parts, pack = j.settings.parts("NUGET_COMPONENT_INSTALL"), j.packNuGet
+	}
+	var made []string
+	for _, p := range parts {
+		file, err := j.withStaged(p, pack)
+		if err == nil {
+			err = j.writeChecksum(file)
+		}
+		if err != nil {
+			return nil, err
+		}
+		made = append(made, file)
+	}
+	j.settings["CPACK_PACKAGE_FILES"] = value.Join(made)
+	return made, j.runScripts("POST_BUILD_SCRIPTS", j.settings, "")
+}
+
+func (j *job) runScripts(setting string, variables map[string]string, destDir string) error {
+	for _, script := range j.settings.list(setting) {
+		if _, err := j.Run(cmpath.Collapse(script, j.BuildDir), variables, destDir); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// output returns the path of a package file.
+func (j *job) output(stem string) string {
+	return path.Join(cmpath.Collapse(j.settings.get("PACKAGE_DIRECTORY"), j.BuildDir), stem+j.format.extension)
+}
+
+func (j *job) packArchive(p part, members []member) (string, error) {
+	s := j.settings
+	stem, top := cmp.Or(s.get("ARCHIVE_FILE_NAME"), s.get("PACKAGE_FILE_NAME")), s.onByDefault("INCLUDE_TOPLEVEL_DIRECTORY")
+	if p.components != nil {
+		top = s.on("COMPONENT_INCLUDE_TOPLEVEL_DIRECTORY")
+	}
+	if p.name != "" {
+		stem = cmp.Or(s.get("ARCHIVE_"+strings.ToUpper(p.name)+"_FILE_NAME"), stem+"-"+p.name)
+	}
+	if top {
+		for i := range members {
+			members[i].name = s.get("PACKAGE_FILE_NAME") + "/" + members[i].name
+		}
+	}
+	file := j.output(stem)
+	if extension := s.get("ARCHIVE_FILE_EXTENSION"); extension != "" {
+		file = strings.TrimSuffix(file, j.format.extension) + "." + strings.TrimPrefix(extension, ".")
+	}
+	return file, j.write(file, members)
+}
+
+func (j *job) writeChecksum(file string) error {
+	algorithm := j.settings.get("PACKAGE_CHECKSUM")
+	if algorithm == "" {
+		return nil
+	}
+	newHash := map[string]func() hash.Hash{
+		"MD5": md5.New, "SHA1": sha1.New, "SHA224": sha256.New224, "SHA256": sha256.New, "SHA384": sha512.New384, "SHA512": sha512.New,
+	}[algorithm]
+	if newHash == nil {
+		return diag.Errorf(nil, "CPACK_PACKAGE_CHECKSUM names the unknown algorithm %s", algorithm).WithHint("use SHA256")
+	}
+	content, err := os.Open(file)
+	if err != nil {
+		return err
+	}
+	defer content.Close()
+	sum := newHash()
+	if _, err := io.Copy(sum, content); err != nil {
+		return err
+	}
+	return filetree.Replace(file+"."+strings.ToLower(algorithm), fmt.Appendf(nil, "%x  %s\n", sum.Sum(nil), path.Base(file)))
+}

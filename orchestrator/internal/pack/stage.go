@@ -1,0 +1,146 @@
+package pack
+
+import (
+	"io/fs"
+	"maps"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+
+	"ortbuild/internal/cmake/regex"
+	"ortbuild/internal/cmake/value"
+	"ortbuild/internal/diag"
+	"ortbuild/orchestrator/internal/install"
+)
+
+// member is one entry of a package: a file on disk or, without a source, data.
+type member struct {
+	name   string
+	mode   fs.FileMode
+	source string
+	data   []byte
+}
+
+// withStaged installs a part into a folder of its own and hands what is there to pack.
+func (j *job) withStaged(p part, pack func(part, []member) (string, error)) (string, error) {
+	stage := j.BuildDir + "/.ortbuild/staging"
+	if err := os.RemoveAll(stage); err != nil {
+		return "", err
+	}
+	defer os.RemoveAll(stage)
+	if err := os.MkdirAll(stage, 0o777); err != nil {
+		return "", err
+	}
+	if err := j.stage(p, stage); err != nil {
+		return "", err
+	}
+	members, err := listFolder(stage, "", nil)
+	if err != nil {
+		return "", err
+	}
+	extra, err := j.installedDirectories()
+	if err != nil {
+		return "", err
+	}
+	if members = append(members, extra...); len(members) == 0 && p.name == "" {
+		return "", diag.Errorf(nil, "there is nothing to package: the project installs no files").WithHint("a package holds what install() rules name")
+	}
+	return pack(p, members)
+}
+
+func (j *job) stage(p part, stage string) error {
+	s, destDir := j.settings, ""
+	variables := maps.Clone(s)
+	prefix := path.Join(stage, s.get("PACKAGING_INSTALL_PREFIX"))
+	if s.on("SET_DESTDIR") {
+		prefix, destDir = s.get("INSTALL_PREFIX"), stage
+	} else {
+		variables["CMAKE_ERROR_ON_ABSOLUTE_INSTALL_DESTINATION"] = "1"
+	}
+	variables["CPACK_TEMPORARY_DIRECTORY"], variables["CPACK_TEMPORARY_INSTALL_DIRECTORY"] = stage, stage
+	variables["CMAKE_INSTALL_PREFIX"], variables["CMAKE_INSTALL_CONFIG_NAME"] = prefix, s.get("BUILD_CONFIG")
+	variables["ORTBUILD_PACKAGING"], variables["CMAKE_MESSAGE_LOG_LEVEL"] = "1", "NOTICE"
+	if !value.IsOff(s.get("STRIP_FILES")) {
+		variables["CMAKE_INSTALL_DO_STRIP"] = "1"
+	}
+	for _, setting := range []string{"INSTALL_SCRIPT", "INSTALL_SCRIPTS"} {
+		if err := j.runScripts(setting, variables, destDir); err != nil {
+			return err
+		}
+	}
+	projects := s.list("INSTALL_CMAKE_PROJECTS")
+	if len(projects)%4 != 0 {
+		return diag.Errorf(nil, "CPACK_INSTALL_CMAKE_PROJECTS must list a build folder, a project, a component and a subfolder for each project")
+	}
+	for project := range slices.Chunk(projects, 4) {
+		components := p.components
+		if components == nil || project[2] != "ALL" {
+			components = []string{project[2]}
+		}
+		for _, component := range components {
+			if p.components != nil && !slices.Contains(p.components, component) {
+				continue
+			}
+			own := maps.Clone(variables)
+			if own["CMAKE_INSTALL_PREFIX"] = path.Join(prefix, project[3]); component != "ALL" {
+				own["CMAKE_INSTALL_COMPONENT"] = component
+			}
+			if _, err := j.Run(project[0]+"/"+install.ScriptName, own, destDir); err != nil {
+				return err
+			}
+		}
+	}
+	return j.runScripts("PRE_BUILD_SCRIPTS", variables, destDir)
+}
+
+// installedDirectories returns the files of CPACK_INSTALLED_DIRECTORIES that CPACK_IGNORE_FILES leaves.
+func (j *job) installedDirectories() ([]member, error) {
+	pairs := j.settings.list("INSTALLED_DIRECTORIES")
+	if len(pairs)%2 != 0 {
+		return nil, diag.Errorf(nil, "CPACK_INSTALLED_DIRECTORIES must list pairs of a folder and its place in the package")
+	}
+	var ignored []*regex.Regexp
+	for _, pattern := range j.settings.list("IGNORE_FILES") {
+		compiled, err := regex.Compile(pattern)
+		if err != nil {
+			return nil, diag.Errorf(nil, "CPACK_IGNORE_FILES: %w", err)
+		}
+		ignored = append(ignored, compiled)
+	}
+	var members []member
+	for pair := range slices.Chunk(pairs, 2) {
+		found, err := listFolder(pair[0], path.Join("/", pair[1])[1:], ignored)
+		if err != nil {
+			return nil, err
+		}
+		members = append(members, found...)
+	}
+	return members, nil
+}
+
+// listFolder returns what lies below root, sorted by name, with permissions that do not depend on the umask.
+func listFolder(root, prefix string, ignored []*regex.Regexp) ([]member, error) {
+	var members []member
+	err := fs.WalkDir(os.DirFS(root), ".", func(name string, entry fs.DirEntry, err error) error {
+		if err != nil || name == "." {
+			return err
+		}
+		info, err := entry.Info()
+		if err != nil {
+			return err
+		}
+		m := member{name: path.Join(prefix, name), source: filepath.Join(root, name), mode: info.Mode() &^ 0o022}
+		spelled := filepath.ToSlash(m.source)
+		if entry.IsDir() {
+			m.mode, spelled = fs.ModeDir|0o755, spelled+"/"
+		}
+		if !slices.ContainsFunc(ignored, func(re *regex.Regexp) bool { return re.MatchString(spelled) }) {
+			members = append(members, m)
+		} else if entry.IsDir() {
+			return fs.SkipDir
+		}
+		return nil
+	})
+	return members, err
+}
