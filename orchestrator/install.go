@@ -81,7 +81,7 @@ func (f *Folder) Package(ctx context.Context, formats []string) ([]string, error
 			job.Time = time.Unix(seconds, 0).UTC()
 		}
 	}
-	return pack.Make(job)
+	return pack.Make(ctx, job)
 }
 
 // generateRules writes what installing and packaging will need.

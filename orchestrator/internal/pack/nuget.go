@@ -3,14 +3,19 @@ package pack
 import (
 	"cmp"
 	"encoding/xml"
+	"errors"
+	"fmt"
 	"net/url"
 	"os"
 	"path"
+	"path/filepath"
 	"slices"
 	"strings"
 
+	"ortbuild/internal/archive"
 	"ortbuild/internal/cmake/value"
 	"ortbuild/internal/diag"
+	"ortbuild/internal/filetree"
 )
 
 // nuspec is a NuGet package's manifest.
@@ -147,7 +152,7 @@ func (m metadata) check() error {
 }
 
 // packNuGet writes a package in the Open Packaging Conventions, as nuget pack does, without needing that program.
-func (j *job) packNuGet(p part, staged []member) (string, error) {
+func (j *job) packNuGet(p part, staged []archive.Member) (string, error) {
 	m := nugetSettings{j.settings, p}.metadata()
 	if err := m.check(); err != nil {
 		return "", err
@@ -156,38 +161,54 @@ func (j *job) packNuGet(p part, staged []member) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	members := []member{
-		document("_rels/.rels", `<Relationships xmlns="http://schemas.openxmlformats.org/package/2006/relationships">`+
-			`<Relationship Type="http://schemas.microsoft.com/packaging/2010/07/manifest" Target="/`+m.ID+`.nuspec" Id="R1"/></Relationships>`),
-		document(m.ID+".nuspec", string(manifest)),
+	members, err := nugetMembers(staged)
+	if err != nil {
+		return "", err
 	}
-	for _, file := range staged {
-		// The format has neither folders nor links: a link is stored as what it leads to.
-		info, err := os.Stat(file.source)
-		if err != nil {
-			return "", diag.Errorf(nil, "cannot put %s into a NuGet package: %w", file.name, err)
-		}
-		if !info.IsDir() {
-			name := strings.ReplaceAll((&url.URL{Path: file.name}).EscapedPath(), "+", "%2B")
-			members = append(members, member{name: name, mode: info.Mode().Perm() &^ 0o022, source: file.source})
-		}
+	add := func(name, body string) error {
+		document := archive.Member{Name: name, Path: j.scratch() + "/documents/" + name}
+		members = append(members, document)
+		return filetree.Replace(document.Path, []byte(xml.Header+body+"\n"))
+	}
+	if err := errors.Join(add(m.ID+".nuspec", string(manifest)), add("_rels/.rels", fmt.Sprintf(relationships, m.ID))); err != nil {
+		return "", err
+	}
+	if err := add("[Content_Types].xml", contentTypes(members)); err != nil {
+		return "", err
 	}
 	file := j.output(m.ID + "." + m.Version)
-	return file, j.write(file, append(members, document("[Content_Types].xml", contentTypes(members))))
+	return file, j.write(file, members)
 }
 
-func document(name, body string) member {
-	return member{name: name, mode: 0o644, data: []byte(xml.Header + body + "\n")}
+// relationships leads a reader to the manifest. Its operand is the package's name.
+const relationships = `<Relationships xmlns="http://schemas.openxmlformats.org/package/2006/relationships">
+<Relationship Type="http://schemas.microsoft.com/packaging/2010/07/manifest" Target="/%s.nuspec" Id="R1"/>
+</Relationships>`
+
+// nugetMembers fits files to a format that has neither folders nor links: a link is stored as what it leads to.
+func nugetMembers(staged []archive.Member) ([]archive.Member, error) {
+	var members []archive.Member
+	for _, file := range staged {
+		resolved, err := filepath.EvalSymlinks(file.Path)
+		if err != nil {
+			return nil, diag.Errorf(nil, "cannot put %s into a NuGet package: it is a link to a file that the package lacks", file.Name)
+		}
+		if info, err := os.Stat(resolved); err == nil && !info.IsDir() {
+			name := strings.ReplaceAll((&url.URL{Path: file.Name}).EscapedPath(), "+", "%2B")
+			members = append(members, archive.Member{Name: name, Path: resolved})
+		}
+	}
+	return members, nil
 }
 
 // contentTypes gives every member a type: by its extension or, without one, by its name.
-func contentTypes(members []member) string {
+func contentTypes(members []archive.Member) string {
 	var lines []string
 	for _, m := range members {
 		escape := strings.NewReplacer("&", "&amp;").Replace
-		switch extension := strings.ToLower(strings.TrimPrefix(path.Ext(m.name), ".")); extension {
+		switch extension := strings.ToLower(strings.TrimPrefix(path.Ext(m.Name), ".")); extension {
 		case "":
-			lines = append(lines, `<Override PartName="/`+escape(m.name)+`" ContentType="application/octet"/>`)
+			lines = append(lines, `<Override PartName="/`+escape(m.Name)+`" ContentType="application/octet"/>`)
 		case "rels":
 			lines = append(lines, `<Default Extension="rels" ContentType="application/vnd.openxmlformats-package.relationships+xml"/>`)
 		default:

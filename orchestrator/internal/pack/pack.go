@@ -1,12 +1,13 @@
 // Package pack makes packages of what a build folder would install, following
 // the project's CPack settings.
 //
-// A package depends only on the names, content and permissions of the installed
+// A package depends only on the names, content and execute bits of the installed
 // files: entries are sorted, belong to no user and carry one fixed time.
 package pack
 
 import (
 	"cmp"
+	"context"
 	"crypto/md5"
 	"crypto/sha1"
 	"crypto/sha256"
@@ -14,13 +15,13 @@ import (
 	"fmt"
 	"hash"
 	"io"
-	"maps"
 	"os"
 	"path"
 	"slices"
 	"strings"
 	"time"
 
+	"ortbuild/internal/archive"
 	"ortbuild/internal/cmake/cmpath"
 	"ortbuild/internal/cmake/value"
 	"ortbuild/internal/diag"
@@ -43,12 +44,17 @@ type format struct {
 	name      string // on the command line
 	generator string // in CPACK_GENERATOR
 	extension string
+	packing   archive.Packing
 }
 
 func formats() []format {
 	return []format{
-		{"tgz", "TGZ", ".tar.gz"}, {"txz", "TXZ", ".tar.xz"}, {"tzst", "TZST", ".tar.zst"},
-		{"zip", "ZIP", ".zip"}, {"nuget", "NuGet", ".nupkg"},
+		{"tgz", "TGZ", ".tar.gz", archive.Packing{Compression: "gzip"}},
+		{"zip", "ZIP", ".zip", archive.Packing{Format: "zip"}},
+		{"nuget", "NuGet", ".nupkg", archive.Packing{Format: "zip"}},
+		{"txz", "TXZ", ".tar.xz", archive.Packing{Compression: "xz"}},
+		{"tbz2", "TBZ2", ".tar.bz2", archive.Packing{Compression: "bzip2"}},
+		{"tzst", "TZST", ".tar.zst", archive.Packing{Compression: "zstd"}},
 	}
 }
 
@@ -71,22 +77,18 @@ func findFormat(name string) (format, bool) {
 }
 
 // Make writes the packages and returns their paths.
-func Make(request Request) ([]string, error) {
+func Make(ctx context.Context, request Request) ([]string, error) {
 	base, err := request.Run(settingsFile(request.BuildDir), nil, "")
 	if err != nil {
 		return nil, err
 	}
-	maps.DeleteFunc(base, func(name, _ string) bool { return !strings.HasPrefix(name, "CPACK_") })
 	chosen, err := request.choose(base)
 	if err != nil {
 		return nil, err
 	}
-	if request.Time.IsZero() {
-		request.Time = time.Date(2000, time.January, 1, 0, 0, 0, 0, time.UTC)
-	}
 	var made []string
 	for _, f := range chosen {
-		j := &job{Request: request, format: f, settings: maps.Clone(base)}
+		j := &job{ctx: ctx, Request: request, format: f, settings: newSettings(base)}
 		files, err := j.run()
 		if err != nil {
 			return made, err
@@ -126,6 +128,7 @@ func (r Request) choose(s settings) ([]format, error) {
 // job makes the packages of one format.
 type job struct {
 	Request
+	ctx      context.Context
 	format   format
 	settings settings
 }
@@ -137,8 +140,7 @@ func (j *job) run() ([]string, error) {
 		if err != nil {
 			return nil, err
 		}
-		j.settings = left
-		maps.DeleteFunc(left, func(name, _ string) bool { return !strings.HasPrefix(name, "CPACK_") })
+		j.settings = newSettings(left)
 	}
 	if j.settings.get("INSTALL_COMMANDS") != "" {
 		return nil, diag.Errorf(nil, "CPACK_INSTALL_COMMANDS is not supported by ortbuild").WithHint("run the commands from CPACK_INSTALL_SCRIPTS")
@@ -176,7 +178,7 @@ func (j *job) output(stem string) string {
 	return path.Join(cmpath.Collapse(j.settings.get("PACKAGE_DIRECTORY"), j.BuildDir), stem+j.format.extension)
 }
 
-func (j *job) packArchive(p part, members []member) (string, error) {
+func (j *job) packArchive(p part, members []archive.Member) (string, error) {
 	s := j.settings
 	stem, top := cmp.Or(s.get("ARCHIVE_FILE_NAME"), s.get("PACKAGE_FILE_NAME")), s.onByDefault("INCLUDE_TOPLEVEL_DIRECTORY")
 	if p.components != nil {
@@ -187,7 +189,7 @@ func (j *job) packArchive(p part, members []member) (string, error) {
 	}
 	if top {
 		for i := range members {
-			members[i].name = s.get("PACKAGE_FILE_NAME") + "/" + members[i].name
+			members[i].Name = s.get("PACKAGE_FILE_NAME") + "/" + members[i].Name
 		}
 	}
 	file := j.output(stem)
@@ -195,6 +197,15 @@ func (j *job) packArchive(p part, members []member) (string, error) {
 		file = strings.TrimSuffix(file, j.format.extension) + "." + strings.TrimPrefix(extension, ".")
 	}
 	return file, j.write(file, members)
+}
+
+func (j *job) write(file string, members []archive.Member) error {
+	if err := os.MkdirAll(path.Dir(file), 0o777); err != nil {
+		return err
+	}
+	packing := j.format.packing
+	packing.Reproducible, packing.ModTime = true, j.Time
+	return archive.Create(j.ctx, file, members, packing)
 }
 
 func (j *job) writeChecksum(file string) error {

@@ -3,6 +3,7 @@ package pack
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"os"
 	"slices"
 	"strings"
@@ -37,6 +38,12 @@ func Generate(project *model.Project, files interp.Files) error {
 
 // settings are the variables that a project's package settings leave.
 type settings map[string]string
+
+func newSettings(variables map[string]string) settings {
+	s := maps.Clone(variables)
+	maps.DeleteFunc(s, func(name, _ string) bool { return !strings.HasPrefix(name, "CPACK_") })
+	return s
+}
 
 func (s settings) get(name string) string    { return s["CPACK_"+name] }
 func (s settings) on(name string) bool       { return value.IsOn(s.get(name)) }

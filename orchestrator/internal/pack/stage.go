@@ -1,34 +1,29 @@
 package pack
 
 import (
-	"io/fs"
 	"maps"
 	"os"
 	"path"
 	"path/filepath"
 	"slices"
 
+	"ortbuild/internal/archive"
 	"ortbuild/internal/cmake/regex"
 	"ortbuild/internal/cmake/value"
 	"ortbuild/internal/diag"
 	"ortbuild/orchestrator/internal/install"
 )
 
-// member is one entry of a package: a file on disk or, without a source, data.
-type member struct {
-	name   string
-	mode   fs.FileMode
-	source string
-	data   []byte
-}
+// scratch is the folder in which a package is put together. It is removed afterwards.
+func (j *job) scratch() string { return j.BuildDir + "/.ortbuild/staging" }
 
 // withStaged installs a part into a folder of its own and hands what is there to pack.
-func (j *job) withStaged(p part, pack func(part, []member) (string, error)) (string, error) {
-	stage := j.BuildDir + "/.ortbuild/staging"
-	if err := os.RemoveAll(stage); err != nil {
+func (j *job) withStaged(p part, pack func(part, []archive.Member) (string, error)) (string, error) {
+	stage := j.scratch() + "/files"
+	if err := os.RemoveAll(j.scratch()); err != nil {
 		return "", err
 	}
-	defer os.RemoveAll(stage)
+	defer os.RemoveAll(j.scratch())
 	if err := os.MkdirAll(stage, 0o777); err != nil {
 		return "", err
 	}
@@ -95,7 +90,7 @@ func (j *job) stage(p part, stage string) error {
 }
 
 // installedDirectories returns the files of CPACK_INSTALLED_DIRECTORIES that CPACK_IGNORE_FILES leaves.
-func (j *job) installedDirectories() ([]member, error) {
+func (j *job) installedDirectories() ([]archive.Member, error) {
 	pairs := j.settings.list("INSTALLED_DIRECTORIES")
 	if len(pairs)%2 != 0 {
 		return nil, diag.Errorf(nil, "CPACK_INSTALLED_DIRECTORIES must list pairs of a folder and its place in the package")
@@ -108,7 +103,7 @@ func (j *job) installedDirectories() ([]member, error) {
 		}
 		ignored = append(ignored, compiled)
 	}
-	var members []member
+	var members []archive.Member
 	for pair := range slices.Chunk(pairs, 2) {
 		found, err := listFolder(pair[0], path.Join("/", pair[1])[1:], ignored)
 		if err != nil {
@@ -119,28 +114,17 @@ func (j *job) installedDirectories() ([]member, error) {
 	return members, nil
 }
 
-// listFolder returns what lies below root, sorted by name, with permissions that do not depend on the umask.
-func listFolder(root, prefix string, ignored []*regex.Regexp) ([]member, error) {
-	var members []member
-	err := fs.WalkDir(os.DirFS(root), ".", func(name string, entry fs.DirEntry, err error) error {
-		if err != nil || name == "." {
-			return err
+// listFolder returns what lies below root and matches no ignored pattern, with prefix before each name.
+func listFolder(root, prefix string, ignored []*regex.Regexp) ([]archive.Member, error) {
+	members, err := archive.Collect(root, ".")
+	for i := range members {
+		members[i].Name = path.Join(prefix, members[i].Name)
+	}
+	return slices.DeleteFunc(members, func(m archive.Member) bool {
+		spelled := filepath.ToSlash(m.Path)
+		if info, err := os.Lstat(m.Path); err == nil && info.IsDir() {
+			spelled += "/"
 		}
-		info, err := entry.Info()
-		if err != nil {
-			return err
-		}
-		m := member{name: path.Join(prefix, name), source: filepath.Join(root, name), mode: info.Mode() &^ 0o022}
-		spelled := filepath.ToSlash(m.source)
-		if entry.IsDir() {
-			m.mode, spelled = fs.ModeDir|0o755, spelled+"/"
-		}
-		if !slices.ContainsFunc(ignored, func(re *regex.Regexp) bool { return re.MatchString(spelled) }) {
-			members = append(members, m)
-		} else if entry.IsDir() {
-			return fs.SkipDir
-		}
-		return nil
-	})
-	return members, err
+		return slices.ContainsFunc(ignored, func(re *regex.Regexp) bool { return re.MatchString(spelled) })
+	}), err
 }
