@@ -13,11 +13,17 @@ import (
 
 // Build brings targets, or with none the default ones, up to date.
 func (f *Folder) Build(ctx context.Context, targets ...string) (report.Build, error) {
+	targets, steps := f.finalSteps(ctx, targets)
 	var result *engine.Result
 	err := f.withPlan(ctx, func() (err error) {
 		result, err = engine.Build(ctx, f.buildRequest(targets))
 		return err
 	})
+	for _, step := range steps {
+		if err == nil {
+			err = step()
+		}
+	}
 	built := summarize(result)
 	built.OK = err == nil
 	f.session.mu.Lock()

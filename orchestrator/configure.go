@@ -90,8 +90,10 @@ func (e *evaluation) keptStamps() map[string]string {
 
 func (e *evaluation) plan() (err error) {
 	e.planner = plan.New(e.project, e.world, e.events)
-	e.planned, err = e.planner.Graph()
-	return err
+	if e.planned, err = e.planner.Graph(); err != nil {
+		return err
+	}
+	return e.generateRules()
 }
 
 // configure evaluates the project and leaves the folder ready to build.

@@ -43,7 +43,7 @@ func (s *Session) Install(ctx context.Context, buildDir string, how request.Inst
 
 // runGenerated runs a script of a build folder, and returns the variables that it leaves.
 func (s *Session) runGenerated(ctx context.Context, script string, variables map[string]string, env []string) (map[string]string, error) {
-	config, err := s.interpreterConfig(s.newWorld(ctx, request.Configuration{}, env, s.events, false), s.events, model.Cache{})
+	config, err := s.interpreterConfig(s.scriptWorld(ctx, env), s.events, model.Cache{})
 	if err != nil {
 		return nil, err
 	}

@@ -46,6 +46,8 @@ func (a *app) runCMakeMode(args []string) error {
 		return err
 	case "-E":
 		return a.runCMakeTool(args[1:])
+	case "--install":
+		return a.runCMakeInstall(args[1:])
 	case "--build":
 		return a.runCMakeBuild(args[1:])
 	}
