@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"path"
@@ -106,6 +107,24 @@ func (b *build) plan() (*plan, error) {
 		}
 	}
 	return nil, b.cycleError(cycle)
+}
+
+// Needed returns the actions that building targets from nothing would run, each after those that it needs.
+func Needed(graph *action.Graph, targets []string) ([]*action.Action, error) {
+	b := newBuild(context.Background(), Request{BuildDir: graph.BuildDir, Graph: graph, Targets: targets})
+	b.roots = roots{source: graph.SourceDir, build: graph.BuildDir}
+	b.files.index(3 * len(graph.Actions))
+	p, err := b.plan()
+	if err != nil {
+		return nil, err
+	}
+	var needed []*action.Action
+	for _, j := range p.jobs {
+		if j.Kind != action.Phony {
+			needed = append(needed, j.Action)
+		}
+	}
+	return needed, nil
 }
 
 func (b *build) target(name string) (action.Target, error) {

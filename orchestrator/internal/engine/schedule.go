@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"ortbuild/internal/action"
+	"ortbuild/internal/diag"
 	"ortbuild/internal/event"
 )
 
@@ -136,7 +137,7 @@ func (b *build) attempt(j *job, stage func(*job) outcome) {
 	func() {
 		defer func() {
 			if problem := recover(); problem != nil {
-				o = failure(fmt.Errorf("internal error, please report it: %v", problem))
+				o = failure(diag.Internal(problem))
 			}
 		}()
 		if !b.stopped() {
