@@ -83,7 +83,7 @@ func (f *Folder) Actions(ctx context.Context, targets ...string) ([]*action.Acti
 	if err != nil {
 		return nil, err
 	}
-	return f.graph.Actions, nil
+	return engine.Needed(f.graph, targets)
 }
 
 // Clean removes what builds made in a configuration's folder. It configures nothing.

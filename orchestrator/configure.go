@@ -138,6 +138,7 @@ func (e *evaluation) savePlan() error {
 	if err := e.world.Materialize(); err != nil {
 		return err
 	}
+	e.planned.Written = e.world.Written()
 	inputs.Annotate(e.planned, inputs.Options{Relocatable: e.config.Relocatable})
 	return engine.SaveGraph(e.planned)
 }

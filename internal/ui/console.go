@@ -176,7 +176,11 @@ func (c *Console) showFailure(f event.ActionFinished) {
 		header += ", " + tool.ID + " " + tool.Version
 	}
 	c.annotateFailure(f)
-	c.write(c.err, header+")\n"+commandLines(f.Action)+c.jobOutput(f.Output))
+	text := header + ")\n" + commandLines(f.Action) + c.jobOutput(f.Output)
+	if f.Err != nil {
+		text += f.Err.Error() + "\n"
+	}
+	c.write(c.err, text)
 }
 
 // jobOutput returns what a job printed, ending in a newline and coloured only if the console is.
