@@ -80,14 +80,16 @@ func listOperations() table {
 		return onList(least, most, func(elements, args []string) ([]string, error) { return operate(elements, args), nil })
 	}
 	return table{
-		"LENGTH":            pure(1, func(args []string) string { return strconv.Itoa(len(value.SplitAll(args[0]))) }),
-		"FIND":              pure(2, func(args []string) string { return strconv.Itoa(value.Index(args[0], args[1])) }),
-		"JOIN":              pure(2, func(args []string) string { return strings.Join(value.SplitAll(args[0]), args[1]) }),
-		"APPEND":            plain(1, many, func(elements, items []string) []string { return slices.Concat(elements, items) }),
-		"PREPEND":           plain(1, many, func(elements, items []string) []string { return slices.Concat(items, elements) }),
-		"POP_BACK":          plain(0, 0, func(elements, _ []string) []string { return elements[:max(len(elements)-1, 0)] }),
-		"POP_FRONT":         plain(0, 0, func(elements, _ []string) []string { return elements[min(len(elements), 1):] }),
-		"REMOVE_ITEM":       plain(1, many, lists.RemoveItems),
+		"LENGTH":    pure(1, func(args []string) string { return strconv.Itoa(len(value.SplitAll(args[0]))) }),
+		"FIND":      pure(2, func(args []string) string { return strconv.Itoa(value.Index(args[0], args[1])) }),
+		"JOIN":      pure(2, func(args []string) string { return strings.Join(value.SplitAll(args[0]), args[1]) }),
+		"APPEND":    plain(1, many, func(elements, items []string) []string { return slices.Concat(elements, items) }),
+		"PREPEND":   plain(1, many, func(elements, items []string) []string { return slices.Concat(items, elements) }),
+		"POP_BACK":  plain(0, 0, func(elements, _ []string) []string { return elements[:max(len(elements)-1, 0)] }),
+		"POP_FRONT": plain(0, 0, func(elements, _ []string) []string { return elements[min(len(elements), 1):] }),
+		"REMOVE_ITEM": plain(1, many, func(elements, items []string) []string {
+			return lists.RemoveItems(elements, value.SplitAll(value.Join(items)))
+		}),
 		"REMOVE_DUPLICATES": plain(0, 0, func(elements, _ []string) []string { return lists.RemoveDuplicates(elements) }),
 		"REVERSE": plain(0, 0, func(elements, _ []string) []string {
 			slices.Reverse(elements)

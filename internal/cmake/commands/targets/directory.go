@@ -80,10 +80,8 @@ func subdirs(call *interp.Call) error {
 			if genex.IsAnchored(arg) {
 				binary = path.Base(arg)
 			}
-			deferred := append([]string{"DEFER", "CALL", "add_subdirectory", arg, binary}, flags...)
-			if err := call.Invoke("cmake_language", deferred...); err != nil {
-				return err
-			}
+			in, args := call.Interp, append([]string{arg, binary}, flags...)
+			in.AtDirectoryEnd(in.Dir(), func() error { return in.Invoke("add_subdirectory", args...) })
 		}
 	}
 	return nil
