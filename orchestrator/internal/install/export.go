@@ -27,9 +27,9 @@ foreach(_ortbuild_target IN ITEMS %s)
     list(APPEND _ortbuild_absent "${_ortbuild_target}")
   endif()
 endforeach()
-if(NOT _ortbuild_absent)
+if(_ortbuild_absent STREQUAL "")
   return()
-elseif(_ortbuild_present)
+elseif(NOT _ortbuild_present STREQUAL "")
   message(FATAL_ERROR "${CMAKE_CURRENT_LIST_FILE} defines its targets together, but ${_ortbuild_present} exist already and ${_ortbuild_absent} do not.")
 endif()
 cmake_policy(PUSH)
@@ -52,6 +52,20 @@ const requireFiles = `foreach(_ortbuild_file IN ITEMS %s)
     message(FATAL_ERROR "${CMAKE_CURRENT_LIST_FILE} describes ${_ortbuild_file}, which does not exist. Install the package again, with all its components.")
   endif()
 endforeach()`
+
+// removeOutdated drops the files of other configurations when the targets that they locate
+// have changed. Its operands: the installed file, the new one, and the pattern of the others.
+const removeOutdated = `if(EXISTS %[1]s)
+    file(READ %[1]s _ortbuild_old)
+    file(READ %[2]s _ortbuild_new)
+    file(GLOB _ortbuild_others %[3]s)
+    foreach(_ortbuild_file IN LISTS _ortbuild_others)
+      file(STRINGS "${_ortbuild_file}" _ortbuild_locates REGEX "^set_property.* APPEND PROPERTY IMPORTED_CONFIGURATIONS ")
+      if(_ortbuild_locates AND NOT _ortbuild_old STREQUAL _ortbuild_new)
+        file(REMOVE "${_ortbuild_file}")
+      endif()
+    endforeach()
+  endif()`
 
 // exportFile is one file of imported targets, for the build tree or an install tree.
 type exportFile struct {
@@ -190,7 +204,7 @@ func (s *script) export(rule *model.Install) {
 
 	staging := fmt.Sprintf("%s/CMakeFiles/Export/%.8x/", s.dir.BinaryDir, sha256.Sum256([]byte(destination)))
 	s.write(rule.Origin, staging+rule.Rename, main)
-	s.removeOutdated(staging+rule.Rename, installedPath(destination, rule.Rename), installedPath(destination, stem+"-*.cmake"))
+	s.line(removeOutdated, installedPath(destination, rule.Rename), literal(staging+rule.Rename), installedPath(destination, stem+"-*.cmake"))
 	s.copy(rule, destination, "FILE", []string{staging + rule.Rename})
 	if len(files) > 0 {
 		located.line(requireFiles, quoteAll(files, importing))
@@ -198,16 +212,6 @@ func (s *script) export(rule *model.Install) {
 		s.write(rule.Origin, name, located)
 		s.when(configCondition([]string{s.config()}), func() { s.copy(rule, destination, "FILE", []string{name}) })
 	}
-}
-
-// removeOutdated drops the files of other configurations when the targets that they locate have changed.
-func (s *script) removeOutdated(staged, installed, others string) {
-	s.when("EXISTS "+installed, func() {
-		s.line("file(READ %s _ortbuild_old)", installed)
-		s.line("file(READ %s _ortbuild_new)", literal(staged))
-		s.line("file(GLOB _ortbuild_others %s)", others)
-		s.when("_ortbuild_others AND NOT _ortbuild_old STREQUAL _ortbuild_new", func() { s.line("file(REMOVE ${_ortbuild_others})") })
-	})
 }
 
 // writeImportPrefix finds the prefix from the file's own place, so that the tree can be moved.
