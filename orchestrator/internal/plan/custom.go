@@ -208,11 +208,12 @@ func (c *custom) program(name string) []string {
 		return []string{shell.Verbatim(name)}
 	}
 	c.targets = append(c.targets, named)
+	file := named.located(named.files().NameLink, "IMPORTED_LOCATION")
 	if named.Imported || !c.dir.on("CMAKE_CROSSCOMPILING") {
-		return []string{named.mainFile()}
+		return []string{file}
 	}
 	if emulator := value.Split(named.eval("CROSSCOMPILING_EMULATOR")); len(emulator) > 0 {
-		return append(emulator, named.mainFile())
+		return append(emulator, file)
 	}
 	return []string{name} // what is built cannot run here, so the host must have a program of that name
 }

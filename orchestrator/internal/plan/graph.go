@@ -130,6 +130,10 @@ func (t *target) checkSupport() {
 				WithHint("run Qt's generators from custom commands, as qt_wrap_cpp() does"))
 		}
 	}
+	if t.Props.Bool("LINK_WHAT_YOU_USE") && t.isLinked() {
+		t.p.warn(diag.Warningf(t.originOf("LINK_WHAT_YOU_USE"), "LINK_WHAT_YOU_USE sets its linker flag, but unused libraries are not reported").
+			WithHint("run ldd -u -r on the linked file"))
+	}
 	for _, language := range t.sourceSet().languages {
 		for _, checker := range []string{"_CLANG_TIDY", "_CPPCHECK", "_CPPLINT", "_INCLUDE_WHAT_YOU_USE"} {
 			if property := language + checker; !value.IsOff(t.Props.Get(property)) {
