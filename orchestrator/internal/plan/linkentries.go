@@ -28,6 +28,7 @@ type linkEntry struct {
 	kind    entryKind
 	members []int // of a group
 	groups  []int // that it is a member of
+	speaker int   // the entry that needs what it needs: itself, or the group in which it was first met
 	// followers are, for a library whose needs are unknown, those that came after it in every list that has it.
 	followers []int
 	listed    bool
@@ -59,7 +60,7 @@ func (t *target) linkEntries() []linkEntry {
 	for i := 0; i < len(g.entries); i++ {
 		if library := g.entries[i].target; library != nil {
 			exposed := library.interfaceFor(t, linking)
-			g.addList(i, library, exposed.libraries)
+			g.addList(g.entries[i].speaker, library, exposed.libraries)
 			g.noteHidden(i, exposed, false)
 		}
 	}
@@ -85,7 +86,7 @@ func (g *linkGraph) entry(key linkKey, library linkItem, kind entryKind) (index 
 		return index, false
 	}
 	g.index[key] = len(g.entries)
-	g.entries = append(g.entries, &linkEntry{linkItem: library, kind: kind})
+	g.entries = append(g.entries, &linkEntry{linkItem: library, kind: kind, speaker: len(g.entries)})
 	g.problem.Needs = append(g.problem.Needs, nil)
 	return len(g.entries) - 1, true
 }
@@ -171,6 +172,9 @@ func (g *linkGraph) addGroup(owner *target, begin linkItem, members []linkItem) 
 	group, isNew := g.entry(linkKey{text: key}, begin, groupEntry)
 	for _, member := range members {
 		if index := g.addLibrary(owner, member); isNew {
+			if index > group {
+				g.entries[index].speaker = group
+			}
 			g.entries[group].members = append(g.entries[group].members, index)
 			g.entries[index].groups = append(g.entries[index].groups, group)
 		}
@@ -178,13 +182,21 @@ func (g *linkGraph) addGroup(owner *target, begin linkItem, members []linkItem) 
 	return group
 }
 
-// liftToGroups makes a group need what its members need, and be needed in their place.
+// liftToGroups makes whatever needs a member of a group need the group in its place.
 func (g *linkGraph) liftToGroups() {
 	needs := g.problem.Needs
 	if !slices.ContainsFunc(g.entries, func(entry *linkEntry) bool { return entry.kind == groupEntry }) {
 		return
 	}
 	for i, entry := range g.entries {
+		for _, member := range entry.members {
+			// A member that the target names itself is on the line anyway, and brings what it needs.
+			if !slices.Contains(g.problem.Direct, member) {
+				needs[i] = append(needs[i], needs[member]...)
+			}
+		}
+	}
+	for i := range needs {
 		var lifted []int
 		for _, need := range needs[i] {
 			if groups := g.entries[need].groups; len(groups) == 0 {
@@ -193,22 +205,8 @@ func (g *linkGraph) liftToGroups() {
 				lifted = append(lifted, groups...)
 			}
 		}
-		needs[i] = slices.DeleteFunc(lifted, func(need int) bool { return slices.Contains(entry.groups, need) })
+		needs[i] = lifted
 	}
-	for i, entry := range g.entries {
-		for _, member := range entry.members {
-			needs[i] = append(needs[i], needs[member]...)
-		}
-	}
-	var direct []int
-	for _, index := range g.problem.Direct {
-		if groups := g.entries[index].groups; len(groups) == 0 {
-			direct = append(direct, index)
-		} else {
-			direct = append(direct, groups...)
-		}
-	}
-	g.problem.Direct = direct
 }
 
 // noteHidden queues the shared libraries that an entry loads. For one that is itself hidden, those are all of them.
@@ -220,11 +218,11 @@ func (g *linkGraph) noteHidden(by int, exposed *linkInterface, all bool) {
 	entry.opened = true
 	if all {
 		for _, library := range exposed.libraries {
-			g.hidden = append(g.hidden, hiddenNeed{by, library})
+			g.hidden = append(g.hidden, hiddenNeed{entry.speaker, library})
 		}
 	}
 	for _, library := range entry.target.hiddenLibraries(exposed) {
-		g.hidden = append(g.hidden, hiddenNeed{by, library})
+		g.hidden = append(g.hidden, hiddenNeed{entry.speaker, library})
 	}
 }
 
@@ -302,7 +300,7 @@ func (g *linkGraph) dropRepeats(line []int) []int {
 	for at, index := range line {
 		entry := g.entries[index]
 		once := all && entry.kind == libraryEntry || !all && !none && entry.target != nil && entry.target.Type == model.SharedLibrary
-		if entry.feature != "" && entry.kind != groupEntry && g.t.Policies.IsNew(156) {
+		if entry.feature != "" && entry.kind != groupEntry {
 			setting := g.attribute(entry.feature, "DEDUPLICATION")
 			once = slices.Contains(setting, "YES") || once && !slices.Contains(setting, "NO")
 		}

@@ -203,10 +203,10 @@ func (b *lineBuilder) addFile(library linkItem) {
 		// Given such a library by its path, the linker would record the path.
 		b.addSearched(file)
 	default:
-		if kind == anyLinkage {
-			b.switchTo(b.start)
-		} else if kind == sharedLinkage {
+		if kind == sharedLinkage {
 			b.switchTo(sharedLinkage)
+		} else {
+			b.switchTo(b.start)
 		}
 		b.addPath(file, nil)
 	}
@@ -223,9 +223,7 @@ func (b *lineBuilder) addSearched(file string) {
 // addName adds a flag, or a library that the linker is to search for.
 func (b *lineBuilder) addName(text string) {
 	if strings.ContainsAny(text[:1], "-$`") {
-		if strings.HasPrefix(text, "-l") || strings.HasPrefix(text, "-Wl,-l") {
-			b.switchTo(b.start)
-		}
+		b.switchTo(b.start)
 		b.words = append(b.words, linkWord{text: text})
 		return
 	}

@@ -13,7 +13,7 @@ import (
 	"testing"
 
 	"ortbuild/internal/cmake/value"
-	"ortbuild/internal/testenv"
+	"ortbuild/internal/oracle"
 )
 
 var (
@@ -23,27 +23,19 @@ var (
 
 // TestRandomLinkGraphs requires every compile and link of random projects to be CMake's, word for word.
 func TestRandomLinkGraphs(t *testing.T) {
-	oracle := os.Getenv("ORTBUILD_TEST_ORACLE")
-	if oracle == "" {
-		oracle = testenv.Need(t, "cmake")
-	}
-	testenv.Need(t, "ninja")
-	if version := run(t, oracle, "--version"); !strings.HasPrefix(version, "cmake version 3.31.") {
-		testenv.Missing(t, "CMake 3.31")
-	}
-	ortbuild := testenv.Binary(t)
+	tools := oracle.Find(t)
 	t.Setenv("ORTBUILD_CACHE_DIR", t.TempDir())
 	for seed := *firstSeed; seed < *firstSeed+*projects; seed++ {
 		t.Run(fmt.Sprint(seed), func(t *testing.T) {
 			source := t.TempDir()
 			build := filepath.Join(source, "build")
 			graphs := writeRandomProject(t, source, seed)
-			run(t, oracle, "-GNinja", "-S", source, "-B", build)
+			run(t, tools.CMake, "-GNinja", "-Wno-deprecated", "-S", source, "-B", build)
 			want := ninjaCommands(run(t, "ninja", "-C", build, "-t", "commands"))
 			if err := os.RemoveAll(build); err != nil {
 				t.Fatal(err)
 			}
-			got := plannedCommands(t, run(t, ortbuild, "plan", "--json", "-S", source, "-B", build))
+			got := plannedCommands(t, run(t, tools.Ortbuild, "plan", "--json", "-S", source, "-B", build))
 			if len(got) != len(want) || len(want) == 0 {
 				t.Errorf("%d commands, want %d", len(got), len(want))
 			}
@@ -135,6 +127,7 @@ type randomGraph struct {
 	strings.Builder
 	folder string
 	kinds  []string
+	cyclic bool
 }
 
 func (g *randomGraph) pick(choices ...string) string { return choices[g.IntN(len(choices))] }
@@ -159,13 +152,16 @@ func (g *randomGraph) generate() string {
 		for range g.IntN(4) {
 			g.link(i)
 		}
-		for range g.IntN(4) {
+	}
+	// Which usage requirements CMake passes through a cycle depends on the order in which it asks.
+	for i := 0; i < len(g.kinds) && !g.cyclic; i++ {
+		for range g.IntN(5) {
 			g.require(i)
 		}
 	}
 	g.line("target_link_libraries(%s PRIVATE %s)", g.name(0), g.name(2))
 	// A group of neighbours, because one with a gap would be in a cycle with what lies in the gap.
-	if first := 2 + g.IntN(len(g.kinds)-3); g.IntN(3) == 0 && g.kinds[first] == "STATIC" && g.kinds[first+1] == "STATIC" {
+	if first := 2 + g.IntN(len(g.kinds)-3); !g.cyclic && !strings.Contains(g.String(), "_DIRECT") && g.kinds[first] == "STATIC" && g.kinds[first+1] == "STATIC" {
 		g.line("target_link_libraries(%s PRIVATE $<LINK_GROUP:RESCAN,%s,%s>)", g.name(1), g.name(first), g.name(first+1))
 	}
 	if i := g.IntN(len(g.kinds)); g.kinds[i] == "STATIC" {
@@ -211,6 +207,7 @@ func (g *randomGraph) link(i int) {
 		// Only an unbroken run of static libraries may link backwards.
 		cyclic := other < i && !slices.ContainsFunc(g.kinds[other:i+1], func(kind string) bool { return kind != "STATIC" })
 		if other > i || cyclic && g.IntN(2) == 0 {
+			g.cyclic = g.cyclic || cyclic
 			items = append(items, fmt.Sprintf(g.pick("%s", "%s", "%s", "%s", "%s", "$<1:%s>", "$<$<STREQUAL:$<TARGET_PROPERTY:TYPE>,EXECUTABLE>:%s>"), g.name(other)))
 		} else if g.IntN(2) == 0 {
 			items = append(items, g.pick("m", "dl", "rt", "-lz", "-pthread", "-Wl,--as-needed", "libp.a", "libq.so", "/y/libr.a", "/y/libs.so", "/usr/lib/libt.a"))
