@@ -83,7 +83,7 @@ func (f *Fetcher) resolve(ctx context.Context, name string, spec source.Spec) (g
 }
 
 // clone fills dir with a checkout and its submodules, each from the mirror if it is there.
-func (f *Fetcher) clone(ctx context.Context, name, dir string, want *source.Git, access source.Access) (string, []git.Submodule, error) {
+func (f *Fetcher) clone(ctx context.Context, name, dir string, want *source.Git, access source.Access) (string, []source.Submodule, error) {
 	var commit string
 	err := f.search(ctx, []string{want.Repository}, access, true, func(at place) error {
 		if err := errors.Join(os.RemoveAll(dir), os.MkdirAll(dir, 0o777)); err != nil {
@@ -104,7 +104,7 @@ func (f *Fetcher) clone(ctx context.Context, name, dir string, want *source.Git,
 	if err != nil {
 		return "", nil, err
 	}
-	var all []git.Submodule
+	var all []source.Submodule
 	for _, module := range direct {
 		inner := &source.Git{
 			Repository: module.Repository, Ref: module.Commit, Commit: module.Commit,

@@ -67,8 +67,9 @@ type Tree struct {
 	// ID differs whenever the content does.
 	ID string `json:"-"`
 	// SHA256 is that of the archive or file, and Commit that of the checkout.
-	SHA256 string `json:"sha256,omitempty"`
-	Commit string `json:"commit,omitempty"`
+	SHA256     string             `json:"sha256,omitempty"`
+	Commit     string             `json:"commit,omitempty"`
+	Submodules []source.Submodule `json:"submodules,omitempty"`
 }
 
 // New returns a Fetcher. It touches no file until it is used.

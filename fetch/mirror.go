@@ -11,7 +11,6 @@ import (
 	"slices"
 	"strings"
 
-	"ortbuild/fetch/internal/git"
 	"ortbuild/internal/digest"
 	"ortbuild/internal/event"
 	"ortbuild/internal/filetree"
@@ -142,9 +141,8 @@ func (f *Fetcher) vendorCheckout(ctx context.Context, name string, spec source.S
 	if err != nil {
 		return nil, err
 	}
-	stored, _ := f.shelf.findTree(tree.ID)
-	top := git.Submodule{Path: ".", Repository: spec.Git.Repository, Commit: tree.Commit}
-	for _, part := range append([]git.Submodule{top}, stored.Submodules...) {
+	top := source.Submodule{Path: ".", Repository: spec.Git.Repository, Commit: tree.Commit}
+	for _, part := range append([]source.Submodule{top}, tree.Submodules...) {
 		mirrored := mirrorNames(part.Repository, true)
 		if mirrored == nil {
 			continue

@@ -11,7 +11,6 @@ import (
 
 	"github.com/gofrs/flock"
 
-	"ortbuild/fetch/internal/git"
 	"ortbuild/internal/digest"
 	"ortbuild/internal/filetree"
 	"ortbuild/internal/store"
@@ -95,8 +94,7 @@ func (s shelf) remember(key string, meaning any) error {
 // label is what is known of a stored tree.
 type label struct {
 	Tree
-	Submodules []git.Submodule `json:"submodules,omitempty"`
-	Shape      string          `json:"shape"`
+	Shape string `json:"shape"`
 }
 
 func (s shelf) findTree(id string) (label, bool) {

@@ -9,10 +9,8 @@ import (
 	"ortbuild/internal/cmake/interp"
 	"ortbuild/internal/cmake/model"
 	"ortbuild/internal/event"
-	"ortbuild/internal/request"
 	"ortbuild/orchestrator/internal/deps"
 	"ortbuild/orchestrator/internal/host"
-	"ortbuild/orchestrator/internal/options"
 	"ortbuild/orchestrator/internal/probe"
 )
 
@@ -52,12 +50,6 @@ func (f *Folder) newWorld(ctx context.Context, dry bool) *world {
 	w.Fetcher = w.deps
 	w.envRead.Store(deps.AcceptVariable, nil)
 	return w
-}
-
-// lockName is what the lock file calls a configuration. Where its dependencies come from is no part of that.
-func lockName(config request.Configuration) string {
-	config.Deps = nil
-	return options.FolderName(config)
 }
 
 func (w *world) LookupEnv(name string) (string, bool) {

@@ -20,6 +20,7 @@ func (a *app) commands() []*cli.Command {
 		a.planCommand(),
 		a.cleanCommand(),
 		a.optionsCommand(),
+		a.depsCommand(),
 		a.whyCommand(),
 		a.matrixCommand(),
 		standIn("cmake", "Answer to CMake's command line", "ortbuild cmake -S . -B build && ortbuild cmake --build build"),

@@ -146,6 +146,9 @@ func (a *app) settings(c *cli.Context) (request.Settings, error) {
 	if c != nil && c.IsSet("accept-hash") {
 		settings.Env = request.Overlay(settings.Env, map[string]*string{"ORTBUILD_ACCEPT_HASH": new(strings.Join(c.StringSlice("accept-hash"), ","))})
 	}
+	if c != nil && c.Bool("update") {
+		settings.Env = append(settings.Env, "ORTBUILD_DEPS_UPDATE=1")
+	}
 	if settings.Jobs, err = parseJobs(flags.text("jobs")); err != nil {
 		return settings, err
 	}

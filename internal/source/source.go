@@ -39,6 +39,13 @@ type Git struct {
 	NoUpdate bool `json:"-"`
 }
 
+// Submodule is a repository inside a checkout.
+type Submodule struct {
+	Path       string `json:"path"`
+	Repository string `json:"repository"`
+	Commit     string `json:"commit"`
+}
+
 // Access says how to reach a server. It holds secrets.
 type Access struct {
 	User, Password string

@@ -13,13 +13,6 @@ import (
 	"ortbuild/internal/source"
 )
 
-// Submodule is a repository inside a checkout.
-type Submodule struct {
-	Path       string `json:"path"`
-	Repository string `json:"repository"`
-	Commit     string `json:"commit"`
-}
-
 // Checkout makes the empty folder dir a checkout of want.Commit, fetched from
 // address, without its submodules. It returns the whole hash.
 func (c *Client) Checkout(ctx context.Context, dir, address string, want *source.Git) (string, error) {
@@ -91,7 +84,7 @@ func (c *Client) fetch(ctx context.Context, dir, address, remote string, want *s
 }
 
 // Submodules lists and registers the submodules of the checkout in dir that want asks for.
-func (c *Client) Submodules(ctx context.Context, dir string, want *source.Git) ([]Submodule, error) {
+func (c *Client) Submodules(ctx context.Context, dir string, want *source.Git) ([]source.Submodule, error) {
 	if info, err := os.Lstat(filepath.Join(dir, ".gitmodules")); err != nil || !info.Mode().IsRegular() || want.NoSubmodules {
 		return nil, nil
 	}
@@ -111,7 +104,7 @@ func (c *Client) Submodules(ctx context.Context, dir string, want *source.Git) (
 	if err != nil {
 		return nil, err
 	}
-	var found []Submodule
+	var found []source.Submodule
 	for entry := range strings.SplitSeq(index, "\x00") {
 		facts, path, _ := strings.Cut(entry, "\t")
 		facts, isSubmodule := strings.CutPrefix(facts, "160000 ")
@@ -131,7 +124,7 @@ func (c *Client) Submodules(ctx context.Context, dir string, want *source.Git) (
 		if _, err := c.run(ctx, dir, "config", "--", section+".url", source.Redact(address)); err != nil {
 			return nil, err
 		}
-		found = append(found, Submodule{Path: path, Repository: address, Commit: commit})
+		found = append(found, source.Submodule{Path: path, Repository: address, Commit: commit})
 	}
 	return found, nil
 }

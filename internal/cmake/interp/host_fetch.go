@@ -39,6 +39,9 @@ type Dependency struct {
 	CommandDir string
 	// External marks a dependency that is populated while building, not while configuring.
 	External bool
+	// BinaryDir and ConfigureStamp, for an external project that CMake configures, are
+	// its build folder and the file to build in order to learn its own dependencies.
+	BinaryDir, ConfigureStamp string
 	// Optional marks one that may well not be needed, as when an installed package can satisfy it.
 	Optional bool
 }

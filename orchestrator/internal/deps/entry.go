@@ -38,7 +38,7 @@ const (
 	Deferred State = "deferred" // to be fetched while building
 	Missing  State = "missing"  // asked for, not obtained
 	Fetched  State = "fetched"
-	Custom   State = "custom" // made by the project's own commands
+	Custom   State = "custom" // part of the project, or made by its own commands
 )
 
 func (s State) fromPin() bool { return s == Deferred || s == Missing || s == Fetched }
@@ -50,9 +50,10 @@ type Entry struct {
 	State  State       `json:"state"`
 	Source source.Spec `json:"source"` // as declared
 	// Commit or SHA256 says what was obtained.
-	Commit  string   `json:"commit,omitempty"`
-	SHA256  string   `json:"sha256,omitempty"`
-	Patches []string `json:"patches,omitempty"` // commands
+	Commit     string             `json:"commit,omitempty"`
+	SHA256     string             `json:"sha256,omitempty"`
+	Submodules []source.Submodule `json:"submodules,omitempty"`
+	Patches    []string           `json:"patches,omitempty"` // commands
 	// Dir is the build's copy, or what stood in for the pin.
 	Dir string `json:"dir,omitempty"`
 	// Licence is the licence file, relative to the top of the sources.
@@ -61,13 +62,16 @@ type Entry struct {
 	AskedBy []string `json:"asked_by"`
 	// Conditions are the branches that led to it, innermost first, each with its file:line.
 	Conditions []string `json:"conditions,omitempty"`
+	// BinaryDir and ConfigureStamp are as in interp.Dependency, and so is Optional.
+	BinaryDir      string `json:"binary_dir,omitempty"`
+	ConfigureStamp string `json:"configure_stamp,omitempty"`
+	Optional       bool   `json:"optional,omitempty"`
 	// Nested marks one that a build or script started by this one asked for.
 	Nested bool `json:"nested,omitempty"`
 
 	// Origin and Private are known only in the run that declared it.
-	Origin   *diag.Origin `json:"-"`
-	Private  source.Spec  `json:"-"` // Source with its credentials
-	optional bool
+	Origin  *diag.Origin `json:"-"`
+	Private source.Spec  `json:"-"` // Source with its credentials
 }
 
 func identify(name string, spec source.Spec) string {
@@ -96,7 +100,7 @@ func (e *Entry) Pin() string {
 }
 
 func (e *Entry) resolved(tree fetch.Tree) {
-	e.Commit, e.SHA256, e.Licence = tree.Commit, tree.SHA256, licenceFile(tree.Dir)
+	e.Commit, e.SHA256, e.Submodules, e.Licence = tree.Commit, tree.SHA256, tree.Submodules, licenceFile(tree.Dir)
 }
 
 // licenceFile returns the name of the most likely licence in dir, or "".
@@ -120,7 +124,7 @@ func (s *Session) entry(dep *interp.Dependency) *Entry {
 	}
 	entry := &Entry{
 		Name: dep.Name, Kind: Content, State: Unused, Source: dep.Source.Public(), Private: dep.Source,
-		Origin: dep.Origin, Nested: s.nested,
+		Origin: dep.Origin, Nested: s.nested, BinaryDir: dep.BinaryDir, ConfigureStamp: dep.ConfigureStamp, Optional: dep.Optional,
 	}
 	if dep.External {
 		entry.Kind = External
@@ -191,12 +195,12 @@ func readEntries(path string) ([]*Entry, error) {
 // Load returns the dependencies of the last configure in buildDir, and those
 // that its nested builds have reported.
 func Load(buildDir string) ([]*Entry, error) {
-	entries, err := readEntries(listPath(buildDir))
-	if err != nil {
-		return nil, err
-	}
-	return WithNested(entries, buildDir), nil
+	entries, err := LoadOwn(buildDir)
+	return WithNested(entries, buildDir), err
 }
+
+// LoadOwn is Load without the nested builds.
+func LoadOwn(buildDir string) ([]*Entry, error) { return readEntries(listPath(buildDir)) }
 
 // WithNested adds to a configuration's own entries those that its nested builds have reported.
 func WithNested(own []*Entry, buildDir string) []*Entry {
@@ -209,8 +213,9 @@ func WithNested(own []*Entry, buildDir string) []*Entry {
 			switch {
 			case at >= 0 && entries[at].State == Deferred && entry.State == Fetched:
 				known := *entries[at]
-				known.State, known.Dir = Fetched, entry.Dir
-				known.Commit, known.SHA256, known.Licence = entry.Commit, entry.SHA256, entry.Licence
+				if known.State, known.Dir = Fetched, entry.Dir; known.Commit+known.SHA256 == "" {
+					known.Commit, known.SHA256, known.Submodules, known.Licence = entry.Commit, entry.SHA256, entry.Submodules, entry.Licence
+				}
 				entries[at] = &known
 			case at >= 0 && entries[at].State == Unused:
 				entries[at] = entry

@@ -69,7 +69,7 @@ func (s *Session) alsoMissing(failed *Entry) []string {
 		}
 		if offline, ok := errors.AsType[*source.OfflineError](err); ok {
 			name := entry.Name
-			if entry.optional {
+			if entry.Optional {
 				name += " (if it is needed)"
 			}
 			missing = append(missing, name+": "+offline.Error())

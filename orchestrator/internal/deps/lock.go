@@ -213,7 +213,7 @@ func (l *Lock) neededBy(configuration string) []*Entry {
 // NewLock returns an empty lock file for path.
 func NewLock(path string) *Lock { return &Lock{Version: lockVersion, path: path} }
 
-// Merge makes entries, which must be resolved, the pins of a configuration.
+// Merge makes entries the pins of a configuration; one that is not resolved keeps the pin it has.
 // Those of other configurations stay, and a pin that none uses any more goes.
 func (l *Lock) Merge(configuration string, entries []*Entry) {
 	for _, pin := range l.Pins {
@@ -221,7 +221,12 @@ func (l *Lock) Merge(configuration string, entries []*Entry) {
 	}
 	for _, entry := range entries {
 		pin, next := l.find(entry.Source), l.newPin(entry)
-		if pin == nil {
+		switch resolved := entry.Commit+entry.SHA256 != ""; {
+		case !resolved && pin == nil:
+			continue
+		case !resolved:
+			next = *pin
+		case pin == nil:
 			pin = &Pin{}
 			l.Pins = append(l.Pins, pin)
 		}
@@ -237,7 +242,7 @@ func (l *Lock) newPin(entry *Entry) Pin {
 	spec := entry.Source
 	pin := Pin{
 		Name: entry.Name, Kind: entry.Kind, Hash: spec.Hash.String(), Commit: entry.Commit,
-		FileName: spec.FileName, ArchiveTimes: spec.ArchiveTimes, Optional: entry.optional,
+		FileName: spec.FileName, ArchiveTimes: spec.ArchiveTimes, Optional: entry.Optional && entry.State != Fetched,
 	}
 	if spec.Hash.IsZero() {
 		pin.SHA256 = entry.SHA256

@@ -76,6 +76,7 @@ type Session struct {
 	entries []*Entry
 	// expected holds what the lock file and the last run say will be needed.
 	expected []*Entry
+	previous []*Entry // of the last run
 	// idle holds the identities of those that the last run declared and did not use.
 	idle map[string]bool
 }
@@ -138,8 +139,8 @@ func (s *Session) startExpected() {
 	if !s.nested {
 		s.expected = s.lock.neededBy(s.Name)
 	}
-	previous, _ := readEntries(listPath(s.BuildDir))
-	for _, entry := range previous {
+	s.previous, _ = readEntries(listPath(s.BuildDir))
+	for _, entry := range s.previous {
 		if entry.State == Unused {
 			s.idle[entry.identity()] = true
 		} else if entry.State.fromPin() {
@@ -178,10 +179,11 @@ func (s *Session) start(name string, spec source.Spec) {
 // Declare notes dep, and starts its download unless it is known or likely not to be needed.
 func (s *Session) Declare(dep *interp.Dependency) {
 	entry := s.entry(dep)
-	if dep.External && entry.State == Unused {
+	if dep.External && dep.Source.IsZero() {
+		entry.State, entry.Dir = Custom, dep.Dir
+	} else if dep.External && entry.State == Unused {
 		entry.State = Deferred
 	}
-	entry.optional = dep.Optional
 	// The lock file lists all that a configuration it knows has used.
 	passedOver := !s.nested && s.lock.knows(s.Name) && s.lock.find(dep.Source) == nil
 	if !dep.Optional && !s.idle[entry.identity()] && !passedOver {
@@ -203,6 +205,9 @@ func (s *Session) LocalSource(name string) (string, bool) {
 func (s *Session) Substituted(dep *interp.Dependency, how interp.Substitute, place string) {
 	entry := s.entry(dep)
 	entry.State, entry.Dir = State(how), place
+	if how == interp.LocalFolder {
+		entry.Licence = licenceFile(place)
+	}
 	text := dep.Name + " comes from " + map[interp.Substitute]string{
 		interp.LocalFolder: "a local folder", interp.SystemPackage: "the system", interp.Provider: "the dependency provider",
 	}[how]
@@ -360,6 +365,12 @@ func (s *Session) Finish(succeeded bool) error {
 		return nil
 	}
 	var problems []error
+	for _, before := range s.previous {
+		// What the build of an external project reported goes with that project.
+		if succeeded && before.BinaryDir != "" && !slices.ContainsFunc(s.entries, func(e *Entry) bool { return e.BinaryDir == before.BinaryDir }) {
+			problems = append(problems, writeEntries(journalPath(s.journal, before.BinaryDir), nil))
+		}
+	}
 	if s.BuildDir != "" {
 		problems = append(problems, writeEntries(listPath(s.BuildDir), s.entries))
 	}

@@ -46,7 +46,7 @@ func (p *project) addStandardSteps(in *interp.Interp) error {
 			return err
 		}
 	}
-	usesCMake := !o.has("CONFIGURE_COMMAND") || strings.TrimSuffix(path.Base(o.first("CONFIGURE_COMMAND")), ".exe") == "cmake"
+	usesCMake := p.usesCMake()
 	cmake = cmp.Or(o.first("CMAKE_COMMAND"), cmake)
 	addBuildStep := func(name string, withCMake, withMake []string) *step {
 		keyword := strings.ToUpper(name)
@@ -78,6 +78,10 @@ func (p *project) addStandardSteps(in *interp.Interp) error {
 	return nil
 }
 
+func (p *project) usesCMake() bool {
+	return !p.options.has("CONFIGURE_COMMAND") || strings.TrimSuffix(path.Base(p.options.first("CONFIGURE_COMMAND")), ".exe") == "cmake"
+}
+
 // planSources fills in the steps that bring the sources.
 func (p *project) planSources(in *interp.Interp, download, update, patch *step) error {
 	o, sourceDir := p.options, p.dirs["SOURCE_DIR"]
@@ -94,6 +98,9 @@ func (p *project) planSources(in *interp.Interp, download, update, patch *step) 
 	dep := &interp.Dependency{
 		Name: p.name, Origin: p.origin, Source: spec, Dir: sourceDir, External: true, Optional: o.on("EXCLUDE_FROM_ALL"),
 	}
+	if p.usesCMake() {
+		dep.BinaryDir, dep.ConfigureStamp = p.dirs["BINARY_DIR"], p.stamp("configure")
+	}
 	if spec.FileName != "" {
 		p.downloadedFile = p.dirs["DOWNLOAD_DIR"] + "/" + spec.FileName
 		if local, isLocal := source.LocalPath(spec.URLs[0]); isLocal {
@@ -107,13 +114,13 @@ func (p *project) planSources(in *interp.Interp, download, update, patch *step) 
 		in.Host.Substituted(dep, interp.LocalFolder, sourceDir)
 		return nil
 	}
+	in.Host.Declare(dep)
 	patch.commands = p.commands(o, "PATCH_COMMAND")
 	update.commands = p.commands(o, "UPDATE_COMMAND")
 	update.always = len(update.commands) > 0 && !disconnected
 	switch checkout := checkoutCommands(o, in.Get("CMAKE_COMMAND"), sourceDir); {
 	case !spec.IsZero():
 		p.dependency = dep
-		in.Host.Declare(dep)
 	case o.has("DOWNLOAD_COMMAND"):
 		download.commands = p.commands(o, "DOWNLOAD_COMMAND")
 	case checkout != nil:
