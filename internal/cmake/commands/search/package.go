@@ -87,6 +87,9 @@ func (r *request) resolve() error {
 		if err := config.search(); err != nil {
 			return err
 		}
+		if module == "" && config.file == "" {
+			r.warnIfUnwritten()
+		}
 		if module == "" || config.file != "" {
 			return config.load()
 		}

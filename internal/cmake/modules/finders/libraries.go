@@ -19,6 +19,10 @@ func simpleLibraries() []library {
 			files: "bz2 bzip2 libbz2 libbzip2", debugFiles: "bz2d bzip2d libbz2d libbzip2d", finish: finishBZip2,
 		},
 		{
+			name: "Cups", prefix: "CUPS", target: "Cups::Cups", header: "cups/cups.h", files: "cups", language: "C",
+			versionMacros: "CUPS_VERSION_MAJOR CUPS_VERSION_MINOR CUPS_VERSION_PATCH", versionVariables: "VERSION_STRING",
+		},
+		{
 			name: "EXPAT", target: "EXPAT::EXPAT", header: "expat.h", pkgConfig: "expat", language: "C",
 			files: "expat libexpat expatw", debugFiles: "expatd libexpatd expatwd", staticSwitch: "EXPAT_USE_STATIC_LIBS",
 			versionMacros: "XML_MAJOR_VERSION XML_MINOR_VERSION XML_MICRO_VERSION", versionVariables: "VERSION_STRING",
@@ -35,8 +39,16 @@ func simpleLibraries() []library {
 			finish: func(s *kit.Script, target *kit.Imported) { s.Set("FREETYPE_INCLUDE_DIR_freetype2", target.Includes) },
 		},
 		{
+			name: "GDAL", target: "GDAL::GDAL", header: "gdal.h", headerDirs: "gdal", files: "gdal gdal_i", language: "CXX",
+			versionHeader: "gdal_version.h", versionMacros: "GDAL_RELEASE_NAME", versionVariables: "VERSION",
+		},
+		{
 			name: "GIF", target: "GIF::GIF", header: "gif_lib.h", files: "gif libgif ungif libungif giflib giflib4", language: "C",
 			versionMacros: "GIFLIB_MAJOR GIFLIB_MINOR GIFLIB_RELEASE", versionVariables: "VERSION",
+		},
+		{
+			name: "GSL", target: "GSL::gsl", header: "gsl/gsl_sf.h", files: "gsl", pkgConfig: "gsl", language: "C",
+			versionHeader: "gsl/gsl_version.h", versionMacros: "GSL_VERSION", versionVariables: "VERSION", finish: finishGSL,
 		},
 		{
 			name: "GnuTLS", prefix: "GNUTLS", target: "GnuTLS::GnuTLS", header: "gnutls/gnutls.h", files: "gnutls libgnutls",
@@ -47,6 +59,10 @@ func simpleLibraries() []library {
 			files: "jpeg jpeg-static libjpeg libjpeg-static", debugFiles: "jpegd jpeg-staticd libjpegd libjpeg-staticd",
 			versionHeader: "jpeglib.h jconfig.h x86_64-linux-gnu/jconfig.h aarch64-linux-gnu/jconfig.h",
 			versionMacros: "JPEG_LIB_VERSION", versionVariables: "VERSION",
+		},
+		{
+			name: "Jasper", prefix: "JASPER", target: "Jasper::Jasper", header: "jasper/jasper.h", files: "jasper libjasper",
+			debugFiles: "jasperd", versionHeader: "jasper/jas_config.h", versionMacros: "JAS_VERSION", versionVariables: "VERSION_STRING",
 		},
 		{
 			name: "LibArchive", target: "LibArchive::LibArchive", header: "archive.h", files: "archive libarchive", language: "C",
@@ -68,12 +84,28 @@ func simpleLibraries() []library {
 			},
 		},
 		{
+			name: "LibXslt", prefix: "LIBXSLT", target: "LibXslt::LibXslt", header: "libxslt/xslt.h", files: "xslt libxslt", pkgConfig: "libxslt",
+			versionHeader: "libxslt/xsltconfig.h", versionMacros: "LIBXSLT_DOTTED_VERSION", versionVariables: "VERSION_STRING",
+		},
+		{
+			name: "OpenAL", prefix: "OPENAL", target: "OpenAL::OpenAL", header: "al.h", headerDirs: "AL OpenAL", files: "OpenAL al openal OpenAL32",
+		},
+		{
 			name: "PostgreSQL", target: "PostgreSQL::PostgreSQL", header: "libpq-fe.h", headerDirs: "pgsql postgresql", files: "pq libpq",
 			versionHeader: "pg_config.h", versionMacros: "PG_VERSION", versionVariables: "VERSION_STRING",
 		},
 		{
+			name: "SDL", target: "SDL::SDL", header: "SDL.h", headerDirs: "SDL SDL12", files: "SDL SDL-1.1", versionHeader: "SDL_version.h",
+			versionMacros: "SDL_MAJOR_VERSION SDL_MINOR_VERSION SDL_PATCHLEVEL", versionVariables: "VERSION VERSION_STRING",
+		},
+		{
 			name: "SQLite3", target: "SQLite::SQLite3", header: "sqlite3.h", files: "sqlite3 sqlite", pkgConfig: "sqlite3",
 			versionMacros: "SQLITE_VERSION", versionVariables: "VERSION",
+		},
+		{
+			name: "XercesC", target: "XercesC::XercesC", header: "xercesc/util/PlatformUtils.hpp", language: "CXX",
+			files: "xerces-c xerces-c_3", debugFiles: "xerces-cd xerces-c_3D", versionHeader: "xercesc/util/XercesVersion.hpp",
+			versionMacros: "XERCES_VERSION_MAJOR XERCES_VERSION_MINOR XERCES_VERSION_REVISION", versionVariables: "VERSION",
 		},
 		{
 			name: "ZLIB", target: "ZLIB::ZLIB", header: "zlib.h", staticSwitch: "ZLIB_USE_STATIC_LIBS",
@@ -87,6 +119,14 @@ func finishZlib(s *kit.Script, _ *kit.Imported) {
 	s.SetVersionParts("ZLIB_VERSION", s.Get("ZLIB_VERSION"))
 	for _, part := range []string{"MAJOR", "MINOR", "PATCH"} {
 		s.Set("ZLIB_"+part+"_VERSION", s.Get("ZLIB_VERSION_"+part))
+	}
+}
+
+func finishGSL(s *kit.Script, target *kit.Imported) {
+	if cblas := s.FindLibrary("GSL_CBLAS_LIBRARY", "gslcblas cblas"); cblas != "" {
+		s.SetList("GSL_LIBRARIES", s.Get("GSL_LIBRARY"), cblas)
+		s.Import(kit.Imported{Name: "GSL::gslcblas", Location: cblas, Includes: target.Includes, Language: "C"})
+		target.Links = "GSL::gslcblas"
 	}
 }
 
@@ -110,7 +150,7 @@ func findPNG(s *kit.Script) {
 		return
 	}
 	library{
-		name: "PNG", target: "PNG::PNG", header: "png.h", headerDirs: "libpng libpng16", headerVariable: "PNG_PNG_INCLUDE_DIR",
+		name: "PNG", target: "PNG::PNG", header: "png.h", headerDirs: "include/libpng", headerVariable: "PNG_PNG_INCLUDE_DIR",
 		files: "png libpng png16 libpng16 libpng16_static", debugFiles: "pngd libpngd png16d libpng16d libpng16_staticd",
 		language: "C", versionMacros: "PNG_LIBPNG_VER_STRING", versionVariables: "VERSION_STRING",
 		finish: func(s *kit.Script, target *kit.Imported) {
@@ -130,7 +170,7 @@ func findTIFF(s *kit.Script) {
 	library{
 		name: "TIFF", target: "TIFF::TIFF", header: "tiff.h", language: "C",
 		files: "tiff libtiff tiff3 libtiff3", debugFiles: "tiffd libtiffd", versionHeader: "tiffvers.h",
-		versionMacros: `TIFFLIB_VERSION_STR[ \t]+"LIBTIFF, Version`, versionVariables: "VERSION_STRING",
+		versionMacros: `TIFFLIB_VERSION_STR\s+"LIBTIFF,\sVersion`, versionVariables: "VERSION_STRING",
 		finish: func(s *kit.Script, target *kit.Imported) {
 			s.Set("TIFF_VERSION_STRING", kit.Capture(s.Get("TIFF_VERSION_STRING"), `^([0-9.]*)`))
 			if strings.Contains(s.Get("TIFF_FIND_COMPONENTS"), "CXX") {

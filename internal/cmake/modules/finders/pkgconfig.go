@@ -13,6 +13,7 @@ import (
 )
 
 func findPkgConfig(s *kit.Script) {
+	s.Set("PKG_CONFIG_VERSION", "1") // of the module's interface, not of the program
 	if words := shellWords(s, s.Env("PKG_CONFIG")); len(words) > 0 && !s.Truthy("PKG_CONFIG_EXECUTABLE") {
 		s.SetCache("PKG_CONFIG_EXECUTABLE", cmp.Or(s.Locate("find_program", words[:1]), words[0]), "FILEPATH", "pkg-config executable", true)
 		s.SetCache("PKG_CONFIG_ARGN", value.Join(words[1:]), "STRING", "Arguments to supply to pkg-config", false)

@@ -33,6 +33,11 @@ func simplePrograms() []program {
 			name: "Perl", variable: "PERL_EXECUTABLE", files: "perl", alias: "PERL",
 			versionVariable: "PERL_VERSION_STRING", versionFlag: "-V:version", versionPattern: `version='([^']+)'`,
 		},
+		{
+			name: "SWIG", variable: "SWIG_EXECUTABLE", files: "swig swig4.0 swig3.0",
+			versionVariable: "SWIG_VERSION", versionFlag: "-version", versionPattern: `SWIG Version ([0-9.]+)`,
+		},
+		{name: "Tclsh", variable: "TCL_TCLSH", files: "tclsh tclsh8.7 tclsh8.6 tclsh8.5"},
 		{name: "Wget", variable: "WGET_EXECUTABLE", files: "wget", alias: "WGET"},
 	}
 }
@@ -53,5 +58,49 @@ func (p program) find(s *kit.Script) {
 	s.Conclude(kit.Verdict{
 		Name: p.name, Required: []string{p.variable}, Version: version,
 		Hint: "install " + strings.Fields(p.files)[0] + ", or put it on PATH",
+	})
+}
+
+func findUnixCommands(s *kit.Script) {
+	required := strings.Fields("BASH CP GZIP MV RM TAR")
+	for _, variable := range required {
+		s.FindProgram(variable, strings.ToLower(variable))
+	}
+	s.Conclude(kit.Verdict{Name: "UnixCommands", Required: required})
+}
+
+func findLATEX(s *kit.Script) {
+	for ending, tools := range map[string]string{
+		"_COMPILER":  "latex pdflatex xelatex lualatex bibtex biber makeindex xindy htlatex",
+		"_CONVERTER": "dvips dvipdf ps2pdf pdftops latex2html",
+	} {
+		for tool := range strings.FieldsSeq(tools) {
+			name := strings.ToUpper(tool)
+			s.SetBool("LATEX_"+name+"_FOUND", s.FindProgram(name+ending, tool) != "")
+		}
+	}
+	s.Conclude(kit.Verdict{Name: "LATEX", Required: []string{"LATEX_COMPILER"}, Components: true, Hint: "install a TeX distribution"})
+}
+
+func findSubversion(s *kit.Script) {
+	program{
+		name: "Subversion", variable: "Subversion_SVN_EXECUTABLE", files: "svn",
+		versionVariable: "Subversion_VERSION_SVN", versionFlag: "--version", versionPattern: `version ([0-9.]+)`,
+	}.find(s)
+	s.Function("subversion_wc_info", 2, func(s *kit.Script, args []string) {
+		answer := s.ExecWith([]string{"LC_ALL=C"}, s.Get("Subversion_SVN_EXECUTABLE"), "info", args[0])
+		if !answer.OK {
+			if args[len(args)-1] != "IGNORE_SVN_FAILURE" {
+				s.Failf("svn info %s failed: %s", args[0], answer.Stderr)
+			}
+			return
+		}
+		s.Set(args[1]+"_WC_INFO", answer.Stdout)
+		for ending, label := range map[string]string{
+			"URL": "URL", "ROOT": "Repository Root", "REVISION": "Revision", "LAST_CHANGED_AUTHOR": "Last Changed Author",
+			"LAST_CHANGED_REV": "Last Changed Rev", "LAST_CHANGED_DATE": "Last Changed Date",
+		} {
+			s.Set(args[1]+"_WC_"+ending, kit.Capture(answer.Stdout, "(?m)^"+label+": (.*)$"))
+		}
 	})
 }

@@ -21,11 +21,16 @@ func Register(lib *interp.Library) {
 		"Doxygen":      findDoxygen,
 		"FLEX":         findFlex,
 		"GTest":        findGTest,
+		"Gettext":      findGettext,
 		"ICU":          findICU,
 		"Iconv":        findIconv,
 		"Intl":         findIntl,
 		"LAPACK":       findLAPACK,
+		"LATEX":        findLATEX,
+		"Lua":          findLua,
 		"MPI":          findMPI,
+		"OpenCL":       findOpenCL,
+		"OpenGL":       findOpenGL,
 		"OpenMP":       findOpenMP,
 		"OpenSSL":      findOpenSSL,
 		"PNG":          findPNG,
@@ -36,8 +41,11 @@ func Register(lib *interp.Library) {
 		"Python3":      python{prefix: "Python3", major: "3"}.find,
 		"PythonInterp": findPythonInterp,
 		"PythonLibs":   findPythonLibs,
+		"Subversion":   findSubversion,
 		"TIFF":         findTIFF,
 		"Threads":      findThreads,
+		"UnixCommands": findUnixCommands,
+		"X11":          findX11,
 	} {
 		lib.Modules["Find"+name] = kit.Finder(body)
 	}

@@ -1,0 +1,26 @@
+package search
+
+import (
+	"slices"
+	"strings"
+
+	"ortbuild/internal/diag"
+	"ortbuild/internal/event"
+)
+
+// unwritten names the packages for which CMake has a Find module and ortbuild has none.
+const unwritten = `ASPELL AVIFile Armadillo Bullet CABLE CVS Coin3D CxxTest Cygwin DCMTK Dart DevIL EnvModules FLTK FLTK2 GCCXML GLEW GLUT GTK
+GTK2 HDF5 HSPELL HTMLHelp Ice Icotool ImageMagick KDE3 KDE4 LTTngUST Libinput Lua50 Lua51 MFC MPEG MPEG2 Matlab Motif Msys
+ODBC OpenACC OpenSP OpenSceneGraph OpenThreads PHP4 PerlLibs PhysFS Pike Producer Qt Qt3 Qt4 QuickTime RTI Ruby SDL_gfx
+SDL_image SDL_mixer SDL_net SDL_sound SDL_ttf SelfPackers Squish TCL TclStub Vulkan Wish XCTest XMLRPC XalanC osg
+osgAnimation osgDB osgFX osgGA osgIntrospection osgManipulator osgParticle osgPresentation osgProducer osgQt osgShadow osgSim
+osgTerrain osgText osgUtil osgViewer osgVolume osgWidget wxWidgets wxWindows`
+
+// warnIfUnwritten says, even for a QUIET call, that CMake might have found a package that has no config file.
+func (r *request) warnIfUnwritten() {
+	if r.configOnly || !slices.Contains(strings.Fields(unwritten), r.name) {
+		return
+	}
+	r.Emit(event.Diagnostic{Diagnostic: diag.Warningf(r.Origin(), "ortbuild has no Find%s module, so %[1]s counts as absent", r.name).
+		WithHint("if it is installed, set ORTBUILD_CMAKE_MODULES to the Modules folder of an installed CMake")})
+}
