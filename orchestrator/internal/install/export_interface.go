@@ -16,7 +16,7 @@ import (
 const (
 	pathProperties    = "INTERFACE_INCLUDE_DIRECTORIES INTERFACE_SOURCES INTERFACE_LINK_DIRECTORIES INTERFACE_LINK_DEPENDS"
 	libraryProperties = "INTERFACE_LINK_LIBRARIES INTERFACE_LINK_LIBRARIES_DIRECT INTERFACE_LINK_LIBRARIES_DIRECT_EXCLUDE"
-	plainProperties   = `INTERFACE_SYSTEM_INCLUDE_DIRECTORIES INTERFACE_COMPILE_DEFINITIONS INTERFACE_COMPILE_OPTIONS
+	plainProperties   = `INTERFACE_COMPILE_DEFINITIONS INTERFACE_COMPILE_OPTIONS
 		INTERFACE_COMPILE_FEATURES INTERFACE_PRECOMPILE_HEADERS INTERFACE_LINK_OPTIONS INTERFACE_POSITION_INDEPENDENT_CODE
 		INTERFACE_AUTOUIC_OPTIONS INTERFACE_AUTOMOC_MACRO_NAMES DEPRECATION IMPORTED_NO_SYSTEM ENABLE_EXPORTS`
 	// These list further properties whose INTERFACE_ forms go along.
@@ -55,6 +55,9 @@ func setProperties(c *code, name string, properties map[string]string) {
 func (e *exportFile) interfaceOf(member exportedTarget) map[string]string {
 	target, properties := member.Target, map[string]string{}
 	plain := strings.Fields(plainProperties)
+	if e.side == genex.InstallSide {
+		plain = append(plain, "INTERFACE_SYSTEM_INCLUDE_DIRECTORIES")
+	}
 	for listing := range strings.FieldsSeq(listingProperties) {
 		plain = append(plain, listing)
 		for _, name := range value.Split(target.Props.Get(listing)) {
@@ -183,7 +186,7 @@ func (e *exportFile) rename(owner *model.Target, scope *model.Directory, name st
 	switch names = slices.Compact(names); len(names) {
 	case 0:
 		e.fail(diag.Errorf(e.origin, "this export includes target %q which requires target %q that is not in any export set", owner.Name, target.Name).
-			WithHint("export %s too, or link to it as $<BUILD_LOCAL_INTERFACE:%[1]s>", target.Name))
+			WithHint("export %s too; if it is no shared library and consumers do not need it, link to it as $<BUILD_LOCAL_INTERFACE:%[1]s>", target.Name))
 		return name
 	case 1:
 		if !slices.Contains(e.required, names[0]) {
