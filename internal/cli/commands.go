@@ -18,6 +18,8 @@ func (a *app) commands() []*cli.Command {
 		a.buildCommand(),
 		a.configureCommand(),
 		a.planCommand(),
+		a.installCommand(),
+		a.packageCommand(),
 		a.cleanCommand(),
 		a.optionsCommand(),
 		a.depsCommand(),
