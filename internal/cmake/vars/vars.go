@@ -6,8 +6,22 @@ import (
 	"strings"
 )
 
-// Scope is the directory in which a language is being enabled, and its view of the world.
+// World is the machine as a search for tools sees it. Paths have forward slashes.
+type World interface {
+	Getenv(name string) string
+	Exists(path string) bool
+	RealPath(path string) string
+	// Names lists a folder, sorted; one that cannot be read is empty.
+	Names(folder string) []string
+	// FindProgram returns the first of names found in hints or on the search path, or "".
+	FindProgram(names []string, hints ...string) string
+	// Output returns what a command prints, trimmed, or "" if it fails.
+	Output(args ...string) string
+}
+
+// Scope is the directory in which a language is being enabled.
 type Scope interface {
+	World
 	Lookup(name string) (string, bool)
 	Get(name string) string
 	Truthy(name string) bool
@@ -17,12 +31,6 @@ type Scope interface {
 	Declare(name, text, entryType, help string)
 	SetGlobalProperty(name, text string)
 	PolicyIsNew(number uint8) bool
-
-	Getenv(name string) string
-	Exists(path string) bool
-	RealPath(path string) string
-	// FindProgram returns the first of names found in hints or on the search path, or "".
-	FindProgram(names []string, hints ...string) string
 }
 
 // Table is a list of assignments, one to a line:

@@ -29,7 +29,7 @@ func loadCompilers(in *interp.Interp, languages []string) (doubts map[string]str
 			variables.restore(in)
 			continue
 		}
-		found, err := locate(scope{in}, language)
+		found, err := locate(scopeOf(in), language)
 		if err != nil {
 			return nil, err
 		}
@@ -88,7 +88,7 @@ func identify(in *interp.Interp, candidates []*candidate) error {
 			ids := map[string]string{"nasm": "NASM", "yasm": "YASM", "as": "GNU", "gas": "GNU"}
 			found.compiler = &toolchain.Compiler{ID: cmp.Or(ids[strings.TrimSuffix(path.Base(found.command[0]), ".exe")], "MSVC")}
 		default:
-			query := toolchain.NewQuery(scope{in}, found.language, found.command)
+			query := toolchain.NewQuery(scopeOf(in), found.language, found.command)
 			group.Go(func() (err error) {
 				found.compiler, err = in.Host.Identify(query)
 				return err
@@ -101,7 +101,7 @@ func identify(in *interp.Interp, candidates []*candidate) error {
 // record sets the variables of a compiler and its tools, and returns them.
 func record(in *interp.Interp, found *candidate) (saved, error) {
 	language, prefix := found.language, "CMAKE_"+found.language+"_"
-	r := recorder{scope{in}, saved{}}
+	r := recorder{scopeOf(in), saved{}}
 	toolchain.Record(r, language, found.command, found.compiler)
 	if language == "RC" {
 		return r.saved, nil

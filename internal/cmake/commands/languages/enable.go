@@ -104,7 +104,7 @@ func startSystem(in *interp.Interp) error {
 
 // describeLanguage sets a language's rules and flags, with the project's own files in between.
 func describeLanguage(in *interp.Interp, language string) error {
-	s, id := scope{in}, in.Get("CMAKE_"+language+"_COMPILER_ID")
+	s, id := scopeOf(in), in.Get("CMAKE_"+language+"_COMPILER_ID")
 	toolchain.SetRules(s, language)
 	system := in.Get("CMAKE_SYSTEM_NAME")
 	if _, builtIn := platforms.Lookup(system); !builtIn {
@@ -160,7 +160,7 @@ func enableResources(in *interp.Interp, enabled []string) error {
 	if !in.Truthy("WIN32") || in.Truthy("CMAKE_RC_COMPILER_LOADED") || !slices.ContainsFunc(enabled, toolchain.Compiles) {
 		return nil
 	}
-	if _, err := toolchain.Locate(scope{in}, "RC"); err != nil || in.Project.Props.Bool("IN_TRY_COMPILE") {
+	if _, err := toolchain.Locate(scopeOf(in), "RC"); err != nil || in.Project.Props.Bool("IN_TRY_COMPILE") {
 		return nil
 	}
 	return Enable(in, "RC")

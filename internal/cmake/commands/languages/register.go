@@ -15,14 +15,14 @@ func Register(lib *interp.Library) {
 
 	// A project's own platform file usually starts from one of these.
 	lib.Modules["CMakeGenericSystem"] = func(in *interp.Interp) error {
-		platforms.DescribeCommon(scope{in})
+		platforms.DescribeCommon(scopeOf(in))
 		return nil
 	}
 	for _, name := range []string{"Linux", "Darwin", "Windows", "Generic", "Android", "UnixPaths", "WindowsPaths"} {
 		lib.Modules["Platform/"+name] = func(in *interp.Interp) error {
 			system, _ := platforms.Lookup(name)
-			system.Initialize(scope{in})
-			system.Describe(scope{in})
+			system.Initialize(scopeOf(in))
+			system.Describe(scopeOf(in))
 			return nil
 		}
 	}

@@ -7,8 +7,8 @@ import (
 
 	"ortbuild/internal/cmake/cmpath"
 	"ortbuild/internal/cmake/interp"
-	"ortbuild/internal/proc"
 	"ortbuild/platforms"
+	"ortbuild/toolchain"
 )
 
 // loadSystem settles which system is built for, and runs the toolchain file.
@@ -36,7 +36,7 @@ func loadSystem(in *interp.Interp) error {
 
 func determineSystem(in *interp.Interp, known *findings) error {
 	host := platforms.Host()
-	system := recorder{scope{in}, saved{}}
+	system := recorder{scopeOf(in), saved{}}
 	system.Set("CMAKE_HOST_SYSTEM", host.System+"-"+host.Version)
 	system.Set("CMAKE_HOST_SYSTEM_NAME", host.System)
 	system.Set("CMAKE_HOST_SYSTEM_VERSION", host.Version)
@@ -64,7 +64,13 @@ func determineSystem(in *interp.Interp, known *findings) error {
 }
 
 func runToolchainFile(in *interp.Interp, known *findings) error {
-	given := cmp.Or(in.Get("CMAKE_TOOLCHAIN_FILE"), scope{in}.Getenv("CMAKE_TOOLCHAIN_FILE"))
+	given := cmp.Or(in.Get("CMAKE_TOOLCHAIN_FILE"), scopeOf(in).Getenv("CMAKE_TOOLCHAIN_FILE"))
+	if given == "" && in.Get("CMAKE_SYSTEM_NAME") == "Android" && in.Get("CMAKE_C_COMPILER")+in.Get("CMAKE_CXX_COMPILER") == "" {
+		var err error
+		if given, err = adoptNDK(scopeOf(in)); err != nil {
+			return err
+		}
+	}
 	if given == "" {
 		return nil
 	}
@@ -79,6 +85,23 @@ func runToolchainFile(in *interp.Interp, known *findings) error {
 	return in.IncludeFile(known.toolchainFile, true)
 }
 
+// adoptNDK turns CMake's own variables for Android into those of the NDK's toolchain file, and returns that file.
+func adoptNDK(s scope) (string, error) {
+	file, err := toolchain.AndroidToolchainFile(s, s.Get("CMAKE_ANDROID_NDK"))
+	if err != nil {
+		return "", s.Errorf("%w", err)
+	}
+	for name, text := range map[string]string{
+		"ANDROID_ABI": s.Get("CMAKE_ANDROID_ARCH_ABI"), "ANDROID_STL": s.Get("CMAKE_ANDROID_STL_TYPE"),
+		"ANDROID_PLATFORM": cmp.Or(s.Get("CMAKE_SYSTEM_VERSION"), s.Get("CMAKE_ANDROID_API")),
+	} {
+		if text != "" {
+			s.SetCache(name, text, "STRING", "A setting of the NDK's toolchain file.", false)
+		}
+	}
+	return file, nil
+}
+
 // initializeSystem replaces the host's UNIX, WIN32 and their kin with the target's.
 func initializeSystem(in *interp.Interp) error {
 	if in.Truthy("CMAKE_SYSTEM_SPECIFIC_INITIALIZE_LOADED") {
@@ -90,7 +113,7 @@ func initializeSystem(in *interp.Interp) error {
 	name := in.Get("CMAKE_SYSTEM_NAME")
 	in.Set("CMAKE_EFFECTIVE_SYSTEM_NAME", name)
 	system, builtIn := platforms.Lookup(name)
-	system.Initialize(scope{in})
+	system.Initialize(scopeOf(in))
 	if !builtIn {
 		if _, err := includeOwnModule(in, "Platform/"+name+"-Initialize"); err != nil {
 			return err
@@ -105,20 +128,18 @@ func initializeSystem(in *interp.Interp) error {
 
 // resolveAppleSDK turns an SDK's name, or the lack of one, into its folder.
 func resolveAppleSDK(in *interp.Interp) error {
-	s, system := scope{in}, in.Get("CMAKE_SYSTEM_NAME")
+	s, system := scopeOf(in), in.Get("CMAKE_SYSTEM_NAME")
 	usual := map[string]string{"Darwin": "macosx", "iOS": "iphoneos", "tvOS": "appletvos", "watchOS": "watchos", "visionOS": "xros"}
 	sdk := cmp.Or(in.Get("CMAKE_OSX_SYSROOT"), s.Getenv("SDKROOT"), usual[system])
 	if !strings.Contains(sdk, "/") {
-		var folder strings.Builder
+		folder := ""
 		if xcrun := s.FindProgram([]string{"xcrun"}); xcrun != "" {
-			if _, err := in.Host.Run([]proc.Spec{{Args: []string{xcrun, "--sdk", sdk, "--show-sdk-path"}, Stdout: &folder}}, 0); err != nil {
-				return err
-			}
+			folder = s.Output(xcrun, "--sdk", sdk, "--show-sdk-path")
 		}
-		if folder.Len() == 0 && system != "Darwin" {
+		if folder == "" && system != "Darwin" {
 			return in.Errorf("the %s SDK was not found", sdk).WithHint("install Xcode, or give the SDK's folder with -DCMAKE_OSX_SYSROOT=DIR")
 		}
-		sdk = strings.TrimSpace(folder.String())
+		sdk = folder
 	}
 	in.SetCache("CMAKE_OSX_SYSROOT", sdk, "STRING", "The SDK to build with.", false)
 	in.Set("CMAKE_OSX_SYSROOT", sdk)
@@ -130,7 +151,7 @@ func describeSystem(in *interp.Interp) error {
 	if in.Truthy("CMAKE_SYSTEM_SPECIFIC_INFORMATION_LOADED") {
 		return nil
 	}
-	s, name := scope{in}, in.Get("CMAKE_SYSTEM_NAME")
+	s, name := scopeOf(in), in.Get("CMAKE_SYSTEM_NAME")
 	platforms.DescribeCommon(s)
 	declareInstallPrefix(s)
 	system, builtIn := platforms.Lookup(name)
