@@ -1,0 +1,224 @@
+package testrun
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"runtime"
+	"strconv"
+	"strings"
+	"time"
+
+	"ortbuild/internal/cmake/cmpath"
+	"ortbuild/internal/cmake/regex"
+	"ortbuild/internal/cmake/tool"
+	"ortbuild/internal/cmake/value"
+	"ortbuild/internal/proc"
+)
+
+type status int
+
+const (
+	passed status = iota
+	skipped
+	disabled
+	failed
+	timedOut
+	crashed
+	unstarted
+)
+
+// result is how one run of a test ended.
+type result struct {
+	status  status
+	reason  string // for a crash, the signal's description
+	output  string
+	elapsed time.Duration
+}
+
+func (r *result) failed() bool { return r.status >= failed }
+
+func notRun(reason, output string) *result {
+	return &result{status: unstarted, reason: reason, output: output}
+}
+
+// runner runs single tests. It is safe for concurrent use.
+type runner struct {
+	env     []string
+	timeout time.Duration
+	out     *printer
+}
+
+func newRunner(options Options, out *printer) *runner {
+	return &runner{env: options.Env, timeout: cmp.Or(options.Timeout, folderTimeout(options.Script.Host, options.Dir)), out: out}
+}
+
+// program returns the file that a test runs, or "". The test's own PATH plays no part.
+func (t *test) program(env []string) string {
+	for _, dir := range []string{t.workingDir(), t.dir} {
+		for _, ending := range []string{"", ".exe"} {
+			name := cmpath.Absolute(t.command[0], dir) + ending
+			if info, err := os.Stat(name); err == nil && !info.IsDir() && (ending == "" || runtime.GOOS == "windows") {
+				return name
+			}
+		}
+	}
+	if name, err := proc.LookPath(t.command[0], t.dir, env); err == nil && cmpath.Filename(t.command[0]) == t.command[0] {
+		return name
+	}
+	return ""
+}
+
+// prepare returns the process of a test, or the result of one that cannot start.
+func (r *runner) prepare(t *test) (proc.Spec, *result) {
+	spec := proc.Spec{Args: append([]string{t.program(r.env)}, t.command[1:]...), Dir: t.workingDir()}
+	if info, err := os.Stat(spec.Dir); err != nil || !info.IsDir() {
+		return spec, notRun("Failed to change working directory", "Failed to change working directory to "+spec.Dir)
+	}
+	for _, name := range t.list("REQUIRED_FILES") {
+		if _, err := os.Stat(cmpath.Absolute(name, spec.Dir)); err != nil {
+			return spec, notRun("Required Files Missing", "Unable to find required file: "+name)
+		}
+	}
+	if spec.Args[0] == "" {
+		return spec, notRun("Unable to find executable", "Unable to find executable: "+t.command[0])
+	}
+	env := tool.NewEnvironment(r.env)
+	for _, pair := range t.list("ENVIRONMENT") {
+		env.Assign(pair)
+	}
+	env = tool.NewEnvironment(env.Pairs()) // reset goes back to here
+	for _, change := range t.list("ENVIRONMENT_MODIFICATION") {
+		if err := env.Modify(change); err != nil {
+			return spec, notRun("Failed to start", "ENVIRONMENT_MODIFICATION: "+err.Error())
+		}
+	}
+	spec.Env = env.Pairs()
+	return spec, nil
+}
+
+func (r *runner) run(ctx context.Context, t *test) *result {
+	spec, refusal := r.prepare(t)
+	if refusal != nil {
+		return refusal
+	}
+	rules, err := rulesOf(t)
+	if err != nil {
+		return notRun("Failed to start", err.Error())
+	}
+	timeout := r.timeout
+	if t.properties["TIMEOUT"] != "" {
+		timeout = duration(t.numeric("TIMEOUT"))
+	}
+	r.out.describe(t, spec, timeout)
+	ctx, stop := context.WithCancelCause(ctx)
+	defer stop(nil)
+	const never = 1<<63 - 1
+	clock := time.AfterFunc(cmp.Or(timeout, never), func() { stop(context.DeadlineExceeded) })
+	defer clock.Stop()
+	output := &capture{line: func(line string) {
+		r.out.relay(t, line)
+		if anyMatches(rules.restart, line) {
+			rules.restart = nil
+			clock.Reset(rules.afterRestart)
+		}
+	}}
+	spec.Stdout, spec.Stderr = output, output
+	start := time.Now()
+	exit, err := proc.Run(ctx, spec)
+	outcome := &result{output: output.finish(), elapsed: time.Since(start)}
+	switch {
+	case err != nil && errors.Is(context.Cause(ctx), context.DeadlineExceeded):
+		outcome.status = timedOut
+	case err != nil:
+		return notRun("Failed to start", err.Error())
+	case exit.Signal != "":
+		outcome.status, outcome.reason = crashed, exit.Signal
+	default:
+		outcome.status, outcome.reason = rules.judge(exit.Code, outcome.output)
+	}
+	return outcome
+}
+
+// rules are the properties that decide whether a test has passed.
+type rules struct {
+	pass, fail, skip, restart []*regex.Regexp
+	afterRestart              time.Duration
+	skipCode                  string
+	willFail                  bool
+}
+
+func rulesOf(t *test) (*rules, error) {
+	f := &filter{}
+	r := &rules{
+		pass: f.compile(t.list("PASS_REGULAR_EXPRESSION")...), fail: f.compile(t.list("FAIL_REGULAR_EXPRESSION")...),
+		skip: f.compile(t.list("SKIP_REGULAR_EXPRESSION")...), skipCode: t.properties["SKIP_RETURN_CODE"], willFail: t.is("WILL_FAIL"),
+	}
+	if words := t.list("TIMEOUT_AFTER_MATCH"); len(words) > 1 {
+		seconds, _ := value.LeadingFloat(words[0])
+		r.restart, r.afterRestart = f.compile(words[1:]...), duration(seconds)
+	}
+	return r, f.err
+}
+
+func (r *rules) judge(code int, output string) (status, string) {
+	if r.skipCode == strconv.Itoa(code) {
+		return skipped, "SKIP_RETURN_CODE=" + r.skipCode
+	}
+	if anyMatches(r.skip, output) {
+		return skipped, "SKIP_REGULAR_EXPRESSION_MATCHED"
+	}
+	good, reason := code == 0, ""
+	if len(r.pass) > 0 {
+		if good = anyMatches(r.pass, output); !good {
+			reason = fmt.Sprintf("Required regular expression not found. Regex=%v", r.pass)
+		}
+	}
+	for _, re := range r.fail {
+		if re.MatchString(output) {
+			good, reason = false, fmt.Sprintf("Error regular expression found in output. Regex=[%v]", re)
+		}
+	}
+	if good != r.willFail {
+		return passed, ""
+	}
+	return failed, reason
+}
+
+// outputLimit keeps a test that prints without end from taking all memory.
+const outputLimit = 128 << 20
+
+// capture keeps a test's output, and tells of each line as it comes.
+type capture struct {
+	kept      bytes.Buffer
+	lineStart int
+	dropped   int64
+	line      func(string)
+}
+
+func (c *capture) Write(data []byte) (int, error) {
+	room := min(len(data), outputLimit-c.kept.Len())
+	c.dropped += int64(len(data) - room)
+	for piece := range bytes.Lines(data[:room]) {
+		if c.kept.Write(piece); piece[len(piece)-1] == '\n' {
+			c.line(strings.TrimRight(string(c.kept.Bytes()[c.lineStart:]), "\r\n"))
+			c.lineStart = c.kept.Len()
+		}
+	}
+	return len(data), nil
+}
+
+// finish returns the output as whole lines with plain endings, which is what expressions are matched against.
+func (c *capture) finish() string {
+	if c.lineStart < c.kept.Len() {
+		c.line(string(c.kept.Bytes()[c.lineStart:]))
+		c.kept.WriteByte('\n')
+	}
+	if c.dropped > 0 {
+		fmt.Fprintf(&c.kept, "[%d more bytes of output were dropped]\n", c.dropped)
+	}
+	return strings.ReplaceAll(c.kept.String(), "\r\n", "\n")
+}
