@@ -17,6 +17,7 @@ import (
 	"ortbuild/internal/request"
 	"ortbuild/orchestrator/internal/install"
 	"ortbuild/orchestrator/internal/pack"
+	"ortbuild/orchestrator/internal/testrun"
 )
 
 // Install copies what was built in a folder to its prefix. It builds nothing and
@@ -89,10 +90,13 @@ func (e *evaluation) generateRules() error {
 	if err := install.Generate(e.project, e.planner, e.world); err != nil {
 		return err
 	}
+	if err := testrun.Generate(e.project, e.planner.Context, e.world); err != nil {
+		return err
+	}
 	return pack.Generate(e.project, e.world)
 }
 
-// finalSteps takes install, its variants and package out of targets. They are no
+// finalSteps takes install, its variants, test and package out of targets. They are no
 // actions: they follow a build of the default targets, which then stands in their place.
 func (f *Folder) finalSteps(ctx context.Context, targets []string) (rest []string, steps []func() error) {
 	for _, target := range targets {
@@ -100,6 +104,8 @@ func (f *Folder) finalSteps(ctx context.Context, targets []string) (rest []strin
 		case target == "install" || target == "install/strip" || target == "install/local":
 			how := request.Install{Strip: target == "install/strip", LocalOnly: target == "install/local"}
 			steps = append(steps, func() error { return f.session.Install(ctx, f.Dir(), how) })
+		case target == "test" && hasTests(f.Dir()):
+			steps = append(steps, func() error { return f.Test(ctx, request.Tests{Jobs: 1, OutputOnFailure: true}) })
 		case target == "package" && pack.IsConfigured(f.Dir()):
 			steps = append(steps, func() error {
 				files, err := f.Package(ctx, nil)

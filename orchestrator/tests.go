@@ -19,7 +19,7 @@ import (
 func (f *Folder) Test(ctx context.Context, tests request.Tests) error {
 	f.unlock()
 	f.unlock = func() {}
-	if !HasTests(f.Dir()) && tests.RequireTests {
+	if !hasTests(f.Dir()) && tests.RequireTests {
 		return diag.Errorf(nil, "this configuration has no tests").
 			WithHint("its top CMakeLists.txt must call enable_testing(); `ortbuild options` may show a switch for that")
 	}
@@ -38,15 +38,15 @@ func (s *Session) CTest(ctx context.Context, dir string, tests request.Tests) (p
 	return err == nil, err
 }
 
-// HasTests reports whether testing is enabled in a build folder.
-func HasTests(dir string) bool {
+// hasTests reports whether testing is enabled in a build folder.
+func hasTests(dir string) bool {
 	_, err := os.Stat(path.Join(dir, testrun.FileName))
 	return err == nil
 }
 
 func (s *Session) runTests(ctx context.Context, options testrun.Options, env []string, events event.Sink) (err error) {
 	options.Events, options.Env = events, s.childEnv(env, request.Configuration{})
-	options.Script, err = s.interpreterConfig(s.newWorld(ctx, request.Configuration{}, env, events, false), events, model.Cache{})
+	options.Script, err = s.interpreterConfig(s.scriptWorld(ctx, env), events, model.Cache{})
 	if err != nil {
 		return err
 	}

@@ -18,6 +18,7 @@ func (a *app) commands() []*cli.Command {
 		a.buildCommand(),
 		a.configureCommand(),
 		a.planCommand(),
+		a.testCommand(),
 		a.installCommand(),
 		a.packageCommand(),
 		a.cleanCommand(),

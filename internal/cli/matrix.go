@@ -158,4 +158,7 @@ func (a *app) saveMatrix(c *cli.Context, outcome report.Matrix) error {
 	return errors.Join(errs...)
 }
 
-func (a *app) testCell(*orchestrator.Folder) error { return errors.New("tests cannot be run yet") }
+// testCell passes a cell that has no tests: an axis may well switch them off.
+func (a *app) testCell(folder *orchestrator.Folder) error {
+	return folder.Test(a.ctx, request.Tests{OutputOnFailure: true})
+}

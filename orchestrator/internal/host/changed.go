@@ -48,6 +48,7 @@ func Check(encoded []byte, env []string) (reason string, refreshed []byte) {
 type checker struct {
 	*record
 	env       environment
+	shared    Shared
 	refreshed atomic.Bool
 }
 
@@ -87,7 +88,7 @@ func (c *checker) checkSurvey(i int) string {
 	if old.undisturbed() {
 		return ""
 	}
-	now, _ := survey(old.search, old.skip)
+	now, _ := survey(old.search, old.skip, &c.shared)
 	if now.result != old.result {
 		return "other files now match " + old.String()
 	}

@@ -157,7 +157,7 @@ func (h *Host) Record() []byte {
 	slices.SortFunc(r.facts, func(a, b *fact) int { return cmp.Or(cmp.Compare(a.name, b.name), cmp.Compare(a.kind, b.kind)) })
 	for _, key := range slices.Sorted(maps.Keys(h.ledger.searches)) {
 		first := h.ledger.searches[key]
-		final, found := survey(first.search, first.skip)
+		final, found := survey(first.search, first.skip, h.options.Shared)
 		for _, name := range difference(first.found, found) {
 			if !within(name, first.skip) && !h.isLeftByConfiguring(name) {
 				r.void = name + " came or went while configuring"

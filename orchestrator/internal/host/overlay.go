@@ -204,7 +204,8 @@ func (h *Host) lowerListing(dir string) ([]interp.DirEntry, error) {
 	if m := h.pendingMount(dir); m != nil {
 		return h.options.Shared.storeListing(m.tree + dir[len(m.dest):])
 	}
-	return diskListing(dir)
+	entries, _, err := h.options.Shared.listing(dir)
+	return entries, err
 }
 
 // readlink is Readlink with nothing recorded.

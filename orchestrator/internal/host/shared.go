@@ -11,10 +11,17 @@ import (
 )
 
 // Shared holds what all configurations of one process may share: syntax trees,
-// by content, and the listings of store trees, which never change.
+// by content, the listings of store trees, which never change, and those of
+// other folders, by their stamps.
 type Shared struct {
 	parsed   sync.Map // parseKey to func() (*syntax.File, error)
-	listings sync.Map // folder to []interp.DirEntry
+	listings sync.Map // store folder to []interp.DirEntry
+	folders  sync.Map // other folder to stampedListing
+}
+
+type stampedListing struct {
+	stamp   stamp
+	entries []interp.DirEntry
 }
 
 type parseKey struct {
@@ -41,6 +48,23 @@ func (s *Shared) storeListing(dir string) ([]interp.DirEntry, error) {
 		s.listings.Store(dir, entries)
 	}
 	return entries, err
+}
+
+// listing returns the entries of a folder, which the caller must not change, and its trusted stamp.
+func (s *Shared) listing(dir string) ([]interp.DirEntry, stamp, error) {
+	info, err := os.Stat(dir)
+	if err != nil {
+		return nil, missingStamp(), err
+	}
+	now := trustedStamp(info)
+	if known, ok := s.folders.Load(dir); ok && known.(stampedListing).stamp == now {
+		return known.(stampedListing).entries, now, nil
+	}
+	entries, err := diskListing(dir)
+	if err == nil && now != (stamp{}) {
+		s.folders.Store(dir, stampedListing{now, entries})
+	}
+	return entries, now, err
 }
 
 func diskListing(dir string) ([]interp.DirEntry, error) {

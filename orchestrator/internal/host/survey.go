@@ -16,6 +16,7 @@ type surveyed struct {
 	skip    string
 	result  string // a digest of the paths found
 	folders []stampedFolder
+	shared  *Shared // only while it is being made
 }
 
 type stampedFolder struct {
@@ -27,8 +28,8 @@ type stampedFolder struct {
 func missingStamp() stamp { return stamp{size: -1} }
 
 // survey runs a search on the disk, leaving out skip.
-func survey(s search, skip string) (*surveyed, []string) {
-	result := &surveyed{search: s, skip: skip}
+func survey(s search, skip string, shared *Shared) (*surveyed, []string) {
+	result := &surveyed{search: s, skip: skip, shared: shared}
 	found := slices.DeleteFunc(s.run(result), func(name string) bool { return within(name, skip) })
 	result.result = short(digest.Strings(found...))
 	return result, found
@@ -38,8 +39,9 @@ func (s *surveyed) listing(dir string) ([]interp.DirEntry, error) {
 	if dir == s.skip {
 		return nil, nil
 	}
-	s.stampFolder(dir)
-	return diskListing(dir)
+	entries, stamp, err := s.shared.listing(dir)
+	s.folders = append(s.folders, stampedFolder{dir, stamp})
+	return entries, err
 }
 
 // mode is asked about links only, whose targets may come and go without a trace in the link's folder.

@@ -33,9 +33,14 @@ func lock(call *interp.Call, args []string) error {
 	}
 	var atEnd func(func())
 	switch guard := options.Value("GUARD"); guard {
-	case "FUNCTION", "FILE": // held a little longer than asked: until taken again, or the directory ends
-		interp.State[heldLocks](call.Interp).drop(name)
-		atEnd = func(hook func()) { call.AtDirectoryEnd(call.Dir(), func() error { hook(); return nil }) }
+	case "FUNCTION":
+		atEnd = func(hook func()) {
+			if !call.AtFunctionEnd(hook) {
+				call.AtFileEnd(hook)
+			}
+		}
+	case "FILE":
+		atEnd = call.AtFileEnd
 	case "", "PROCESS": // the build that follows in this process is not CMake's, so the lock ends with configuring
 		atEnd = func(hook func()) {
 			call.AtDirectoryEnd(call.Project.Top(), func() error { hook(); return nil })
