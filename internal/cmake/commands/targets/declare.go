@@ -98,9 +98,9 @@ func (d *declaration) declare(call *interp.Call) error {
 	if d.imported && len(d.flags) > 0 {
 		return call.Errorf("imported target %q cannot be given %s", d.name, d.flags[0])
 	}
-	target := &model.Target{
-		Name: d.name, Type: d.kind, Imported: d.imported,
-		Global: d.imported && (d.global || value.IsOn(call.Get("CMAKE_FIND_PACKAGE_TARGETS_GLOBAL")) && call.Get("CMAKE_FIND_PACKAGE_NAME") != ""),
+	target := &model.Target{Name: d.name, Type: d.kind, Imported: d.imported, Global: d.global}
+	if d.imported && call.Truthy("CMAKE_FIND_PACKAGE_TARGETS_GLOBAL") && call.Get("CMAKE_FIND_PACKAGE_NAME") != "" {
+		target.Global = true
 	}
 	addTarget(call.Interp, target)
 	for _, flag := range d.flags {
@@ -140,7 +140,8 @@ func checkNewName(call *interp.Call, name string, unbuilt bool) error {
 			WithHint("use letters, digits and _.+- only; :: is for imported targets and aliases")
 	}
 	existing := call.Dir().FindTarget(name)
-	if existing == nil || existing.Name != name && unbuilt && call.Name == "add_library" && slices.Contains(call.Args, "ALIAS") && !call.Policies().IsNew(107) {
+	replacesAlias := existing != nil && existing.Name != name && slices.Contains(call.Args, "ALIAS")
+	if existing == nil || replacesAlias && !call.Policies().IsNew(107) {
 		return nil
 	}
 	return call.Errorf("%s cannot create target %q because another target with the same name already exists", call.Name, name).
