@@ -8,34 +8,55 @@ ORTBUILD := $(CURDIR)/bin/ortbuild
 export PATH := $(PATH):$(TOOLCHAINS)/bin:$(TOOLCHAINS)/cuda/bin
 export CMAKE ?= $(wildcard $(TOOLCHAINS)/cmake/bin/cmake)
 
-.PHONY: build demo test test-race lint toolchains install clean
+export CGO_ENABLED := 0
+# The tag leaves out the flag library's Markdown renderer, which would add to every start.
+export GOFLAGS := -trimpath -buildvcs=false -tags=urfave_cli_no_docs
+
+.PHONY: build demo test test-race lint docs toolchains install install-data dist clean
 
 build:
-	CGO_ENABLED=0 $(GO) build -trimpath -ldflags '-s -w -X ortbuild/internal/cli.release=$(VERSION)' -o $(ORTBUILD) .
+	$(GO) build -ldflags '-s -w -X ortbuild/internal/cli.release=$(VERSION)' -o $(ORTBUILD) .
 
 demo: build
 	$(ORTBUILD) test -S testdata/demo -B out/demo
 	out/demo/tokenize 'Hello, world! Fast builds, never stale.'
 
 test: build
-	ORTBUILD_TEST_BINARY=$(ORTBUILD) $(GO) test -trimpath -timeout 30m ./...
+	ORTBUILD_TEST_BINARY=$(ORTBUILD) $(GO) test -timeout 30m ./...
 
+test-race: export CGO_ENABLED := 1
 test-race:
 	$(GO) build -race -o bin/race/ortbuild .
 	ORTBUILD_TEST_BINARY=$(CURDIR)/bin/race/ortbuild $(GO) test -race -timeout 60m ./...
 
 lint:
-	$(GO) vet -trimpath ./...
+	$(GO) vet ./...
 	golangci-lint run
-	shellcheck .ci/run .ci/toolchains
+	shellcheck .ci/*
 	actionlint docs/github-workflow.yml
+
+docs: build
+	ORTBUILD_TEST_BINARY=$(ORTBUILD) $(GO) test -run TestGeneratedDocs . -update
 
 toolchains:
 	.ci/toolchains $(TOOLCHAINS)
 
-install: build
+install: install-data
 	install -d $(DESTDIR)$(PREFIX)/bin
 	install -m 755 $(ORTBUILD) $(DESTDIR)$(PREFIX)/bin/ortbuild
+
+SHARE = $(DESTDIR)$(PREFIX)/share
+install-data: build
+	install -d $(SHARE)/man/man1 $(SHARE)/doc/ortbuild/docs $(SHARE)/bash-completion/completions $(SHARE)/fish/vendor_completions.d
+	$(ORTBUILD) manual >$(SHARE)/man/man1/ortbuild.1
+	$(ORTBUILD) completion bash >$(SHARE)/bash-completion/completions/ortbuild
+	$(ORTBUILD) completion fish >$(SHARE)/fish/vendor_completions.d/ortbuild.fish
+	install -m 644 README.md $(SHARE)/doc/ortbuild
+	install -m 644 docs/* $(SHARE)/doc/ortbuild/docs
+	cp -R testdata/demo $(SHARE)/doc/ortbuild
+
+dist: build
+	.ci/dist $(VERSION)
 
 clean:
 	rm -rf bin dist out

@@ -13,6 +13,7 @@ import (
 
 // arrange rewrites a command line into the only order that the flag parser
 // takes (command, flags, operands), and parts -DX=1 and -j8 from their values.
+// A request for help comes back as "help" and its topic.
 func arrange(program *cli.App, args []string) ([]string, error) {
 	flags, operands, err := separate(args, knownFlags(program.Commands))
 	if err != nil {
@@ -35,7 +36,7 @@ func arrange(program *cli.App, args []string) ([]string, error) {
 	case help && command == nil && len(operands) > 0:
 		return nil, request.Unknown("command", operands[0], commandNames(choices))
 	case help:
-		return append(command, "--help"), nil
+		return append([]string{"help"}, command...), nil
 	case command == nil:
 		command = []string{"build"}
 	case len(choices) > 0 && len(operands) > 0:

@@ -29,6 +29,8 @@ func (a *app) commands() []*cli.Command {
 		standIn("cmake", "Answer to CMake's command line", "ortbuild cmake -S . -B build && ortbuild cmake --build build"),
 		standIn("ctest", "Answer to CTest's command line", "ortbuild ctest --test-dir build --output-on-failure"),
 		a.linksCommand(),
+		a.completionCommand(),
+		a.manualCommand(),
 	}
 }
 
@@ -44,31 +46,26 @@ func standIn(name, usage, example string) *cli.Command {
 
 // examples formats command lines as the end of a command's description.
 func examples(lines ...string) string {
-	return "Examples:\n\n    " + strings.Join(lines, "\n    ")
+	return examplesHeading + strings.Join(lines, "\n")
 }
+
+const examplesHeading = "Examples:\n"
 
 func (a *app) describe() *cli.App {
 	program := &cli.App{
-		Name:      "ortbuild",
-		Usage:     "build a CMake project, its dependencies included, without CMake",
-		UsageText: "ortbuild [COMMAND] [FLAGS] [TARGET...]",
-		Description: "With no command, ortbuild builds. Flags may stand anywhere.\n\n" +
-			examples("ortbuild --preset token_api_only --cuda", "ortbuild help matrix"),
-		Version:  version(),
-		Commands: a.commands(),
-		Flags:    commonFlags(),
-		Writer:   a.stdout, ErrWriter: a.stderr,
+		Name: "ortbuild", Commands: a.commands(), Writer: a.stdout, ErrWriter: a.stderr,
 
-		HideVersion:               true, // its short form is -v, which means verbose here
+		HideHelp:                  true, // showHelp does it
 		DisableSliceFlagSeparator: true,
 		ExitErrHandler:            func(*cli.Context, error) {},
 	}
+	common := commonFlags()
 	for _, command := range program.Commands {
 		for _, leaf := range append([]*cli.Command{command}, command.Subcommands...) {
-			leaf.HideHelpCommand = true // "help" may be a target
+			leaf.HideHelp = true
 			leaf.OnUsageError = func(_ *cli.Context, err error, _ bool) error { return request.Usagef("%v", err) }
 			if len(leaf.Subcommands) == 0 {
-				leaf.Flags = slices.Concat(leaf.Flags, program.Flags)
+				leaf.Flags = slices.Concat(leaf.Flags, common)
 			}
 		}
 	}
@@ -78,12 +75,15 @@ func (a *app) describe() *cli.App {
 func (a *app) runOrtbuild(args []string) error {
 	program := a.describe()
 	if len(args) == 1 && (args[0] == "--version" || args[0] == "version") {
-		_, err := fmt.Fprintf(a.stdout, "ortbuild %s (follows CMake %s)\n", program.Version, interp.Version)
+		_, err := fmt.Fprintf(a.stdout, "ortbuild %s (follows CMake %s)\n", version(), interp.Version)
 		return err
 	}
 	arranged, err := arrange(program, args)
 	if err != nil {
 		return err
+	}
+	if arranged[0] == "help" {
+		return a.showHelp(arranged[1:])
 	}
 	return program.RunContext(a.ctx, append([]string{program.Name}, arranged...))
 }
