@@ -1,0 +1,155 @@
+package main
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"time"
+
+	"ortbuild/internal/filetree"
+	"ortbuild/internal/proc"
+)
+
+// contest is both sides at work on one tree.
+type contest struct {
+	settings
+	ctx  context.Context
+	tree tree
+	dir  string
+}
+
+// side is ortbuild, or CMake with Ninja. Each has its own copies of everything.
+type side struct {
+	*contest
+	ours    bool
+	names   int
+	sources string // a copy of the tree
+	built   string // a finished build of sources; "" until a row needs one
+	cache   string // a store or ccache that has seen the whole tree; "" until a row needs one
+	settled string // the build that has been left to age
+	edits   int
+}
+
+// sample is one measurement.
+type sample struct {
+	wall   time.Duration
+	memory int64 // the peak of the largest process
+}
+
+func (c *contest) run() (results []result, err error) {
+	sides := [2]*side{{contest: c, ours: true}, {contest: c}}
+	for _, s := range sides {
+		if s.sources, err = s.checkout(); err != nil {
+			return nil, err
+		}
+	}
+	for _, r := range rows() {
+		if !slices.Contains(c.rows, r.name) || r.applies != nil && !r.applies(c.tree) {
+			continue
+		}
+		runs := r.runs
+		if c.tree.huge() && !c.thorough {
+			runs = (runs + 2) / 3
+		}
+		var samples [2][]sample
+		for range cmp.Or(c.runs, runs) {
+			for i, s := range sides {
+				if !s.ours && r.slowForThem && c.tree.huge() && !c.thorough {
+					continue
+				}
+				measured, err := r.measure(s)
+				if err != nil {
+					return results, fmt.Errorf("%s, %s: %w", c.tree.name, r.name, err)
+				}
+				samples[i] = append(samples[i], measured)
+			}
+		}
+		results = append(results, result{r, c.tree, median(samples[0]), median(samples[1]), len(samples[0])})
+		fmt.Fprint(os.Stderr, results[len(results)-1].line())
+	}
+	return results, nil
+}
+
+func median(samples []sample) sample {
+	if len(samples) == 0 {
+		return sample{}
+	}
+	slices.SortFunc(samples, func(a, b sample) int { return cmp.Compare(a.wall, b.wall) })
+	return samples[len(samples)/2]
+}
+
+// fresh returns a path that nothing has used.
+func (s *side) fresh(purpose string) string {
+	s.names++
+	owner := "cmake"
+	if s.ours {
+		owner = "ortbuild"
+	}
+	return filepath.Join(s.dir, fmt.Sprintf("%s-%s-%d", owner, purpose, s.names))
+}
+
+func (s *side) checkout() (string, error) {
+	dir := s.fresh("checkout")
+	return dir, filetree.Copy(s.ctx, s.tree.dir, dir)
+}
+
+// job is a configure and perhaps a build, into a new folder.
+type job struct {
+	sources, folder, cache string
+	build, ccache          bool
+}
+
+func (s *side) start(j job) (sample, error) {
+	flags := slices.Concat([]string{"-S", j.sources, "-B", j.folder}, s.tree.defines)
+	env := []string{"ORTBUILD_CACHE_DIR=" + j.cache}
+	switch {
+	case s.ours && j.build:
+		return s.time(env, slices.Concat([]string{s.ortbuild, "-j", strconv.Itoa(s.jobs)}, flags))
+	case s.ours:
+		return s.time(env, slices.Concat([]string{s.ortbuild, "configure"}, flags))
+	case j.ccache:
+		// These let ccache hit in another checkout, and on files that were only just written.
+		env = []string{"CCACHE_DIR=" + j.cache, "CCACHE_BASEDIR=" + j.sources, "CCACHE_NOHASHDIR=1", "CCACHE_SLOPPINESS=include_file_ctime,include_file_mtime"}
+		flags = append(flags, "-DCMAKE_C_COMPILER_LAUNCHER=ccache", "-DCMAKE_CXX_COMPILER_LAUNCHER=ccache")
+	}
+	commands := [][]string{append([]string{s.cmake, "-G", "Ninja"}, flags...)}
+	if j.build {
+		commands = append(commands, s.ninja(j.folder))
+	}
+	return s.time(env, commands...)
+}
+
+func (s *side) ninja(folder string) []string {
+	return []string{"ninja", "-j", strconv.Itoa(s.jobs), "-C", folder}
+}
+
+// rebuild brings the finished build up to date, as a developer would.
+func (s *side) rebuild() (sample, error) {
+	if s.ours {
+		return s.start(job{sources: s.sources, folder: s.built, cache: s.cache, build: true})
+	}
+	return s.time(nil, s.ninja(s.built))
+}
+
+// time runs commands in turn, with more variables in their environment.
+func (s *side) time(env []string, commands ...[]string) (total sample, err error) {
+	for _, args := range commands {
+		var output bytes.Buffer
+		spec := proc.Spec{Args: args, Env: slices.Concat(os.Environ(), []string{"MAKEFLAGS="}, env), Stdout: &output, Stderr: &output}
+		start := time.Now()
+		exit, err := proc.Run(s.ctx, spec)
+		total.wall, total.memory = total.wall+time.Since(start), max(total.memory, exit.PeakMemory)
+		if err != nil {
+			return total, err
+		}
+		if exit.Code != 0 {
+			return total, fmt.Errorf("%q failed:\n%s", args, output.Bytes()[max(0, output.Len()-4000):])
+		}
+	}
+	return total, nil
+}

@@ -1,0 +1,126 @@
+package main
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"time"
+)
+
+// row is one kind of work. measure is called for each side in turn; only what it returns is timed.
+type row struct {
+	name, title string
+	goal        func(tree) float64 // for the ratio of wall times
+	runs        int
+	applies     func(tree) bool // nil means to every tree
+	slowForThem bool            // on a huge tree, measure ortbuild alone unless asked
+	measure     func(*side) (sample, error)
+}
+
+func rows() []row {
+	goal := func(ratio float64) func(tree) float64 { return func(tree) float64 { return ratio } }
+	idleGoal := func(t tree) float64 {
+		if t.sources >= 2000 {
+			return 0.5
+		}
+		return 2
+	}
+	return []row{
+		{name: "cold", title: "Cold build", goal: goal(1), runs: 3, measure: coldBuild},
+		{name: "configure-cold", title: "Configure, store empty", goal: goal(0.5), runs: 5, measure: configureCold},
+		{name: "configure-warm", title: "Configure into a new folder, store warm", goal: goal(0.1), runs: 5, measure: configureWarm},
+		{name: "checkout", title: "Whole build in a fresh checkout, caches warm", goal: goal(0.1), runs: 3, slowForThem: true, measure: freshCheckout},
+		{name: "nothing", title: "Nothing to do", goal: idleGoal, runs: 21, measure: nothingToDo},
+		{name: "edit", title: "One edited source", goal: goal(0.8), runs: 9, measure: editOneSource},
+	}
+}
+
+func rowNames() (names []string) {
+	for _, r := range rows() {
+		names = append(names, r.name)
+	}
+	return names
+}
+
+// coldBuild runs without ccache, which would only slow a first build down.
+func coldBuild(s *side) (sample, error) {
+	s.built = s.fresh("build")
+	cache := s.fresh("cache")
+	if s.ours {
+		s.cache = cache
+	}
+	return s.start(job{sources: s.sources, folder: s.built, cache: cache, build: true})
+}
+
+func configureCold(s *side) (sample, error) {
+	return s.start(job{sources: s.sources, folder: s.fresh("build"), cache: s.fresh("cache")})
+}
+
+func configureWarm(s *side) (sample, error) {
+	j := job{sources: s.sources, folder: s.fresh("build"), cache: s.cache}
+	if s.ours && j.cache == "" {
+		j.cache = s.fresh("cache")
+		if _, err := s.start(j); err != nil {
+			return sample{}, err
+		}
+		j.folder = s.fresh("build")
+	}
+	return s.start(j)
+}
+
+func freshCheckout(s *side) (sample, error) {
+	inNewCheckout := func() (sample, error) {
+		dir, err := s.checkout()
+		if err != nil {
+			return sample{}, err
+		}
+		return s.start(job{sources: dir, folder: filepath.Join(dir, "bench-build"), cache: s.cache, build: true, ccache: true})
+	}
+	if s.cache == "" {
+		s.cache = s.fresh("cache")
+		if _, err := inNewCheckout(); err != nil {
+			return sample{}, err
+		}
+	}
+	return inNewCheckout()
+}
+
+// settle leaves a finished build whose files are all older than a file system's coarsest clock.
+func (s *side) settle() error {
+	if s.built == "" {
+		if _, err := coldBuild(s); err != nil {
+			return err
+		}
+	}
+	if s.settled != s.built {
+		s.settled = s.built
+		time.Sleep(2100 * time.Millisecond)
+		_, err := s.rebuild()
+		return err
+	}
+	return nil
+}
+
+func nothingToDo(s *side) (sample, error) {
+	if err := s.settle(); err != nil {
+		return sample{}, err
+	}
+	return s.rebuild()
+}
+
+// editOneSource changes the object in a way that no cache has seen, right after the build before.
+func editOneSource(s *side) (sample, error) {
+	if err := s.settle(); err != nil {
+		return sample{}, err
+	}
+	original, err := os.ReadFile(filepath.Join(s.tree.dir, s.tree.edited))
+	if err != nil {
+		return sample{}, err
+	}
+	s.edits++
+	edited := fmt.Appendf(original, "\nextern int bench_edit;\nint bench_edit = %d;\n", s.edits)
+	if err := os.WriteFile(filepath.Join(s.sources, s.tree.edited), edited, 0o666); err != nil {
+		return sample{}, err
+	}
+	return s.rebuild()
+}
