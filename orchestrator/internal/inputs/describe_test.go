@@ -1,0 +1,98 @@
+package inputs
+
+import (
+	"slices"
+	"strings"
+	"testing"
+
+	"ortbuild/internal/action"
+)
+
+// fakeWorld has the files of a map, and notes those that were asked for and exist.
+type fakeWorld struct {
+	files map[string]string
+	found []string
+}
+
+func (w *fakeWorld) Getenv(string) string                        { return "" }
+func (w *fakeWorld) Program(string, string) string               { return "" }
+func (w *fakeWorld) Ask([]string)                                {}
+func (w *fakeWorld) Tool(*action.Tool, action.Kind, func(World)) {}
+
+func (w *fakeWorld) File(path string) bool {
+	_, exists := w.files[path]
+	if exists && !slices.Contains(w.found, path) {
+		w.found = append(w.found, path)
+	}
+	return exists
+}
+
+func (w *fakeWorld) Read(path string, _ int) []byte {
+	w.File(path)
+	return []byte(w.files[path])
+}
+
+func sample(kind action.Kind, tool action.Tool, flags string) *action.Action {
+	tool.Path = "/cc"
+	return &action.Action{
+		Kind: kind, Tool: &tool, Dir: "/b", Inputs: []string{"/s/a.c"}, Outputs: []string{"/b/a.o"}, Depfile: "/b/a.d",
+		Commands: []action.Command{{Args: strings.Fields("/cc " + flags)}},
+	}
+}
+
+func TestDescribe(t *testing.T) {
+	gcc, nvcc := action.Tool{ID: "GNU", LibraryDirs: []string{"/lib"}}, action.Tool{ID: "NVIDIA", Language: "CUDA"}
+	clang, cl := action.Tool{ID: "Clang"}, action.Tool{ID: "MSVC", MSVCStyle: true}
+	files := map[string]string{
+		"/b/list": "", "/b/a.gcda": "", "/b/flags": "-fplugin=list", "/b/x.ld": "INCLUDE list", "/b/a.map": "",
+		"/lib/libz.so": "\x00", "/lib/libz.a": "!<arch>", "/b/sdk/k.lib": "", "/b/F.framework/F": "",
+	}
+	for _, c := range []struct {
+		kind                      action.Kind
+		tool                      action.Tool
+		flags, found, uncacheable string
+	}{
+		{action.Compile, gcc, "@flags", "/b/flags /b/list", ""},
+		{action.Compile, gcc, "-fprofile-use", "/b/a.gcda", "uses profile data"},
+		{action.Compile, gcc, "-gsplit-dwarf", "", sideFiles},
+		{action.Compile, clang, "-arch arm64 -Xclang -include-pch -Xclang list", "/b/list", ""},
+		{action.Compile, nvcc, "-arch=sm_80 --options-file flags", "/b/flags /b/list", ""},
+		{action.Compile, nvcc, "-arch=native", "", "built for this machine's processors"},
+		{action.Compile, cl, "/showIncludes /Zi", "", "writes a shared program database"},
+		{action.Link, gcc, "-lz", "/lib/libz.so", ""},
+		{action.Link, gcc, "-Wl,-Bstatic -lz", "/lib/libz.so /lib/libz.a", ""},
+		{action.Link, gcc, "-Xlinker -T -Xlinker x.ld", "/b/x.ld /b/list", ""},
+		{action.Link, gcc, "-Wl,-Map=a.map", "", sideFiles},
+		{action.Link, clang, "-Wl,-exported_symbols_list,list -F. -framework F -install_name @rpath/a", "/b/list /b/F.framework/F", ""},
+		{action.Link, cl, "/DEF:list /LIBPATH:sdk k.lib /INCREMENTAL:NO", "/b/list /b/sdk/k.lib", ""},
+		{action.Archive, gcc, "qcT a.a a.o", "", "thin archive"},
+	} {
+		world := &fakeWorld{files: files}
+		if needs := Describe(sample(c.kind, c.tool, c.flags), world); strings.Join(world.found, " ") != c.found || needs.Uncacheable != c.uncacheable {
+			t.Errorf("%s: reads %q, uncacheable %q", c.flags, world.found, needs.Uncacheable)
+		}
+	}
+	memory := func(flags string) int64 { return Describe(sample(action.Compile, nvcc, flags), &fakeWorld{}).Memory }
+	if one, two := memory("-gencode a -gencode b"), memory("-gencode a -gencode b --threads 8"); two != 2*one {
+		t.Errorf("two threads need %d bytes, one %d", two, one)
+	}
+}
+
+func TestAnnotate(t *testing.T) {
+	const maps = "-fdebug-prefix-map=/s/=./ -fdebug-prefix-map=/b=. "
+	for _, c := range []struct{ id, flags, added string }{
+		{"GNU", "-O2", ""},
+		{"GNU", "-g", maps},
+		{"GNU", "-g -g0", ""},
+		{"GNU", "-g --coverage", ""},
+		{"Clang", "-g -fdebug-prefix-map=/s=/mine", ""},
+		{"NVIDIA", "-gencode x", "--objdir-as-tempdir "},
+		{"NVIDIA", "-g --keep", "-Xcompiler=-fdebug-prefix-map=/s/=./ -Xcompiler=-fdebug-prefix-map=/b=. "},
+	} {
+		a := sample(action.Compile, action.Tool{ID: c.id}, c.flags)
+		Annotate(&action.Graph{SourceDir: "/s", BuildDir: "/b", Actions: []*action.Action{a}}, Options{})
+		if got := strings.Join(a.Commands[0].Args[1:], " "); got != c.added+c.flags {
+			t.Errorf("%s %s became %s", c.id, c.flags, got)
+		}
+	}
+}
