@@ -252,7 +252,7 @@ func (x *execution) verifiedReading(s *survey, deps []*node, start time.Time) (r
 		if f.node.producer == x.job || f.kind == folder && now.kind == folder {
 			continue
 		}
-		if now.bytes() != f.bytes() || byTime && now.kind.isFile() && signature.changedSince(start) {
+		if now.bytes() != f.bytes() || byTime && now.kind.isFile() && f.node.producer == nil && signature.changedSince(start) {
 			changed = f.node
 		}
 	}

@@ -169,8 +169,12 @@ func inComment(before []byte) bool {
 	if bytes.HasPrefix(before, []byte("//")) {
 		return true
 	}
-	if bytes.ContainsAny(before, `"=`) || bytes.Contains(before, []byte("*/")) {
+	if bytes.ContainsAny(before, `"=`) {
 		return false
+	}
+	if end := bytes.LastIndex(before, []byte("*/")); end >= 0 {
+		before = before[end+len("*/"):]
+		return bytes.Contains(before, []byte("/*")) || bytes.Contains(before, []byte("//"))
 	}
 	return bytes.HasPrefix(before, []byte("* ")) || bytes.Contains(before, []byte("/*")) || bytes.Contains(before, []byte("//"))
 }
