@@ -57,8 +57,8 @@ CMAKE_FIND_ROOT_PATH_MODE_PACKAGE ?= ONLY
 
 func describeApple(s vars.Scope) {
 	machO.Apply(s, "")
-	// As under CMake, run paths are used only where sw_vers can vouch for a system that has them.
-	if s.FindProgram([]string{"sw_vers"}) != "" {
+	// As under CMake, run paths are assumed only where sw_vers can vouch for a system that has them.
+	if s.Truthy("CMAKE_MACOSX_RPATH") || s.FindProgram([]string{"sw_vers"}) != "" {
 		s.Set("CMAKE_SHARED_LIBRARY_RUNTIME_C_FLAG", "-Wl,-rpath,")
 	}
 	if s.Get("CMAKE_SYSTEM_NAME") != "Darwin" {

@@ -1,6 +1,6 @@
 // Package oracle lets tests configure a project with CMake 3.31 and with
 // ortbuild and compare what the two would build: every compile, archive and
-// link command of a GNU-style driver, the value of every option, and the
+// link command of a GNU-style or cl-style tool, the value of every option, and the
 // headers that configuring wrote.
 //
 // CMake is the program that the environment variable CMAKE names, or else the
@@ -85,6 +85,7 @@ func (tools Tools) Match(t testing.TB, source string, args ...string) {
 func gather(t testing.TB, commands []command, source, build string) Facts {
 	t.Helper()
 	facts := commandFacts(commands)
+	addMicrosoftFacts(facts, commands)
 	if err := cmp.Or(addOptions(facts, source, build), addHeaders(facts, build)); err != nil {
 		t.Fatal(err)
 	}

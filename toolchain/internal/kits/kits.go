@@ -3,6 +3,7 @@
 package kits
 
 import (
+	"cmp"
 	"fmt"
 	"path"
 	"strings"
@@ -132,9 +133,18 @@ func (s *search) apple() error {
 		return diag.Errorf(nil, "building for %s away from macOS needs clang, lld and Apple's %s SDK", s.target.Name, sdk).
 			WithHint("install the first two (Debian: apt install clang lld llvm), and give the SDK's folder in SDKROOT or with -DCMAKE_OSX_SYSROOT=DIR")
 	}
-	for _, language := range []string{"C", "CXX", "OBJC", "OBJCXX", "ASM"} {
-		s.Variables["CMAKE_"+language+"_COMPILER_TARGET"] = s.target.Triple
+	if strings.Contains(processors, ";") && s.FindProgram([]string{"lipo"}) == "" {
+		return diag.Errorf(nil, "clang needs a program named lipo to make universal binaries").WithHint("link llvm-lipo to that name in a folder on PATH")
 	}
+	// The version in a triple overrules every other flag.
+	triple := strings.Split(s.target.Triple, "-")
+	if oldest := cmp.Or(s.given("CMAKE_OSX_DEPLOYMENT_TARGET"), s.Getenv("MACOSX_DEPLOYMENT_TARGET")); oldest != "" {
+		triple[2] = strings.TrimRight(triple[2], "0123456789") + oldest
+	}
+	for _, language := range []string{"C", "CXX", "OBJC", "OBJCXX", "ASM"} {
+		s.Variables["CMAKE_"+language+"_COMPILER_TARGET"] = strings.Join(triple, "-")
+	}
+	s.Variables["CMAKE_MACOSX_RPATH"] = "ON"
 	if s.ownCompiler() == "" {
 		s.Variables["CMAKE_C_COMPILER"], s.Variables["CMAKE_CXX_COMPILER"] = clang, clang+"++"
 		s.summarize("building for %s with %s and lld", s.target.Name, clang)

@@ -8,8 +8,7 @@ import (
 	"ortbuild/internal/cmake/vars"
 )
 
-// microsoftLinker holds wherever link or lld-link is called directly. They
-// embed a manifest themselves, so no wrapper runs rc and mt around them.
+// microsoftLinker holds wherever link or lld-link is called directly.
 const microsoftLinker vars.Table = `
 CMAKE_LIBRARY_PATH_FLAG = -LIBPATH:
 CMAKE_LINK_LIBRARY_FLAG =
@@ -176,9 +175,9 @@ CMAKE_{L}_FLAGS_DEBUG_INIT .= -O0
 CMAKE_{L}_FLAGS_MINSIZEREL_INIT .= -Os -DNDEBUG
 CMAKE_{L}_FLAGS_RELEASE_INIT .= -O3 -DNDEBUG
 CMAKE_{L}_FLAGS_RELWITHDEBINFO_INIT .= -O2 -DNDEBUG
-CMAKE_{L}_COMPILE_OPTIONS_MSVC_RUNTIME_LIBRARY_MultiThreaded = -D_MT;-Xclang;--dependent-lib=libcmt
+CMAKE_{L}_COMPILE_OPTIONS_MSVC_RUNTIME_LIBRARY_MultiThreaded = -D_MT;-Xclang;-flto-visibility-public-std;-Xclang;--dependent-lib=libcmt
 CMAKE_{L}_COMPILE_OPTIONS_MSVC_RUNTIME_LIBRARY_MultiThreadedDLL = -D_DLL;-D_MT;-Xclang;--dependent-lib=msvcrt
-CMAKE_{L}_COMPILE_OPTIONS_MSVC_RUNTIME_LIBRARY_MultiThreadedDebug = -D_DEBUG;-D_MT;-Xclang;--dependent-lib=libcmtd
+CMAKE_{L}_COMPILE_OPTIONS_MSVC_RUNTIME_LIBRARY_MultiThreadedDebug = -D_DEBUG;-D_MT;-Xclang;-flto-visibility-public-std;-Xclang;--dependent-lib=libcmtd
 CMAKE_{L}_COMPILE_OPTIONS_MSVC_RUNTIME_LIBRARY_MultiThreadedDebugDLL = -D_DEBUG;-D_DLL;-D_MT;-Xclang;--dependent-lib=msvcrtd
 CMAKE_{L}_COMPILE_OPTIONS_MSVC_DEBUG_INFORMATION_FORMAT_Embedded = -g;-Xclang;-gcodeview
 CMAKE_{L}_CREATE_WIN32_EXE = -Xlinker /subsystem:windows

@@ -17,6 +17,7 @@ type check struct {
 	// title is what the user reads while it runs, and verdicts the words for a pass and a failure.
 	title    string
 	verdicts [2]string
+	failure  string // the variable's value after a failure
 
 	flags                                         string
 	definitions, linkOptions, libraries, linkDirs []string
@@ -111,7 +112,7 @@ func (c *check) run() error {
 }
 
 func (c *check) conclude(passed bool) {
-	text, verdict := "", c.verdicts[1]
+	text, verdict := c.failure, c.verdicts[1]
 	if passed {
 		text, verdict = "1", c.verdicts[0]
 	}

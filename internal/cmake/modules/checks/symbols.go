@@ -91,6 +91,7 @@ func prototypeDefinition(call *interp.Call) error {
 		includeLines(value.Split(call.Args[3])), function, prototype, result)
 	c := newCheck(call.Interp, call.Args[4], "C", source)
 	c.title, c.verdicts = "Checking prototype "+function+" for "+c.variable, [2]string{"True", "False"}
+	c.failure = "0"
 	return c.run()
 }
 

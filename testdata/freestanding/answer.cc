@@ -1,0 +1,5 @@
+extern "C" {
+#include <part.h>
+
+int answer(void) { return part() + 2; }
+}

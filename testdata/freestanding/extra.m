@@ -1,0 +1,3 @@
+#ifdef __OBJC__
+int objective_c(void) { return 1; }
+#endif

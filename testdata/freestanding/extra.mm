@@ -1,0 +1,3 @@
+#ifdef __OBJC__
+extern "C" int objective_cxx() { return 2; }
+#endif

@@ -1,0 +1,5 @@
+#include <part.h>
+
+const char greeting[] = GREETING;
+
+int part(void) { return 40; }
