@@ -27,6 +27,10 @@ type definition struct {
 
 // Invoke calls a command, built in or the project's own, with arguments that are not expanded again.
 func (in *Interp) Invoke(name string, args ...string) error {
+	if err := in.nest(); err != nil {
+		return err
+	}
+	defer func() { in.nesting-- }()
 	return in.dispatch(strings.ToLower(name), args)
 }
 
@@ -164,6 +168,9 @@ func (in *Interp) runFunction(def *definition, args []string) error {
 	in.bind("ARGC", strconv.Itoa(len(args)))
 	for i, arg := range args {
 		in.bind(argvName(i), arg)
+		if err := in.checkVariables(); err != nil {
+			return err
+		}
 	}
 	for i, name := range def.params {
 		in.bind(name, args[i])

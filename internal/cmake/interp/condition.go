@@ -40,11 +40,11 @@ func (in *Interp) test(statement *syntax.Statement, macro *macroCall) (bool, err
 	if err == nil || statement.Kind == syntax.While && !in.Policies().IsNew(130) {
 		return holds, nil
 	}
-	shown := make([]string, len(operands))
-	for i, operand := range operands {
-		shown[i] = `"` + operand.text + `"`
+	shown := make([]string, min(len(operands), 100))
+	for i := range shown {
+		shown[i] = `"` + abbreviate(operands[i].text) + `"`
 	}
-	problem := in.Errorf("%s: %w", statement.Name, err).WithNote("its arguments were: %s", abbreviate(strings.Join(shown, " ")))
+	problem := in.diagnostic(statement.Name, err).WithNote("its arguments were: %s", abbreviate(strings.Join(shown, " ")))
 	if errors.Is(err, errMalformed) {
 		problem.Hint = in.conditionHint(operands)
 	}

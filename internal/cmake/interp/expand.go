@@ -36,9 +36,9 @@ func (in *Interp) appendArgument(args []string, text string, quoting syntax.Quot
 		return nil, in.CheckSize(size)
 	case quoting != syntax.Unquoted:
 		return append(args, text), nil
-	case len(args)+len(text) > MaxArguments && len(args)+strings.Count(text, ";") > MaxArguments:
-		return nil, in.Errorf("the command has more than the limit of %d arguments", MaxArguments).
-			WithHint("look for a loop that keeps adding to a list")
+	}
+	if err := in.checkElements(len(args), text); err != nil {
+		return nil, err
 	}
 	return value.AppendSplit(args, text, false), nil
 }

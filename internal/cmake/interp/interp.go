@@ -73,6 +73,7 @@ type Interp struct {
 	functionEnds, fileEnds cleanups
 
 	calls     int      // depth of functions, macros and files
+	nesting   int      // depth of bodies of any kind
 	loops     int      // loops that break() could leave
 	returning []string // the variables of the return(PROPAGATE) under way
 	ticks     uint     // counts statements, to look for an interruption now and then
@@ -143,7 +144,7 @@ func (in *Interp) Nested(sourceDir, binaryDir string, cache model.Cache, events 
 		SourceDir: sourceDir, BinaryDir: binaryDir, Cache: cache,
 		Variables: in.config.Variables, FallbackModules: in.config.FallbackModules,
 	})
-	nested.calls = in.calls // a project that nests itself meets the recursion limit too
+	nested.calls, nested.nesting = in.calls, in.nesting // a project that nests itself meets the recursion limit too
 	return nested
 }
 

@@ -1,19 +1,55 @@
 package interp
 
-import "strconv"
+import (
+	"strconv"
+	"strings"
+)
 
 // The limits of a run, beside those of package syntax. Each lies far above what
 // real projects need, and turns a runaway into an error at its file and line.
 const (
 	// MaxValueSize bounds, in bytes, a variable and the arguments of one command together.
 	MaxValueSize = 256 << 20
-	// MaxArguments bounds the arguments of one command once lists are split.
+	// MaxArguments bounds the elements of a list, and the arguments of one command once lists are split.
 	MaxArguments = 10_000_000
 
-	defaultCallDepth = 1000    // functions, macros and files, unless CMAKE_MAXIMUM_RECURSION_DEPTH is set
-	maxCallDepth     = 20_000  // whatever that variable says
-	maxTrail         = 100_000 // calls and blocks together, which bounds the Go stack
+	// maxVariablesSize bounds the variables of all open scopes, each counted as its bytes and bindingSize more.
+	maxVariablesSize = 1 << 30
+	bindingSize      = 512
+
+	defaultCallDepth = 1000   // functions, macros and files, unless CMAKE_MAXIMUM_RECURSION_DEPTH is set
+	maxCallDepth     = 20_000 // whatever that variable says
+	maxNesting       = 50_000 // calls and blocks together, which bounds the Go stack
 )
+
+// CheckList returns an error if a list is too long to be split: beyond MaxArguments.
+func (in *Interp) CheckList(list string) error { return in.checkElements(0, list) }
+
+func (in *Interp) checkElements(before int, list string) error {
+	if before+len(list) <= MaxArguments || before+strings.Count(list, ";") <= MaxArguments {
+		return nil
+	}
+	return in.Errorf("a list has more than the limit of %d elements", MaxArguments).
+		WithHint("look for a loop that keeps adding to it")
+}
+
+// checkVariables returns an error if the variables have outgrown maxVariablesSize.
+func (in *Interp) checkVariables() error {
+	if in.vars.size <= maxVariablesSize {
+		return nil
+	}
+	return in.Errorf("the variables together are larger than the limit of %d MiB", maxVariablesSize>>20).
+		WithHint("look for a loop or a recursion that keeps making variables")
+}
+
+// nest counts a body or an Invoke. The caller decrements in.nesting when it ends.
+func (in *Interp) nest() error {
+	if in.nesting == maxNesting {
+		return in.Errorf("calls and blocks are nested more than %d deep", maxNesting)
+	}
+	in.nesting++
+	return nil
+}
 
 // CheckSize returns an error if a value of this many bytes is beyond MaxValueSize.
 func (in *Interp) CheckSize(size int) error {
@@ -39,9 +75,6 @@ func (in *Interp) enterCall() error {
 	if in.calls >= limit {
 		return in.Errorf("calls and includes are nested more than %d deep", limit).
 			WithHint("look for endless recursion; CMAKE_MAXIMUM_RECURSION_DEPTH raises the limit, up to %d", maxCallDepth)
-	}
-	if len(in.trail) > maxTrail {
-		return in.Errorf("calls and blocks are nested more than %d deep", maxTrail)
 	}
 	in.calls++
 	return nil

@@ -144,7 +144,11 @@ func (in *Interp) readIn(variables, args []string) (series, error) {
 		case arg == "LISTS" || arg == "ITEMS":
 			mode = arg
 		case mode == "LISTS":
-			items = value.AppendSplit(items, in.Get(arg), true)
+			list := in.Get(arg)
+			if err := in.checkElements(len(items), list); err != nil {
+				return series{}, err
+			}
+			items = value.AppendSplit(items, list, true)
 		case mode == "ITEMS":
 			items = append(items, arg)
 		default:
@@ -167,7 +171,11 @@ func (in *Interp) readZip(variables, lists []string) (series, error) {
 		if len(variables) > 1 {
 			name = variables[i]
 		}
-		column := value.SplitAll(in.Get(list))
+		text := in.Get(list)
+		if err := in.CheckList(text); err != nil {
+			return series{}, err
+		}
+		column := value.SplitAll(text)
 		loop.variables, loop.columns = append(loop.variables, name), append(loop.columns, column)
 		loop.length = max(loop.length, len(column))
 	}

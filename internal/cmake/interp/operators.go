@@ -98,8 +98,11 @@ func (in *Interp) binaryTest(left operand, word string, right operand) (holds, k
 		in.SetMatch(&match)
 		return found, true, nil
 	case "IN_LIST":
-		wanted := in.resolve(left)
-		return value.Index(in.Get(right.text), wanted) >= 0, true, nil
+		wanted, list := in.resolve(left), in.Get(right.text)
+		if err := in.CheckList(list); err != nil {
+			return false, true, err
+		}
+		return value.Index(list, wanted) >= 0, true, nil
 	case "PATH_EQUAL":
 		return slices.Equal(pathElements(in.resolve(left)), pathElements(in.resolve(right))), true, nil
 	case "IS_NEWER_THAN":

@@ -27,6 +27,10 @@ func isJump(err error) bool {
 
 // run runs statements. macro holds the replacements for their arguments, if they belong to a macro.
 func (in *Interp) run(body []syntax.Statement, macro *macroCall) error {
+	if err := in.nest(); err != nil {
+		return err
+	}
+	defer func() { in.nesting-- }()
 	for i := range body {
 		statement := &body[i]
 		err := in.tick()
@@ -77,7 +81,10 @@ func (in *Interp) runCommand(statement *syntax.Statement, macro *macroCall) erro
 	case statement.Kind != syntax.Command:
 		return in.declare(statement, macro, args)
 	}
-	return in.dispatch(statement.Name, args)
+	if err := in.dispatch(statement.Name, args); err != nil {
+		return err
+	}
+	return in.checkVariables()
 }
 
 // open hands the arguments of a block's opening command to read, whose errors belong to that command.

@@ -14,6 +14,7 @@ type variables struct {
 	slots map[string]*slot
 	// bound lists, for each open scope, the slots that have a binding of its depth.
 	bound [][]*slot
+	size  int // counted against maxVariablesSize
 }
 
 type slot struct {
@@ -44,6 +45,7 @@ func (v *variables) push() {
 func (v *variables) pop() {
 	depth := v.depth()
 	for _, s := range v.bound[depth] {
+		v.size -= bindingSize + len(s.text)
 		last := len(s.hidden) - 1
 		s.binding, s.hidden[last] = s.hidden[last], binding{}
 		s.hidden = s.hidden[:last]
@@ -57,6 +59,7 @@ func (v *variables) slot(name string) *slot {
 	if s == nil {
 		s = &slot{}
 		v.slots[name] = s
+		v.size += bindingSize + len(name)
 	}
 	return s
 }
@@ -66,12 +69,14 @@ func (v *variables) own(s *slot) {
 	if depth := v.depth(); s.depth != depth {
 		s.hidden = append(s.hidden, s.binding)
 		s.depth, s.room = depth, nil
+		v.size += bindingSize + len(s.text)
 		v.bound[depth] = append(v.bound[depth], s)
 	}
 }
 
 func (v *variables) set(s *slot, text string, defined bool) {
 	v.own(s)
+	v.size += len(text) - len(s.text)
 	s.text, s.defined, s.room = text, defined, nil
 }
 
@@ -80,9 +85,11 @@ func (v *variables) setOuter(s *slot, text string, defined bool) {
 	v.own(s)
 	outer := binding{text: text, defined: defined, depth: v.depth() - 1}
 	if last := &s.hidden[len(s.hidden)-1]; last.depth == outer.depth {
+		v.size += len(text) - len(last.text)
 		*last = outer
 		return
 	}
+	v.size += bindingSize + len(text)
 	s.hidden = append(s.hidden, outer)
 	v.bound[outer.depth] = append(v.bound[outer.depth], s)
 }
@@ -97,6 +104,7 @@ func (v *variables) extend(s *slot, old, more string) {
 	}
 	s.room.Grow(len(more)) // doubles, where WriteString alone would add a quarter
 	s.room.WriteString(more)
+	v.size += s.room.Len() - len(s.text)
 	s.text, s.defined = s.room.String(), true
 }
 

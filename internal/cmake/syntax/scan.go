@@ -9,11 +9,12 @@ import (
 
 // scanner reads a file as a flat series of commands.
 type scanner struct {
-	path string
-	text string
-	pos  int
-	line int
-	args []Argument // room to collect one command's arguments
+	path  string
+	text  string
+	pos   int
+	line  int
+	words int        // commands and arguments before the present command's arguments
+	args  []Argument // room to collect one command's arguments
 }
 
 func (s *scanner) errorf(line int, format string, args ...any) *diag.Diagnostic {
@@ -108,6 +109,8 @@ func (s *scanner) arguments(statement *Statement) error {
 	for s.pos < len(s.text) {
 		var err error
 		switch b := s.text[s.pos]; {
+		case s.words+len(s.args) >= MaxWords:
+			return s.errorf(s.line, "the file has more than the limit of %d commands and arguments", MaxWords)
 		case isBlank(b) || b == '\n':
 			if s.pos++; b == '\n' {
 				s.line++
@@ -117,6 +120,7 @@ func (s *scanner) arguments(statement *Statement) error {
 			bracketed, err = s.comment()
 		case b == ')' && depth == 0:
 			s.pos++
+			s.words += 1 + len(s.args)
 			statement.Args = slices.Clone(s.args)
 			return nil
 		case b == '(' || b == ')':

@@ -10,8 +10,9 @@ import "ortbuild/internal/diag"
 
 // The limits of the parser.
 const (
-	MaxFileSize = 64 << 20 // bytes
-	MaxNesting  = 1000     // of blocks, of parentheses, and of variable references
+	MaxFileSize = 64 << 20  // bytes
+	MaxWords    = 2_000_000 // commands and arguments in one file
+	MaxNesting  = 1000      // of blocks, of parentheses, and of variable references
 )
 
 // File is a parsed CMake file.

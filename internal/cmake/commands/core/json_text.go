@@ -9,11 +9,17 @@ import (
 	"strconv"
 	"strings"
 	"unicode/utf16"
+
+	"ortbuild/internal/cmake/syntax"
 )
 
 // parseJSON reads the first value of text as nil, bool, json.Number, string, []any or map[string]any.
 func parseJSON(text string) (any, error) {
-	decoder := json.NewDecoder(bytes.NewReader(strictJSON(strings.TrimPrefix(text, "\xEF\xBB\xBF"))))
+	strict, deepest := strictJSON(strings.TrimPrefix(text, "\xEF\xBB\xBF"))
+	if deepest > syntax.MaxNesting {
+		return nil, fmt.Errorf("the JSON text is nested more than %d deep", syntax.MaxNesting)
+	}
+	decoder := json.NewDecoder(bytes.NewReader(strict))
 	decoder.UseNumber()
 	var root any
 	if err := decoder.Decode(&root); err != nil {
@@ -23,9 +29,10 @@ func parseJSON(text string) (any, error) {
 }
 
 // strictJSON rewrites what CMake tolerates: comments, a comma before a closing bracket, and control characters in strings.
-func strictJSON(text string) []byte {
-	out := make([]byte, 0, len(text))
-	quoted := false
+// It also measures how deep the text nests.
+func strictJSON(text string) (out []byte, deepest int) {
+	out = make([]byte, 0, len(text))
+	quoted, depth := false, 0
 	for i := 0; i < len(text); i++ {
 		b, rest := text[i], text[i:]
 		switch {
@@ -39,11 +46,15 @@ func strictJSON(text string) []byte {
 			out, i = append(out, ' '), len(text)-len(after)-1
 		case !quoted && (b == ']' || b == '}'):
 			out = append(bytes.TrimSuffix(bytes.TrimRight(out, " \t\r\n"), []byte(",")), b)
+			depth--
+		case !quoted && (b == '[' || b == '{'):
+			depth++
+			out, deepest = append(out, b), max(deepest, depth)
 		default:
 			out, quoted = append(out, b), quoted != (b == '"')
 		}
 	}
-	return out
+	return out, deepest
 }
 
 func jsonType(node any) string {

@@ -13,8 +13,8 @@ import (
 	"ortbuild/internal/cmake/value"
 )
 
-func listCommands() subcommands {
-	return subcommands{
+func listCommand() interp.Command {
+	forms := subcommands{
 		"LENGTH":            {2, 2, "<list> <variable>", listLength},
 		"GET":               {3, many, "<list> <index>... <variable>", listGet},
 		"JOIN":              {3, 3, "<list> <glue> <variable>", listJoin},
@@ -32,6 +32,16 @@ func listCommands() subcommands {
 		"SORT":              {1, 7, "<list> [COMPARE <how>] [CASE <case>] [ORDER <order>]", editing(listSort)},
 		"FILTER":            {4, 4, "<list> INCLUDE|EXCLUDE REGEX <regex>", editing(listFilter)},
 		"TRANSFORM":         {2, many, "<list> <action> [<selector>] [OUTPUT_VARIABLE <variable>]", listTransform},
+	}
+	return func(call *interp.Call) error {
+		// Every form but APPEND may split the list.
+		if len(call.Args) > 1 && call.Args[0] != "APPEND" {
+			list, _ := call.LookupNormal(call.Args[1])
+			if err := call.CheckList(list); err != nil {
+				return err
+			}
+		}
+		return forms.run(call)
 	}
 }
 
@@ -179,25 +189,39 @@ func listInsert(call *interp.Call, args []string) error {
 }
 
 func listPop(call *interp.Call, args []string) error {
-	elements, _ := elementsOf(call, args[0])
-	outputs := args[1:]
-	count := min(max(len(outputs), 1), len(elements))
-	popped, kept := elements[:count], elements[count:]
-	if call.Args[0] == "POP_BACK" {
-		kept, popped = elements[:len(kept)], elements[len(kept):]
-		slices.Reverse(popped)
-	}
+	list, outputs := call.Get(args[0]), args[1:]
+	popped, rest := pop(list, max(len(outputs), 1), call.Args[0] == "POP_BACK", call.Policies().IsNew(7))
 	for i, name := range outputs {
-		if i < count {
+		if i < len(popped) {
 			call.Set(name, popped[i])
 		} else {
 			call.Unset(name)
 		}
 	}
-	if count > 0 {
-		call.Set(args[0], value.Join(kept))
+	if len(popped) > 0 {
+		call.Set(args[0], rest)
 	}
 	return nil
+}
+
+// pop takes up to count elements from one end of a list.
+func pop(list string, count int, back, keepEmpty bool) (popped []string, rest string) {
+	// A loop that empties a long list need not split it each time, if every semicolon divides.
+	plain := keepEmpty && !strings.Contains(list, "[") && !strings.Contains(list, "]") && !strings.Contains(list, `\`)
+	if first := strings.IndexByte(list, ';'); plain && count == 1 && first >= 0 {
+		if last := strings.LastIndexByte(list, ';'); back {
+			return []string{list[last+1:]}, list[:last]
+		}
+		return []string{list[:first]}, list[first+1:]
+	}
+	elements := value.AppendSplit(nil, list, keepEmpty)
+	count = min(count, len(elements))
+	if !back {
+		return elements[:count], value.Join(elements[count:])
+	}
+	kept := len(elements) - count
+	slices.Reverse(elements[kept:])
+	return elements[kept:], value.Join(elements[:kept])
 }
 
 func listRemoveAt(call *interp.Call, args []string) error {

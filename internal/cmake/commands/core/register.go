@@ -23,7 +23,7 @@ func Register(lib *interp.Library) {
 		"cmake_policy":           policyCommands().run,
 		"cmake_parse_arguments":  parseArguments,
 		"cmake_language":         languageCommands().run,
-		"list":                   listCommands().run,
+		"list":                   listCommand(),
 		"string":                 stringCommands().run,
 		"math":                   mathCommand,
 		"separate_arguments":     separateArguments,

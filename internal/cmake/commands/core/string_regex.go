@@ -6,7 +6,6 @@ import (
 
 	"ortbuild/internal/cmake/interp"
 	"ortbuild/internal/cmake/regex"
-	"ortbuild/internal/cmake/value"
 )
 
 func regexCommands() subcommands {
@@ -36,18 +35,20 @@ func regexMatchAll(call *interp.Call, args []string) error {
 		return err
 	}
 	var (
-		matches []string
+		matches strings.Builder
 		last    regex.Match
 	)
 	_, err = re.Each(strings.Join(args[2:], ""), func(_ string, match regex.Match) error {
-		matches, last = append(matches, match.Group(0)), match
+		matches.WriteByte(';')
+		matches.WriteString(match.Group(0))
+		last = match
 		return nil
 	})
 	if err != nil {
 		return err
 	}
 	call.SetMatch(&last)
-	return store(call, args[1], value.Join(matches))
+	return store(call, args[1], strings.TrimPrefix(matches.String(), ";"))
 }
 
 func regexReplace(call *interp.Call, args []string) error {

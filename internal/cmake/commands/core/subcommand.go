@@ -44,6 +44,9 @@ func (forms subcommands) runWith(call *interp.Call, args []string) error {
 		return problem.WithHint(`an unquoted ${variable} that is empty leaves no argument, and a list leaves several; write "${variable}"`)
 	}
 	if err := form.run(call, args); err != nil {
+		if _, placed := errors.AsType[*diag.Diagnostic](err); placed {
+			return err
+		}
 		return fmt.Errorf("%s: %w", name, err)
 	}
 	return nil
