@@ -40,6 +40,8 @@ type Planner struct {
 	written   map[string]bool    // files made at planning time
 	objectOf  map[string]*target // the objects that expressions have named
 	asked     []question         // the $<TARGET_PROPERTY> evaluations under way
+	provided  map[string]bool
+	offers    map[offerKey]*offer
 	tools     map[string]*action.Tool
 	templates map[string][]templateWord
 	dirSets   map[string]map[string]bool // lists of folders, by their text
@@ -58,6 +60,7 @@ func New(project *model.Project, files interp.Files, events event.Sink) *Planner
 		project: project, files: files, events: events, shell: hostShell(),
 		targets: map[*model.Target]*target{}, dirs: map[*model.Directory]*directory{},
 		warned: map[string]bool{}, written: map[string]bool{}, objectOf: map[string]*target{},
+		offers: map[offerKey]*offer{}, provided: map[string]bool{},
 		tools: map[string]*action.Tool{}, templates: map[string][]templateWord{}, dirSets: map[string]map[string]bool{},
 		realPaths: map[string]string{}, exists: map[string]bool{}, sonames: map[string]string{},
 	}

@@ -43,22 +43,22 @@ func (t *target) property(ctx genex.Context, name string) string {
 	case (name == "LOCATION" || strings.HasPrefix(name, "LOCATION_")) && t.HasArtifact():
 		return t.mainFile()
 	case transitive && exported:
-		head := t
+		head, key := t, reachKey{why, name, true}
 		if ctx.Head != nil {
 			head = t.p.target(ctx.Head)
 		}
-		if memo := t.reachable(head, reachKey{why, name}); !memo.shared && ctx.Usage != nil {
+		if memo := t.reachable(head, key); !memo.shared && ctx.Usage != nil {
 			ctx.Usage.HeadSensitive = true
 		}
 		ctx.Head = head.Target
 		var elements []string
-		for _, provider := range head.providers([]linkItem{{target: t}}, why, name) {
+		for _, provider := range head.search([]linkItem{{target: t}}, key) {
 			elements = append(elements, texts(provider.exports(ctx, name))...)
 		}
 		return value.Join(elements)
 	case transitive:
 		ctx.Head, ctx.Dir = t.Target, t.Dir
-		return value.Join(texts(t.gather(ctx, name, why)))
+		return value.Join(texts(t.gatherFrom(ctx, name, t.search(t.libraries(why), reachKey{why, "INTERFACE_" + name, true}))))
 	}
 	if text, ok := t.agreed(name); ok {
 		return text
@@ -87,7 +87,7 @@ func (t *target) transitive(name string) (purpose, bool) {
 // declares reports whether the target, or something it links, lists name in a property.
 func (t *target) declares(list, name string, why purpose) bool {
 	below := slices.Concat([]linkItem{{target: t}}, t.libraries(why))
-	return slices.ContainsFunc(t.providers(below, why, list), func(provider *target) bool {
+	return slices.ContainsFunc(t.providers(below, why, list), func(provider provider) bool {
 		return slices.Contains(value.Split(provider.Props.Get(list)), name)
 	})
 }

@@ -25,7 +25,6 @@ type target struct {
 	exported     map[string][]item // INTERFACE_ properties that are the same for every consumer
 	standards    map[string]string
 	implied      map[*target]bool
-	mark         int // the epoch in which a merge last met it
 
 	node node
 }

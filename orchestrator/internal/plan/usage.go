@@ -50,10 +50,12 @@ func (t *target) purposeOf(property string) purpose {
 
 // gather returns a property of the target followed by what its libraries add to it, with repeats.
 func (t *target) gather(ctx genex.Context, property string, why purpose) []item {
-	items := t.evalEntries(nil, ctx, rejoin(t.Props.Entries(property)))
+	return t.gatherFrom(ctx, property, t.providers(t.libraries(why), why, "INTERFACE_"+property))
+}
+
+func (t *target) gatherFrom(ctx genex.Context, property string, providers []provider) []item {
+	items := t.evalEntries(make([]item, 0, len(providers)), ctx, rejoin(t.Props.Entries(property)))
 	exported := "INTERFACE_" + property
-	providers := t.providers(t.libraries(why), why, exported)
-	items = slices.Grow(items, len(providers))
 	for _, provider := range providers {
 		items = append(items, provider.exports(ctx, exported)...)
 	}

@@ -19,7 +19,7 @@ func (d Dialect) Quote(word string) string {
 }
 
 func quoteWindows(word string) string {
-	if word != "" && !strings.ContainsAny(word, " \t\"&|<>^") {
+	if word != "" && !strings.ContainsAny(word, " \t\r\n\"&|<>^") {
 		return word
 	}
 	out, backslashes := []byte{'"'}, 0
