@@ -35,6 +35,7 @@ func TestIncrementalEqualsClean(t *testing.T) {
 	binary := testenv.Binary(t)
 	for done, seed := 0, *incrementalSeed; done < *incrementalRounds; done, seed = done+roundsPerSeed, seed+1 {
 		t.Run(fmt.Sprint("seed", seed), func(t *testing.T) {
+			t.Parallel()
 			s := newSubject(t, binary, seed)
 			s.build(s.store)
 			for round := range min(roundsPerSeed, *incrementalRounds-done) {
