@@ -113,7 +113,18 @@ func (f *Folder) configure(ctx context.Context) error {
 		return err
 	}
 	f.graph = e.planned
-	return replaceFile(recordFile(f.Dir()), e.world.Record(), 0o600)
+	return replaceFile(recordFile(f.Dir()), e.world.Record(outputsOf(e.planned)...), 0o600)
+}
+
+func outputsOf(graph *action.Graph) []string {
+	var outputs []string
+	for _, a := range graph.Actions {
+		outputs = append(append(outputs, a.Outputs...), a.Byproducts...)
+		for _, link := range a.Symlinks {
+			outputs = append(outputs, link.Path)
+		}
+	}
+	return outputs
 }
 
 func (e *evaluation) saveValues() error {

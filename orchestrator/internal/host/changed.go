@@ -4,6 +4,7 @@ import (
 	"os"
 	"runtime"
 	"slices"
+	"strings"
 	"sync"
 	"sync/atomic"
 )
@@ -28,13 +29,19 @@ func Check(encoded []byte, env []string) (reason string, refreshed []byte) {
 	}
 	c := checker{record: r, env: newEnvironment(env)}
 	reasons := make([]string, len(r.facts)+len(r.surveys))
-	inParallel(len(reasons), func(i int) bool {
-		if i < len(r.facts) {
-			reasons[i] = c.checkFact(i)
-		} else {
-			reasons[i] = c.checkSurvey(i - len(r.facts))
+	inBatches(len(reasons), func(start, end int) bool {
+		var folders folderStamps
+		for i := start; i < end; i++ {
+			if i < len(r.facts) {
+				reasons[i] = c.checkFact(i, &folders)
+			} else {
+				reasons[i] = c.checkSurvey(i - len(r.facts))
+			}
+			if reasons[i] != "" {
+				return false
+			}
 		}
-		return reasons[i] == ""
+		return true
 	})
 	if i := slices.IndexFunc(reasons, func(reason string) bool { return reason != "" }); i >= 0 {
 		return reasons[i], nil
@@ -52,22 +59,35 @@ type checker struct {
 	refreshed atomic.Bool
 }
 
-func (c *checker) checkFact(i int) string {
+func (c *checker) checkFact(i int, folders *folderStamps) string {
 	old := c.facts[i]
-	if old.kind == variableFact {
+	stamped := old.stamp != stamp{}
+	var now *fact
+	switch old.kind {
+	case variableFact:
 		if c.env.fingerprint(old.name) != old.value {
 			return "the environment variable " + old.name + " changed"
 		}
 		return ""
-	}
-	if old.stamp != (stamp{}) {
-		if info, err := os.Stat(old.name); err == nil && stampOf(info) == old.stamp {
+	case gitAnswerFact:
+		if askGit(old.name) != old.value {
+			return "git tells of other changes in " + strings.Split(old.name, "\x00")[0]
+		}
+		return ""
+	case modeFact, ownModeFact:
+		folder := folders.of(parent(old.name))
+		if stamped && folder == old.stamp {
+			return ""
+		}
+		now = askMode(old.factKey, folder)
+	default:
+		if info, err := os.Stat(old.name); err == nil && stamped && stampOf(info) == old.stamp {
 			return ""
 		} else if err == nil && old.value == unhashed {
 			return old.name + " changed"
 		}
+		now = ask(old.factKey, 0)
 	}
-	now := ask(old.factKey, 0)
 	switch {
 	case now.value == old.value:
 		if now.stamp != old.stamp {
@@ -99,10 +119,10 @@ func (c *checker) checkSurvey(i int) string {
 	return ""
 }
 
-// inParallel calls work for 0 to count-1 until a call returns false. Every
-// index below that of the failed call is still done.
-func inParallel(count int, work func(i int) bool) {
-	const batch, maxWorkers = 32, 8
+// inBatches calls work in parallel for stretches of 0 to count-1 until a call
+// returns false. Every stretch before that one is still done.
+func inBatches(count int, work func(start, end int) bool) {
+	const batch, maxWorkers = 128, 8
 	var next atomic.Int64
 	var stop atomic.Bool
 	worker := func() {
@@ -111,11 +131,8 @@ func inParallel(count int, work func(i int) bool) {
 			if start >= count {
 				return
 			}
-			for i := start; i < min(start+batch, count); i++ {
-				if !work(i) {
-					stop.Store(true)
-					return
-				}
+			if !work(start, min(start+batch, count)) {
+				stop.Store(true)
 			}
 		}
 	}

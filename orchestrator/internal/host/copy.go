@@ -36,8 +36,7 @@ func (m *mount) statePath(ending string) string {
 
 func (m *mount) isCopied() bool {
 	identity, err := os.ReadFile(m.statePath(identityFile))
-	mode, exists := diskMode(m.dest, true)
-	return err == nil && string(identity) == identityHeader+m.identity && exists && mode.IsDir()
+	return err == nil && string(identity) == identityHeader+m.identity && isFolder(m.dest)
 }
 
 // copyMode is the mode that a store's file has in a build's own copy.

@@ -3,6 +3,7 @@ package host
 import (
 	"io/fs"
 	"os"
+	"path"
 	"strconv"
 	"time"
 
@@ -21,6 +22,7 @@ const (
 	modTimeFact
 	sizeFact
 	variableFact
+	gitAnswerFact // the output of a git command that looks at the working tree
 )
 
 type factKey struct {
@@ -32,7 +34,8 @@ type factKey struct {
 type fact struct {
 	factKey
 	value string
-	// stamp, unless zero, spares reading a file's content again.
+	// stamp, unless zero, spares asking again. For content it is the file's,
+	// and for a mode its folder's, which vouches for many files at once.
 	stamp stamp
 }
 
@@ -88,6 +91,9 @@ func ask(key factKey, limit int64) *fact {
 	case modeFact, ownModeFact:
 		f.value = modeValue(diskMode(key.name, key.kind == modeFact))
 		return f
+	case gitAnswerFact:
+		f.value = askGit(key.name)
+		return f
 	case linkFact:
 		f.value, _ = os.Readlink(key.name) // absent unless it is a link
 		return f
@@ -109,6 +115,42 @@ func ask(key factKey, limit int64) *fact {
 		if limit == 0 || info.Size() <= limit || f.stamp == (stamp{}) {
 			sum, _, _ := digest.File(key.name) // all unreadable files are alike
 			f.value = contentValue(info.Mode(), sum)
+		}
+	}
+	return f
+}
+
+// folderStamps remembers the last folder asked about, since sorted facts come folder by folder.
+type folderStamps struct {
+	name  string
+	stamp stamp
+}
+
+func (f *folderStamps) of(name string) stamp {
+	if name != f.name {
+		f.name, f.stamp = name, missingStamp()
+		if info, err := os.Stat(name); err == nil {
+			f.stamp = trustedStamp(info)
+		}
+	}
+	return f.stamp
+}
+
+// askMode answers a question about a mode, with the folder's stamp if that
+// vouches for the answer: for an absence, and for a compiler's source, of
+// which nobody asks more than that it is there.
+func askMode(key factKey, folder stamp) *fact {
+	mode, exists := diskMode(key.name, false)
+	if mode&fs.ModeSymlink != 0 {
+		return ask(key, 0)
+	}
+	f := &fact{factKey: key, value: modeValue(mode, exists)}
+	switch path.Ext(key.name) {
+	case ".c", ".cc", ".cpp", ".cxx", ".cu", ".cuh", ".h", ".hh", ".hpp", ".hxx", ".inc", ".m", ".mm", ".S":
+		f.stamp = folder
+	default:
+		if !exists {
+			f.stamp = folder
 		}
 	}
 	return f

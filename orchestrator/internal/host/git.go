@@ -1,10 +1,16 @@
 package host
 
 import (
+	"context"
+	"fmt"
 	"os"
+	"path"
+	"path/filepath"
 	"slices"
 	"strings"
+	"time"
 
+	"ortbuild/internal/digest"
 	"ortbuild/internal/proc"
 )
 
@@ -39,7 +45,15 @@ func (h *Host) noteRepository(spec proc.Spec) {
 	// A worktree or a submodule has a file that points to its folder, and a worktree shares its refs.
 	gitDir = h.followPointer(gitDir, "gitdir:", gitDir)
 	common := h.followPointer(join(gitDir, "commondir"), "", gitDir)
-	state := []string{join(gitDir, "HEAD"), join(gitDir, "index"), join(common, "packed-refs"), join(common, "config")}
+	switch index := join(gitDir, "index"); {
+	case onlyReadsHistory(spec.Args):
+	case looksAtWorkingTree(spec.Args):
+		h.noteGitAnswer(spec)
+	default:
+		delete(h.ledger.facts, factKey{contentFact, index})
+		h.note(contentFact, index)
+	}
+	state := []string{join(gitDir, "HEAD"), join(common, "packed-refs"), join(common, "config")}
 	for _, folder := range []string{"refs", "reftable"} {
 		refs := search{base: join(common, folder), parts: []string{"*"}, recurse: true}
 		found := refs.run(h)
@@ -47,11 +61,68 @@ func (h *Host) noteRepository(spec proc.Spec) {
 		state = append(state, found...)
 	}
 	for _, name := range state {
-		if strings.HasSuffix(name, "/index") {
-			delete(h.ledger.facts, factKey{contentFact, name})
-		}
 		h.note(contentFact, name)
 	}
+}
+
+// subcommand returns the arguments of a git command from its subcommand on, or nil.
+func subcommand(args []string) []string {
+	if !isGit(args[0]) {
+		return nil
+	}
+	for args = args[1:]; len(args) > 0 && strings.HasPrefix(args[0], "-"); args = args[1:] {
+		if len(args) > 1 && slices.Contains([]string{"-C", "-c", "--git-dir", "--work-tree"}, args[0]) {
+			args = args[1:]
+		}
+	}
+	return args
+}
+
+func hasOption(args []string, prefixes ...string) bool {
+	return slices.ContainsFunc(args, func(arg string) bool {
+		return slices.ContainsFunc(prefixes, func(prefix string) bool { return strings.HasPrefix(arg, prefix) })
+	})
+}
+
+// onlyReadsHistory recognises the git commands that ask for a version, and to which the index and the files mean nothing.
+func onlyReadsHistory(args []string) bool {
+	args = subcommand(args)
+	return len(args) > 0 && slices.Contains([]string{"rev-parse", "rev-list", "log", "describe", "symbolic-ref"}, args[0]) &&
+		!hasOption(args, "--dirty", "--broken", ":")
+}
+
+// looksAtWorkingTree recognises the git commands that tell of uncommitted changes, and change nothing.
+func looksAtWorkingTree(args []string) bool {
+	args = subcommand(args)
+	return len(args) > 0 && !hasOption(args, "--output") &&
+		slices.Contains([]string{"describe", "status", "diff", "diff-index", "diff-files", "ls-files"}, args[0])
+}
+
+// noteGitAnswer records a command whose inputs are all of a project's files:
+// to run it again is far quicker than to record those.
+func (h *Host) noteGitAnswer(spec proc.Spec) {
+	program, err := proc.LookPath(spec.Args[0], spec.Dir, spec.Env)
+	key := factKey{gitAnswerFact, strings.Join(append([]string{spec.Dir, program}, spec.Args[1:]...), "\x00")}
+	if err == nil && h.ledger.facts[key] == nil {
+		h.ledger.facts[key] = ask(key, 0)
+	}
+}
+
+// askGit runs a command, given as its folder and its arguments divided by NUL, and sums up how it went.
+func askGit(command string) string {
+	const patience = time.Minute
+	ctx, cancel := context.WithTimeout(context.Background(), patience)
+	defer cancel()
+	words := strings.Split(command, "\x00")
+	var output strings.Builder
+	exit, err := proc.Run(ctx, proc.Spec{
+		Dir: words[0], Args: words[1:], Env: append(os.Environ(), "GIT_OPTIONAL_LOCKS=0"), Stdout: &output,
+	})
+	return short(digest.Strings(output.String(), fmt.Sprint(exit.Code, err)))
+}
+
+func isGit(program string) bool {
+	return strings.TrimSuffix(path.Base(filepath.ToSlash(program)), ".exe") == "git"
 }
 
 func isShellSeparator(r rune) bool { return strings.ContainsRune(" \t\n;|&(`", r) }

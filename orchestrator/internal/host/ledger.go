@@ -133,9 +133,21 @@ func (h *Host) isLeftByConfiguring(name string) bool {
 	return h.ledger.made[name] || h.isOwn(name) || h.ledger.ranProcess && h.isScratch(name)
 }
 
+// isBuildsToChange reports whether a fact is about something that the build
+// is going to make. A clean build configures before that exists, so its coming
+// is no reason to configure again. built holds the outputs and their folders.
+func (h *Host) isBuildsToChange(f *fact, built map[string]bool) bool {
+	if f.value == absent {
+		return built[f.name] || h.isScratch(f.name) && h.isOwn(f.name)
+	}
+	isOutput := built[f.name] && !isFolder(f.name)
+	return isOutput && (h.ledger.own[f.name] || f.kind != contentFact)
+}
+
 // Record returns all that the configuration read, for Changed. What it wrote
-// or removed is recorded as it now is, so call Materialize first.
-func (h *Host) Record() []byte {
+// or removed is recorded as it now is, so call Materialize first. outputs are
+// the files that the build will make.
+func (h *Host) Record(outputs ...string) []byte {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	r := record{void: h.ledger.unsettled}
@@ -143,18 +155,27 @@ func (h *Host) Record() []byte {
 		r.void = "the last configure did not put its files on disk"
 		return r.encode()
 	}
+	built := make(map[string]bool, len(outputs))
+	for _, name := range outputs {
+		for at := name; !built[at]; at = parent(at) {
+			built[at] = true
+		}
+	}
 	for key, f := range h.ledger.facts {
-		if key.kind != variableFact && (f.value == pending || h.isLeftByConfiguring(key.name)) {
+		isFile := key.kind != variableFact && key.kind != gitAnswerFact
+		if isFile && (f.value == pending || h.isLeftByConfiguring(key.name)) {
 			f = ask(key, 0)
 		}
-		r.facts = append(r.facts, f)
+		if !isFile || !h.isBuildsToChange(f, built) {
+			r.facts = append(r.facts, f)
+		}
 	}
-	// Content tells the mode too.
-	r.facts = slices.DeleteFunc(r.facts, func(f *fact) bool {
-		content := h.ledger.facts[factKey{contentFact, f.name}]
-		return f.kind == modeFact && content != nil && (content.value == absent) == (f.value == absent)
-	})
 	slices.SortFunc(r.facts, func(a, b *fact) int { return cmp.Or(cmp.Compare(a.name, b.name), cmp.Compare(a.kind, b.kind)) })
+	// Content, which sorts first, tells the mode too.
+	r.facts = slices.CompactFunc(r.facts, func(a, b *fact) bool {
+		return a.name == b.name && min(a.kind, b.kind) == contentFact && max(a.kind, b.kind) == modeFact &&
+			(a.value == absent) == (b.value == absent)
+	})
 	for _, key := range slices.Sorted(maps.Keys(h.ledger.searches)) {
 		first := h.ledger.searches[key]
 		final, found := survey(first.search, first.skip, h.options.Shared)

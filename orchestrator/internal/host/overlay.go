@@ -151,6 +151,11 @@ func diskMode(file string, follow bool) (fs.FileMode, bool) {
 	return info.Mode(), true
 }
 
+func isFolder(file string) bool {
+	mode, _ := diskMode(file, true)
+	return mode.IsDir()
+}
+
 // content is ReadFile with nothing recorded.
 func (h *Host) content(name string) ([]byte, error) {
 	at := h.locate(name, true)

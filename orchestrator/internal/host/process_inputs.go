@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"io/fs"
 	"os"
-	"path"
 	"path/filepath"
 	"runtime"
 	"slices"
@@ -86,7 +85,7 @@ func (h *Host) noteProcess(spec proc.Spec, named []string) error {
 // exposeSparingly puts on disk what a process of a dry run shows that it needs:
 // what it names, and what the held files that it names mention in turn.
 func (h *Host) exposeSparingly(spec *proc.Spec, named []string) error {
-	if m := h.pendingMount(spec.Dir); m != nil && onlyReadsHistory(spec.Args) {
+	if m := h.pendingMount(spec.Dir); m != nil && onlyReadsHistory(spec.Args) && !hasOption(spec.Args, "-C", "--show-", "--git-", "--absolute-") {
 		if _, isRepository := diskMode(join(m.tree, ".git"), false); isRepository {
 			spec.Dir = m.tree + spec.Dir[len(m.dest):]
 			return nil
@@ -113,17 +112,4 @@ func (h *Host) exposeSparingly(spec *proc.Spec, named []string) error {
 		}
 	}
 	return h.expose(needed...)
-}
-
-func isGit(program string) bool {
-	return strings.TrimSuffix(path.Base(filepath.ToSlash(program)), ".exe") == "git"
-}
-
-// onlyReadsHistory recognises the git commands that ask for a version.
-func onlyReadsHistory(args []string) bool {
-	return isGit(args[0]) && len(args) > 1 &&
-		slices.Contains([]string{"rev-parse", "rev-list", "log", "describe"}, args[1]) &&
-		!slices.ContainsFunc(args, func(arg string) bool {
-			return strings.HasPrefix(arg, "--dirty") || strings.HasPrefix(arg, "--show-") || strings.HasSuffix(arg, "-dir")
-		})
 }

@@ -4,7 +4,7 @@ import (
 	"ortbuild/internal/wire"
 )
 
-const recordFormat = "ortbuild configure inputs 1"
+const recordFormat = "ortbuild configure inputs 2"
 
 // record is what Record stores.
 type record struct {
@@ -57,10 +57,11 @@ func decodeRecord(data []byte) (*record, bool) {
 	return r, d.Err() == nil
 }
 
-// encoder writes each path less the start that it shares with the one before.
+// encoder writes each path less the start that it shares with the one before, and each stamp as a difference.
 type encoder struct {
 	*wire.Encoder
-	lastPath string
+	lastPath  string
+	lastStamp stamp
 }
 
 func newEncoder(format string) *encoder { return &encoder{Encoder: wire.NewFrame(format)} }
@@ -76,15 +77,17 @@ func (e *encoder) path(name string) {
 }
 
 func (e *encoder) stamp(s stamp) {
-	e.Int(s.size)
-	e.Int(s.modified)
-	e.Int(s.changed - s.modified)
-	e.Uint(s.inode)
+	e.Int(s.size - e.lastStamp.size)
+	e.Int(s.modified - e.lastStamp.modified)
+	e.Int(s.changed - e.lastStamp.changed)
+	e.Int(int64(s.inode - e.lastStamp.inode))
+	e.lastStamp = s
 }
 
 type decoder struct {
 	*wire.Decoder
-	lastPath string
+	lastPath  string
+	lastStamp stamp
 }
 
 func newDecoder(format string, data []byte) *decoder {
@@ -102,7 +105,7 @@ func (d *decoder) path() string {
 }
 
 func (d *decoder) stamp() stamp {
-	s := stamp{size: d.Int(), modified: d.Int()}
-	s.changed, s.inode = s.modified+d.Int(), d.Uint()
-	return s
+	s := &d.lastStamp
+	*s = stamp{s.size + d.Int(), s.modified + d.Int(), s.changed + d.Int(), s.inode + uint64(d.Int())}
+	return *s
 }

@@ -2,7 +2,6 @@ package host
 
 import (
 	"io/fs"
-	"os"
 	"slices"
 
 	"ortbuild/internal/cmake/interp"
@@ -53,21 +52,13 @@ func (s *surveyed) mode(name string, follow bool) (fs.FileMode, bool) {
 func (s *surveyed) realPath(name string) string { return diskRealPath(name) }
 
 func (s *surveyed) stampFolder(name string) {
-	folder := stampedFolder{name, missingStamp()}
-	if info, err := os.Stat(name); err == nil {
-		folder.stamp = trustedStamp(info)
-	}
-	s.folders = append(s.folders, folder)
+	s.folders = append(s.folders, stampedFolder{name, new(folderStamps).of(name)})
 }
 
 // undisturbed reports whether every folder still has its stamp.
 func (s *surveyed) undisturbed() bool {
 	for _, folder := range s.folders {
-		now := missingStamp()
-		if info, err := os.Stat(folder.name); err == nil {
-			now = stampOf(info)
-		}
-		if now != folder.stamp {
+		if now := new(folderStamps).of(folder.name); now != folder.stamp || now == (stamp{}) {
 			return false
 		}
 	}
