@@ -9,8 +9,10 @@ import (
 	"time"
 
 	"ortbuild/internal/action"
+	"ortbuild/internal/cmake/cmpath"
 	"ortbuild/internal/cmake/interp"
 	"ortbuild/internal/cmake/model"
+	"ortbuild/internal/cmake/value"
 	"ortbuild/internal/diag"
 	"ortbuild/internal/event"
 	"ortbuild/orchestrator/internal/engine"
@@ -143,6 +145,11 @@ func (e *evaluation) saveValues() error {
 }
 
 func (e *evaluation) savePlan() error {
+	for _, dir := range e.project.Directories {
+		for _, name := range value.Split(dir.Props.Get("CMAKE_CONFIGURE_DEPENDS")) {
+			e.world.Observe(cmpath.Absolute(name, dir.SourceDir))
+		}
+	}
 	if err := e.world.WriteFile(path.Join(e.Dir(), "compile_commands.json"), plan.CompileCommands(e.planned), 0); err != nil {
 		return err
 	}

@@ -45,7 +45,7 @@ func commands() map[string]command {
 		"capabilities":      {"", 0, 0, capabilities},
 		"cat":               {"[--] FILE...", 1, many, cat},
 		"chdir":             {"DIR COMMAND [ARG...]", 2, many, chdir},
-		"compare_files":     {"[--ignore-eol] FILE FILE", 0, many, compareFiles},
+		"compare_files":     {"[--ignore-eol] FILE FILE", 2, 3, compareFiles},
 		"copy":              {"FILE... DESTINATION | -t DIR FILE...", 2, many, copyFiles},
 		"copy_if_different": {"FILE... DESTINATION", 2, many, copyFiles},
 		"copy_directory":    {"DIR... DESTINATION", 2, many, copyDirectories},

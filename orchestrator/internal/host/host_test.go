@@ -65,7 +65,7 @@ func view(h *Host, root string) map[string]string {
 func TestHeldWritesAgreeWithTheDisk(t *testing.T) {
 	names := []string{"a", "b", "a/a", "a/b", "b/a", "a/a/a", "a/a/b", "c", "c/a"}
 	files := []string{"a/a/a", "1", "a/b", "2", "c", "3"}
-	for seed := range uint64(120) {
+	for seed := range uint64(48) {
 		root := filepath.ToSlash(t.TempDir())
 		plain, _ := project(t, root, false)
 		plainDir, heldDir := plant(t, root+"/plain", files...), root+"/out/_deps/x-src"

@@ -196,7 +196,7 @@ func (h *Host) Rename(from, to string) error {
 // moveHeld renames in memory.
 func (h *Host) moveHeld(from, to string) error {
 	mode, ok := h.mode(from, false)
-	if _, hasFolder := h.mode(parent(to), true); !ok || !hasFolder {
+	if folder, _ := h.mode(parent(to), true); !ok || !folder.IsDir() {
 		return &os.LinkError{Op: "rename", Old: from, New: to, Err: fs.ErrNotExist}
 	}
 	if from == to {

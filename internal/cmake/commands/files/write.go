@@ -81,7 +81,7 @@ func remove(call *interp.Call, args []string) error {
 			continue
 		}
 		name := inSource(call, arg)
-		if info, exists := call.Host.Lstat(name); exists && (!info.Mode.IsDir() || call.Args[0] == "REMOVE_RECURSE") {
+		if info, exists := call.Host.Lstat(name); !exists || !info.Mode.IsDir() || call.Args[0] == "REMOVE_RECURSE" {
 			if err := call.Host.RemoveAll(name); err != nil { // CMake goes on, too
 				call.Warnf("file(%s) cannot remove %s: %v", call.Args[0], name, cause(err))
 			}
