@@ -61,9 +61,7 @@ func (in *Interp) cachedPaths(list string, fromCommandLine bool) string {
 		if fromCommandLine && !value.IsOff(path) {
 			path = absolute(in.config.WorkingDir, path)
 		}
-		for len(path) > 2 && strings.Contains(path[1:], "//") {
-			path = path[:1] + strings.ReplaceAll(path[1:], "//", "/")
-		}
+		path = path[:1] + singleSlashes(path[1:]) // two at the start name a server
 		if len(path) > 1 && !strings.HasSuffix(path, ":/") {
 			path = strings.TrimSuffix(path, "/")
 		}

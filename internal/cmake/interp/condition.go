@@ -2,7 +2,6 @@ package interp
 
 import (
 	"errors"
-	"slices"
 	"strings"
 
 	"ortbuild/internal/cmake/model"
@@ -199,11 +198,8 @@ func (in *Interp) apply(rest []operand, level precedence) (holds bool, used int,
 			return holds, 3, err
 		}
 	case level == connectives && (rest[1].text == "AND" || rest[1].text == "OR"):
-		sides := []bool{in.truth(rest[0], false), in.truth(rest[2], false)}
-		if rest[1].text == "AND" {
-			return !slices.Contains(sides, false), 3, nil
-		}
-		return slices.Contains(sides, true), 3, nil
+		left, right := in.truth(rest[0], false), in.truth(rest[2], false)
+		return left && right || rest[1].text == "OR" && (left || right), 3, nil
 	}
 	return false, 0, nil
 }
@@ -213,9 +209,18 @@ func (in *Interp) truth(o operand, alone bool) bool {
 	if o.text == "0" || o.text == "1" {
 		return o.text == "1"
 	}
-	if !in.Policies().IsNew(12) {
-		return in.oldTruth(o, alone)
+	state := in.Policies().State(12)
+	if state == model.PolicyNew {
+		return in.newTruth(o)
 	}
+	holds := in.oldTruth(o, alone)
+	if state == model.PolicyUnset && holds != in.newTruth(o) {
+		in.AuthorWarnf("%s is taken for a variable's name, because policy CMP0012 is not set; call cmake_minimum_required() first", o.text)
+	}
+	return holds
+}
+
+func (in *Interp) newTruth(o operand) bool {
 	if value.IsOn(o.text) || value.IsOff(o.text) {
 		return value.IsOn(o.text)
 	}

@@ -104,7 +104,7 @@ func (in *Interp) binaryTest(left operand, word string, right operand) (holds, k
 		}
 		return value.Index(list, wanted) >= 0, true, nil
 	case "PATH_EQUAL":
-		return slices.Equal(pathElements(in.resolve(left)), pathElements(in.resolve(right))), true, nil
+		return singleSlashes(in.resolve(left)) == singleSlashes(in.resolve(right)), true, nil
 	case "IS_NEWER_THAN":
 		first, firstErr := in.Host.ModTime(in.workingPath(left.text))
 		second, secondErr := in.Host.ModTime(in.workingPath(right.text))
@@ -150,9 +150,4 @@ func (in *Interp) compare(left operand, word string, right operand) (holds, know
 		order = cmp.Compare(x, y)
 	}
 	return lowest <= order && order <= highest, true
-}
-
-// pathElements splits a path so that repeated slashes count as one, and a slash at either end counts.
-func pathElements(path string) []string {
-	return slices.CompactFunc(strings.Split("."+filepath.ToSlash(path), ""), func(a, b string) bool { return a == "/" && b == "/" })
 }

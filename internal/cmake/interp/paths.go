@@ -29,3 +29,12 @@ func isAbsolute(name string) bool {
 	}
 	return name != "" && (name[0] == '/' || name[0] == '~')
 }
+
+// singleSlashes replaces each run of slashes by one.
+func singleSlashes(name string) string {
+	name = filepath.ToSlash(name)
+	for strings.Contains(name, "//") {
+		name = strings.ReplaceAll(name, "//", "/")
+	}
+	return name
+}

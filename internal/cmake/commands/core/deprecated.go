@@ -20,6 +20,8 @@ func removedBy(policy model.Policy, command interp.Command) interp.Command {
 	}
 }
 
+func unsupported(call *interp.Call) error { return call.Unsupported(call.Name + "()") }
+
 func remove(call *interp.Call) error {
 	if len(call.Args) == 0 {
 		return nil

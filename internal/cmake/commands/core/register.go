@@ -30,5 +30,12 @@ func Register(lib *interp.Library) {
 		"remove":                 remove,
 		"build_name":             removedBy(36, buildName),
 		"variable_requires":      removedBy(35, variableRequires),
+		"subdir_depends":         removedBy(29, func(*interp.Call) error { return nil }), // it does nothing in CMake either
+
+		"use_mangled_mesa":            removedBy(30, unsupported),
+		"load_command":                removedBy(31, unsupported),
+		"output_required_files":       removedBy(32, unsupported),
+		"export_library_dependencies": removedBy(33, unsupported),
+		"utility_source":              removedBy(34, unsupported),
 	})
 }
