@@ -5,6 +5,7 @@ import (
 	"maps"
 	"path"
 
+	"ortbuild/internal/cmake/cachefile"
 	"ortbuild/internal/cmake/interp"
 	"ortbuild/internal/cmake/model"
 	"ortbuild/internal/diag"
@@ -56,7 +57,7 @@ func (e *evaluation) keptCache() (model.Cache, error) {
 	if err != nil {
 		return nil, err
 	}
-	cache, err := options.ParseCache(file, data)
+	cache, err := cachefile.Parse(file, data)
 	if err != nil {
 		return nil, err
 	}

@@ -65,6 +65,11 @@ func (in *Interp) builtin(name string) Command {
 }
 
 func (in *Interp) unknownCommand(name string) error {
+	// CMake has these only under ctest -S, so if(COMMAND) must not find them.
+	if action, ok := strings.CutPrefix(name, "ctest_"); ok && slices.Contains(strings.Fields(`build configure coverage
+		empty_binary_directory memcheck read_custom_files run_script sleep start submit test update upload`), action) {
+		return in.Unsupported(name + "(), a command of dashboard scripts,")
+	}
 	problem := in.Errorf("unknown command \"%s\"", name)
 	if near := diag.Nearest(name, in.CommandNames()); near != "" {
 		return problem.WithHint("did you mean %s?", near)

@@ -27,6 +27,8 @@ func Register(lib *interp.Library) {
 		"string":                 stringCommands().run,
 		"math":                   mathCommand,
 		"separate_arguments":     separateArguments,
+		"load_cache":             loadCache,
+		"build_command":          buildCommand,
 		"remove":                 remove,
 		"build_name":             removedBy(36, buildName),
 		"variable_requires":      removedBy(35, variableRequires),
@@ -38,4 +40,8 @@ func Register(lib *interp.Library) {
 		"export_library_dependencies": removedBy(33, unsupported),
 		"utility_source":              removedBy(34, unsupported),
 	})
+	// These are known so that a call says why it fails, rather than that the name is unknown.
+	for _, name := range []string{"cmake_file_api", "cmake_pkg_config", "fltk_wrap_ui", "qt_wrap_cpp", "qt_wrap_ui"} {
+		lib.Commands[name] = unsupported
+	}
 }

@@ -48,7 +48,6 @@ func Register(lib *interp.Library) {
 	} {
 		lib.Commands[name] = ProjectOnly(command)
 	}
-	registerRetired(lib)
 	lib.Commands["get_cmake_property"] = getCMakeProperty
 	lib.Commands["get_directory_property"] = getDirectoryProperty
 	lib.Commands["get_property"] = getProperty
