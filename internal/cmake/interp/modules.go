@@ -135,7 +135,7 @@ func (in *Interp) IncludeModule(name string) error {
 func (in *Interp) MissingModule(name string) *diag.Diagnostic {
 	problem := in.Errorf("there is no module named %s", name)
 	if near := diag.Nearest(name, slices.Collect(maps.Keys(in.config.Library.Modules))); near != "" {
-		problem.WithNote("did you mean %s?", near)
+		problem = problem.WithNote("did you mean %s?", near)
 	}
 	return problem.WithHint("add its folder to CMAKE_MODULE_PATH or, if it comes with CMake, " +
 		"set ORTBUILD_CMAKE_MODULES to the Modules folder of an installed CMake")

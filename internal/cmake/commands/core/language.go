@@ -41,7 +41,7 @@ func evalCode(call *interp.Call, args []string) error {
 	}
 	name := "EVAL"
 	if origin := call.Origin(); origin != nil {
-		name = origin.Pos.String() + ":EVAL"
+		name = origin.String() + ":EVAL"
 	}
 	return call.Eval(name, strings.Join(args[1:], " "))
 }
