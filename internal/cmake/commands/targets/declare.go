@@ -140,8 +140,7 @@ func checkNewName(call *interp.Call, name string, unbuilt bool) error {
 			WithHint("use letters, digits and _.+- only; :: is for imported targets and aliases")
 	}
 	existing := call.Dir().FindTarget(name)
-	replacesAlias := existing != nil && existing.Name != name && slices.Contains(call.Args, "ALIAS")
-	if existing == nil || replacesAlias && !call.Policies().IsNew(107) {
+	if existing == nil || slices.Contains(call.Args, "ALIAS") && !call.Policies().IsNew(107) {
 		return nil
 	}
 	return call.Errorf("%s cannot create target %q because another target with the same name already exists", call.Name, name).
