@@ -35,7 +35,7 @@ func Check(encoded []byte, env []string) (reason string, refreshed []byte) {
 			if i < len(r.facts) {
 				reasons[i] = c.checkFact(i, &folders)
 			} else {
-				reasons[i] = c.checkSurvey(i - len(r.facts))
+				reasons[i] = c.checkSurvey(i-len(r.facts), &folders)
 			}
 			if reasons[i] != "" {
 				return false
@@ -103,9 +103,9 @@ func (c *checker) checkFact(i int, folders *folderStamps) string {
 	return old.name + " changed"
 }
 
-func (c *checker) checkSurvey(i int) string {
+func (c *checker) checkSurvey(i int, folders *folderStamps) string {
 	old := c.surveys[i]
-	if old.undisturbed() {
+	if old.undisturbed(folders) {
 		return ""
 	}
 	now, _ := survey(old.search, old.skip, &c.shared)

@@ -166,6 +166,9 @@ func (h *Host) Record(outputs ...string) []byte {
 		if isFile && (f.value == pending || h.isLeftByConfiguring(key.name)) {
 			f = ask(key, 0)
 		}
+		if f.kind == contentFact && f.value == absent { // the same answer, and quicker to check
+			f = &fact{factKey: factKey{modeFact, f.name}}
+		}
 		if !isFile || !h.isBuildsToChange(f, built) {
 			r.facts = append(r.facts, f)
 		}

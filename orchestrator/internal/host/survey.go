@@ -56,9 +56,9 @@ func (s *surveyed) stampFolder(name string) {
 }
 
 // undisturbed reports whether every folder still has its stamp.
-func (s *surveyed) undisturbed() bool {
+func (s *surveyed) undisturbed(folders *folderStamps) bool {
 	for _, folder := range s.folders {
-		if now := new(folderStamps).of(folder.name); now != folder.stamp || now == (stamp{}) {
+		if now := folders.of(folder.name); now != folder.stamp || now == (stamp{}) {
 			return false
 		}
 	}

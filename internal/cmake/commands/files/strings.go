@@ -89,7 +89,7 @@ func readStrings(call *interp.Call, args []string) error {
 
 func (s *stringScanner) scan(data []byte, code encoding) {
 	var run []byte
-	for more := true; len(data) >= code.width; {
+	for len(data) >= code.width {
 		c, taken, ends := data[code.low], code.width, false
 		switch {
 		case c == '\r':
@@ -108,9 +108,10 @@ func (s *stringScanner) scan(data []byte, code encoding) {
 		}
 		data = data[taken:]
 		if ends {
-			if more, run = s.offer(run), run[:0]; !more {
+			if !s.offer(run) {
 				return
 			}
+			run = run[:0]
 		}
 	}
 	if len(run) > 0 {
