@@ -14,6 +14,9 @@ import (
 // Build brings targets, or with none the default ones, up to date.
 func (f *Folder) Build(ctx context.Context, targets ...string) (report.Build, error) {
 	targets, steps := f.finalSteps(ctx, targets)
+	if err := f.checkObstacles(ctx, targets); err != nil {
+		return report.Build{Version: report.Version}, err
+	}
 	var result *engine.Result
 	err := f.withPlan(ctx, func() (err error) {
 		result, err = engine.Build(ctx, f.buildRequest(targets))

@@ -19,20 +19,22 @@ import (
 	"ortbuild/orchestrator/internal/inputs"
 	"ortbuild/orchestrator/internal/options"
 	"ortbuild/orchestrator/internal/plan"
+	"ortbuild/orchestrator/internal/preflight"
 )
 
 // evaluation is one run of a project's files and what came of it. After an
 // error, the fields of the stages that were not reached are nil.
 type evaluation struct {
 	*Folder
-	world    *world
-	resolved *options.Resolved
-	history  *options.History
-	stamps   *options.Stamps
-	project  *model.Project
-	planner  *plan.Planner
-	planned  *action.Graph
-	notices  []notice
+	world     *world
+	resolved  *options.Resolved
+	history   *options.History
+	stamps    *options.Stamps
+	project   *model.Project
+	planner   *plan.Planner
+	planned   *action.Graph
+	notices   []notice
+	obstacles []preflight.Obstacle
 }
 
 // evaluate runs the pipeline as far as the plan. A dry run leaves the build folder alone.
@@ -51,6 +53,7 @@ func (f *Folder) evaluate(ctx context.Context, dry bool, followed ...string) (*e
 	}
 	e.announce(e.resolved.CUDADefault(e.project.Top())...)
 	e.warn(e.history.Warnings(e.project))
+	e.examine()
 	return e, nil
 }
 
@@ -136,7 +139,7 @@ func (e *evaluation) saveValues() error {
 	e.state = &folderState{
 		Version: stateVersion, Program: e.session.programStamp(), BuildDir: e.Dir(), Config: e.repeatable(),
 		Locked: e.session.settings.Locked, Env: e.world.rememberedEnv(), PresetEnv: e.resolved.Env,
-		Stamps: e.stamps.Cached(e.project.Cache), Notices: e.notices,
+		Stamps: e.stamps.Cached(e.project.Cache), Notices: e.notices, Obstacles: e.obstacles,
 	}
 	if e.config.CMake != nil {
 		e.state.Notices = nil // they are about flags that the next run is not given

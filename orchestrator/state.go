@@ -14,6 +14,7 @@ import (
 	"ortbuild/internal/event"
 	"ortbuild/internal/request"
 	"ortbuild/orchestrator/internal/host"
+	"ortbuild/orchestrator/internal/preflight"
 )
 
 const stateVersion = 1
@@ -27,10 +28,11 @@ type folderState struct {
 	Config   request.Configuration `json:"configuration"`
 	Locked   bool                  `json:"locked,omitempty"`
 	// Env holds the variables that the configure or the compilers read; null is unset.
-	Env       map[string]*string `json:"environment"`
-	PresetEnv map[string]*string `json:"preset_environment,omitempty"`
-	Stamps    map[string]string  `json:"stamps,omitempty"` // see options.Stamps
-	Notices   []notice           `json:"notices,omitempty"`
+	Env       map[string]*string   `json:"environment"`
+	PresetEnv map[string]*string   `json:"preset_environment,omitempty"`
+	Stamps    map[string]string    `json:"stamps,omitempty"` // see options.Stamps
+	Notices   []notice             `json:"notices,omitempty"`
+	Obstacles []preflight.Obstacle `json:"obstacles,omitempty"`
 }
 
 // notice is something said about the flags, which is said again when configuring is skipped.

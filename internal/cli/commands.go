@@ -26,6 +26,7 @@ func (a *app) commands() []*cli.Command {
 		a.depsCommand(),
 		a.whyCommand(),
 		a.matrixCommand(),
+		a.doctorCommand(),
 		a.cacheCommand(),
 		standIn("cmake", "Answer to CMake's command line", "ortbuild cmake -S . -B build && ortbuild cmake --build build"),
 		standIn("ctest", "Answer to CTest's command line", "ortbuild ctest --test-dir build --output-on-failure"),

@@ -15,7 +15,10 @@ import (
 // applyPlatform finds the tools that the flags call for, before any of the project's files run.
 func (r *Resolved) applyPlatform(world World, c request.Configuration, _ *Profile) error {
 	searcher := interp.Searcher{Machine: world}
-	given := r.givenBy(c)
+	given := func(name string) string {
+		preset, _ := r.Lookup(name)
+		return cmp.Or(Given(c, name), preset.Value)
+	}
 	if slices.Contains(c.Features, "java") && given("JAVA_HOME")+given("Java_JAVAC_EXECUTABLE") == "" {
 		if _, err := toolchain.FindJavaCompiler(searcher); err != nil {
 			return err
@@ -53,14 +56,12 @@ func (r *Resolved) applyPlatform(world World, c request.Configuration, _ *Profil
 	return nil
 }
 
-// givenBy returns a function that tells what the preset or the flags set a variable to.
-func (r *Resolved) givenBy(c request.Configuration) func(string) string {
-	ahead := &Resolved{Settings: slices.Clone(r.Settings)}
-	ahead.applyPlainFlags(c)
-	return func(name string) string {
-		setting, _ := ahead.Lookup(name)
-		return setting.Value
-	}
+// Given returns what a configuration's plain flags, such as -D and --toolchain, set a variable to.
+func Given(c request.Configuration, name string) string {
+	var flags Resolved
+	flags.applyPlainFlags(c)
+	setting, _ := flags.Lookup(name)
+	return setting.Value
 }
 
 // platformName returns the platform that a configuration is for and the flag that says so, or "" for this machine as it is.

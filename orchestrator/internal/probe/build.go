@@ -2,6 +2,7 @@ package probe
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"io"
 	"maps"
@@ -16,6 +17,7 @@ import (
 	"ortbuild/internal/action"
 	"ortbuild/internal/cmake/interp"
 	"ortbuild/internal/proc"
+	"ortbuild/orchestrator/internal/inputs"
 )
 
 // inScratch runs work in a new folder, and removes that.
@@ -42,7 +44,7 @@ type builder struct {
 	env    []string
 	output strings.Builder
 	inputs map[string]bool
-	// disturbed is set when a command failed for a reason that lies outside its inputs.
+	// disturbed is set when the outcome depends on something besides the inputs.
 	disturbed bool
 }
 
@@ -102,16 +104,27 @@ func (b *builder) perform(a *action.Action) (ok bool, err error) {
 			return false, err
 		}
 	}
+	for _, input := range a.Inputs {
+		b.File(input)
+	}
+	needs := inputs.Describe(a, b)
+	if err := b.host.Expose(slices.Concat(needs.Search.Quoted, needs.Search.Angled)...); err != nil {
+		return false, err
+	}
 	for _, command := range a.Commands {
-		line := readLine(a, command, b.env)
-		if err := b.host.Expose(slices.Concat(a.Inputs, line.files, line.includeDirs, line.libraryDirs)...); err != nil {
-			return false, err
+		if inputs.Redundant(a, command) {
+			continue
 		}
-		printed, ok, err := b.runCommand(line.args, line.dir)
+		printed, ok, err := b.runCommand(command.Args, cmp.Or(command.Dir, a.Dir))
 		if err != nil {
 			return false, err
 		}
-		b.output.WriteString(strings.Join(line.args, " ") + "\n" + b.noteInputs(a, line, printed, ok))
+		if a.Kind == action.Compile {
+			printed = b.noteCompile(a, needs, printed, ok)
+		} else if a.Kind == action.Link && a.Tool != nil && !ok {
+			b.noteLink(a, printed)
+		}
+		b.output.WriteString(strings.Join(command.Args, " ") + "\n" + printed)
 		if !ok {
 			return false, nil
 		}
@@ -138,7 +151,7 @@ func (b *builder) runCommand(args []string, dir string) (printed string, ok bool
 		return "", false, errors.New("a test build failed because the disk is full:\n" + printed)
 	}
 	says := func(words string) bool { return strings.Contains(printed, words) }
-	if !ok && (err != nil || exit.Signal != "" || slices.ContainsFunc([]string{"Killed", "signal", "memory", "Permission denied", "temporarily"}, says)) {
+	if !ok && (err != nil || exit.Signal != "" || inputs.OutOfMemory(printed) || says("Permission denied") || says("temporarily unavailable")) {
 		b.disturbed = true
 	}
 	return printed, ok, nil

@@ -12,7 +12,7 @@ import (
 )
 
 // recordKind names the format of stored answers. Raise its number when answers gain or change a meaning.
-const recordKind = "probe 1"
+const recordKind = "probe 2"
 
 // Shared holds the answers of all the configurations of one process.
 type Shared struct {
