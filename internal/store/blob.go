@@ -8,6 +8,7 @@ import (
 	"os"
 
 	"ortbuild/internal/digest"
+	"ortbuild/internal/quickio"
 )
 
 // Blob names content in the store.
@@ -25,7 +26,7 @@ func (s *Store) Put(data []byte) (Blob, error) {
 // PutReader stores all that content yields.
 func (s *Store) PutReader(content io.Reader) (Blob, error) {
 	var blob Blob
-	err := s.publish(func(file *os.File) (_ string, _ int64, err error) {
+	err := s.publish(func(file io.Writer) (_ string, _ int64, err error) {
 		blob, err = copyHashed(file, content)
 		return s.path(blobArea, blob.Digest), blob.Size, err
 	})
@@ -34,7 +35,7 @@ func (s *Store) PutReader(content io.Reader) (Blob, error) {
 
 // PutFile stores a copy of a file.
 func (s *Store) PutFile(path string) (Blob, error) {
-	file, err := os.Open(path)
+	file, err := quickio.Open(path)
 	if err != nil {
 		return Blob{}, err
 	}
@@ -62,11 +63,11 @@ func (s *Store) Get(sum digest.Digest) ([]byte, error) {
 // WriteTo sends a blob to w. ErrMiss may come after some bytes, which are then wrong.
 func (s *Store) WriteTo(w io.Writer, sum digest.Digest) error {
 	path := s.path(blobArea, sum)
-	file, _, err := open(path)
+	file, size, err := open(path)
 	if err != nil {
 		return err
 	}
-	got, err := copyHashed(w, file)
+	got, err := copyHashed(w, io.LimitReader(file, size))
 	file.Close()
 	if err == nil && got.Digest != sum {
 		os.Remove(path)
@@ -78,9 +79,9 @@ func (s *Store) WriteTo(w io.Writer, sum digest.Digest) error {
 // CopyOut replaces the file at path with a copy of a blob, making its folder
 // if need be. After an error, ErrMiss included, no file is left there.
 func (s *Store) CopyOut(sum digest.Digest, path string, mode fs.FileMode) error {
-	var file *os.File
+	var file quickio.File
 	create := func() (err error) {
-		file, err = os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, mode)
+		file, err = quickio.Create(path, mode)
 		return err
 	}
 	err := inFolder(path, create)

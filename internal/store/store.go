@@ -10,6 +10,7 @@ package store
 
 import (
 	"errors"
+	"io"
 	"io/fs"
 	"math/rand/v2"
 	"os"
@@ -19,6 +20,7 @@ import (
 	"time"
 
 	"ortbuild/internal/digest"
+	"ortbuild/internal/quickio"
 )
 
 // DefaultLimit is the size in bytes above which a store is collected.
@@ -59,12 +61,12 @@ func (s *Store) Dir() string { return s.dir }
 // Touch records a use of an entry of the sources folder, so that it is collected last.
 func Touch(path string) {
 	if info, err := os.Stat(path); err == nil {
-		noteUse(path, info)
+		noteUse(path, info.ModTime())
 	}
 }
 
-func noteUse(path string, info fs.FileInfo) {
-	if now := time.Now(); now.Sub(info.ModTime()) > useResolution {
+func noteUse(path string, last time.Time) {
+	if now := time.Now(); now.Sub(last) > useResolution {
 		_ = os.Chtimes(path, now, now) // a read-only store still serves hits
 	}
 }
@@ -75,26 +77,26 @@ func (s *Store) path(area string, name digest.Digest) string {
 }
 
 // open opens an entry and counts that as a use.
-func open(path string) (*os.File, int64, error) {
-	file, err := os.Open(path)
+func open(path string) (quickio.File, int64, error) {
+	file, err := quickio.Open(path)
 	if err != nil {
-		return nil, 0, ErrMiss
+		return file, 0, ErrMiss
 	}
-	info, err := file.Stat()
+	info, err := file.Info()
 	if err != nil {
 		file.Close()
-		return nil, 0, ErrMiss
+		return file, 0, ErrMiss
 	}
-	noteUse(path, info)
-	return file, info.Size(), nil
+	noteUse(path, info.Modified)
+	return file, info.Size, nil
 }
 
 // publish makes an entry from what fill writes, under the path that fill returns.
-func (s *Store) publish(fill func(*os.File) (path string, size int64, err error)) error {
+func (s *Store) publish(fill func(io.Writer) (path string, size int64, err error)) error {
 	temp := s.dir + "/" + tempArea + "/" + strconv.FormatUint(rand.Uint64(), 36)
-	var file *os.File
+	var file quickio.File
 	err := inFolder(temp, func() (err error) {
-		file, err = os.OpenFile(temp, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
+		file, err = quickio.Create(temp, 0o666)
 		return err
 	})
 	if err != nil {
@@ -102,7 +104,7 @@ func (s *Store) publish(fill func(*os.File) (path string, size int64, err error)
 	}
 	path, size, err := fill(file)
 	if err = errors.Join(err, file.Close()); err == nil {
-		err = inFolder(path, func() error { return os.Rename(temp, path) })
+		err = inFolder(path, func() error { return quickio.Rename(temp, path) })
 	}
 	if err != nil {
 		os.Remove(temp)
@@ -113,7 +115,7 @@ func (s *Store) publish(fill func(*os.File) (path string, size int64, err error)
 }
 
 func (s *Store) write(path string, data []byte) error {
-	return s.publish(func(file *os.File) (string, int64, error) {
+	return s.publish(func(file io.Writer) (string, int64, error) {
 		_, err := file.Write(data)
 		return path, int64(len(data)), err
 	})

@@ -12,6 +12,7 @@ import (
 	"ortbuild/internal/diag"
 	"ortbuild/internal/digest"
 	"ortbuild/internal/event"
+	"ortbuild/internal/quickio"
 	"ortbuild/internal/store"
 	"ortbuild/internal/wire"
 )
@@ -204,7 +205,7 @@ func (b *build) prepareFinder(finder *pathFinder, s *survey, r *reading) {
 }
 
 func (b *build) putFile(path string, observer io.Writer) (store.Blob, error) {
-	file, err := openFile(path)
+	file, err := quickio.Open(path)
 	if err != nil {
 		return store.Blob{}, err
 	}

@@ -14,6 +14,7 @@ import (
 
 	"ortbuild/internal/digest"
 	"ortbuild/internal/proc"
+	"ortbuild/internal/quickio"
 	"ortbuild/internal/store"
 	"ortbuild/internal/wire"
 	"ortbuild/orchestrator/internal/inputs"
@@ -266,7 +267,7 @@ func (f *files) hash(n *node, s signature, mature bool) (digest.Digest, error) {
 
 // hashFile also shows the content to an observer.
 func hashFile(path string, observer io.Writer) (digest.Digest, error) {
-	file, err := openFile(path)
+	file, err := quickio.Open(path)
 	if err != nil {
 		return digest.Digest{}, err
 	}
@@ -276,23 +277,8 @@ func hashFile(path string, observer io.Writer) (digest.Digest, error) {
 	return digest.Digest(hash.Sum(nil)), err
 }
 
-// readHead returns at most limit bytes of a file.
-func readHead(path string, limit int64) ([]byte, error) {
-	file, err := openFile(path)
-	if err != nil {
-		return nil, err
-	}
-	defer file.Close()
-	data := make([]byte, limit)
-	n, err := io.ReadFull(file, data)
-	if n > 0 {
-		err = nil
-	}
-	return data[:n], err
-}
-
 func readSource(path string, size int64) (digest.Digest, *inputs.Source, error) {
-	text, err := readHead(path, size)
+	text, err := quickio.Head(path, size)
 	if err != nil {
 		return digest.Digest{}, nil, err
 	}
@@ -319,8 +305,8 @@ func foldCase(name string) string {
 	return name
 }
 
-// inParallel calls work for each item, on all processors if there are enough items.
-func inParallel[T any](items []T, work func(T)) {
+// inParallel calls work for batches of the items, on all processors if there are enough.
+func inParallel[T any](items []T, work func(batch []T)) {
 	const batch = 128
 	var next atomic.Int64
 	drain := func() {
@@ -329,9 +315,7 @@ func inParallel[T any](items []T, work func(T)) {
 			if start >= len(items) {
 				return
 			}
-			for _, item := range items[start:min(start+batch, len(items))] {
-				work(item)
-			}
+			work(items[start:min(start+batch, len(items))])
 		}
 	}
 	var helpers sync.WaitGroup

@@ -20,12 +20,7 @@ var ErrNoGraph = errors.New("the build folder has no usable plan")
 
 // SaveGraph keeps a graph in its build folder, and sets its digests. The graph must not change afterwards.
 func SaveGraph(graph *action.Graph) error {
-	data := encodeGraph(graph)
-	path := statePath(graph.BuildDir, graphFile)
-	if old, err := os.ReadFile(path); err == nil && bytes.Equal(old, data) {
-		return nil
-	}
-	return replaceFile(path, data)
+	return replaceFile(statePath(graph.BuildDir, graphFile), encodeGraph(graph))
 }
 
 // LoadGraph returns what SaveGraph kept, or ErrNoGraph.
@@ -97,7 +92,9 @@ func (e *graphEncoder) args(args []string) {
 }
 
 func encodeGraph(g *action.Graph) []byte {
-	e := &graphEncoder{ids: make(map[string]int, 6*len(g.Actions))}
+	// Growing these by steps would cost more than filling them.
+	e := &graphEncoder{ids: make(map[string]int, 6*len(g.Actions)), table: make([]string, 0, 6*len(g.Actions)+64)}
+	e.Data = make([]byte, 0, 128*len(g.Actions))
 	e.texts(g.SourceDir, g.BuildDir)
 	e.lists(g.CleanFiles, g.Written)
 	tools, toolIDs := []*action.Tool(nil), map[*action.Tool]int{nil: 0}
@@ -143,7 +140,11 @@ func encodeGraph(g *action.Graph) []byte {
 		e.Int(int64(g.Pools[name]))
 	}
 
-	frame := wire.NewFrame(graphFormat)
+	frame, size := wire.NewFrame(graphFormat), len(e.Data)+64
+	for _, s := range e.table {
+		size += len(s) + 2
+	}
+	frame.Data = slices.Grow(frame.Data, size)
 	digestAt := len(frame.Data)
 	frame.Digest(digest.Digest{})
 	frame.Strings(e.table)

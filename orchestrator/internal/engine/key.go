@@ -12,6 +12,7 @@ import (
 	"ortbuild/internal/diag"
 	"ortbuild/internal/digest"
 	"ortbuild/internal/proc"
+	"ortbuild/internal/quickio"
 	"ortbuild/internal/wire"
 	"ortbuild/orchestrator/internal/inputs"
 )
@@ -85,7 +86,7 @@ func (e *evidence) Read(file string, limit int) []byte {
 	if !e.File(file) {
 		return nil
 	}
-	data, _ := readHead(file, min(int64(limit), stat(file).size))
+	data, _ := quickio.Head(file, min(int64(limit), stat(file).size))
 	return data
 }
 

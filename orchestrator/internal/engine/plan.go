@@ -218,7 +218,11 @@ func (b *build) cycleError(cycle []*job) error {
 
 // findWork marks the jobs whose records do not hold, and all that come after those.
 func (b *build) findWork(p *plan) {
-	inParallel(p.jobs, func(j *job) { j.dirty = j.Kind != action.Phony && !b.current(j) })
+	inParallel(p.jobs, func(batch []*job) {
+		for _, j := range batch {
+			j.dirty = j.Kind != action.Phony && !b.current(j)
+		}
+	})
 	for _, j := range p.jobs {
 		for _, up := range j.upstream {
 			if up.dirty {

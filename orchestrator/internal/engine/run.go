@@ -9,6 +9,7 @@ import (
 
 	"ortbuild/internal/action"
 	"ortbuild/internal/event"
+	"ortbuild/internal/quickio"
 	"ortbuild/internal/store"
 	"ortbuild/orchestrator/internal/inputs"
 )
@@ -174,7 +175,7 @@ func (x *execution) dependencies(s *survey, deps []*node) ([]*node, error) {
 	if j.Depfile == "" {
 		return distinct(deps), nil
 	}
-	text, err := os.ReadFile(j.Depfile)
+	text, err := quickio.Head(j.Depfile, stat(j.Depfile).size)
 	if err != nil { // an assembler writes none for a file that is not preprocessed
 		if j.Kind == action.Compile && len(deps) > 0 {
 			if _, source := x.files.scan(deps[0]); source == nil || len(source.Includes) > 0 || source.ComputedInclude {

@@ -112,9 +112,24 @@ func (s snapshot) save(buildDir string, f *files, keep func(*node) bool) error {
 // unchanged looks at every needed node, and reports whether all hold what the snapshot says.
 func (f *files) unchanged() bool {
 	var changed atomic.Bool
-	inParallel(f.all, func(n *node) {
-		if before := n.latest.Load(); n.needed && f.observe(n) != before {
+	epoch := f.epoch.Load()
+	check := func(n *node, now signature) {
+		if n.trusted && now == n.signature && !n.isVariable() {
+			n.epoch.Store(epoch)
+		} else if before := n.latest.Load(); f.observe(n) != before {
 			changed.Store(true)
+		}
+	}
+	inParallel(f.all, func(batch []*node) {
+		for len(batch) > 0 {
+			dir, run := folderOf(batch[0].path), 1
+			for run < len(batch) && batch[run].needed == batch[0].needed && folderOf(batch[run].path) == dir {
+				run++
+			}
+			if batch[0].needed {
+				statSiblings(dir, batch[:run], check)
+			}
+			batch = batch[run:]
 		}
 	})
 	return !changed.Load()

@@ -2,18 +2,16 @@
 
 package engine
 
-import (
-	"io"
-
-	"golang.org/x/sys/unix"
-)
+import "golang.org/x/sys/unix"
 
 // stat follows symbolic links. What cannot be reached is absent.
-func stat(path string) signature {
+func stat(path string) signature { return statAt(unix.AT_FDCWD, path) }
+
+func statAt(dir int, path string) signature {
 	var info unix.Stat_t
-	err := unix.Stat(path, &info)
+	err := unix.Fstatat(dir, path, &info, 0)
 	for err == unix.EINTR {
-		err = unix.Stat(path, &info)
+		err = unix.Fstatat(dir, path, &info, 0)
 	}
 	if err != nil {
 		return signature{}
@@ -32,28 +30,17 @@ func stat(path string) signature {
 	return s
 }
 
-// descriptor reads a file without the four further system calls that os.Open spends on the poller.
-type descriptor int
-
-func openFile(path string) (io.ReadCloser, error) {
-	for {
-		fd, err := unix.Open(path, unix.O_RDONLY|unix.O_CLOEXEC, 0)
-		if err != unix.EINTR {
-			return descriptor(fd), err
+// statSiblings is stat for nodes of one folder. It spares the system walking the folder's path for each.
+func statSiblings(dir string, nodes []*node, found func(*node, signature)) {
+	const worthOpening = 4
+	fd, skip := unix.AT_FDCWD, 0
+	if len(nodes) >= worthOpening && len(dir) > 1 {
+		if opened, err := unix.Open(dir, unix.O_RDONLY|unix.O_DIRECTORY|unix.O_CLOEXEC, 0); err == nil {
+			fd, skip = opened, len(dir)+1
+			defer unix.Close(opened)
 		}
 	}
-}
-
-func (fd descriptor) Read(buffer []byte) (int, error) {
-	for {
-		switch n, err := unix.Read(int(fd), buffer); {
-		case err == unix.EINTR:
-		case err == nil && n == 0 && len(buffer) > 0:
-			return 0, io.EOF
-		default:
-			return max(n, 0), err
-		}
+	for _, n := range nodes {
+		found(n, statAt(fd, n.path[skip:]))
 	}
 }
-
-func (fd descriptor) Close() error { return unix.Close(int(fd)) }

@@ -1,8 +1,6 @@
 package engine
 
 import (
-	"io"
-	"os"
 	"unsafe"
 
 	"golang.org/x/sys/windows"
@@ -45,4 +43,9 @@ func stat(path string) signature {
 	return s
 }
 
-func openFile(path string) (io.ReadCloser, error) { return os.Open(path) }
+// statSiblings is stat for nodes of one folder.
+func statSiblings(_ string, nodes []*node, found func(*node, signature)) {
+	for _, n := range nodes {
+		found(n, stat(n.path))
+	}
+}

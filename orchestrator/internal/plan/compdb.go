@@ -1,8 +1,7 @@
 package plan
 
 import (
-	"bytes"
-	"encoding/json"
+	"fmt"
 	"runtime"
 
 	"ortbuild/internal/action"
@@ -18,24 +17,43 @@ func hostShell() shell.Dialect {
 
 // CompileCommands returns the text of compile_commands.json.
 func CompileCommands(graph *action.Graph) []byte {
-	type entry struct {
-		Directory string `json:"directory"`
-		Command   string `json:"command"`
-		File      string `json:"file"`
-		Output    string `json:"output"`
-	}
-	entries := []entry{}
+	var compiles []*action.Action
+	size := 0
 	for _, a := range graph.Actions {
 		if a.Kind == action.Compile && len(a.Commands) > 0 {
-			entries = append(entries, entry{a.Dir, hostShell().Join(withoutDepfile(a)), a.Inputs[0], a.Outputs[0]})
+			compiles, size = append(compiles, a), size+100+len(a.Dir)+len(a.Inputs[0])+len(a.Outputs[0])
+			for _, arg := range a.Commands[0].Args {
+				size += len(arg) + 1
+			}
 		}
 	}
-	var text bytes.Buffer
-	encoder := json.NewEncoder(&text)
-	encoder.SetEscapeHTML(false)
-	encoder.SetIndent("", "  ")
-	_ = encoder.Encode(entries) // strings always encode
-	return text.Bytes()
+	if len(compiles) == 0 {
+		return []byte("[]\n")
+	}
+	// It is laid out by hand because encoding/json's indenting took a sixth of a large configure.
+	text, opening := make([]byte, 0, size), "[\n"
+	for _, a := range compiles {
+		text = appendJSON(append(text, opening...), "  {\n    \"directory\": ", a.Dir)
+		text = appendJSON(text, ",\n    \"command\": ", hostShell().Join(withoutDepfile(a)))
+		text = appendJSON(text, ",\n    \"file\": ", a.Inputs[0])
+		text = appendJSON(text, ",\n    \"output\": ", a.Outputs[0])
+		opening = "\n  },\n"
+	}
+	return append(text, "\n  }\n]\n"...)
+}
+
+// appendJSON appends label as it is, and value as a JSON string.
+func appendJSON(text []byte, label, value string) []byte {
+	text = append(append(text, label...), '"')
+	start := 0
+	for i := range len(value) {
+		if c := value[i]; c == '"' || c == '\\' {
+			text, start = append(append(text, value[start:i]...), '\\'), i
+		} else if c < ' ' {
+			text, start = fmt.Appendf(append(text, value[start:i]...), `\u%04x`, c), i+1
+		}
+	}
+	return append(append(text, value[start:]...), '"')
 }
 
 // withoutDepfile returns a compile's arguments less those that list its headers, so that tools that run it write nothing.

@@ -1,0 +1,33 @@
+package quickio
+
+import (
+	"io/fs"
+	"os"
+)
+
+// File is an open file.
+type File struct{ *os.File }
+
+// Open opens a file for reading.
+func Open(path string) (File, error) {
+	file, err := os.Open(path)
+	return File{file}, err
+}
+
+// Create opens a file that must not exist for writing.
+func Create(path string, mode fs.FileMode) (File, error) {
+	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, mode)
+	return File{file}, err
+}
+
+// Rename is os.Rename.
+func Rename(from, to string) error { return os.Rename(from, to) }
+
+// Info describes the file.
+func (f File) Info() (Info, error) {
+	info, err := f.Stat()
+	if err != nil {
+		return Info{}, err
+	}
+	return Info{info.Size(), info.ModTime()}, nil
+}
