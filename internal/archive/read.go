@@ -89,7 +89,10 @@ func decompress(stream io.Reader, magic []byte) (io.ReadCloser, error) {
 
 func walkTar(plain io.Reader, visit Visitor) error {
 	stream := bufio.NewReaderSize(plain, 1<<16)
-	peeked, _ := stream.Peek(24)
+	peeked, err := stream.Peek(24)
+	if len(peeked) == 0 {
+		return fmt.Errorf("the archive is damaged: %w", err)
+	}
 	start := string(peeked)
 	reader := tar.NewReader(stream)
 	for first := true; ; first = false {

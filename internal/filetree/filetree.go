@@ -91,14 +91,17 @@ func fingerprint(dir string, describe func(path string, info fs.FileInfo) (strin
 }
 
 // Listing is the size and time of each file in a folder, by relative name.
-type Listing map[string][2]int64
+type Listing map[string]State
+
+// State is a file's size, and its time in nanoseconds.
+type State struct{ Size, Modified int64 }
 
 // List returns the Listing of dir. What cannot be read is left out.
 func List(dir string) Listing {
 	listing := Listing{}
 	_ = walk(dir, func(name string, info fs.FileInfo) error {
 		if !info.IsDir() {
-			listing[name] = [2]int64{info.Size(), info.ModTime().UnixNano()}
+			listing[name] = State{info.Size(), info.ModTime().UnixNano()}
 		}
 		return nil
 	})

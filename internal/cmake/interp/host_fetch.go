@@ -32,8 +32,9 @@ type Dependency struct {
 	Dir string
 	// Patch holds commands to run in a pristine copy. Shell operators may be among their words.
 	Patch [][]string
-	// PatchLater leaves running Patch to the caller; a change to it still brings a pristine copy.
-	PatchLater bool
+	// PatchLater, when set, asks for a pristine copy each time and leaves running
+	// Patch to the caller, who touches this file when done.
+	PatchLater string
 	// Commands, for a dependency with no Source, fill Dir by themselves. They run in CommandDir.
 	Commands   [][]string
 	CommandDir string

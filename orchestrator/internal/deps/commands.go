@@ -73,6 +73,12 @@ func shellWord(word string) string {
 
 // run carries out the commands of one of dep's steps in dir, through start.
 func (s *Session) run(dep *interp.Dependency, step string, commands [][]string, dir string, start func(proc.Spec) (proc.Exit, error)) error {
+	for _, command := range commands {
+		if len(command) > 0 && value.IsNotFound(command[0]) {
+			return diag.Errorf(dep.Origin, "the %s step of %s needs a program that the project did not find", step, dep.Name).
+				WithHint("install it, or name it with -D%s=PATH", strings.TrimSuffix(command[0], "-NOTFOUND"))
+		}
+	}
 	for _, args := range processes(commands) {
 		var output bytes.Buffer
 		exit, err := start(proc.Spec{Args: args, Dir: dir, Stdout: &output, Stderr: &output})
@@ -82,9 +88,6 @@ func (s *Session) run(dep *interp.Dependency, step string, commands [][]string, 
 		switch {
 		case s.ctx.Err() != nil:
 			return s.ctx.Err()
-		case value.IsNotFound(args[0]):
-			return problem.WithHint("the project searched for this program and found none: install it, or name it with -D%s=PATH",
-				strings.TrimSuffix(args[0], "-NOTFOUND"))
 		case errors.Is(err, fs.ErrNotExist):
 			return problem.WithNote("%s was not found", args[0]).WithHint("install it, or put it on PATH")
 		case err != nil:

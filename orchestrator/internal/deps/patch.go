@@ -2,8 +2,10 @@ package deps
 
 import (
 	"bytes"
+	"crypto/rand"
 	"encoding/json"
 	"errors"
+	"io/fs"
 	"os"
 	"path"
 	"path/filepath"
@@ -21,7 +23,8 @@ const habitsRecord = "patch habits 1"
 
 // habits is what running a patch command has shown about it.
 type habits struct {
-	// Written maps the named files that it writes to their digests before it first did.
+	// Written maps the named files that it writes to their digests before it
+	// first did; "" for one that did not exist.
 	Written map[string]string
 	// RecordsPlace says that it writes its folder's path into the files.
 	RecordsPlace bool
@@ -31,6 +34,15 @@ var errRecordsPlace = errors.New("the patch depends on where it runs")
 
 // mount puts tree, with dep's patch applied, at dep.Dir.
 func (s *Session) mount(dep *interp.Dependency, tree fetch.Tree) error {
+	// A folder that was removed and made again must not pass for the copy that was there.
+	if isHollow(dep.Dir) && !isHollow(tree.Dir) && !s.Dry {
+		if err := discard(dep.Dir); err != nil {
+			return err
+		}
+	}
+	if dep.PatchLater != "" {
+		return s.mountAfresh(dep, tree)
+	}
 	if len(dep.Patch) == 0 {
 		return s.Host.Mount(dep.Dir, tree.Dir, tree.ID)
 	}
@@ -46,12 +58,9 @@ func (s *Session) mount(dep *interp.Dependency, tree fetch.Tree) error {
 			s.observe(file)
 		}
 	}
-	if dep.PatchLater {
-		return s.Host.Mount(dep.Dir, tree.Dir, tree.ID+" before "+r.text)
-	}
 	learn := func() {
-		for file, before := range r.contents {
-			if !isScript(file) && contentOf(file) != before {
+		for _, file := range s.namedFiles(dep) {
+			if before := r.contents[file]; !isScript(file) && contentOf(file) != before {
 				known.Written[file] = before
 			}
 		}
@@ -74,6 +83,35 @@ func (s *Session) mount(dep *interp.Dependency, tree fetch.Tree) error {
 		}
 	}
 	return s.patchInPlace(dep, tree, r, learn)
+}
+
+// isHollow reports whether dir is a folder with no file at any depth.
+func isHollow(dir string) bool {
+	return filepath.WalkDir(dir, func(_ string, entry fs.DirEntry, err error) error {
+		if err == nil && !entry.IsDir() {
+			return fs.ErrExist
+		}
+		return err
+	}) == nil
+}
+
+// mountAfresh replaces the copy at dep.Dir whatever its state. What changed there
+// before the caller finished patching is the build's doing; anything later may be
+// the user's, and then the host keeps the old copy.
+func (s *Session) mountAfresh(dep *interp.Dependency, tree fetch.Tree) error {
+	if patched, err := os.Stat(dep.PatchLater); err == nil {
+		edited := false
+		for name, state := range filetree.List(dep.Dir) {
+			edited = edited || state.Modified > patched.ModTime().UnixNano() && name != ".git/index"
+		}
+		if !edited {
+			err = discard(dep.Dir)
+		}
+		if err := errors.Join(err, os.Remove(dep.PatchLater)); err != nil {
+			return err
+		}
+	}
+	return s.Host.Mount(dep.Dir, tree.Dir, tree.ID+" "+rand.Text())
 }
 
 // patchInStore patches dir, a pristine copy on its way into the store.
@@ -149,10 +187,10 @@ func (s *Session) patchInPlace(dep *interp.Dependency, tree fetch.Tree, r recipe
 	return errors.Join(s.Host.Materialize(), os.Remove(unfinished))
 }
 
-// discard removes a half-patched copy so that no part of it is ever taken for the whole.
+// discard removes a copy so that no part of it is ever taken for the whole.
 func discard(dir string) error {
-	aside := path.Dir(dir) + "/.ortbuild/" + path.Base(dir) + ".half-patched"
-	if err := os.RemoveAll(aside); err != nil {
+	aside := path.Dir(dir) + "/.ortbuild/" + path.Base(dir) + ".unwanted"
+	if err := errors.Join(os.RemoveAll(aside), os.MkdirAll(path.Dir(aside), 0o777)); err != nil {
 		return err
 	}
 	if err := os.Rename(dir, aside); err != nil && !errors.Is(err, os.ErrNotExist) {

@@ -32,6 +32,8 @@ func (s *Session) recipe(dep *interp.Dependency, written map[string]string) reci
 		content, known := written[file]
 		if !known {
 			content = contentOf(file)
+		} else if content == "" {
+			continue
 		}
 		r.contents[file] = content
 		parts = append(parts, content)

@@ -21,7 +21,7 @@ type declarations struct {
 
 type declaration struct {
 	options options
-	// args are the arguments as a dependency provider gets them.
+	// args are the arguments as a dependency provider gets them, up to FIND_PACKAGE_ARGS.
 	args []string
 	// findArgs is not nil if find_package is to be tried first.
 	findArgs           []string
@@ -36,6 +36,7 @@ func includeFetchContent(in *interp.Interp) error {
 	for name, command := range map[string]interp.Command{
 		"fetchcontent_declare": declare, "fetchcontent_makeavailable": makeAvailable, "fetchcontent_populate": populateCommand,
 		"fetchcontent_getproperties": getProperties, "fetchcontent_setpopulated": setPopulatedCommand,
+		"__fetchcontent_getsaveddetails": savedDetailsCommand, "__fetchcontent_setupfindpackageredirection": redirectCommand,
 	} {
 		in.Define(name, func(call *interp.Call) error {
 			if len(call.Args) == 0 || call.Args[0] == "" {
@@ -98,9 +99,8 @@ func declare(call *interp.Call) error {
 		state.byName, state.providing = map[string]*declaration{}, map[string]bool{}
 	}
 	state.byName[strings.ToLower(name)] = d
-	call.Project.Props.Set(property(name, "savedDetails"), strings.Join(d.args, ";"), call.Origin())
-	if d.override {
-		call.Project.Props.Set(property(name, "override_find_package"), "TRUE", call.Origin())
+	if err := d.publish(call.Interp, name); err != nil {
+		return err
 	}
 	d.dependency.Optional = d.findArgs != nil || d.override || provider(call.Interp) != "" || isPopulated(call.Interp, name) ||
 		call.Truthy("FETCHCONTENT_FULLY_DISCONNECTED") || call.Get("FETCHCONTENT_SOURCE_DIR_"+strings.ToUpper(name)) != ""
@@ -117,16 +117,14 @@ func quietPosition(findArgs []string) int {
 }
 
 func providerArgs(details []string, d *declaration) []string {
-	args := slices.DeleteFunc(slices.Clone(details), func(arg string) bool { return arg == "OVERRIDE_FIND_PACKAGE" })
+	var args []string
 	if !d.options.has("SOURCE_DIR") {
 		args = append(args, "SOURCE_DIR", d.dependency.Dir)
 	}
 	if !d.options.has("BINARY_DIR") {
 		args = append(args, "BINARY_DIR", d.binaryDir)
 	}
-	if d.findArgs != nil {
-		args = append(append(args, "FIND_PACKAGE_ARGS"), d.findArgs...)
-	}
+	args = slices.DeleteFunc(append(args, details...), func(arg string) bool { return arg == "OVERRIDE_FIND_PACKAGE" })
 	return args
 }
 
@@ -199,7 +197,13 @@ func setPopulatedCommand(call *interp.Call) error {
 	if len(parsed.Rest) > 0 {
 		return call.Errorf("FetchContent_SetPopulated does not take %q", parsed.Rest[0])
 	}
-	setPopulated(call.Interp, call.Args[0], parsed.Value("SOURCE_DIR"), parsed.Value("BINARY_DIR"))
+	name := call.Args[0]
+	// A project that calls find_package itself, in place of FetchContent_MakeAvailable, ends up here.
+	state := interp.State[declarations](call.Interp)
+	if d := state.byName[strings.ToLower(name)]; d != nil && !state.providing[strings.ToLower(name)] && !isPopulated(call.Interp, name) {
+		d.reportSystemPackage(call.Interp, name)
+	}
+	setPopulated(call.Interp, name, parsed.Value("SOURCE_DIR"), parsed.Value("BINARY_DIR"))
 	return nil
 }
 

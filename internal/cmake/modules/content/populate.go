@@ -196,10 +196,8 @@ func makeOneAvailable(in *interp.Interp, name string) error {
 	if err != nil {
 		return err
 	}
-	if d.override || d.findArgs != nil {
-		if err := redirect(in, name); err != nil {
-			return err
-		}
+	if err := d.redirect(in, name); err != nil {
+		return err
 	}
 	sourceDir += subdirSuffix(d.options)
 	if _, exists := in.Host.Stat(sourceDir + "/CMakeLists.txt"); !exists {
@@ -227,7 +225,11 @@ func (d *declaration) substitute(in *interp.Interp, name string) error {
 	if command := provider(in); command != "" && !providing[lower] {
 		providing[lower] = true
 		err := setFor(in, "CMAKE_EXPORT_FIND_PACKAGE_NAME", name, func() error {
-			return in.Invoke(command, append([]string{providerMethod, name}, d.args...)...)
+			args := append([]string{providerMethod, name}, d.args...)
+			if d.findArgs != nil {
+				args = append(append(args, "FIND_PACKAGE_ARGS"), d.findArgs...)
+			}
+			return in.Invoke(command, args...)
 		})
 		providing[lower] = false
 		if sourceDir := in.Project.Props.Get(property(name, "sourceDir")); err == nil && isPopulated(in, name) && sourceDir != d.dependency.Dir {
@@ -244,20 +246,25 @@ func (d *declaration) substitute(in *interp.Interp, name string) error {
 		return err
 	}
 	if !isPopulated(in, name) {
-		place := ""
-		if in.Truthy(name + "_DIR") {
-			place = in.Get(name + "_DIR")
-		}
-		in.Host.Substituted(d.dependency, interp.SystemPackage, place)
+		d.reportSystemPackage(in, name)
 		setPopulated(in, name, "", "")
 	}
 	return nil
 }
 
-// redirect makes later calls of find_package for name succeed with the fetched sources.
-func redirect(in *interp.Interp, name string) error {
+func (d *declaration) reportSystemPackage(in *interp.Interp, name string) {
+	place := ""
+	if in.Truthy(name + "_DIR") {
+		place = in.Get(name + "_DIR")
+	}
+	in.Host.Substituted(d.dependency, interp.SystemPackage, place)
+}
+
+// redirect makes later calls of find_package for name succeed with the fetched
+// sources, if the declaration ties the two together.
+func (d *declaration) redirect(in *interp.Interp, name string) error {
 	dir, lower := in.Get("CMAKE_FIND_PACKAGE_REDIRECTS_DIR"), strings.ToLower(name)
-	if dir == "" {
+	if dir == "" || !d.override && d.findArgs == nil {
 		return nil
 	}
 	var problems []error

@@ -42,9 +42,11 @@ func (p *project) planPopulation(in *interp.Interp) error {
 	dep := *p.dependency
 	dep.Origin = &diag.Origin{Pos: p.origin.Pos}
 	dep.Source = preferSupplied(in, dep.Source, p.options, p.dirs["DOWNLOAD_DIR"])
-	dep.PatchLater = len(update.commands)+len(patch.files) > 0 || len(update.after)+len(patch.after) > 2 ||
-		hasGeneratorExpression(dep.Patch) || dep.Source.FileName != ""
-	if !dep.PatchLater && len(dep.Patch) > 0 {
+	interposed := len(update.commands)+len(patch.files) > 0 || len(update.after)+len(patch.after) > 2
+	if interposed || hasGeneratorExpression(dep.Patch) || dep.Source.FileName != "" && len(dep.Patch) > 0 {
+		dep.PatchLater, download.always = path.Join(p.dirs["TMP_DIR"], p.name+"-patched"), false
+		patch.commands = append(patch.commands, []string{in.Get("CMAKE_COMMAND"), "-E", "touch", dep.PatchLater})
+	} else if len(dep.Patch) > 0 {
 		patch.commands, patch.comment = nil, "Patched '"+p.name+"'"
 		download.comment = "Performing download and patch steps for '" + p.name + "'"
 	}
