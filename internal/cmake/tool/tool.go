@@ -72,6 +72,7 @@ func commands() map[string]command {
 		"cmake_echo_color":            {"[--COLOUR] [--no-newline] [TEXT...]", 0, many, echoColor},
 		"cmake_symlink_library":       {"FILE SONAME NAME", 3, 3, linkVersions},
 		"cmake_symlink_executable":    {"FILE NAME", 2, 2, linkVersions},
+		"__create_def":                {"OUTPUT LIST", 2, 2, createDefinitions},
 	}
 	for _, algorithm := range []string{"md5", "sha1", "sha224", "sha256", "sha384", "sha512"} {
 		all[algorithm+"sum"] = command{"FILE...", 1, many, checksum}

@@ -224,8 +224,14 @@ func (t *target) product() string {
 	if t.HasArtifact() {
 		return t.files().File
 	}
-	return t.Dir.BinaryDir + "/CMakeFiles/" + t.Name
+	if len(t.node.customs) > 0 {
+		return t.workDir() + "/done"
+	}
+	return t.commandName()
 }
+
+// commandName returns the name under which a custom target's commands run.
+func (t *target) commandName() string { return t.Dir.BinaryDir + "/CMakeFiles/" + t.Name }
 
 // finished returns the products that stand for everything the target is built after.
 func (t *target) finished() []string {

@@ -104,7 +104,7 @@ func (t *target) plan() {
 
 // planUtility plans a custom target, or an interface library that has sources.
 func (t *target) planUtility() {
-	outputs := []string{t.product()}
+	outputs := []string{t.commandName()}
 	a := &action.Action{Kind: action.Custom, Target: t.Name, Origin: place(t.Origin), Dir: t.Dir.BinaryDir, Outputs: outputs}
 	if t.Command != nil {
 		a = t.dir.index().ofTargets[t.Command].action(t, outputs)
@@ -113,13 +113,16 @@ func (t *target) planUtility() {
 		a.Description = "Running " + t.Name
 	}
 	t.addEvents(a)
-	a.Inputs, a.OrderOnly = unique(append(a.Inputs, t.generated()...)), t.finished()
+	a.OrderOnly, a.AlwaysRun = t.finished(), true
 	if len(a.Commands) == 0 && len(a.Byproducts) == 0 {
-		t.phony(t.product(), unique(append(a.Inputs, a.OrderOnly...)))
-		return
+		t.phony(outputs[0], unique(slices.Concat(a.Inputs, a.OrderOnly)))
+	} else {
+		t.p.add(a)
 	}
-	a.AlwaysRun = true
-	t.p.add(a)
+	// The commands wait for the files that they depend on, not for every generated source.
+	if t.product() != outputs[0] {
+		t.phony(t.product(), append(t.generated(), outputs[0]))
+	}
 }
 
 // checkSupport speaks up about the properties that CMake would act on and the planner does not.

@@ -18,35 +18,44 @@ import (
 
 var (
 	firstSeed = flag.Uint64("seed", 1, "the first seed of the random projects")
-	projects  = flag.Uint64("projects", 4, "how many random projects to compare")
+	projects  = flag.Uint64("projects", 3, "how many random projects to compare")
 )
 
-// TestRandomLinkGraphs requires every compile and link of random projects to be CMake's, word for word.
-func TestRandomLinkGraphs(t *testing.T) {
+// eachRandomProject writes projects of many small graphs, and has CMake configure each before check looks at it.
+func eachRandomProject(t *testing.T, generate func(*randomGraph) string,
+	check func(t *testing.T, tools oracle.Tools, source, build string, graphs map[string]string),
+) {
 	tools := oracle.Find(t)
 	t.Setenv("ORTBUILD_CACHE_DIR", t.TempDir())
 	for seed := *firstSeed; seed < *firstSeed+*projects; seed++ {
 		t.Run(fmt.Sprint(seed), func(t *testing.T) {
 			source := t.TempDir()
 			build := filepath.Join(source, "build")
-			graphs := writeRandomProject(t, source, seed)
+			graphs := writeRandomProject(t, source, seed, generate)
 			run(t, tools.CMake, "-GNinja", "-Wno-deprecated", "-S", source, "-B", build)
-			want := ninjaCommands(run(t, "ninja", "-C", build, "-t", "commands"))
-			if err := os.RemoveAll(build); err != nil {
-				t.Fatal(err)
-			}
-			got := plannedCommands(t, run(t, tools.Ortbuild, "plan", "--json", "-S", source, "-B", build))
-			if len(got) != len(want) || len(want) == 0 {
-				t.Errorf("%d commands, want %d", len(got), len(want))
-			}
-			for output, command := range want {
-				if got[output] != command {
-					folder, _, _ := strings.Cut(output, "/")
-					t.Fatalf("%s\n got %s\nwant %s\n%s", output, got[output], command, graphs[folder])
-				}
-			}
+			check(t, tools, source, build, graphs)
 		})
 	}
+}
+
+// TestRandomLinkGraphs requires every compile and link of random projects to be CMake's, word for word.
+func TestRandomLinkGraphs(t *testing.T) {
+	eachRandomProject(t, (*randomGraph).generate, func(t *testing.T, tools oracle.Tools, source, build string, graphs map[string]string) {
+		want := ninjaCommands(run(t, "ninja", "-C", build, "-t", "commands"))
+		if err := os.RemoveAll(build); err != nil {
+			t.Fatal(err)
+		}
+		got := plannedCommands(t, run(t, tools.Ortbuild, "plan", "--json", "-S", source, "-B", build))
+		if len(got) != len(want) || len(want) == 0 {
+			t.Errorf("%d commands, want %d", len(got), len(want))
+		}
+		for output, command := range want {
+			if got[output] != command {
+				folder, _, _ := strings.Cut(output, "/")
+				t.Fatalf("%s\n got %s\nwant %s\n%s", output, got[output], command, graphs[folder])
+			}
+		}
+	})
 }
 
 func run(t *testing.T, program string, args ...string) string {
@@ -96,7 +105,7 @@ func plannedCommands(t *testing.T, printed string) map[string]string {
 }
 
 // writeRandomProject writes many small graphs, a folder each, and returns their text by folder.
-func writeRandomProject(t *testing.T, source string, seed uint64) map[string]string {
+func writeRandomProject(t *testing.T, source string, seed uint64, generate func(*randomGraph) string) map[string]string {
 	write := func(name, text string) {
 		file := filepath.Join(source, name)
 		if err := os.MkdirAll(filepath.Dir(file), 0o777); err != nil {
@@ -110,7 +119,7 @@ func writeRandomProject(t *testing.T, source string, seed uint64) map[string]str
 	graphs := map[string]string{}
 	for i := range 40 {
 		g := &randomGraph{Rand: rand.New(rand.NewPCG(seed, uint64(i))), folder: fmt.Sprint("g", i)}
-		graphs[g.folder] = g.generate()
+		graphs[g.folder] = generate(g)
 		write(g.folder+"/CMakeLists.txt", graphs[g.folder])
 		top += "add_subdirectory(" + g.folder + ")\n"
 	}

@@ -97,6 +97,9 @@ func (t *target) agreed(name string) (string, bool) {
 	if !t.compiles() {
 		return "", false
 	}
+	if name == "POSITION_INDEPENDENT_CODE" {
+		return t.reconcile(name, "BOOL"), true
+	}
 	for _, kind := range []string{"BOOL", "STRING", "NUMBER_MIN", "NUMBER_MAX"} {
 		if t.declares("COMPATIBLE_INTERFACE_"+kind, name, compiling) {
 			return t.reconcile(name, kind), true

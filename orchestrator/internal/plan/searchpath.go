@@ -1,8 +1,11 @@
 package plan
 
 import (
+	"bytes"
 	"debug/elf"
 	"debug/macho"
+	"io"
+	"os"
 	"path"
 	"slices"
 	"strings"
@@ -141,17 +144,22 @@ func (p *Planner) readSoname(file string) string {
 	if _, err := p.files.ModTime(file); err != nil {
 		return ""
 	}
-	if library, err := elf.Open(file); err == nil {
-		defer library.Close()
+	var content io.ReaderAt
+	if opened, err := os.Open(file); err == nil {
+		defer opened.Close()
+		content = opened
+	} else {
+		data, _ := p.files.ReadFile(file) // it may be in a dependency that is not on disk yet
+		content = bytes.NewReader(data)
+	}
+	if library, err := elf.NewFile(content); err == nil {
 		names, _ := library.DynString(elf.DT_SONAME)
 		return strings.Join(names, "")
 	}
-	if library, err := macho.Open(file); err == nil {
-		defer library.Close()
+	if library, err := macho.NewFile(content); err == nil {
 		return installNameOf(library)
 	}
-	if universal, err := macho.OpenFat(file); err == nil {
-		defer universal.Close()
+	if universal, err := macho.NewFatFile(content); err == nil {
 		return installNameOf(universal.Arches[0].File)
 	}
 	// What cannot be read is judged by its link: libx.so -> libx.so.1.

@@ -22,7 +22,7 @@ func (t *target) exports(ctx genex.Context, property string) []item {
 	items := t.evalEntries(nil, ctx, rejoin(t.Props.Entries(property)))
 	if property == "INTERFACE_INCLUDE_DIRECTORIES" {
 		if t.addsOwnDirs() {
-			items = append(items, item{t.Dir.SourceDir, t.Origin, t}, item{t.Dir.BinaryDir, t.Origin, t})
+			items = append(items, item{t.Dir.BinaryDir, t.Origin, t}, item{t.Dir.SourceDir, t.Origin, t})
 		}
 		if bundle := t.frameworkDir(); bundle != "" && t.Imported {
 			items = append(items, item{bundle, t.Origin, t})
@@ -55,6 +55,9 @@ func (t *target) gather(ctx genex.Context, property string, why purpose) []item 
 
 func (t *target) gatherFrom(ctx genex.Context, property string, providers []provider) []item {
 	items := t.evalEntries(make([]item, 0, len(providers)), ctx, rejoin(t.Props.Entries(property)))
+	if property == "COMPILE_DEFINITIONS" && t.compiles() {
+		items = t.evalEntries(items, ctx, t.Dir.Props.Entries(property))
+	}
 	exported := "INTERFACE_" + property
 	for _, provider := range providers {
 		items = append(items, provider.exports(ctx, exported)...)
@@ -83,7 +86,7 @@ func optionWords(options []string) []string {
 // definitions returns the target's preprocessor definitions for a language, with repeats.
 func (t *target) definitions(language string) []item {
 	ctx := t.context(language)
-	items := t.evalEntries(t.gather(ctx, "COMPILE_DEFINITIONS", compiling), ctx, t.Dir.Props.Entries("COMPILE_DEFINITIONS"))
+	items := t.gather(ctx, "COMPILE_DEFINITIONS", compiling)
 	if name := "COMPILE_DEFINITIONS" + t.dir.suffix; t.dir.suffix != "" && !t.Dir.Policies.IsNew(43) {
 		items = t.evalEntries(items, ctx, slices.Concat(t.Props.Entries(name), t.Dir.Props.Entries(name)))
 	}
