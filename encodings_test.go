@@ -1,0 +1,69 @@
+package main
+
+import (
+	"bytes"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"golang.org/x/text/encoding/unicode"
+
+	"ortbuild/internal/testenv"
+)
+
+// Each file has a place, <note>, for a word that is not ASCII and does not bear on the result.
+var settingsFiles = map[string]string{
+	"CMakeLists.txt": "cmake_minimum_required(VERSION 3.20) # <note>\nproject(p NONE)\ninclude(ops.cmake)\n" +
+		"if(A)\n  message(STATUS \"got ${A} ${B} ${OPS}\")\nendif()\n",
+	"CMakePresets.json": "{\"version\": 3,\n  \"configurePresets\": [{\"name\": \"p\", \"description\": \"<note>\", \"cacheVariables\": {\"A\": \"1\"}}]}\n",
+	"ortbuild.toml":     "# <note>\n[feature.java.set]\n  B = 2\n[ops_config]\n  command = [\"sh\", \"generate.sh\", \"{file}\"]\n",
+	"ortbuild.lock":     "# <note>\nversion = 1\n",
+	"ops.txt":           "domain;1;Split\n# <note>\n",
+}
+
+func TestFilesAreReadHoweverTheyWereSaved(t *testing.T) {
+	shell := testenv.Need(t, "sh")
+	replace := func(old, with string) func(string) string {
+		return func(text string) string { return strings.ReplaceAll(text, old, with) }
+	}
+	savings := map[string]func(string) string{
+		"BOM":             func(text string) string { return "\ufeff" + text },
+		"CRLF":            replace("\n", "\r\n"),
+		"Latin-1":         replace("<note>", "caf\xe9"),
+		"tabs":            replace("  ", "\t"),
+		"no last newline": func(text string) string { return strings.TrimSuffix(text, "\n") },
+		"UTF-16": func(text string) string {
+			encoded, _ := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(text)
+			return encoded
+		},
+	}
+	binary := testenv.Binary(t)
+	for saving, save := range savings {
+		for changed := range settingsFiles {
+			dir := t.TempDir()
+			files := map[string]string{"generate.sh": "#!" + shell + "\nsed -n 's/^domain;1;\\([A-Za-z]*\\)$/set(OPS \\1)/p' \"$1\" >ops.cmake\n"}
+			for name, text := range settingsFiles {
+				if files[name] = text; name == changed {
+					files[name] = save(text)
+				}
+			}
+			for name, text := range files {
+				if err := os.WriteFile(filepath.Join(dir, name), []byte(text), 0o666); err != nil {
+					t.Fatal(err)
+				}
+			}
+			command := exec.Command(binary, "configure", "--preset", "p", "--java", "--locked", "--ops-config", "ops.txt")
+			command.Dir, command.Env = dir, append(os.Environ(), "ORTBUILD_CACHE_DIR="+filepath.Join(dir, "store"))
+			output, err := command.CombinedOutput()
+			want, fails := "-- got 1 2 Split\n", false
+			if saving == "UTF-16" && changed == "CMakeLists.txt" { // CMake refuses it too
+				want, fails = "UTF-16", true
+			}
+			if (err != nil) != fails || !bytes.Contains(output, []byte(want)) {
+				t.Errorf("%s with %s: %v, want %q in:\n%s", changed, saving, err, want, output)
+			}
+		}
+	}
+}
