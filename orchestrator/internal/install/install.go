@@ -32,8 +32,8 @@ type generator struct {
 func Generate(project *model.Project, planner *plan.Planner, files interp.Files) error {
 	g := &generator{project: project, planner: planner, files: files}
 	g.writeBuildExports()
-	if !value.IsOn(project.Top().Get("CMAKE_SKIP_INSTALL_RULES")) {
-		for _, dir := range project.Directories {
+	for _, dir := range project.Directories {
+		if !value.IsOn(dir.Get("CMAKE_SKIP_INSTALL_RULES")) {
 			g.write(dir.Origin, dir.BinaryDir+"/"+ScriptName, g.directoryScript(dir))
 		}
 	}
