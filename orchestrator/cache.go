@@ -26,9 +26,13 @@ func (s *Session) CollectCache(ctx context.Context, limit int64) (removed, kept 
 	return usage(gone), usage(left), err
 }
 
-// VerifyCache reads the store's results and blobs, and removes and lists the damaged ones.
+// VerifyCache reads the store's results, blobs and fetched sources, and removes and lists the damaged ones.
 func (s *Session) VerifyCache(ctx context.Context) (checked int, damaged []string, err error) {
-	return s.store.Verify(ctx)
+	if checked, damaged, err = s.store.Verify(ctx); err != nil {
+		return checked, damaged, err
+	}
+	sources, changed, err := s.fetcher.Verify(ctx)
+	return checked + sources, append(damaged, changed...), err
 }
 
 func usage(u store.Usage) report.Usage { return report.Usage(u) }

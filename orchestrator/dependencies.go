@@ -62,7 +62,8 @@ func (s *Session) Dependencies(ctx context.Context, config request.Configuration
 
 // gathered is a configuration whose dependencies are all in the store.
 type gathered struct {
-	*evaluation
+	*evaluation // made in a temporary folder
+	buildDir    string
 	// all holds every entry, and lockable those with something to pin.
 	all, lockable []*deps.Entry
 }
@@ -99,7 +100,7 @@ func (s *Session) gather(ctx context.Context, config request.Configuration) (*ga
 			return nil, err
 		}
 	}
-	g := &gathered{evaluation: e, all: deps.WithNested(own, buildDir)}
+	g := &gathered{evaluation: e, buildDir: buildDir, all: deps.WithNested(own, buildDir)}
 	g.lockable = slices.DeleteFunc(session.Lockable(g.all), func(entry *deps.Entry) bool {
 		return buildDir != f.config.SourceDir && strings.HasPrefix(entry.Source.Location(), buildDir+"/")
 	})
@@ -253,6 +254,14 @@ func (s *Session) SBOM(ctx context.Context, configs ...request.Configuration) (r
 	var entries []*deps.Entry
 	err := s.gatherAll(ctx, configs, func(g *gathered) error {
 		name, version = g.project.Top().Get("CMAKE_PROJECT_NAME"), g.project.Top().Get("CMAKE_PROJECT_VERSION")
+		// A bill is for other people, to whom this machine's folders mean nothing.
+		portable := strings.NewReplacer(g.Dir(), "<build>", g.buildDir, "<build>", g.config.SourceDir, "<source>",
+			g.project.Top().Get("CMAKE_COMMAND"), "cmake")
+		for _, entry := range g.all {
+			for i, command := range entry.Patches {
+				entry.Patches[i] = portable.Replace(command)
+			}
+		}
 		entries = append(entries, g.all...)
 		return nil
 	})

@@ -48,7 +48,11 @@ func (c *contest) run() (results []result, err error) {
 			return nil, err
 		}
 	}
-	for _, r := range rows() {
+	work := rows()
+	if c.tree.origin != nil {
+		work = fetchRows()
+	}
+	for _, r := range work {
 		if !slices.Contains(c.rows, r.name) || r.applies != nil && !r.applies(c.tree) {
 			continue
 		}

@@ -43,8 +43,12 @@ func run(ctx context.Context) error {
 	flag.IntVar(&s.jobs, "j", runtime.GOMAXPROCS(0), "jobs, for both")
 	flag.IntVar(&s.runs, "runs", 0, "runs of each cell (default: by row and tree)")
 	flag.BoolVar(&s.thorough, "thorough", false, "also fill the cells that take minutes on the largest tree")
-	rowList := flag.String("rows", strings.Join(rowNames(), ","), "the rows to measure")
-	treeList := flag.String("trees", "apt:libyaml,2000,20000", "each a number of sources to generate, apt:PACKAGE or a folder")
+	known := rowNames()
+	for _, r := range fetchRows() {
+		known = append(known, r.name)
+	}
+	rowList := flag.String("rows", strings.Join(known, ","), "the rows to measure")
+	treeList := flag.String("trees", "deps,apt:libyaml,2000,20000", "each a number of sources to generate, deps, apt:PACKAGE or a folder")
 	edit := flag.String("edit", "", "the source to edit in a package or folder (default: the first in src)")
 	work := flag.String("work", "", "a folder to work in and keep (default: a temporary one)")
 	flag.Usage = func() {
@@ -55,8 +59,8 @@ func run(ctx context.Context) error {
 
 	s.rows = strings.Split(*rowList, ",")
 	for _, name := range s.rows {
-		if !slices.Contains(rowNames(), name) {
-			return fmt.Errorf("there is no row %q; the rows are %s", name, strings.Join(rowNames(), ", "))
+		if !slices.Contains(known, name) {
+			return fmt.Errorf("there is no row %q; the rows are %s", name, strings.Join(known, ", "))
 		}
 	}
 	for _, program := range []*string{&s.ortbuild, &s.cmake} {

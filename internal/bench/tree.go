@@ -20,13 +20,17 @@ type tree struct {
 	sources int    // 0 unless it is generated
 	edited  string // relative to dir
 	defines []string
+	origin  *origin // of its dependencies; nil unless it is the fetchTree
 }
 
 func (t tree) huge() bool { return t.sources >= 10000 }
 
 func obtainTree(ctx context.Context, name, dir, edited string, defines []string) (t tree, err error) {
+	if name == fetchTree {
+		return serveDependencies(ctx, dir)
+	}
 	if count, notNumber := strconv.Atoi(name); notNumber == nil && count > 0 {
-		t = tree{humanize.Comma(int64(count)) + " sources", dir, count, "lib0/src/s0.c", defines}
+		t = tree{humanize.Comma(int64(count)) + " sources", dir, count, "lib0/src/s0.c", defines, nil}
 		return t, generate(dir, count)
 	}
 	t = tree{name: filepath.Base(name), edited: edited, defines: defines}

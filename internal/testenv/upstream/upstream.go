@@ -90,19 +90,24 @@ type Server struct {
 // Meddler stands between a Server and its clients. honest answers as the server would.
 type Meddler func(w http.ResponseWriter, r *http.Request, honest http.Handler)
 
-// Serve starts a server that lasts as long as the test.
-func Serve(t testing.TB) *Server {
-	s := &Server{Dir: t.TempDir()}
-	honest := http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+// Handler serves the files and the git repositories in dir.
+func Handler(dir string) http.Handler {
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		if !r.URL.Query().Has("service") && !strings.HasSuffix(r.URL.Path, "/git-upload-pack") {
-			http.ServeFile(w, r, filepath.Join(s.Dir, r.URL.Path))
+			http.ServeFile(w, r, filepath.Join(dir, r.URL.Path))
 			return
 		}
 		git, _ := exec.LookPath("git")
-		backend := cgi.Handler{Path: git, Args: []string{"http-backend"}, Env: []string{"GIT_PROJECT_ROOT=" + s.Dir, "GIT_HTTP_EXPORT_ALL=1"}}
+		backend := cgi.Handler{Path: git, Args: []string{"http-backend"}, Env: []string{"GIT_PROJECT_ROOT=" + dir, "GIT_HTTP_EXPORT_ALL=1"}}
 		backend.Stderr = &bytes.Buffer{}
 		backend.ServeHTTP(w, r)
 	})
+}
+
+// Serve starts a server that lasts as long as the test.
+func Serve(t testing.TB) *Server {
+	s := &Server{Dir: t.TempDir()}
+	honest := Handler(s.Dir)
 	s.Server = httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		s.mutex.Lock()
 		s.requests = append(s.requests, r.URL.Path)
