@@ -12,7 +12,7 @@ export CGO_ENABLED := 0
 # The tag leaves out the flag library's Markdown renderer, which would add to every start.
 export GOFLAGS := -trimpath -buildvcs=false -tags=urfave_cli_no_docs
 
-.PHONY: build demo test test-race lint docs toolchains install install-data dist clean
+.PHONY: build demo test test-race test-long bench lint docs toolchains install install-data dist clean
 
 build:
 	$(GO) build -ldflags '-s -w -X ortbuild/internal/cli.release=$(VERSION)' -o $(ORTBUILD) .
@@ -28,6 +28,13 @@ test-race: export CGO_ENABLED := 1
 test-race:
 	$(GO) build -race -o bin/race/ortbuild .
 	ORTBUILD_TEST_BINARY=$(CURDIR)/bin/race/ortbuild $(GO) test -race -timeout 60m ./...
+
+test-long: build
+	ORTBUILD_TEST_BINARY=$(ORTBUILD) $(GO) test -timeout 60m -run TestIncrementalEqualsClean . -incremental.rounds 500
+
+# For example: make bench BENCH='-trees 2000 -rows nothing,edit'
+bench: build
+	$(GO) run ./internal/bench -ortbuild $(ORTBUILD) $(BENCH)
 
 lint:
 	$(GO) vet ./...

@@ -31,7 +31,8 @@ func rows() []row {
 		{name: "configure-warm", title: "Configure into a new folder, store warm", goal: goal(0.1), runs: 5, measure: configureWarm},
 		{name: "checkout", title: "Whole build in a fresh checkout, caches warm", goal: goal(0.1), runs: 3, slowForThem: true, measure: freshCheckout},
 		{name: "nothing", title: "Nothing to do", goal: idleGoal, runs: 21, measure: nothingToDo},
-		{name: "edit", title: "One edited source", goal: goal(0.8), runs: 9, measure: editOneSource},
+		{name: "edit", title: "One edited source", goal: goal(0.8), runs: 9, measure: appendToSource("extern int bench_edit%[1]d;\nint bench_edit%[1]d = 1;")},
+		{name: "comment", title: "One edited comment", goal: goal(0.8), runs: 5, measure: appendToSource("/* %d */")},
 	}
 }
 
@@ -108,18 +109,22 @@ func nothingToDo(s *side) (sample, error) {
 	return s.rebuild()
 }
 
-// editOneSource changes the object in a way that no cache has seen, right after the build before.
-func editOneSource(s *side) (sample, error) {
+// appendToSource returns an edit that no cache has seen, made right after the build before.
+func appendToSource(format string) func(*side) (sample, error) {
+	return func(s *side) (sample, error) { return s.edit(format) }
+}
+
+func (s *side) edit(format string) (sample, error) {
 	if err := s.settle(); err != nil {
 		return sample{}, err
 	}
-	original, err := os.ReadFile(filepath.Join(s.tree.dir, s.tree.edited))
+	file := filepath.Join(s.sources, s.tree.edited)
+	text, err := os.ReadFile(file)
 	if err != nil {
 		return sample{}, err
 	}
 	s.edits++
-	edited := fmt.Appendf(original, "\nextern int bench_edit;\nint bench_edit = %d;\n", s.edits)
-	if err := os.WriteFile(filepath.Join(s.sources, s.tree.edited), edited, 0o666); err != nil {
+	if err := os.WriteFile(file, fmt.Appendf(text, "\n"+format+"\n", s.edits), 0o666); err != nil {
 		return sample{}, err
 	}
 	return s.rebuild()

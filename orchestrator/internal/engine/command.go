@@ -99,7 +99,7 @@ func (x *execution) runStep(step action.Step) error {
 
 func (x *execution) runCommands(step action.Step) error {
 	for _, command := range x.job.Commands {
-		if command.Step == step && !inputs.Redundant(x.job.Action, command) {
+		if command.Step == step && !inputs.Redundant(x.job.Action, command) && !inputs.AlreadyIndexed(x.job.Action, command) {
 			if err := x.runCommand(command); err != nil {
 				return err
 			}

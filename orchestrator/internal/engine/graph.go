@@ -20,7 +20,13 @@ var ErrNoGraph = errors.New("the build folder has no usable plan")
 
 // SaveGraph keeps a graph in its build folder, and sets its digests. The graph must not change afterwards.
 func SaveGraph(graph *action.Graph) error {
-	return replaceFile(statePath(graph.BuildDir, graphFile), encodeGraph(graph))
+	data := encodeGraph(graph)
+	if savedGraphDigest(graph.BuildDir) != graph.Digest {
+		if old, err := LoadGraph(graph.BuildDir); err == nil {
+			pruneByGraph(old, graph)
+		}
+	}
+	return replaceFile(statePath(graph.BuildDir, graphFile), data)
 }
 
 // LoadGraph returns what SaveGraph kept, or ErrNoGraph.

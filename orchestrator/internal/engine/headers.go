@@ -110,9 +110,7 @@ func (h *headerCheck) run(deps []*node, sources []*inputs.Source) {
 	for _, n := range distinct(h.probed) {
 		h.items = append(h.items, item{role: probeRole, name: h.build.roots.abstract(n.path)})
 	}
-	if h.pins&pinSource != 0 || h.hints != 0 {
-		h.widenPins(deps)
-	}
+	h.judgePaths(deps, sources)
 }
 
 func (h *headerCheck) consultAll(l *lookup) []*node {
@@ -170,12 +168,32 @@ func (h *headerCheck) judge(file *node, source *inputs.Source) {
 	for _, name := range source.Embeds {
 		h.embed(name, 0)
 	}
-	// A system header that mentions __FILE__ does so for its own path, or in assert, whose text the output shows.
-	if !needs.MapsFileMacro && h.build.roots.holding(file.path) != 0 {
-		if source.FileInCode || needs.DeviceCode && (source.FileInMacro || source.Asserts) {
-			h.pins |= pinSource
-		} else if source.FileInMacro {
-			h.hints |= pinSource
+}
+
+// judgePaths notes how __FILE__ may reach the output. Mostly it arrives as text,
+// or as pieces of text, and a search of the output settles the matter. A system
+// header mentions it only for its own path or in assert, whose text stays whole.
+func (h *headerCheck) judgePaths(deps []*node, sources []*inputs.Source) {
+	needs := h.survey.needs
+	if needs.MapsFileMacro {
+		return
+	}
+	var all pins
+	for _, n := range deps {
+		all |= h.build.roots.holding(n.path)
+	}
+	for i, source := range sources {
+		own := h.build.roots.holding(deps[i].path)
+		asserts := source.Asserts && needs.DeviceCode && !needs.NoAsserts
+		if own == 0 || !source.FileInMacro && !source.FileInCode && !asserts {
+			continue
+		}
+		h.hints = all
+		switch unsearchable := source.FileComputed || needs.DeviceCode; {
+		case unsearchable && source.FileInMacro:
+			h.pins |= all
+		case unsearchable, i == 0 && source.FileInCode:
+			h.pins |= own
 		}
 	}
 }
@@ -192,15 +210,6 @@ func (h *headerCheck) embed(name string, depth int) {
 					h.embed(inner, depth+1)
 				}
 			}
-		}
-	}
-}
-
-// widenPins allows for __FILE__ being expanded in a generated file.
-func (h *headerCheck) widenPins(deps []*node) {
-	if slices.ContainsFunc(deps, func(n *node) bool { return h.build.roots.holding(n.path) == pinBuild }) {
-		if h.hints |= pinBuild; h.pins != 0 {
-			h.pins = pinBoth
 		}
 	}
 }

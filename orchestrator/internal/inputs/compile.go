@@ -118,7 +118,8 @@ func (d *describer) resolveNative(flags []string) {
 }
 
 func (d *describer) define(definition string) {
-	_, value, _ := strings.Cut(definition, "=")
+	name, value, _ := strings.Cut(definition, "=")
+	d.NoAsserts = d.NoAsserts || name == "NDEBUG"
 	if header, ok := headerValue([]byte(value)); ok {
 		d.Search.Named = append(d.Search.Named, header)
 	}

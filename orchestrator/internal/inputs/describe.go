@@ -39,6 +39,8 @@ type Needs struct {
 	MapsFileMacro bool
 	// DeviceCode says that part of the output is compressed, and that some names in it derive from the source's path.
 	DeviceCode bool
+	// NoAsserts says that NDEBUG is defined.
+	NoAsserts bool
 	// FixedClock says that __DATE__ and __TIME__ come from the environment.
 	FixedClock bool
 }

@@ -25,11 +25,11 @@ type Source struct {
 
 	Clock     bool // uses __DATE__ or __TIME__
 	Timestamp bool // uses __TIMESTAMP__
-	// FileInMacro says that a macro mentions the file's path, which then reaches the object as text if at all.
-	FileInMacro bool
-	// FileInCode says that the path may shape the object without appearing in it.
-	FileInCode bool
-	Asserts    bool
+
+	FileInMacro  bool // __FILE__ or its like, in a macro that any file may expand
+	FileInCode   bool // the same, outside macros
+	FileComputed bool // in either place, in a way that may leave no text in the object, as in sizeof
+	Asserts      bool
 }
 
 // Scan reads the text of a C, C++, CUDA or assembly file. The result shares no memory with it.
@@ -117,9 +117,10 @@ func (s *Source) fileMention(text []byte, start, end int) {
 		lineStart -= 1 + len(lineBefore(text, lineStart-1))
 	}
 	before, after := bytes.TrimRight(text[lineStart:start], " \t("), bytes.TrimLeft(text[end:], " \t")
-	measured := bytes.HasSuffix(before, []byte("sizeof")) || bytes.HasSuffix(before, []byte("strlen")) ||
-		len(after) > 0 && (after[0] == '[' || after[0] == '+')
-	if !measured && bytes.HasPrefix(bytes.TrimLeft(before, " \t"), []byte("#")) {
+	lower := bytes.ToLower(before)
+	s.FileComputed = s.FileComputed || bytes.HasSuffix(before, []byte("sizeof")) || bytes.HasSuffix(before, []byte("strlen")) ||
+		bytes.Contains(lower, []byte("constexpr")) || bytes.Contains(lower, []byte("hash")) || len(after) > 0 && (after[0] == '[' || after[0] == '+')
+	if bytes.HasPrefix(bytes.TrimLeft(before, " \t"), []byte("#")) {
 		s.FileInMacro = true
 	} else {
 		s.FileInCode = true

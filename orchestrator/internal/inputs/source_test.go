@@ -15,7 +15,7 @@ func TestScan(t *testing.T) {
 		"/* __TIME__\n * __DATE__\n */ // __FILE__":     {},
 		"puts(\"http://x \" __TIMESTAMP__);":            {Timestamp: true},
 		"#define LOG \\\n  log(__FILE__)":               {FileInMacro: true},
-		"#define BASE (__FILE__ + 4)":                   {FileInCode: true},
+		"#define BASE (__FILE__ + 4)":                   {FileInMacro: true, FileComputed: true},
 		"auto at = std::source_location::current();":    {FileInCode: true},
 		".incbin \"a.bin\", 4\n\t.include \"b.s\"":      {Embeds: []string{"a.bin", "b.s"}},
 		`asm("x:\n.incbin \"a.bin\"\n");`:               {Embeds: []string{"a.bin"}},

@@ -1,0 +1,37 @@
+package engine
+
+import (
+	"testing"
+
+	"ortbuild/internal/action"
+	"ortbuild/internal/testenv"
+)
+
+func TestArchiveIsWhatArAndRanlibMake(t *testing.T) {
+	ar, ranlib := testenv.Need(t, "ar"), testenv.Need(t, "ranlib")
+	p := newProject(t)
+	p.write("a.c", "int main(void) { return 5; }\n")
+	p.compile("a.c", "")
+	archive := p.add(&action.Action{Kind: action.Archive, Dir: p.out, Inputs: p.paths("out/a.c.o"), Outputs: p.paths("out/liba.a")})
+	p.link("app", "out/liba.a", "")
+	// With S the index is left to ranlib. The same bytes come out, so nothing is linked again.
+	for _, step := range [][2]string{{"qcD", "a.c.o liba.a app"}, {"qcDS", "liba.a"}} {
+		archive.Commands = []action.Command{{Args: []string{ar, step[0], "liba.a", "a.c.o"}}, {Args: []string{ranlib, "liba.a"}}}
+		p.build(step[1])
+		p.exits("out/app", 5)
+	}
+}
+
+func TestStaleOutputGoesAlthoughStateWasLost(t *testing.T) {
+	for _, lost := range []string{journalFile, graphFile} {
+		p := checkout(t, nil)
+		p.shell("out/kept", "", "touch out/kept")
+		p.shell("out/stale.h", "", "echo > out/stale.h")
+		p.build("kept stale.h")
+		p.write("out/.ortbuild/"+lost, "")
+		p.actions = p.actions[:1]
+		if _, err := p.try(); err != nil || stat(p.path("out/stale.h")).kind != absent {
+			t.Errorf("without the %s it stays: %v", lost, err)
+		}
+	}
+}
