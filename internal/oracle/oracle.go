@@ -30,8 +30,9 @@ type Tools struct{ CMake, Ortbuild string }
 func Find(t testing.TB) Tools {
 	t.Helper()
 	testenv.Need(t, "ninja")
-	cmake := cmp.Or(os.Getenv("CMAKE"), "cmake")
-	banner, _ := exec.Command(cmake, "--version").Output() // a missing program has no banner
+	// A missing program has no path and then no banner.
+	cmake, _ := exec.LookPath(cmp.Or(os.Getenv("CMAKE"), "cmake"))
+	banner, _ := exec.Command(cmake, "--version").Output()
 	if !bytes.HasPrefix(banner, []byte("cmake version 3.31.")) || !bytes.Contains(banner, []byte("Kitware")) {
 		testenv.Missing(t, "CMake 3.31, on PATH or named by CMAKE")
 	}
@@ -58,7 +59,7 @@ func (tools Tools) Compare(t testing.TB, source string, args ...string) Result {
 	t.Helper()
 	work := t.TempDir()
 	build := filepath.Join(work, "build")
-	args = slices.Concat([]string{"-S", source, "-B", build, "-DCMAKE_INSTALL_PREFIX=" + filepath.Join(work, "prefix")}, args)
+	args = slices.Concat([]string{"-S", source, "-B", build, "-DCMAKE_INSTALL_PREFIX=" + filepath.Join(work, "prefix")}, tools.ignoreOwnPrefix(), args)
 
 	commands, err := tools.cmakeCommands(build, args)
 	if err != nil {
@@ -72,6 +73,16 @@ func (tools Tools) Compare(t testing.TB, source string, args ...string) Result {
 		return Result{len(want), []string{err.Error()}}
 	}
 	return Result{len(want), differences(want, gather(t, commands, source, build))}
+}
+
+// ignoreOwnPrefix keeps searches out of the prefix that CMake itself is installed in, unless that is the system's:
+// the libraries that came with a packaged CMake are no part of the machine that both tools build for.
+func (tools Tools) ignoreOwnPrefix() []string {
+	prefix := filepath.Dir(filepath.Dir(tools.CMake))
+	if prefix == "/" || prefix == "/usr" || prefix == "/usr/local" {
+		return nil
+	}
+	return []string{"-DCMAKE_SYSTEM_IGNORE_PREFIX_PATH=" + prefix}
 }
 
 // Match is Compare for a project in which there must be no difference.
