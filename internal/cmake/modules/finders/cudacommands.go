@@ -92,7 +92,7 @@ func nvccFlags(s *kit.Script, parsed interp.Parsed) []string {
 	}
 	var host []string
 	if variable := "CMAKE_" + cudaHostLanguage(s) + "_FLAGS"; s.Truthy("CUDA_PROPAGATE_HOST_FLAGS") {
-		host = shellWords(s, s.Get(variable)+" "+s.Get(variable+"_"+config))
+		host = value.SplitUnixCommand(s.Get(variable) + " " + s.Get(variable+"_"+config))
 	}
 	if parsed.Has("SHARED") || parsed.Has("MODULE") {
 		host = append(host, s.List("CMAKE_SHARED_LIBRARY_"+cudaHostLanguage(s)+"_FLAGS")...)
@@ -121,7 +121,7 @@ func wrapSources(s *kit.Script, target, format string, parsed interp.Parsed) []s
 		flags = append(flags, fmt.Sprintf("$<$<BOOL:%[1]s>:%[2]s$<JOIN:%[1]s,$<SEMICOLON>%[2]s>>", list, setting[0]))
 	}
 	if parsed.Has("SHARED") || parsed.Has("MODULE") {
-		flags = append(flags, "-D"+s.Query("string", "MAKE_C_IDENTIFIER", target, kit.Answer)+"_EXPORTS")
+		flags = append(flags, "-D"+value.CIdentifier(target)+"_EXPORTS")
 	}
 	mode, extension, folder := "-"+strings.ToLower(format), "."+strings.ToLower(format), s.BinaryPath(".")
 	if format == "OBJ" {
@@ -166,13 +166,13 @@ func selectArchFlags(s *kit.Script, args []string) {
 		}
 		for arch := range strings.FieldsSeq(cmp.Or(named[name], name)) {
 			arch, withPTX := strings.CutSuffix(strings.ReplaceAll(arch, ".", ""), "+PTX")
-			real, virtual, _ := strings.Cut(strings.TrimSuffix(arch, ")"), "(")
-			if kit.Capture(real, `^([0-9]+a?)$`) == "" {
+			binary, virtual, _ := strings.Cut(strings.TrimSuffix(arch, ")"), "(")
+			if kit.Capture(binary, `^([0-9]+a?)$`) == "" {
 				s.Failf("unknown CUDA architecture %s", word)
 			}
-			code, readable = append(code, "-gencode;arch=compute_"+cmp.Or(virtual, real)+",code=sm_"+real), append(readable, "sm_"+real)
+			code, readable = append(code, "-gencode;arch=compute_"+cmp.Or(virtual, binary)+",code=sm_"+binary), append(readable, "sm_"+binary)
 			if wantsPTX || withPTX {
-				ptx = append(ptx, real)
+				ptx = append(ptx, binary)
 			}
 		}
 	}

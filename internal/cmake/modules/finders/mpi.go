@@ -73,10 +73,10 @@ func askWrapper(s *kit.Script, wrapper string) (compile, link flagSet) {
 		return compile, link
 	}
 	if answer := s.Exec(wrapper, "-showme:compile"); answer.OK {
-		return sortFlags(shellWords(s, answer.Stdout)), sortFlags(shellWords(s, s.Exec(wrapper, "-showme:link").Stdout))
+		return sortFlags(value.SplitUnixCommand(answer.Stdout)), sortFlags(value.SplitUnixCommand(s.Exec(wrapper, "-showme:link").Stdout))
 	}
 	// The MPICH family prints one whole command.
-	all := sortFlags(shellWords(s, s.Exec(wrapper, "-show").Stdout))
+	all := sortFlags(value.SplitUnixCommand(s.Exec(wrapper, "-show").Stdout))
 	compile, link = flagSet{includeDirs: all.includeDirs}, flagSet{libraryDirs: all.libraryDirs, libraries: all.libraries}
 	for _, flag := range all.others {
 		if strings.HasPrefix(flag, "-D") || flag == "-pthread" || flag == "-fexceptions" {

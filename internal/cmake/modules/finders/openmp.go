@@ -59,14 +59,14 @@ func askOpenMP(s *kit.Script, language string, flags []string) (link flagSet, da
 	}
 	source := s.Project.BinaryDir + "/CMakeFiles/FindOpenMP/empty.c"
 	s.Write(source, "\n")
-	compiler := kit.Words(s.List(prefix+"COMPILER"), shellWords(s, s.Get(prefix+"COMPILER_ARG1")+" "+s.Get(prefix+"FLAGS")), flags)
+	compiler := kit.Words(s.List(prefix+"COMPILER"), value.SplitUnixCommand(s.Get(prefix+"COMPILER_ARG1")+" "+s.Get(prefix+"FLAGS")), flags)
 	date = kit.Macro(s.Exec(compiler, "-dM", "-E", source).Stdout, "_OPENMP")
 	if flags[0] == "-Xclang" { // the driver does not know, so it adds no runtime
 		return flagSet{libraries: []string{"omp"}}, date
 	}
 	steps := strings.Split(s.Exec(compiler, "-###", source).Stderr, "\n")
 	for _, step := range steps {
-		if set := sortFlags(shellWords(s, step)); strings.HasPrefix(step, " ") && len(set.libraries) > 0 {
+		if set := sortFlags(value.SplitUnixCommand(step)); strings.HasPrefix(step, " ") && len(set.libraries) > 0 {
 			link = set
 		}
 	}

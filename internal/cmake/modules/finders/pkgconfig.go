@@ -14,7 +14,7 @@ import (
 
 func findPkgConfig(s *kit.Script) {
 	s.Set("PKG_CONFIG_VERSION", "1") // of the module's interface, not of the program
-	if words := shellWords(s, s.Env("PKG_CONFIG")); len(words) > 0 && !s.Truthy("PKG_CONFIG_EXECUTABLE") {
+	if words := value.SplitUnixCommand(s.Env("PKG_CONFIG")); len(words) > 0 && !s.Truthy("PKG_CONFIG_EXECUTABLE") {
 		s.SetCache("PKG_CONFIG_EXECUTABLE", cmp.Or(s.Locate("find_program", words[:1]), words[0]), "FILEPATH", "pkg-config executable", true)
 		s.SetCache("PKG_CONFIG_ARGN", value.Join(words[1:]), "STRING", "Arguments to supply to pkg-config", false)
 	}
@@ -30,16 +30,8 @@ func findPkgConfig(s *kit.Script) {
 	s.Function("pkg_get_variable", 3, func(s *kit.Script, args []string) {
 		parsed := s.Parse("pkg_get_variable", interp.Keywords{Multi: "DEFINE_VARIABLES"}, args[3:])
 		answer := newPkgConfig(s, parsed).ask(kit.Each("--define-variable=", parsed.Values("DEFINE_VARIABLES")), "--variable="+args[2], args[1])
-		s.SetList(args[0], shellWords(s, answer.Stdout))
+		s.SetList(args[0], value.SplitUnixCommand(answer.Stdout))
 	})
-}
-
-// shellWords divides text as a POSIX shell would.
-func shellWords(s *kit.Script, text string) []string {
-	if text == "" {
-		return nil
-	}
-	return value.Split(s.Query("separate_arguments", kit.Answer, "UNIX_COMMAND", text))
 }
 
 // pkgConfig runs pkg-config with the search path that a call implies.
@@ -121,7 +113,7 @@ func pkgConfigHints(s *kit.Script, module string) flagSet {
 		return flagSet{}
 	}
 	s.Run("find_package", "PkgConfig", "QUIET")
-	return sortFlags(shellWords(s, newPkgConfig(s, interp.Parsed{}).ask("--cflags", "--libs", module).Stdout))
+	return sortFlags(value.SplitUnixCommand(newPkgConfig(s, interp.Parsed{}).ask("--cflags", "--libs", module).Stdout))
 }
 
 // moduleQuery splits "name>=1.2" into the name and the requirement as pkg-config spells it.
@@ -180,7 +172,7 @@ func checkModules(s *kit.Script, args []string, firstOnly bool) {
 		p.publish(own+"_VERSION", []string{found[name]})
 		p.publish(prefix+"_MODULE_NAME", []string{name})
 		for _, variable := range []string{"prefix", "includedir", "libdir"} {
-			p.publish(own+"_"+strings.ToUpper(variable), shellWords(s, p.ask("--variable="+variable, name).Stdout))
+			p.publish(own+"_"+strings.ToUpper(variable), value.SplitUnixCommand(p.ask("--variable="+variable, name).Stdout))
 		}
 	}
 	p.publishFlags(prefix+"_STATIC", kit.Words("--static", names))
@@ -202,7 +194,7 @@ func (p pkgConfig) publish(name string, words []string) {
 }
 
 func (p pkgConfig) publishFlags(prefix string, query []string) {
-	compileWords, linkWords := shellWords(p.Script, p.ask("--cflags", query).Stdout), shellWords(p.Script, p.ask("--libs", query).Stdout)
+	compileWords, linkWords := value.SplitUnixCommand(p.ask("--cflags", query).Stdout), value.SplitUnixCommand(p.ask("--libs", query).Stdout)
 	compile, link := sortFlags(compileWords), sortFlags(linkWords)
 	for ending, words := range map[string][]string{
 		"CFLAGS": compileWords, "INCLUDE_DIRS": compile.includeDirs, "CFLAGS_OTHER": compile.others,

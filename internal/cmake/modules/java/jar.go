@@ -51,17 +51,13 @@ func addJar(s *kit.Script, args []string) {
 	for _, link := range files[1:] {
 		j.link(link)
 	}
-	if s.Truthy("CMAKE_JNI_TARGET") {
-		link := stem + ".jar"
-		if len(files) == 1 {
-			link = ""
-		}
-		defer s.SetProperties(j.target, "JNI_SYMLINK", link)
-	}
 	s.Run("add_custom_command", "OUTPUT", j.file, "BYPRODUCTS", files[1:], j.steps, "DEPENDS", j.depends, "VERBATIM",
 		"WORKING_DIRECTORY", s.SourcePath("."), "COMMENT", "Building "+path.Base(j.file))
 	s.Run("add_custom_target", j.target, "ALL", "DEPENDS", j.file)
 	s.SetProperties(j.target, "JAR_FILE", j.file, "INSTALL_FILES", value.Join(files), "CLASSDIR", j.classes)
+	if s.Truthy("CMAKE_JNI_TARGET") {
+		s.SetProperties(j.target, "JNI_SYMLINK", value.Join(files[1:]))
+	}
 	j.declareHeaders()
 }
 

@@ -15,6 +15,7 @@ type Verdict struct {
 	Name        string
 	Required    []string // variables that must be true; the first one's value is shown
 	Version     string   // "" when unknown
+	HasVersion  bool     // the module gave a version, so that "" suits no request
 	IgnoreRange bool     // the module can only check the lower end of a range
 	Components  bool     // check <Name>_<component>_FOUND
 	ConfigMode  bool     // the module wraps find_package(CONFIG)
@@ -39,6 +40,9 @@ func (s *Script) Conclude(v Verdict) bool {
 		components, absent = s.componentReport(v.Name)
 	}
 	versionOK, versionNote := s.CheckVersion(v.Name, v.Version, v.IgnoreRange)
+	if v.HasVersion && v.Version == "" && s.Truthy(v.Name+"_FIND_VERSION_COUNT") {
+		versionOK = false
+	}
 	found := len(missing)+len(absent) == 0 && versionOK
 	s.SetBool(v.Name+"_FOUND", found)
 	s.SetBool(strings.ToUpper(v.Name)+"_FOUND", found)
@@ -52,7 +56,7 @@ func (s *Script) Conclude(v Verdict) bool {
 	case found:
 		s.ReportFound(v.Name, sentence("Found "+v.Name+":", shown, versionNote, components),
 			fmt.Sprintf("%s[%s][v%s(%s)]", details, components, v.Version, s.Get(v.Name+"_FIND_VERSION")))
-	case !versionOK && v.Version != "":
+	case !versionOK:
 		s.reportMissing(v, sentence(headline+":", versionNote, "(found "+cmp.Or(shown, "nothing else")+")"), nil)
 	default:
 		s.reportMissing(v, sentence(headline, "(missing: "+strings.Join(slices.Concat(missing, absent), " ")+")", versionNote), missing)
@@ -110,8 +114,10 @@ func (s *Script) CheckVersion(name, version string, ignoreRange bool) (suitable 
 		parts := strings.Split(version, ".")
 		parts = parts[:min(len(parts), strings.Count(wanted, ".")+1)]
 		suitable = value.CompareVersions(strings.Join(parts, "."), wanted) == 0
-		met = fmt.Sprintf("required is exact version %q", wanted)
-		unmet = met
+		if suitable {
+			return true, fmt.Sprintf("(found suitable exact version %q)", version)
+		}
+		unmet = fmt.Sprintf("required is exact version %q", wanted)
 	}
 	if suitable {
 		return true, fmt.Sprintf("(found suitable version %q, %s)", version, met)

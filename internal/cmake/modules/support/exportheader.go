@@ -7,6 +7,7 @@ import (
 	"ortbuild/internal/cmake/interp"
 	"ortbuild/internal/cmake/model"
 	"ortbuild/internal/cmake/modules/kit"
+	"ortbuild/internal/cmake/value"
 )
 
 // exportHeader gives the macros that GenerateExportHeader documents. A word in braces is filled in.
@@ -91,10 +92,9 @@ func generateExportHeader(s *kit.Script, args []string) {
 		s.Warnf("generate_export_header is only for libraries that are built, and %s is none", args[0])
 		return
 	}
-	identifier := func(text string) string { return s.Query("string", "MAKE_C_IDENTIFIER", text, kit.Answer) }
 	base := cmp.Or(parsed.Value("BASE_NAME"), args[0])
 	macro := func(keyword, ending string) string {
-		return identifier(parsed.Value("PREFIX_NAME") + cmp.Or(parsed.Value(keyword), strings.ToUpper(base)+ending))
+		return value.CIdentifier(parsed.Value("PREFIX_NAME") + cmp.Or(parsed.Value(keyword), strings.ToUpper(base)+ending))
 	}
 	var exported, imported, hidden string
 	switch visibility := hasHiddenVisibility(s); {
@@ -117,7 +117,7 @@ func generateExportHeader(s *kit.Script, args []string) {
 		"{guard}", cmp.Or(parsed.Value("INCLUDE_GUARD_NAME"), export+"_H"), "{static}", macro("STATIC_DEFINE", "_STATIC_DEFINE"),
 		"{export}", export, "{noExport}", macro("NO_EXPORT_MACRO_NAME", "_NO_EXPORT"),
 		"{deprecated}", macro("DEPRECATED_MACRO_NAME", "_DEPRECATED"), "{noDeprecated}", macro("NO_DEPRECATED_MACRO_NAME", "_NO_DEPRECATED"),
-		"{building}", identifier(cmp.Or(target.Props.Get("DEFINE_SYMBOL"), args[0]+"_EXPORTS")),
+		"{building}", value.CIdentifier(cmp.Or(target.Props.Get("DEFINE_SYMBOL"), args[0]+"_EXPORTS")),
 		"{exported}", exported, "{imported}", imported, "{hidden}", hidden, "{deprecation}", deprecation,
 		"{dropDeprecated}", dropDeprecated, "{custom}", s.Get(parsed.Value("CUSTOM_CONTENT_FROM_VARIABLE")),
 	).Replace(exportHeader))

@@ -31,7 +31,8 @@ func handleStandardArgs(s *kit.Script, args []string) {
 	verdict := kit.Verdict{Name: args[0], IgnoreRange: true}
 	if slices.Contains(strings.Fields(keywords.Flags+" "+keywords.Single+" "+keywords.Multi), args[1]) {
 		parsed := s.Parse("find_package_handle_standard_args", keywords, args[1:])
-		verdict.Required, verdict.Version = parsed.Values("REQUIRED_VARS"), s.Found(parsed.Value("VERSION_VAR"))
+		verdict.Required = parsed.Values("REQUIRED_VARS")
+		verdict.Version, verdict.HasVersion = s.Lookup(parsed.Value("VERSION_VAR"))
 		verdict.IgnoreRange = !parsed.Has("HANDLE_VERSION_RANGE")
 		verdict.Components, verdict.ConfigMode = parsed.Has("HANDLE_COMPONENTS"), parsed.Has("CONFIG_MODE")
 		verdict.Headline, verdict.Reason = parsed.Value("FAIL_MESSAGE"), parsed.Value("REASON_FAILURE_MESSAGE")
