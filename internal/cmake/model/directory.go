@@ -143,5 +143,6 @@ func (d *Directory) AddName(name string, target *Target) {
 		d.local[name] = target
 	} else {
 		d.Project.byName[name] = target
+		delete(d.local, name) // an alias may take the name of an imported target
 	}
 }

@@ -112,6 +112,9 @@ func nvccFlags(s *kit.Script, parsed interp.Parsed) []string {
 
 // wrapSources adds a command that runs nvcc for each .cu file, and returns the outputs.
 func wrapSources(s *kit.Script, target, format string, parsed interp.Parsed) []string {
+	if s.Truthy("CUDA_BUILD_CUBIN") {
+		s.Fail(s.Unsupported("CUDA_BUILD_CUBIN"))
+	}
 	s.Run("include_directories", s.List("CUDA_INCLUDE_DIRS"))
 	flags := kit.Words(nvccFlags(s, parsed), "-DNVCC", kit.Each("-I", kit.Words(s.List("CUDA_NVCC_INCLUDE_DIRS_USER"), s.List("CUDA_INCLUDE_DIRS"))))
 	for _, setting := range [][2]string{{"-I", "INCLUDE_DIRECTORIES"}, {"-D", "COMPILE_DEFINITIONS"}} {

@@ -87,12 +87,15 @@ func findOpenGL(s *kit.Script) {
 }
 
 // x11Parts lists each library as "name header needs...". A header is under X11/ unless it names xcb or xkbcommon.
-const x11Parts = `X11 Xlib.h,ICE ICE/ICE.h,SM SM/SM.h ICE,Xau Xauth.h,Xaw Xaw/Intrinsic.h Xext Xmu Xt Xpm X11,Xcomposite extensions/Xcomposite.h X11,` +
+const x11Parts = `X11 Xlib.h,ICE ICE/ICE.h,SM SM/SM.h,Xau Xauth.h,Xaw Xaw/Intrinsic.h Xext Xmu Xt Xpm X11,Xcomposite extensions/Xcomposite.h X11,` +
 	`Xdamage extensions/Xdamage.h X11,Xdmcp Xdmcp.h,Xext extensions/Xext.h X11,Xfixes extensions/Xfixes.h X11,Xrender extensions/Xrender.h X11,` +
 	`Xcursor Xcursor/Xcursor.h Xrender Xfixes X11,Xft Xft/Xft.h Xrender X11,Xi extensions/XInput.h Xext X11,Xinerama extensions/Xinerama.h Xext X11,` +
 	`Xt Intrinsic.h ICE SM X11,Xmu Xmu/Xmu.h Xt Xext X11,Xpm xpm.h X11,Xrandr extensions/Xrandr.h Xrender X11,Xss extensions/scrnsaver.h Xext X11,` +
 	`Xtst extensions/XTest.h Xi Xext X11,Xv extensions/Xvlib.h Xext X11,Xxf86vm extensions/xf86vmode.h X11,xkbfile extensions/XKBfile.h X11,` +
 	`xcb xcb/xcb.h,X11_xcb Xlib-xcb.h xcb X11,xkbcommon xkbcommon/xkbcommon.h`
+
+// x11Headers lists the parts that have no library of their own.
+const x11Headers = "Xkb XKBlib.h,Xutil Xutil.h,Xshape extensions/shape.h,XShm extensions/XShm.h,XSync extensions/sync.h,dpms extensions/dpms.h"
 
 func findX11(s *kit.Script) {
 	var includes []string
@@ -112,8 +115,21 @@ func findX11(s *kit.Script) {
 			targets = append(targets, kit.Imported{Name: "X11::" + name, Location: file, Includes: include, Links: needs})
 		}
 	}
-	for name, header := range map[string]string{"Xkb": "XKBlib.h", "Xshape": "extensions/shape.h", "XShm": "extensions/XShm.h", "Xutil": "Xutil.h"} {
-		s.SetBool("X11_"+name+"_FOUND", s.FindPath("X11_"+name+"_INCLUDE_PATH", "X11/"+header) != "")
+	for row := range strings.SplitSeq(x11Headers, ",") {
+		name, header, _ := strings.Cut(row, " ")
+		include := s.FindPath("X11_"+name+"_INCLUDE_PATH", "X11/"+header)
+		s.SetBool("X11_"+name+"_FOUND", include != "")
+		if include != "" && (name == "Xkb" || name == "Xutil") {
+			targets = append(targets, kit.Imported{Name: "X11::" + name, Includes: include, Links: "X11::X11"})
+		}
+	}
+	xftNeeds := ""
+	if s.Truthy("X11_Xft_FOUND") {
+		s.Run("find_package", "Fontconfig", "QUIET")
+		s.Run("find_package", "Freetype", "QUIET")
+		if s.Truthy("Fontconfig_FOUND") && s.Truthy("Freetype_FOUND") {
+			xftNeeds = ";Fontconfig::Fontconfig;Freetype::Freetype"
+		}
 	}
 	if !s.Conclude(kit.Verdict{Name: "X11", Required: []string{"X11_X11_INCLUDE_PATH", "X11_X11_LIB"}, Components: true}) {
 		return
@@ -125,6 +141,9 @@ func findX11(s *kit.Script) {
 		target.Links = strings.Join(slices.DeleteFunc(kit.Expand([]string{target.Links}), func(need string) bool {
 			return !s.Truthy(strings.Replace(need, "::", "_", 1) + "_FOUND")
 		}), ";")
+		if target.Name == "X11::Xft" {
+			target.Links += xftNeeds
+		}
 		s.Import(target)
 	}
 }
