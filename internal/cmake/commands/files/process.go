@@ -99,7 +99,11 @@ func executeProcess(call *interp.Call) error {
 		pipeline[i] = proc.Spec{Args: command, Dir: dir, Stdout: stdout, Stderr: stderr}
 	}
 	var exits []proc.Exit
-	if pipeline[0].Stdin, err = processInput(call, dir, options.Value("INPUT_FILE")); err == nil {
+	switch pipeline[0].Stdin, err = processInput(call, dir, options.Value("INPUT_FILE")); {
+	case err != nil:
+	case doneByHost(call, pipeline):
+		exits = []proc.Exit{{}}
+	default:
 		exits, err = call.Host.Run(pipeline, timeout)
 	}
 	if interrupted := call.Context().Err(); interrupted != nil {
