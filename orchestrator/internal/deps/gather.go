@@ -72,7 +72,7 @@ func (s *Session) each(entries []*Entry, get func(*Entry, source.Spec) error) er
 			continue
 		}
 		// What a nested build reported may be older than an update.
-		if known := entry.Commit+entry.SHA256 != ""; known && !(s.Unpinned && entry.Nested) && fetch.LocalInputs(spec) == nil {
+		if known := entry.Commit+entry.SHA256 != ""; known && (!s.Unpinned || !entry.Nested) && fetch.LocalInputs(spec) == nil {
 			spec = pinned(spec, entry.Commit, entry.SHA256)
 		}
 		running.Go(func() {
