@@ -56,6 +56,7 @@ type testingKey struct{}
 //	ortbuild, cmake, ctest   short for exec with that name
 //	needs PROGRAM...         skip without them, or fail under CI=true
 //	status N PROGRAM ARGS    run a program and require its exit status
+//	crossbuild GOOS FILE     build ortbuild itself for another system
 //	copytree FROM TO         copy a folder, such as $TESTDATA/demo
 func scriptCommands() map[string]func(*testscript.TestScript, bool, []string) {
 	commands := map[string]func(*testscript.TestScript, bool, []string){
@@ -67,6 +68,13 @@ func scriptCommands() map[string]func(*testscript.TestScript, bool, []string) {
 		"status": func(ts *testscript.TestScript, _ bool, args []string) {
 			if got := exitStatus(ts, args[1], args[2:]); strconv.Itoa(got) != args[0] {
 				ts.Fatalf("exit status %d, want %s", got, args[0])
+			}
+		},
+		"crossbuild": func(ts *testscript.TestScript, _ bool, args []string) {
+			build := exec.Command("go", "build", "-ldflags=-w", "-o", ts.MkAbs(args[1]), ".")
+			build.Env = append(os.Environ(), "GOOS="+args[0], "CGO_ENABLED=0")
+			if output, err := build.CombinedOutput(); err != nil {
+				ts.Fatalf("%v\n%s", err, output)
 			}
 		},
 		"copytree": func(ts *testscript.TestScript, _ bool, args []string) {

@@ -3,6 +3,7 @@ package toolchain
 import (
 	"ortbuild/internal/cmake/vars"
 	"ortbuild/platforms"
+	"ortbuild/toolchain/internal/identify"
 	"ortbuild/toolchain/internal/kits"
 )
 
@@ -19,6 +20,9 @@ func FindKit(world vars.World, target platforms.Target, given func(variable stri
 func AndroidToolchainFile(world vars.World, root string) (string, error) {
 	return kits.AndroidToolchainFile(world, root)
 }
+
+// IsMicrosoftStyle reports whether a program's name is that of cl or clang-cl.
+func IsMicrosoftStyle(compiler string) bool { return identify.TakesMicrosoftFlags([]string{compiler}) }
 
 // FindJavaCompiler returns the real path of the JDK's javac.
 func FindJavaCompiler(world vars.World) (string, error) { return kits.JDK(world) }

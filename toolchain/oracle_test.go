@@ -23,7 +23,7 @@ func TestCommandsAreCMakes(t *testing.T) {
 			t.Fatal(err)
 		}
 	}
-	standInForXcode(t)
+	standIns(t)
 	const noLibc = "CMAKE_TRY_COMPILE_TARGET_TYPE=STATIC_LIBRARY "
 	apple := func(triple, sdk string) (defines string) {
 		for _, language := range []string{"C", "CXX", "OBJC", "OBJCXX"} {
@@ -37,6 +37,7 @@ func TestCommandsAreCMakes(t *testing.T) {
 		{"clang-cl", "clang-cl", "clang-cl", noLibc + "CMAKE_SYSTEM_NAME=Windows"},
 		{"clang-cl-release", "clang-cl", "clang-cl", noLibc + "CMAKE_SYSTEM_NAME=Windows CMAKE_BUILD_TYPE=RelWithDebInfo " +
 			"CMAKE_C_COMPILER_TARGET=aarch64-pc-windows-msvc CMAKE_CXX_COMPILER_TARGET=aarch64-pc-windows-msvc"},
+		{"cl", "cl", "cl", noLibc + "CMAKE_SYSTEM_NAME=Windows CMAKE_INTERPROCEDURAL_OPTIMIZATION=ON"},
 		{"clang-for-msvc", "clang", "clang++", noLibc + "CMAKE_SYSTEM_NAME=Windows " +
 			"CMAKE_C_COMPILER_TARGET=x86_64-pc-windows-msvc CMAKE_CXX_COMPILER_TARGET=x86_64-pc-windows-msvc"},
 		{"macos", "clang", "clang++", apple("arm64-apple-macos11", "MacOSX13.0") +
@@ -51,6 +52,9 @@ func TestCommandsAreCMakes(t *testing.T) {
 	} {
 		t.Run(test.name, func(t *testing.T) {
 			t.Parallel()
+			if test.c == "cl" {
+				testenv.Need(t, "clang-cl")
+			}
 			c, cxx := testenv.Need(t, test.c), testenv.Need(t, test.cxx)
 			args := []string{"-DCMAKE_C_COMPILER=" + c, "-DCMAKE_CXX_COMPILER=" + cxx, "-DCMAKE_OBJC_COMPILER=" + c, "-DCMAKE_OBJCXX_COMPILER=" + cxx}
 			for define := range strings.FieldsSeq(test.defines) {
@@ -67,11 +71,15 @@ func TestCommandsAreCMakes(t *testing.T) {
 	}
 }
 
-// standInForXcode puts on PATH the programs that CMake expects of a Mac.
-func standInForXcode(t *testing.T) {
+// standIns puts on PATH the programs that CMake expects of a Mac, and a clang-cl that passes for cl.
+func standIns(t *testing.T) {
 	folder := t.TempDir()
 	for name, script := range map[string]string{
 		"sw_vers": "echo 13.0", "lipo": `exec llvm-lipo "$@"`, "install_name_tool": `exec llvm-install-name-tool "$@"`,
+		"lib": `exec llvm-lib "$@"`, "link": `exec lld-link "$@"`,
+		// clang-cl would take a source's absolute path for a flag.
+		"cl": `for word; do shift; case $word in *.c|*.cpp|*.cxx) source=$word ;; *) set -- "$@" "$word" ;; esac; done
+			exec clang-cl -w -U__clang__ -fms-compatibility-version=19.38.33135 "$@" -- "$source"`,
 	} {
 		if err := os.WriteFile(filepath.Join(folder, name), []byte("#!/bin/sh\n"+script+"\n"), 0o755); err != nil {
 			t.Fatal(err)

@@ -3,10 +3,13 @@ package options
 import (
 	"cmp"
 	"maps"
+	"path"
 	"runtime"
 	"slices"
+	"strings"
 
 	"ortbuild/internal/cmake/interp"
+	"ortbuild/internal/cmake/model"
 	"ortbuild/internal/request"
 	"ortbuild/platforms"
 	"ortbuild/toolchain"
@@ -15,8 +18,12 @@ import (
 // applyPlatform finds the tools that the flags call for, before any of the project's files run.
 func (r *Resolved) applyPlatform(world World, c request.Configuration, _ *Profile) error {
 	searcher := interp.Searcher{Machine: world}
+	kept := keptValues(world, c)
 	given := func(name string) string {
 		preset, _ := r.Lookup(name)
+		if entry := kept[name]; entry != nil && preset.Value == "" {
+			preset.Value = entry.Value
+		}
 		return cmp.Or(Given(c, name), preset.Value)
 	}
 	if slices.Contains(c.Features, "java") && given("JAVA_HOME")+given("Java_JAVAC_EXECUTABLE") == "" {
@@ -73,21 +80,46 @@ func platformName(searcher interp.Searcher, c request.Configuration, given func(
 		return "", "", request.Usagef("--wasm and --platform %s name different platforms", c.Platform)
 	case wasm:
 		return "wasm", "--wasm", nil
-	case c.Platform != "" || runtime.GOOS != "windows":
+	case c.Platform != "":
 		return c.Platform, "--platform " + c.Platform, nil
 	}
-	// On Windows a compiler is seldom on PATH, and Visual Studio's is meant.
-	chosen := given("CMAKE_C_COMPILER") + given("CMAKE_CXX_COMPILER") + given("CMAKE_TOOLCHAIN_FILE") + searcher.Getenv("CC") + searcher.Getenv("CXX")
-	architecture := given("CMAKE_GENERATOR_PLATFORM")
-	if chosen != "" || architecture == "" && searcher.FindProgram([]string{"cl", "c++", "g++", "clang++"}) != "" {
-		return "", "", nil
+	return microsoftPlatform(searcher, given), "Visual Studio", nil
+}
+
+// microsoftPlatform returns the platform that is meant when the compiler is, or
+// will be, one of Microsoft's family: they need its environment, and -A names their processor.
+func microsoftPlatform(searcher interp.Searcher, given func(string) string) string {
+	architecture, compiler := given("CMAKE_GENERATOR_PLATFORM"), cmp.Or(given("CMAKE_CXX_COMPILER"), given("CMAKE_C_COMPILER"))
+	if runtime.GOOS != "windows" && (architecture == "" || compiler == "") || given("CMAKE_TOOLCHAIN_FILE") != "" {
+		return ""
 	}
-	name = "windows-" + platforms.CPU(cmp.Or(architecture, platforms.Host().Processor))
-	if target, _ = platforms.FindTarget(name); architecture == "" {
-		// A project may need no compiler at all. One that does will say so.
-		if _, err := toolchain.FindKit(searcher, target, given); err != nil {
-			return "", "", nil
-		}
+	if compiler = cmp.Or(compiler, searcher.Getenv("CXX"), searcher.Getenv("CC")); compiler != "" && !toolchain.IsMicrosoftStyle(compiler) {
+		return ""
 	}
-	return name, "Visual Studio", nil
+	architecture, _, _ = strings.Cut(architecture, ",")
+	name := "windows-" + platforms.CPU(cmp.Or(architecture, platforms.Host().Processor))
+	if architecture != "" {
+		return name
+	}
+	if searcher.Getenv("INCLUDE") != "" || compiler == "" && searcher.FindProgram([]string{"c++", "g++", "clang++"}) != "" {
+		return ""
+	}
+	// A project may need no compiler at all. One that does will say so.
+	target, _ := platforms.FindTarget(name)
+	if _, err := toolchain.FindKit(searcher, target, given); err != nil {
+		return ""
+	}
+	return name
+}
+
+// keptValues returns what CMake's command line left in the folder. Only Windows
+// needs it this early, to set up the environment of the compiler that was chosen then.
+func keptValues(world World, c request.Configuration) model.Cache {
+	if runtime.GOOS != "windows" || c.CMake == nil || c.Fresh {
+		return nil
+	}
+	file := path.Join(c.BuildDir, CacheFile)
+	data, _ := world.ReadFile(file) // a new folder has none
+	cache, _ := ParseCache(file, data)
+	return cache
 }

@@ -89,7 +89,7 @@ func Run(ctx context.Context, query Query, env []string) (*Compiler, error) {
 	switch {
 	case query.Language == "CUDA":
 		compiler = s.nvcc(query)
-	case takesMicrosoftFlags(query.Command):
+	case TakesMicrosoftFlags(query.Command):
 		compiler = s.microsoft(query)
 	default:
 		compiler = s.gnu(query)

@@ -5,7 +5,8 @@ import (
 	"strings"
 )
 
-func takesMicrosoftFlags(command []string) bool {
+// TakesMicrosoftFlags reports whether a command runs cl or clang-cl.
+func TakesMicrosoftFlags(command []string) bool {
 	return slices.ContainsFunc(command, func(word string) bool {
 		name := baseName(word)
 		return name == "cl" || strings.Contains(name, "clang-cl") || word == "--driver-mode=cl"

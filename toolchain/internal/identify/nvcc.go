@@ -112,7 +112,7 @@ func (s session) readDryRun(toolkit *Toolkit, output string, query Query) *Compi
 		toolkit.Runtime = "SHARED"
 	}
 	hostQuery := Query{Language: "CXX", NoLink: query.NoLink, LinkFlags: query.LinkFlags}
-	if takesMicrosoftFlags(preprocess[:1]) {
+	if TakesMicrosoftFlags(preprocess[:1]) {
 		hostQuery.Command = []string{s.lookPath(preprocess[0])}
 		host := s.microsoft(hostQuery)
 		host.Inputs = append(host.Inputs, hostQuery.Command[0])

@@ -120,7 +120,7 @@ func record(in *interp.Interp, found *candidate) (saved, error) {
 		}
 	}
 	if language == "CUDA" && found.compiler != nil {
-		return r.saved, checkCUDA(r.scope, found.compiler)
+		return r.saved, checkCUDA(r, found.compiler)
 	}
 	return r.saved, nil
 }

@@ -2,6 +2,7 @@ package languages
 
 import (
 	"cmp"
+	"path"
 	"slices"
 	"strings"
 
@@ -27,7 +28,7 @@ func chooseCUDAHost(s scope) error {
 }
 
 // checkCUDA settles the architectures, and explains the two usual reasons why nvcc cannot build.
-func checkCUDA(s scope, nvcc *toolchain.Compiler) error {
+func checkCUDA(s recorder, nvcc *toolchain.Compiler) error {
 	toolkit := nvcc.CUDA
 	if nvcc.Version == "" {
 		return s.Unsupported("compiling CUDA with " + s.Get("CMAKE_CUDA_COMPILER") + ", which is not nvcc,")
@@ -41,6 +42,7 @@ func checkCUDA(s scope, nvcc *toolchain.Compiler) error {
 		}
 	}
 	const name = "CMAKE_CUDA_ARCHITECTURES"
+	s.Set(name+"_NATIVE", nativeArchitectures(s.scope))
 	if s.Get(name) == "" {
 		initial := s.Getenv("CUDAARCHS")
 		if initial == "" && s.PolicyIsNew(104) {
@@ -61,4 +63,20 @@ func checkCUDA(s scope, nvcc *toolchain.Compiler) error {
 		}
 	}
 	return nil
+}
+
+// nativeArchitectures lists the GPUs of this machine. Without a driver it runs nothing.
+func nativeArchitectures(s scope) string {
+	if !s.Exists("/dev/nvidiactl") && !s.Exists("/dev/dxg") && !s.Truthy("CMAKE_HOST_WIN32") {
+		return ""
+	}
+	query := s.FindProgram([]string{"__nvcc_device_query"}, path.Dir(s.RealPath(s.Get("CMAKE_CUDA_COMPILER"))))
+	if query == "" {
+		return ""
+	}
+	numbers := strings.FieldsFunc(s.Output(query), func(r rune) bool { return r < '0' || r > '9' })
+	for i := range numbers {
+		numbers[i] += "-real"
+	}
+	return value.Join(slices.Compact(numbers))
 }

@@ -1,0 +1,58 @@
+package kits
+
+import (
+	"maps"
+	"path"
+	"strings"
+	"testing"
+
+	"ortbuild/platforms"
+)
+
+// studioMachine is a Windows machine on which Visual Studio is installed but not on PATH.
+type studioMachine struct{ installed bool }
+
+func (studioMachine) Getenv(name string) string {
+	return map[string]string{"ProgramFiles(x86)": "C:/Programs"}[name]
+}
+func (studioMachine) Exists(string) bool          { return false }
+func (studioMachine) RealPath(path string) string { return path }
+func (studioMachine) Names(string) []string       { return nil }
+
+func (studioMachine) FindProgram(names []string, hints ...string) string {
+	if names[0] == "vswhere" && hints[0] == "C:/Programs/Microsoft Visual Studio/Installer" {
+		return hints[0] + "/vswhere.exe"
+	}
+	return ""
+}
+
+func (m studioMachine) Output(args ...string) string {
+	switch line := strings.Join(args, " "); {
+	case path.Base(args[0]) == "vswhere.exe" && m.installed && strings.Contains(line, "VC.Tools.ARM64"):
+		return `C:\VS 2022`
+	case strings.Contains(line, `C:\VS 2022\VC\Auxiliary\Build\vcvarsall.bat amd64_arm64`):
+		return "INCLUDE=C:\\inc\r\nPath=C:\\bin;C:\\Windows\r\nMY_TOKEN=secret\r\n"
+	}
+	return ""
+}
+
+func TestVisualStudioIsSetUpForTheTarget(t *testing.T) {
+	host, nothing := platforms.Machine{System: "Windows", Processor: "AMD64"}, func(string) string { return "" }
+	target, _ := platforms.FindTarget("windows-aarch64")
+	kit, err := Find(studioMachine{installed: true}, host, target, nothing)
+	if err != nil {
+		t.Fatal(err)
+	}
+	if want := map[string]string{"INCLUDE": `C:\inc`, "PATH": `C:\bin;C:\Windows`}; !maps.Equal(kit.Env, want) {
+		t.Errorf("environment %q, want %q", kit.Env, want)
+	}
+	if want := map[string]string{
+		"CMAKE_C_COMPILER": "cl", "CMAKE_CXX_COMPILER": "cl", "CMAKE_GENERATOR_PLATFORM": "ARM64",
+		"CMAKE_SYSTEM_NAME": "Windows", "CMAKE_SYSTEM_PROCESSOR": "ARM64",
+	}; !maps.Equal(kit.Variables, want) {
+		t.Errorf("variables %q, want %q", kit.Variables, want)
+	}
+	if _, err := Find(studioMachine{}, host, target, nothing); err == nil || !strings.Contains(err.Error(), "Desktop development with C++") {
+		t.Errorf("without Visual Studio the error is %v", err)
+	}
+}
