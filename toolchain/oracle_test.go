@@ -37,7 +37,8 @@ func TestCommandsAreCMakes(t *testing.T) {
 		{"clang-cl", "clang-cl", "clang-cl", noLibc + "CMAKE_SYSTEM_NAME=Windows"},
 		{"clang-cl-release", "clang-cl", "clang-cl", noLibc + "CMAKE_SYSTEM_NAME=Windows CMAKE_BUILD_TYPE=RelWithDebInfo " +
 			"CMAKE_C_COMPILER_TARGET=aarch64-pc-windows-msvc CMAKE_CXX_COMPILER_TARGET=aarch64-pc-windows-msvc"},
-		{"cl", "cl", "cl", noLibc + "CMAKE_SYSTEM_NAME=Windows CMAKE_INTERPROCEDURAL_OPTIMIZATION=ON"},
+		// Away from Windows CMake takes cl's linker for GNU ld, and would spell a whole archive for that.
+		{"cl", "cl", "cl", noLibc + "CMAKE_SYSTEM_NAME=Windows CMAKE_INTERPROCEDURAL_OPTIMIZATION=ON HOW=DEFAULT"},
 		{"clang-for-msvc", "clang", "clang++", noLibc + "CMAKE_SYSTEM_NAME=Windows " +
 			"CMAKE_C_COMPILER_TARGET=x86_64-pc-windows-msvc CMAKE_CXX_COMPILER_TARGET=x86_64-pc-windows-msvc"},
 		{"macos", "clang", "clang++", apple("arm64-apple-macos11", "MacOSX13.0") +

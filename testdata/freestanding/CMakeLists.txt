@@ -26,7 +26,8 @@ target_compile_features(answer PRIVATE cxx_std_17)
 set_target_properties(answer PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION 2 VISIBILITY_INLINES_HIDDEN ON)
 
 add_library(plugin MODULE answer.cc)
-target_link_libraries(plugin PRIVATE "$<LINK_LIBRARY:WHOLE_ARCHIVE,part>")
+set(HOW WHOLE_ARCHIVE CACHE STRING "The feature that the plugin links its part with")
+target_link_libraries(plugin PRIVATE "$<LINK_LIBRARY:${HOW},part>")
 
 add_executable(program main.c)
 target_link_libraries(program PRIVATE answer)

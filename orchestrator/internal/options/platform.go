@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"ortbuild/internal/cmake/cachefile"
 	"ortbuild/internal/cmake/interp"
 	"ortbuild/internal/cmake/model"
 	"ortbuild/internal/request"
@@ -120,6 +121,6 @@ func keptValues(world World, c request.Configuration) model.Cache {
 	}
 	file := path.Join(c.BuildDir, CacheFile)
 	data, _ := world.ReadFile(file) // a new folder has none
-	cache, _ := ParseCache(file, data)
+	cache, _ := cachefile.Parse(file, data)
 	return cache
 }

@@ -33,7 +33,7 @@ func (s *search) windows() error {
 		s.Variables["CMAKE_C_COMPILER_TARGET"], s.Variables["CMAKE_CXX_COMPILER_TARGET"] = triple, triple
 		s.Variables["CMAKE_C_COMPILER"], s.Variables["CMAKE_CXX_COMPILER"] = s.ownCompiler(), s.ownCompiler()
 	}
-	if clangCL || strings.TrimSuffix(own, ".exe") == "cl" || own == "" && s.host.System == "Windows" {
+	if clangCL || strings.TrimSuffix(own, ".exe") == "cl" || s.ownCompiler() == "" && s.host.System == "Windows" {
 		s.Variables["CMAKE_GENERATOR_PLATFORM"], _ = studioNames(s.target.Processor)
 		if s.host.System == "Windows" {
 			return s.visualStudio()
