@@ -41,6 +41,12 @@ func determineSystem(in *interp.Interp, known *findings) error {
 	system.Set("CMAKE_HOST_SYSTEM_NAME", host.System)
 	system.Set("CMAKE_HOST_SYSTEM_VERSION", host.Version)
 	system.Set("CMAKE_HOST_SYSTEM_PROCESSOR", host.Processor)
+	// Projects compare these with "", which an undefined variable does not equal.
+	for _, name := range []string{"CMAKE_GENERATOR_PLATFORM", "CMAKE_GENERATOR_TOOLSET", "CMAKE_GENERATOR_INSTANCE", "CMAKE_EXTRA_GENERATOR"} {
+		if _, defined := in.Lookup(name); !defined {
+			system.Declare(name, "", "INTERNAL", "A setting of the generator.")
+		}
+	}
 	if err := runToolchainFile(in, known); err != nil {
 		return err
 	}
