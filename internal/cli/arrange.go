@@ -57,10 +57,13 @@ func commandNames(commands []*cli.Command) []string {
 
 // knownFlags maps each flag of any command to whether it takes a value.
 func knownFlags(commands []*cli.Command) map[string]bool {
-	known := map[string]bool{}
-	for _, command := range commands {
-		maps.Copy(known, knownFlags(command.Subcommands))
-		for _, flag := range command.Flags {
+	known, seen := map[string]bool{}, map[cli.Flag]bool{}
+	for queue := slices.Clone(commands); len(queue) > 0; queue = append(queue[1:], queue[0].Subcommands...) {
+		for _, flag := range queue[0].Flags {
+			if seen[flag] { // the commands share most flags, and Names is slow
+				continue
+			}
+			seen[flag] = true
 			_, isSwitch := flag.(*cli.BoolFlag)
 			for _, name := range flag.Names() {
 				known[name] = !isSwitch

@@ -87,6 +87,9 @@ func (a *app) runOrtbuild(args []string) error {
 	if arranged[0] == "help" {
 		return a.showHelp(arranged[1:])
 	}
+	// The library prepares help for all that it is given, which would be a tenth of a run with nothing to do.
+	program.Flags = nil
+	program.Commands = slices.DeleteFunc(program.Commands, func(c *cli.Command) bool { return !c.HasName(arranged[0]) })
 	return program.RunContext(a.ctx, append([]string{program.Name}, arranged...))
 }
 
