@@ -12,7 +12,7 @@ export CGO_ENABLED := 0
 # The tag leaves out the flag library's Markdown renderer, which would add to every start.
 export GOFLAGS := -trimpath -buildvcs=false -tags=urfave_cli_no_docs
 
-.PHONY: conformance build demo test test-race test-long bench lint docs toolchains install install-data dist clean
+.PHONY: conformance build demo test test-race test-long bench bench-matrix lint docs toolchains install install-data dist clean
 
 build:
 	$(GO) build -ldflags '-s -w -X ortbuild/internal/cli.release=$(VERSION)' -o $(ORTBUILD) .
@@ -35,6 +35,15 @@ test-long: build
 # For example: make bench BENCH='-trees 2000 -rows nothing,edit'
 bench: build
 	$(GO) run ./internal/bench -ortbuild $(ORTBUILD) $(BENCH)
+	$(if $(BENCH),,$(if $(wildcard $(HOSTS)),$(MAKE) bench-matrix))
+
+# The matrix row needs the conformance suite's small project, which is not part of this repository.
+HOSTS := ../shared/conformance/hosts.py
+SWITCHES := $(addprefix OCOS_ENABLE_,TF_STRING GPT2_TOKENIZER SPM_TOKENIZER BERT_TOKENIZER BLINGFIRE MATH DLIB AUDIO)
+bench-matrix: build
+	rm -rf out/extensions-host
+	$(GO) run ./internal/bench -ortbuild $(ORTBUILD) -rows matrix -switches '$(SWITCHES)' -edit base/ocos.cc \
+		-trees "$$(python3 $(HOSTS) extensions out/extensions-host)"
 
 conformance: build
 	ORTBUILD_TEST_BINARY=$(ORTBUILD) $(GO) test -tags corpus,urfave_cli_no_docs -count 1 -timeout 60m -v -run TestCorpus ./internal/oracle

@@ -50,6 +50,7 @@ func run(ctx context.Context) error {
 	rowList := flag.String("rows", strings.Join(known, ","), "the rows to measure")
 	treeList := flag.String("trees", "deps,apt:libyaml,2000,20000", "each a number of sources to generate, deps, apt:PACKAGE or a folder")
 	edit := flag.String("edit", "", "the source to edit in a package or folder (default: the first in src)")
+	switches := flag.String("switches", "", "the options, divided by spaces, that the matrix row turns on and off")
 	work := flag.String("work", "", "a folder to work in and keep (default: a temporary one)")
 	flag.Usage = func() {
 		fmt.Fprintln(os.Stderr, "usage: bench [FLAGS] [-- -DNAME=VALUE...]")
@@ -89,6 +90,7 @@ func run(ctx context.Context) error {
 		if c.tree, err = obtainTree(ctx, name, filepath.Join(c.dir, "tree"), *edit, flag.Args()); err != nil {
 			break
 		}
+		c.tree.switches = strings.Fields(*switches)
 		var measured []result
 		measured, err = c.run()
 		if results = append(results, measured...); err != nil {

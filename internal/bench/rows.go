@@ -33,6 +33,7 @@ func rows() []row {
 		{name: "nothing", title: "Nothing to do", goal: idleGoal, runs: 21, measure: nothingToDo},
 		{name: "edit", title: "One edited source", goal: goal(0.8), runs: 9, measure: appendToSource("extern int bench_edit%[1]d;\nint bench_edit%[1]d = 1;")},
 		{name: "comment", title: "One edited comment", goal: goal(0.8), runs: 5, measure: appendToSource("/* %d */")},
+		{name: "matrix", title: "Check every combination of switches", goal: goal(0.05), runs: 1, applies: hasSwitches, measure: checkMatrix},
 	}
 }
 

@@ -15,12 +15,13 @@ import (
 
 // tree is a project to measure on. It is never built in place.
 type tree struct {
-	name    string
-	dir     string
-	sources int    // 0 unless it is generated
-	edited  string // relative to dir
-	defines []string
-	origin  *origin // of its dependencies; nil unless it is the fetchTree
+	name     string
+	dir      string
+	sources  int    // 0 unless it is generated
+	edited   string // relative to dir
+	defines  []string
+	switches []string // for the matrix row
+	origin   *origin  // of its dependencies; nil unless it is the fetchTree
 }
 
 func (t tree) huge() bool { return t.sources >= 10000 }
@@ -30,7 +31,7 @@ func obtainTree(ctx context.Context, name, dir, edited string, defines []string)
 		return serveDependencies(ctx, dir)
 	}
 	if count, notNumber := strconv.Atoi(name); notNumber == nil && count > 0 {
-		t = tree{humanize.Comma(int64(count)) + " sources", dir, count, "lib0/src/s0.c", defines, nil}
+		t = tree{name: humanize.Comma(int64(count)) + " sources", dir: dir, sources: count, edited: "lib0/src/s0.c", defines: defines}
 		return t, generate(dir, count)
 	}
 	t = tree{name: filepath.Base(name), edited: edited, defines: defines}

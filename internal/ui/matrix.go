@@ -111,7 +111,7 @@ func causeLine(cause report.Cause, workDir string) string {
 func triggerLine(trigger report.Trigger) string {
 	line := cmp.Or(strings.Join(trigger.Options, " "), "no option at all")
 	if len(trigger.Defaults) > 0 {
-		line += ", with the default " + strings.Join(trigger.Defaults, " ")
+		line += ", with the default " + strings.TrimSpace(strings.ReplaceAll(strings.Join(trigger.Defaults, " ")+" ", "= ", `="" `))
 	}
 	return line
 }
