@@ -28,7 +28,7 @@ func (f *Folder) Build(ctx context.Context, targets ...string) (report.Build, er
 		}
 	}
 	built := summarize(result)
-	built.OK = err == nil
+	built.OK, built.Remote = err == nil, f.session.finishUploads(ctx)
 	f.session.mu.Lock()
 	defer f.session.mu.Unlock()
 	f.session.built.Add(built)
@@ -37,10 +37,10 @@ func (f *Folder) Build(ctx context.Context, targets ...string) (report.Build, er
 
 func (f *Folder) buildRequest(targets []string) engine.Request {
 	s := f.session
-	return engine.Request{
+	return s.withServers(engine.Request{
 		BuildDir: f.Dir(), Graph: f.graph, Targets: targets, Env: f.commandEnv(), Events: f.events,
 		Pool: s.pool, Store: s.store, KeepGoing: s.settings.KeepGoing, VerifyHits: s.settings.VerifyCache,
-	}
+	})
 }
 
 // commandEnv is the environment of the commands and tests that run in the folder.
@@ -67,7 +67,7 @@ func summarize(result *engine.Result) report.Build {
 	}
 	built.Actions = report.Counts{
 		Total: result.Total, Ran: result.Ran, Remote: result.Remote, Cached: result.Cached,
-		UpToDate: result.UpToDate, Failed: result.Failed, Uncacheable: result.Uncacheable,
+		UpToDate: result.UpToDate, Failed: result.Failed, Uncacheable: result.Uncacheable, KeptLocal: result.KeptLocal,
 	}
 	for _, artifact := range result.Artifacts {
 		built.Artifacts = append(built.Artifacts, report.Artifact{Path: artifact.Path, Size: artifact.Size, SHA256: artifact.Digest.String()})

@@ -111,7 +111,7 @@ func (f *Folder) configure(ctx context.Context) error {
 		return err
 	}
 	// The values are kept after a failure too, so that they can be looked at and given again.
-	if err = errors.Join(err, e.saveValues()); err != nil {
+	if err = errors.Join(err, e.saveValues(), e.world.probes.SaveUsed(f.Dir())); err != nil {
 		return err
 	}
 	if err := e.timed("write", e.savePlan); err != nil {

@@ -6,6 +6,7 @@ package orchestrator
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -24,20 +25,23 @@ import (
 	"ortbuild/orchestrator/internal/engine"
 	"ortbuild/orchestrator/internal/host"
 	"ortbuild/orchestrator/internal/probe"
+	"ortbuild/orchestrator/internal/remote"
 )
 
 // Session is what the configurations of one run share: one job pool, one
 // memory budget, one store and one fetch. It is safe for concurrent use.
 type Session struct {
-	settings request.Settings
-	events   event.Sink
-	store    *store.Store
-	pool     *engine.Pool
-	fetcher  *fetch.Fetcher
-	shared   *host.Shared
-	probes   *probe.Shared
-	library  func() *interp.Library
-	programs func() (string, error) // the folder in which this binary is cmake, ctest and ninja
+	settings   request.Settings
+	events     event.Sink
+	store      *store.Store
+	pool       *engine.Pool
+	fetcher    *fetch.Fetcher
+	shared     *host.Shared
+	probes     *probe.Shared
+	remote     *remote.Client // nil without a server
+	remotePool *engine.Pool   // nil without workers
+	library    func() *interp.Library
+	programs   func() (string, error) // the folder in which this binary is cmake, ctest and ninja
 
 	mu    sync.Mutex
 	built report.Build
@@ -57,12 +61,16 @@ func NewSession(settings request.Settings, events event.Sink) *Session {
 	}
 	s.store.Limit = cmp.Or(settings.CacheSize, s.store.Limit)
 	s.probes = probe.NewShared(s.store)
+	s.useServers()
 	s.programs = sync.OnceValues(s.linkPrograms)
 	return s
 }
 
 // Close ends what the session still has running.
 func (s *Session) Close() {
+	if s.remote != nil {
+		s.remote.Close()
+	}
 	s.fetcher.Close()
 	s.pool.Close()
 }
@@ -71,6 +79,9 @@ func (s *Session) Close() {
 func (s *Session) Report(ok bool) report.Build {
 	s.mu.Lock()
 	defer s.mu.Unlock()
+	if s.remote != nil { // as after configuring alone
+		s.built.Add(report.Build{Remote: s.remote.TakeTraffic()})
+	}
 	total := report.Build{Version: report.Version, OK: ok, Artifacts: []report.Artifact{}}
 	total.Add(s.built)
 	return total
@@ -89,6 +100,9 @@ func (s *Session) childEnv(env []string, config request.Configuration) []string 
 	passed := map[string]*string{"ORTBUILD_CACHE_DIR": &s.settings.CacheDir}
 	if s.settings.Mirror != "" {
 		passed["ORTBUILD_MIRROR"] = &s.settings.Mirror
+	}
+	if s.settings.Remote.Used() {
+		maps.Copy(passed, s.settings.Remote.Environ())
 	}
 	for name, on := range map[string]bool{"ORTBUILD_OFFLINE": s.settings.Offline, "ORTBUILD_LOCKED": s.settings.Locked} {
 		if on {

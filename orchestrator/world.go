@@ -24,6 +24,7 @@ type world struct {
 	interp.Prober
 	interp.Fetcher
 
+	probes   *probe.Prober
 	deps     *deps.Session
 	startEnv []string
 	envRead  sync.Map // names
@@ -41,7 +42,8 @@ func (f *Folder) newWorld(ctx context.Context, dry bool) *world {
 		Env: slices.Concat(s.childEnv(env, config), s.pool.Env()), SourceDir: config.SourceDir, BuildDir: config.BuildDir,
 		WorkDir: s.settings.WorkDir, Shared: s.shared, Events: events, Dry: dry, BeforeSourceChange: f.beforeSourceChange,
 	})
-	w.Prober = probe.New(ctx, w.Host, s.probes, events)
+	w.probes = probe.New(ctx, w.Host, s.probes, events)
+	w.Prober = w.probes
 	w.deps = deps.New(ctx, deps.Options{
 		Fetcher: s.fetcher, Store: s.store, Host: w.Host, Events: events, Dry: dry,
 		SourceDir: config.SourceDir, BuildDir: config.BuildDir, Name: lockName(config), Local: config.Deps,

@@ -22,13 +22,14 @@ func (a *app) cacheCommand() *cli.Command {
 		}
 	}
 	return &cli.Command{
-		Name: "cache", Usage: "Measure, shrink or check the store that all builds share",
+		Name: "cache", Usage: "Measure, shrink, check or move the store that all builds share",
 		Description: examples("ortbuild cache stats", "ortbuild cache gc --max-size 5GB"),
 		Subcommands: []*cli.Command{
 			sub("stats", "Show what the store holds", "ortbuild cache stats --json", a.cacheStats, jsonFlag()),
 			sub("gc", "Remove what was used least recently", "ortbuild cache gc --max-size 5GB", a.cacheGC,
 				textFlag("", "max-size", "keep at most `SIZE` (default: $ORTBUILD_CACHE_SIZE, else 20GiB)")),
 			sub("verify", "Read every result, and remove the damaged ones", "ortbuild cache verify", a.cacheVerify),
+			a.cacheExportCommand(), a.cacheImportCommand(),
 		},
 	}
 }

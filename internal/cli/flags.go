@@ -36,7 +36,7 @@ func switchFlag(category, name, usage string, aliases ...string) cli.Flag {
 }
 
 func commonFlags() []cli.Flag {
-	return []cli.Flag{
+	return append([]cli.Flag{
 		textFlag(whatToBuild, "S", "the source folder `DIR` (default: the working folder)"),
 		textFlag(whatToBuild, "B", "the build folder `DIR` (default: out/NAME); given alone, repeats what DIR was last given"),
 		listFlag(whatToBuild, "D", "set a cache variable, `NAME[:TYPE]=VALUE`"),
@@ -69,7 +69,7 @@ func commonFlags() []cli.Flag {
 		textFlag(reports, "report", "write a JSON summary to `FILE`"),
 		textFlag(reports, "trace", "write a Chrome trace to `FILE`"),
 		textFlag(reports, "timings", "write an HTML page of where the time went to `FILE`"),
-	}
+	}, remoteFlags()...)
 }
 
 // configuration reads the flags that say what to build.
@@ -153,6 +153,9 @@ func (a *app) settings(c *cli.Context) (request.Settings, error) {
 		return settings, err
 	}
 	if settings.CacheSize, err = flags.size("cache-size"); err != nil {
+		return settings, err
+	}
+	if settings.Remote, err = a.remoteSettings(flags); err != nil {
 		return settings, err
 	}
 	settings.Memory, err = flags.size("memory")

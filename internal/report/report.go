@@ -17,6 +17,7 @@ type Build struct {
 	OK        bool       `json:"ok"`
 	Artifacts []Artifact `json:"artifacts"`
 	Actions   Counts     `json:"actions"`
+	Remote    *Remote    `json:"remote,omitempty"` // nil without a server
 }
 
 // Artifact is a library or program that was asked for.
@@ -36,6 +37,8 @@ type Counts struct {
 	Failed   int `json:"failed"`
 	// Uncacheable counts, by reason, those that ran and could not be stored.
 	Uncacheable map[string]int `json:"uncacheable,omitempty"`
+	// KeptLocal counts, by reason, the compiles that ran here although there were workers.
+	KeptLocal map[string]int `json:"kept_local,omitempty"`
 }
 
 // Add takes in the artifacts and counts of another build.
@@ -44,12 +47,9 @@ func (b *Build) Add(other Build) {
 	sum, more := &b.Actions, other.Actions
 	sum.Total, sum.Ran, sum.Remote = sum.Total+more.Total, sum.Ran+more.Ran, sum.Remote+more.Remote
 	sum.Cached, sum.UpToDate, sum.Failed = sum.Cached+more.Cached, sum.UpToDate+more.UpToDate, sum.Failed+more.Failed
-	for reason, count := range more.Uncacheable {
-		if sum.Uncacheable == nil {
-			sum.Uncacheable = map[string]int{}
-		}
-		sum.Uncacheable[reason] += count
-	}
+	addReasons(&sum.Uncacheable, more.Uncacheable)
+	addReasons(&sum.KeptLocal, more.KeptLocal)
+	b.Remote = b.Remote.plus(other.Remote)
 }
 
 // Plan is the document of plan --json.

@@ -150,6 +150,8 @@ type Settings struct {
 	Mirror  string
 	Offline bool
 	Locked  bool
+
+	Remote Remote
 }
 
 // UsageError is a request that is wrong in itself. It ends the program with status 2.

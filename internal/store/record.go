@@ -55,12 +55,16 @@ func decodeResult(data []byte) (*Result, bool) {
 // PutRecord stores a small value, replacing any earlier one. The kind
 // separates users and carries the version of their format, as in "probe 1".
 func (s *Store) PutRecord(kind string, key digest.Digest, value []byte) error {
-	return s.putEntry(recordArea, digest.Strings(kind, string(key[:])), value)
+	return s.putEntry(recordArea, recordName(kind, key), value)
 }
 
 // GetRecord returns what PutRecord stored.
 func (s *Store) GetRecord(kind string, key digest.Digest) ([]byte, bool) {
-	return s.getEntry(recordArea, digest.Strings(kind, string(key[:])))
+	return s.getEntry(recordArea, recordName(kind, key))
+}
+
+func recordName(kind string, key digest.Digest) digest.Digest {
+	return digest.Strings(kind, string(key[:]))
 }
 
 // An entry repeats its name, so that content which landed in the wrong file is a miss.

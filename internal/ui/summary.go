@@ -4,6 +4,8 @@ import (
 	"bufio"
 	"fmt"
 	"io"
+	"maps"
+	"slices"
 	"strings"
 
 	"github.com/dustin/go-humanize"
@@ -18,11 +20,21 @@ func (c *Console) ShowBuilt(built report.Build, workDir string) {
 	for _, artifact := range built.Artifacts {
 		fmt.Fprintf(&text, "%8s  %s\n", humanize.Bytes(uint64(artifact.Size)), Relative(workDir, artifact.Path))
 	}
-	text.WriteString(countsLine(built.Actions) + "\n")
+	text.WriteString(remoteLines(built) + countsLine(built.Actions) + "\n")
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	c.finished, c.planned = 0, 0
 	c.write(c.out, text.String())
+}
+
+func remoteLines(built report.Build) (text string) {
+	if r := built.Remote; r != nil && built.Actions.UpToDate < built.Actions.Total {
+		text = fmt.Sprintf("Remote: %d cache hits, %s received, %s sent.\n", r.Hits, humanize.Bytes(uint64(r.BytesReceived)), humanize.Bytes(uint64(r.BytesSent)))
+	}
+	for _, reason := range slices.Sorted(maps.Keys(built.Actions.KeptLocal)) {
+		text += fmt.Sprintf("%d compiled here: %s.\n", built.Actions.KeptLocal[reason], reason)
+	}
+	return text
 }
 
 func countsLine(counts report.Counts) string {

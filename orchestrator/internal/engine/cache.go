@@ -77,14 +77,14 @@ func (b *build) lookUp(s *survey) *hit {
 	if !b.cacheable(s) {
 		return nil
 	}
-	if h := b.lookIn(s, b.Store.GetResult); h != nil || b.RemoteCache == nil {
+	h := b.lookIn(s, b.Store.GetResult)
+	if b.RemoteCache == nil {
 		return h
 	}
-	h := b.lookIn(s, func(key digest.Digest) (*store.Result, bool) { return b.RemoteCache.Fetch(b.ctx, key) })
-	if h != nil {
-		h.remote = true
-		b.remember(s, h, false)
+	if h == nil || !b.hasBlobs(h.result) {
+		return b.lookUpRemotely(s)
 	}
+	b.publish(s, h) // a warm machine fills a new server
 	return h
 }
 
@@ -213,26 +213,23 @@ func (b *build) putFile(path string, observer io.Writer) (store.Blob, error) {
 	return b.Store.PutReader(io.TeeReader(file, observer))
 }
 
-// remember stores a result, whose blobs are stored, and adds its headers to the manifest.
-func (b *build) remember(s *survey, h *hit, publish bool) {
+func (h *hit) variant() variant {
 	own := variant{pins: h.pinned, deps: make([]string, len(h.deps))}
 	for i := range h.deps {
 		own.deps[i] = h.items[i].name
 	}
-	known := decodeManifest(b.Store.GetResult(s.base))
-	same := func(v variant) bool { return v.pins == own.pins && slices.Equal(v.deps, own.deps) }
-	listed := slices.ContainsFunc(known, same)
-	if !listed {
-		known = slices.Insert(known[:min(len(known), maxVariants-1)], 0, own)
-	}
-	manifest := encodeManifest(known)
+	return own
+}
+
+// remember stores a result, whose blobs are stored, and adds its headers to the manifest.
+func (b *build) remember(s *survey, h *hit, publish bool) {
 	err := b.Store.PutResult(h.key, h.result)
-	if err == nil && !listed {
+	known, _ := b.Store.GetResult(s.base)
+	if manifest := MergeManifests(known, encodeManifest([]variant{h.variant()})); err == nil && manifest != nil {
 		err = b.Store.PutResult(s.base, manifest)
 	}
-	if b.storeFailed(err); publish && b.RemoteCache != nil {
-		b.RemoteCache.Publish(h.key, h.result)
-		b.RemoteCache.Publish(s.base, manifest)
+	if b.storeFailed(err); publish {
+		b.publish(s, h)
 	}
 }
 

@@ -55,13 +55,8 @@ func (e *commandError) Error() string {
 // run out of memory. It returns when the attempt that counts began.
 func (x *execution) launch(s *survey) (start time.Time, err error) {
 	j, printed := x.job, len(x.printed)
-	if x.Executor != nil && j.Kind == action.Compile && x.release == nil && s.needs.Uncacheable == "" {
-		x.removeOutputs(j, true)
-		start = time.Now()
-		if output, done := x.Executor.Execute(x.ctx, j.Action, x.Env); done {
-			x.outcome.Outcome, x.printed = event.Remote, append(x.printed, output...)
-			return start, nil
-		}
+	if start, done := x.launchElsewhere(s); done {
+		return start, nil
 	}
 	for {
 		if err := x.enterPool(); err != nil || x.stopped() && !x.ticket.alone {

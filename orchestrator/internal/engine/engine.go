@@ -43,6 +43,7 @@ type Request struct {
 
 	RemoteCache RemoteCache // may be nil
 	Executor    Executor    // may be nil
+	RemotePool  *Pool       // the Executor's slots
 }
 
 // Counts says what became of the actions that the targets need.
@@ -50,6 +51,7 @@ type Counts struct {
 	Total, Ran, Remote, Cached, UpToDate, Failed int
 
 	Uncacheable map[string]int // those that ran and could not be stored, by reason
+	KeptLocal   map[string]int // compiles that ran here in spite of an Executor, by reason
 }
 
 // Artifact is a library or a program of the targets.
@@ -79,6 +81,8 @@ type build struct {
 	answers   sync.Map // a query's command line to a func() digest.Digest
 	folders   sync.Map // those known to exist
 	storeDown sync.Once
+
+	askedRemotely sync.Map // the keys of manifests
 }
 
 // Build brings the targets up to date. Failed actions are reported as events; the error only sums them up.

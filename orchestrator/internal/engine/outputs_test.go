@@ -228,6 +228,15 @@ func (c sharedCache) Publish(key digest.Digest, result *store.Result) {
 	}
 }
 
+func (sharedCache) Uploading() bool { return true }
+
+func (c sharedCache) Amend(key digest.Digest, change func(*store.Result) *store.Result) {
+	old, _ := c.remote.GetResult(key)
+	if changed := change(old); changed != nil {
+		c.Publish(key, changed)
+	}
+}
+
 func TestRemoteCacheObeysTheSameRules(t *testing.T) {
 	t.Parallel()
 	remote := store.Open(t.TempDir())

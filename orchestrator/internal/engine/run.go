@@ -23,6 +23,8 @@ type execution struct {
 	next    *record
 	outcome outcome
 	printed []byte
+
+	leaveRemote func() // frees its slot of the RemotePool; nil if it is not meant for the Executor
 }
 
 func (x *execution) enterPool() (err error) {

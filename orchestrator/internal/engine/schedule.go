@@ -123,6 +123,7 @@ func (b *build) work() {
 type outcome struct {
 	event.ActionFinished
 	uncacheable string
+	keptLocal   string
 	handedOn    bool // to the next stage
 	abandoned   bool // because the build is stopping
 }
@@ -193,11 +194,16 @@ func (b *build) count(j *job, o outcome) {
 			}
 		}
 	}
-	if o.uncacheable != "" {
-		if b.counts.Uncacheable == nil {
-			b.counts.Uncacheable = map[string]int{}
+	countReason(&b.counts.Uncacheable, o.uncacheable)
+	countReason(&b.counts.KeptLocal, o.keptLocal)
+}
+
+func countReason(counts *map[string]int, reason string) {
+	if reason != "" {
+		if *counts == nil {
+			*counts = map[string]int{}
 		}
-		b.counts.Uncacheable[o.uncacheable]++
+		(*counts)[reason]++
 	}
 }
 
@@ -217,16 +223,21 @@ func (b *build) submit(j *job, duration time.Duration, measuredMemory, guessedMe
 		return guessedMemory
 	}
 	l := b.lanes[j.Pool]
+	elsewhere := b.Executor != nil && j.Kind == action.Compile && l == nil
 	t.start = func(release func()) {
 		x := &execution{build: b, ticket: *t, release: release}
+		if elsewhere {
+			x.release, x.leaveRemote = nil, release
+			defer release()
+		}
 		b.unended.Add(1) // so that Build returns only after the slot is back
 		defer b.unended.Done()
 		b.attempt(j, x.run)
 		x.leavePool()
 		b.leaveLane(l)
 	}
-	if b.Executor != nil && j.Kind == action.Compile && l == nil {
-		go t.start(nil)
+	if elsewhere {
+		b.RemotePool.submit(t)
 		return
 	}
 	if l != nil {

@@ -16,8 +16,12 @@ const recordKind = "probe 2"
 
 // Shared holds the answers of all the configurations of one process.
 type Shared struct {
-	store *store.Store
-	slots sync.Map // digest.Digest to *slot
+	// Remote, unless nil, is asked for what the store lacks. Set it before use.
+	Remote Remote
+
+	store    *store.Store
+	slots    sync.Map // digest.Digest to *slot
+	contents sync.Map // see describeFile
 }
 
 // NewShared returns a cache that is backed by a store.
@@ -26,7 +30,8 @@ func NewShared(s *store.Store) *Shared { return &Shared{store: s} }
 // slot lets one configuration find an answer while the others wait for it.
 type slot struct {
 	sync.Mutex
-	answer *answer
+	answer    *answer
+	published *answer // the last that the remote cache was offered, or gave
 }
 
 // answer is a result and the evidence on which it holds.
@@ -43,6 +48,8 @@ type answer struct {
 	Local map[string]string
 	// Home is set to the folders if the product has their names in it.
 	Home folders
+	// Native marks what depends on this machine's processor.
+	Native bool `json:",omitempty"`
 
 	// passing marks what may be otherwise next time for reasons that are not on record.
 	passing bool
@@ -59,15 +66,23 @@ func (p *Prober) remember(key digest.Digest, at folders, find func() (*answer, e
 	}
 	found := s.answer
 	if found == nil || !p.holds(found, at) {
-		var err error
-		if found, err = find(); err != nil {
-			return nil, err
+		if found = p.fromElsewhere(key, at); found != nil {
+			s.published = found
+		} else {
+			var err error
+			if found, err = find(); err != nil {
+				return nil, err
+			}
+			p.takeEvidence(found, at)
 		}
-		p.takeEvidence(found, at)
 		if !found.passing {
 			s.answer = found
 			p.shared.save(key, found)
 		}
+	}
+	if p.used.Store(key, nil); found != s.published && !found.passing {
+		s.published = found
+		p.shared.publish(key, found)
 	}
 	p.host.Observe(found.Inputs...)
 	return found, nil
@@ -99,9 +114,14 @@ func (p *Prober) takeEvidence(found *answer, at folders) {
 			found.Inputs = append(found.Inputs, file)
 		}
 	}
+	found.Record = p.witness(found.Inputs)
+}
+
+// witness returns a record of how files are now.
+func (p *Prober) witness(files []string) []byte {
 	witness := host.New(p.ctx, host.Options{WorkDir: p.host.WorkDir()})
-	witness.Observe(found.Inputs...)
-	found.Record = witness.Record()
+	witness.Observe(files...)
+	return witness.Record()
 }
 
 func (p *Prober) holds(found *answer, at folders) bool {

@@ -11,6 +11,7 @@ import (
 	"context"
 	"encoding/json"
 	"strings"
+	"sync"
 	"time"
 
 	"ortbuild/internal/cmake/interp"
@@ -26,6 +27,7 @@ type Prober struct {
 	host   *host.Host
 	shared *Shared
 	events event.Sink
+	used   sync.Map // the keys that were asked for
 }
 
 var _ interp.Prober = (*Prober)(nil)
@@ -62,7 +64,7 @@ func (p *Prober) Identify(query toolchain.Query) (*toolchain.Compiler, error) {
 			return nil, err
 		}
 		// What a compiler that does not work is lacking is anyone's guess.
-		return &answer{Compiler: compiler, Inputs: compiler.Inputs, passing: compiler.Problem != ""}, nil
+		return &answer{Compiler: compiler, Inputs: compiler.Inputs, Native: strings.Contains(string(question), "=native"), passing: compiler.Problem != ""}, nil
 	})
 	if err != nil {
 		return nil, err

@@ -1,0 +1,173 @@
+package remote
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"sync"
+	"sync/atomic"
+
+	repb "github.com/bazelbuild/remote-apis/build/bazel/remote/execution/v2"
+	"golang.org/x/sync/errgroup"
+	"google.golang.org/grpc/codes"
+	"google.golang.org/grpc/status"
+
+	"ortbuild/internal/digest"
+	"ortbuild/internal/store"
+)
+
+const (
+	maxPublishers = 4
+	// entriesAtOnce share their calls for blobs.
+	entriesAtOnce = 64
+	callsAtOnce   = 8
+)
+
+// uploads is the entries that wait to be published.
+type uploads struct {
+	stopped atomic.Bool
+
+	mu         sync.Mutex
+	queue      []*entry
+	publishers int
+	idle       chan struct{} // closed when the last publisher ends; nil before the first
+}
+
+type entry struct {
+	key    digest.Digest
+	result *store.Result
+	amend  func(old *store.Result) *store.Result // if not nil, it gives the result
+}
+
+// Uploading reports whether anything will come of Publish and Amend.
+func (c *Client) Uploading() bool {
+	return c.settings.Upload && !c.uploads.stopped.Load() && c.cache.life.Err() == nil
+}
+
+// Publish uploads, in the background, a result whose blobs are in the local store.
+func (c *Client) Publish(key digest.Digest, result *store.Result) {
+	c.enqueue(&entry{key: key, result: result})
+}
+
+// Amend is Publish for a list that many machines add to. In the background,
+// change is given the server's copy or nil, and returns the new one, or nil to
+// leave it. Of two that race one may be lost, which only costs a later miss.
+func (c *Client) Amend(key digest.Digest, change func(old *store.Result) *store.Result) {
+	c.enqueue(&entry{key: key, amend: change})
+}
+
+func (c *Client) enqueue(e *entry) {
+	if !c.Uploading() {
+		return
+	}
+	u := &c.uploads
+	u.mu.Lock()
+	defer u.mu.Unlock()
+	if u.queue = append(u.queue, e); u.publishers == 0 {
+		u.idle = make(chan struct{})
+	}
+	if u.publishers < maxPublishers {
+		u.publishers++
+		go func() {
+			for entries := u.take(); len(entries) > 0; entries = u.take() {
+				if c.cache.ready(c.cache.life) && c.Uploading() {
+					c.cache.publish(c.cache.life, entries)
+				}
+			}
+		}()
+	}
+}
+
+// take returns a publisher's next entries. With none, it must end.
+func (u *uploads) take() []*entry {
+	u.mu.Lock()
+	defer u.mu.Unlock()
+	count := min(len(u.queue), entriesAtOnce)
+	taken := slices.Clone(u.queue[:count])
+	if u.queue = u.queue[count:]; count == 0 {
+		if u.publishers--; u.publishers == 0 {
+			close(u.idle)
+		}
+	}
+	return taken
+}
+
+// Flush waits for the uploads. If ctx ends first, those that are left are dropped.
+func (c *Client) Flush(ctx context.Context) {
+	c.uploads.mu.Lock()
+	idle := c.uploads.idle
+	c.uploads.mu.Unlock()
+	if idle == nil {
+		return
+	}
+	select {
+	case <-idle:
+	case <-ctx.Done():
+		c.cache.end()
+	}
+}
+
+// publish sends the blobs first, so that no reader finds a result without them.
+func (s *server) publish(ctx context.Context, entries []*entry) {
+	each := func(work func(i int, e *entry) error) {
+		var calls errgroup.Group
+		calls.SetLimit(callsAtOnce)
+		for i, e := range entries {
+			calls.Go(func() error {
+				s.uploadFailed(work(i, e))
+				return nil
+			})
+		}
+		_ = calls.Wait() // no work returns an error
+	}
+	parcels, updates := make([]parcel, len(entries)), make([]*repb.UpdateActionResultRequest, len(entries))
+	each(func(i int, e *entry) error {
+		if e.amend != nil {
+			old, err := s.fetch(ctx, e.key)
+			if err != nil {
+				old = nil
+			}
+			e.result = e.amend(old)
+		}
+		if p := &parcels[i]; e.result != nil {
+			updates[i] = &repb.UpdateActionResultRequest{
+				InstanceName: s.settings.Instance, ActionDigest: p.addEntry(e.key), ActionResult: p.addResult(e.result, s.store),
+			}
+		}
+		return nil
+	})
+	var all []offered
+	for _, p := range parcels {
+		all = append(all, p.blobs...)
+	}
+	together := s.upload(ctx, all)
+	each(func(i int, _ *entry) error {
+		if updates[i] == nil || !s.Uploading() {
+			return nil
+		}
+		if together != nil { // one bad blob must not cost the others their place
+			if err := s.upload(ctx, parcels[i].blobs); err != nil {
+				return err
+			}
+		}
+		return s.call(ctx, int64(len(updates[i].ActionResult.StdoutRaw)), func(ctx context.Context, _ progress) error {
+			_, err := s.results.UpdateActionResult(ctx, updates[i])
+			return err
+		})
+	})
+}
+
+func (s *server) uploadFailed(err error) {
+	switch code := status.Code(err); {
+	case err == nil || s.life.Err() != nil || errors.Is(err, store.ErrMiss):
+	case code == codes.PermissionDenied, code == codes.ResourceExhausted, code == codes.Unimplemented:
+		s.stopUploading(describe(err))
+	default:
+		s.warn("upload", "other machines will build those themselves", "some results were not uploaded to %s: %s", s.url, describe(err))
+	}
+}
+
+func (s *server) stopUploading(reason string) {
+	s.uploads.stopped.Store(true)
+	s.warn("upload", "use credentials that may write, or leave out --remote-upload", "nothing more is uploaded to %s: %s", s.url, reason)
+}
