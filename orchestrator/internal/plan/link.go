@@ -82,7 +82,9 @@ func (t *target) fillLink(l *language, a *action.Action, values placeholders) {
 	typeFlags, tool := t.linkerType(l)
 	values["CMAKE_LINKER"] = []string{tool}
 	values["LINK_FLAGS"] = slices.Concat(t.linkFlags(l), typeFlags, t.codeFlags(l), t.definitionFileFlags(l, a), t.appleVersionFlags(l))
-	values["MANIFESTS"] = p.spellAll(set.manifests)
+	for _, manifest := range p.spellAll(set.manifests) {
+		values["MANIFESTS"] = append(values["MANIFESTS"], attach(l.get("LINKER_MANIFEST_FLAG"), manifest)...)
+	}
 
 	libraries := slices.Concat(line.searchFlags, t.runPathFlags(l))
 	for _, word := range line.words {

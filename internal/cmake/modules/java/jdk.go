@@ -93,13 +93,11 @@ func jniHomes(s *kit.Script) []string {
 func findJNI(s *kit.Script) {
 	android := s.Truthy("ANDROID")
 	defaults := []string{"AWT", "JVM"}
-	var homes, headerDirs, libraryDirs []string
+	var headerDirs, libraryDirs []string
 	if android {
 		defaults = nil
-	} else {
-		homes = jniHomes(s)
 	}
-	for _, home := range homes {
+	for _, home := range jniHomes(s) {
 		headerDirs = append(headerDirs, home+"/include")
 		libraryDirs = append(libraryDirs, kit.Each(home, []string{"/lib", "/jre/lib/amd64", "/jre/lib/aarch64", "/jre/lib"})...)
 	}
