@@ -189,13 +189,11 @@ func (b *build) prepareFinder(finder *pathFinder, s *survey, r *reading) {
 	compile := s.job.Kind == action.Compile
 	finder.lookFor(b.roots.source, pinSource, compile)
 	finder.lookFor(b.roots.build, pinBuild, compile)
-	// An optimiser copies a short string as 8-byte constants, of which the first is the start of the path.
-	const piece = 8
 	if r.hints&pinSource != 0 {
-		finder.lookFor(b.roots.source[:min(piece, len(b.roots.source))], pinSource, false)
+		finder.lookFor(tellingPiece(b.roots.source, ""), pinSource, false)
 	}
 	if r.hints&pinBuild != 0 {
-		finder.lookFor(b.roots.build[:min(piece, len(b.roots.build))], pinBuild, false)
+		finder.lookFor(tellingPiece(b.roots.build, b.roots.source), pinBuild, false)
 	}
 	if s.needs.DeviceCode && len(s.job.Inputs) > 0 {
 		for _, name := range []string{"_GLOBAL__N__", "_INTERNAL_"} {

@@ -7,6 +7,17 @@ import (
 	"ortbuild/internal/testenv"
 )
 
+func TestFileMacroIsSharedBetweenBuildFolders(t *testing.T) {
+	p := newProject(t)
+	p.write("a.c", "#include <generated.h>\nconst char *v = __FILE__;\n")
+	for _, step := range [][3]string{{"first", "", "a.c.o"}, {"second", "", "(a.c.o)"}, {"third", "-DUSE", "a.c.o"}, {"fourth", "-DUSE", "a.c.o"}} {
+		p.actions, p.out, p.BuildDir = nil, p.path(step[0]+"-folder"), p.path(step[0]+"-folder")
+		p.write(step[0]+"-folder/generated.h", "#ifdef USE\nconst char *w = __FILE__;\n#endif\n")
+		p.compile("a.c", "-I"+p.out+" "+step[1])
+		p.build(step[2])
+	}
+}
+
 func TestArchiveIsWhatArAndRanlibMake(t *testing.T) {
 	ar, ranlib := testenv.Need(t, "ar"), testenv.Need(t, "ranlib")
 	p := newProject(t)

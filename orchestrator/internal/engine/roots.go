@@ -73,6 +73,24 @@ func (r roots) holding(file string) pins {
 	return 0
 }
 
+// tellingPiece returns the 8-byte piece of dir that has the most beyond what it
+// shares with other. An optimiser copies a short string as constants of that size.
+func tellingPiece(dir, other string) (best string) {
+	const size = 8
+	dir += "/"
+	shared, most := 0, -1
+	for shared < min(len(dir), len(other)) && dir[shared] == other[shared] {
+		shared++
+	}
+	for start := 0; start < len(dir); start += size {
+		end := min(start+size, len(dir))
+		if telling := max(end-max(start, shared), 0); telling > most {
+			best, most = dir[start:end], telling
+		}
+	}
+	return best
+}
+
 // pathFinder is a writer that looks for the roots in an output.
 type pathFinder struct {
 	signs   []sign

@@ -58,8 +58,8 @@ func (x *execution) run(j *job) outcome {
 	if o.Output = string(x.printed); x.release != nil || o.End.IsZero() {
 		o.End = time.Now()
 	}
-	if o.Outcome != event.Cached && x.ctx.Err() == nil {
-		r.duration, r.peakMemory = o.End.Sub(o.Start), max(o.PeakMemory, 0)
+	if o.Outcome != event.Cached && err == nil { // a failure stops early, and would understate both
+		r.duration, r.peakMemory = o.End.Sub(o.Start), o.PeakMemory
 	}
 	if err != nil {
 		o.Outcome, o.Err, o.uncacheable = event.Failed, err, ""
