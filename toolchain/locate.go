@@ -36,11 +36,13 @@ func Locate(s vars.Scope, language string) ([]string, error) {
 		return sibling, nil
 	}
 	names := defaultPrograms(s, language, spec)
-	hints := compilerFolders(s)
-	if language == "CUDA" {
-		hints = cudaFolders(s)
+	candidates := names
+	if language != "CUDA" {
+		candidates = slices.Concat(besideOtherCompilers(s, names), names)
+	} else if root := s.Getenv("CUDA_PATH"); root != "" {
+		candidates = append(slices.Clip(names), filepath.ToSlash(root)+"/bin/nvcc")
 	}
-	if found := s.FindProgram(names, hints...); found != "" {
+	if found := s.FindProgram(candidates, programFolders(s)...); found != "" {
 		return []string{found}, nil
 	}
 	return nil, fmt.Errorf("no %s compiler was found (looked for %s)", language, strings.Join(names, ", "))
@@ -98,21 +100,32 @@ func defaultPrograms(s vars.Scope, language string, spec language) []string {
 	return slices.Concat(prefixed, names)
 }
 
-func compilerFolders(s vars.Scope) []string {
-	var folders []string
+// besideOtherCompilers returns the paths that names would have in the folders of the compilers already chosen.
+func besideOtherCompilers(s vars.Scope, names []string) []string {
+	var paths []string
 	for _, language := range []string{"C", "CXX"} {
 		if compiler := s.Get("CMAKE_" + language + "_COMPILER"); filepath.IsAbs(compiler) {
-			folders = append(folders, path.Dir(compiler))
+			for _, name := range names {
+				paths = append(paths, path.Join(path.Dir(compiler), name))
+			}
 		}
 	}
-	return folders
+	return paths
 }
 
-func cudaFolders(s vars.Scope) []string {
-	if root := s.Getenv("CUDA_PATH"); root != "" && s.FindProgram([]string{"nvcc"}) == "" {
-		return []string{filepath.ToSlash(root) + "/bin"}
+// programFolders returns the places that the user wants searched before PATH.
+func programFolders(s vars.Scope) []string {
+	var folders []string
+	for _, read := range []func(string) []string{
+		func(name string) []string { return value.Split(s.Get(name)) },
+		func(name string) []string { return filepath.SplitList(s.Getenv(name)) },
+	} {
+		for _, prefix := range read("CMAKE_PREFIX_PATH") {
+			folders = append(folders, prefix+"/bin")
+		}
+		folders = append(folders, read("CMAKE_PROGRAM_PATH")...)
 	}
-	return nil
+	return folders
 }
 
 // NewQuery returns the question to ask of the compiler that Locate chose.

@@ -28,6 +28,12 @@ func (s Searcher) Exists(path string) bool {
 	return exists
 }
 
+// Text returns a file's content, or "" if it cannot be read.
+func (s Searcher) Text(path string) string {
+	data, _ := s.Machine.ReadFile(path)
+	return string(data)
+}
+
 // Names lists a folder, sorted. One that cannot be read is empty.
 func (s Searcher) Names(folder string) []string {
 	entries, _ := s.Machine.ReadDir(folder)

@@ -11,6 +11,8 @@ type World interface {
 	Getenv(name string) string
 	Exists(path string) bool
 	RealPath(path string) string
+	// Text returns a file's content, or "".
+	Text(path string) string
 	// Names lists a folder, sorted; one that cannot be read is empty.
 	Names(folder string) []string
 	// FindProgram returns the first of names found in hints or on the search path, or "".

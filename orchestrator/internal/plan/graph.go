@@ -167,6 +167,9 @@ func (p *Planner) nameTargets(targets []*target) {
 		named[i] = action.Target{Name: t.Name, Outputs: []string{t.product()}}
 		if t.HasArtifact() {
 			named[i].Artifacts = []string{t.files().File}
+			if stem, isLoader := strings.CutSuffix(t.files().File, ".js"); isLoader && t.dir.on("EMSCRIPTEN") {
+				named[i].Artifacts = append(named[i].Artifacts, stem+".wasm")
+			}
 		}
 		// A target that says for itself that it is not excluded overrules its directories.
 		decided := t.Props.Has("EXCLUDE_FROM_ALL")

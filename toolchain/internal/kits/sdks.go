@@ -4,6 +4,7 @@ import (
 	"path"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"ortbuild/internal/cmake/value"
 	"ortbuild/internal/cmake/vars"
@@ -76,6 +77,12 @@ func (s *search) emscripten() error {
 	// A distribution keeps the optimiser's modules where only its own build of Node looks for them.
 	if modules := path.Dir(root) + "/nodejs"; s.Getenv("NODE_PATH") == "" && !s.Exists(root+"/node_modules/acorn") && s.Exists(modules+"/acorn") {
 		s.Env["NODE_PATH"] = modules
+	}
+	// The loaders of older releases take a Node that has fetch() for a browser.
+	if version := strings.Trim(s.Text(root+"/emscripten-version.txt"), "\" \r\n"); version != "" && value.CompareVersions(version, "3.1.13") < 0 {
+		if node := s.FindProgram([]string{"node", "nodejs"}); node != "" && s.Output(node, "--no-experimental-fetch", "-p", "1") == "1" {
+			s.Variables["CMAKE_CROSSCOMPILING_EMULATOR"] = node + ";--no-experimental-fetch"
+		}
 	}
 	return nil
 }

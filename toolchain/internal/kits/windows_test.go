@@ -17,6 +17,7 @@ func (studioMachine) Getenv(name string) string {
 }
 func (studioMachine) Exists(string) bool          { return false }
 func (studioMachine) RealPath(path string) string { return path }
+func (studioMachine) Text(string) string          { return "" }
 func (studioMachine) Names(string) []string       { return nil }
 
 func (studioMachine) FindProgram(names []string, hints ...string) string {

@@ -50,6 +50,10 @@ func determineSystem(in *interp.Interp, known *findings) error {
 	if err := runToolchainFile(in, known); err != nil {
 		return err
 	}
+	if in.Get("CMAKE_SYSTEM_NAME") == "Android" && in.Get("CMAKE_C_COMPILER")+in.Get("CMAKE_CXX_COMPILER") == "" {
+		return in.Errorf("%s leaves the choice of Android's compilers to CMake, which ortbuild does not make", known.toolchainFile).
+			WithHint("use the NDK's own toolchain file, with -DANDROID_USE_LEGACY_TOOLCHAIN_FILE=ON")
+	}
 	crossing, chosen := in.Lookup("CMAKE_CROSSCOMPILING")
 	target := platforms.Machine{System: in.Get("CMAKE_SYSTEM_NAME"), Version: in.Get("CMAKE_SYSTEM_VERSION"), Processor: in.Get("CMAKE_SYSTEM_PROCESSOR")}
 	if target.System == "" {

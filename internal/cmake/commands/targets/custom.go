@@ -54,9 +54,6 @@ func newCustomCommand(call *interp.Call, args interp.Parsed) (*model.CustomComma
 		return nil, call.Errorf("JOB_POOL is shadowed by USES_TERMINAL: give only one of them")
 	}
 	for _, file := range slices.Concat(command.Outputs, command.Byproducts) {
-		if strings.Contains(file, "#") {
-			return nil, call.Errorf("the output %s contains a #, which is not allowed", file)
-		}
 		markGenerated(call.Interp, call.Dir(), file)
 	}
 	return command, nil
