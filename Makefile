@@ -9,10 +9,10 @@ export PATH := $(PATH):$(TOOLCHAINS)/bin:$(TOOLCHAINS)/cuda/bin
 export CMAKE ?= $(wildcard $(TOOLCHAINS)/cmake/bin/cmake)
 
 export CGO_ENABLED := 0
-# The tag leaves out the flag library's Markdown renderer, which would add to every start.
-export GOFLAGS := -trimpath -buildvcs=false -tags=urfave_cli_no_docs
+# The tags leave out the flag library's Markdown renderer and gRPC's debug pages, which would add to every start.
+export GOFLAGS := -trimpath -buildvcs=false -tags=urfave_cli_no_docs,grpcnotrace
 
-.PHONY: conformance build demo test test-race test-long bench bench-matrix lint docs toolchains install install-data dist clean
+.PHONY: conformance build demo test test-race test-long test-remote bench bench-matrix lint docs toolchains install install-data dist clean
 
 build:
 	$(GO) build -ldflags '-s -w -X ortbuild/internal/cli.release=$(VERSION)' -o $(ORTBUILD) .
@@ -32,6 +32,10 @@ test-race:
 test-long: build
 	ORTBUILD_TEST_BINARY=$(ORTBUILD) $(GO) test -timeout 60m -run TestIncrementalEqualsClean . -incremental.rounds 500
 
+# Starts Bazel's reference worker on loopback.
+test-remote: build
+	ORTBUILD_TEST_BINARY=$(ORTBUILD) $(GO) test -count 1 -v -run TestRealServer ./orchestrator/internal/remote -real-server
+
 # For example: make bench BENCH='-trees 2000 -rows nothing,edit'
 bench: build
 	$(GO) run ./internal/bench -ortbuild $(ORTBUILD) $(BENCH)
@@ -46,7 +50,7 @@ bench-matrix: build
 		-trees "$$(python3 $(HOSTS) extensions out/extensions-host)"
 
 conformance: build
-	ORTBUILD_TEST_BINARY=$(ORTBUILD) $(GO) test -tags corpus,urfave_cli_no_docs -count 1 -timeout 60m -v -run TestCorpus ./internal/oracle
+	ORTBUILD_TEST_BINARY=$(ORTBUILD) $(GO) test -tags corpus,urfave_cli_no_docs,grpcnotrace -count 1 -timeout 60m -v -run TestCorpus ./internal/oracle
 
 lint:
 	$(GO) vet ./...

@@ -13,6 +13,7 @@ import (
 
 	"ortbuild/internal/filetree"
 	"ortbuild/internal/proc"
+	"ortbuild/internal/testenv/worker"
 )
 
 // contest is both sides at work on one tree.
@@ -33,6 +34,7 @@ type side struct {
 	cache   string // a store or ccache that has seen the whole tree; "" until a row needs one
 	settled string // the build that has been left to age
 	edits   int
+	server  *worker.Server // a remote cache that has seen the whole tree; nil until a row needs one
 }
 
 // sample is one measurement.
@@ -43,6 +45,7 @@ type sample struct {
 
 func (c *contest) run() (results []result, err error) {
 	sides := [2]*side{{contest: c, ours: true}, {contest: c}}
+	defer sides[0].stopServer()
 	for _, s := range sides {
 		if s.sources, err = s.checkout(); err != nil {
 			return nil, err
@@ -106,10 +109,11 @@ func (s *side) checkout() (string, error) {
 type job struct {
 	sources, folder, cache string
 	build, ccache          bool
+	flags                  []string
 }
 
 func (s *side) start(j job) (sample, error) {
-	flags := slices.Concat([]string{"-S", j.sources, "-B", j.folder}, s.tree.defines)
+	flags := slices.Concat([]string{"-S", j.sources, "-B", j.folder}, s.tree.defines, j.flags)
 	env := []string{"ORTBUILD_CACHE_DIR=" + j.cache}
 	switch {
 	case s.ours && j.build:

@@ -30,6 +30,7 @@ func rows() []row {
 		{name: "configure-cold", title: "Configure, store empty", goal: goal(0.5), runs: 5, measure: configureCold},
 		{name: "configure-warm", title: "Configure into a new folder, store warm", goal: goal(0.1), runs: 5, measure: configureWarm},
 		{name: "checkout", title: "Whole build in a fresh checkout, caches warm", goal: goal(0.1), runs: 3, slowForThem: true, measure: freshCheckout},
+		{name: "remote", title: "Fresh machine, remote cache warm", goal: goal(0.1), runs: 3, applies: func(t tree) bool { return !t.huge() }, measure: freshMachine},
 		{name: "nothing", title: "Nothing to do", goal: idleGoal, runs: 21, measure: nothingToDo},
 		{name: "edit", title: "One edited source", goal: goal(0.8), runs: 9, measure: appendToSource("extern int bench_edit%[1]d;\nint bench_edit%[1]d = 1;")},
 		{name: "comment", title: "One edited comment", goal: goal(0.8), runs: 5, measure: appendToSource("/* %d */")},

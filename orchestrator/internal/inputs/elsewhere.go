@@ -88,12 +88,13 @@ func Relocate(a *action.Action, root string, moved func(path string) bool) []str
 
 // relocateArgument takes a path to start at a slash that follows only a flag's name, "=" or ",".
 func relocateArgument(arg, root string, moved func(string) bool) string {
+	joinedFlags := []string{"", "-I", "-F", "-isystem", "-iquote", "-idirafter", "-iframework", "-cxx-isystem", "-include", "-imacros", "-o", "-MF", "-MT", "-MQ"}
 	var relocated strings.Builder
 	start := 0 // of the piece between separators
 	for i := range len(arg) {
 		if c := arg[i]; c == '=' || c == ',' {
 			start = i + 1
-		} else if before := arg[start:i]; c == '/' && (before == "" || before[0] == '-' && !strings.ContainsAny(before, "/.")) {
+		} else if before := arg[start:i]; c == '/' && slices.Contains(joinedFlags, before) {
 			whole := arg[i:]
 			piece := whole[:strings.IndexAny(whole+",", "=,")]
 			// What a map puts in place of a prefix is text for the object.

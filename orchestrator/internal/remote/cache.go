@@ -71,8 +71,10 @@ func (s *server) fetch(ctx context.Context, key digest.Digest) (*store.Result, e
 	question := &repb.GetActionResultRequest{InstanceName: s.settings.Instance, ActionDigest: new(parcel).addEntry(key), InlineStdout: true}
 	var answer *repb.ActionResult
 	err := s.call(ctx, 0, func(ctx context.Context, _ progress) (err error) {
-		defer s.timeLookUp(time.Now())
-		answer, err = s.results.GetActionResult(ctx, question)
+		start := time.Now()
+		if answer, err = s.results.GetActionResult(ctx, question); ctx.Err() == nil {
+			s.timeLookUp(start)
+		}
 		return err
 	})
 	if code := status.Code(err); code == codes.PermissionDenied || code == codes.Unimplemented {

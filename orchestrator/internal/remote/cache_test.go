@@ -31,6 +31,7 @@ func TestFreshMachineRunsNothing(t *testing.T) {
 	flags := []string{"--remote-cache", f.url(), "--remote-instance", "team/main"}
 	first := newMachine(t, smallProject()).build(flags...).counted(4, 0, 0).warned("")
 	first.require(f.count("UpdateActionResult")+f.count("BatchUpdateBlobs")+f.count("Write") == 0, "it uploaded unasked")
+	first.build().require(!strings.Contains(first.output, "configuring again") && first.report.Actions.UpToDate == 4, "the server is part of the configuration")
 	// What the local store serves is uploaded too.
 	must(t, os.RemoveAll(first.dir+"/build"))
 	first.build(append(flags, "--remote-upload")...).counted(0, 0, 4).warned("")

@@ -36,6 +36,7 @@ func TestWorkersMakeWhatThisMachineWould(t *testing.T) {
 			f, outside := newFake(t, nil), t.TempDir()
 			must(t, os.WriteFile(outside+"/library.h", []byte("#define LIBRARY 2\n"), 0o666))
 			m := newMachine(t, smallProject().with(files{
+				"CMakeLists.txt": smallProject()["CMakeLists.txt"] + "target_include_directories(value SYSTEM PRIVATE " + outside + ")\n",
 				"src/value.c": `#include <stddef.h>
 #include <library.h>
 #include "../odd, 'name'/part.h"
@@ -47,7 +48,7 @@ const char *file = __FILE__;
 `,
 				"odd, 'name'/part.h": "#define PART 40\n", "src/present.h": "",
 			}))
-			m.env = []string{"CC=" + testenv.Need(t, compiler), "CFLAGS=-g -isystem " + outside, "SECRET=hunter2"}
+			m.env = []string{"CC=" + testenv.Need(t, compiler), "CFLAGS=-g", "SECRET=hunter2"}
 			local := m.build().artifacts()
 			m.forget().build("--remote-exec", f.url(), "--remote-property", "pool=big", "--remote-property", "OSFamily=linux")
 			m.counted(2, 2, 0).warned("").sameArtifacts(local).prints("42")
@@ -58,7 +59,8 @@ const char *file = __FILE__;
 				scriptFolder + "/compile", scriptFolder + "/installed", outside + "/library.h",
 				m.dir + "/src/odd, 'name'/part.h", m.dir + "/src/src/present.h", m.dir + "/src/src/value.c",
 			}
-			m.require(slices.Equal(tree, want), "the input tree is %q", tree)
+			slices.Sort(want)
+			m.require(slices.Equal(slices.Sorted(slices.Values(tree)), want), "the input tree is %q", tree)
 			properties := f.actions[0].Platform.Properties
 			m.require(len(properties) == 2 && properties[0].Name == "OSFamily" && properties[1].Value == "big", "the properties are %v", properties)
 			for _, blob := range f.blobs {

@@ -98,10 +98,13 @@ func (c *Client) note(format string, args ...any) {
 
 // redact hides the headers' values, which servers like to quote in their refusals.
 func (c *Client) redact(text string) string {
-	for _, secret := range c.settings.Headers {
-		words := strings.Fields(secret)
-		if len(words) > 0 { // the last word of "Bearer TOKEN" may be quoted alone
-			text = strings.NewReplacer(secret, "***", words[len(words)-1], "***").Replace(text)
+	const shortest = 4 // a value such as "1" is no secret, and hiding it would garble the message
+	for _, value := range c.settings.Headers {
+		// The last word of "Bearer TOKEN" may be quoted alone.
+		for _, secret := range []string{value, value[strings.LastIndexByte(value, ' ')+1:]} {
+			if len(secret) >= shortest {
+				text = strings.ReplaceAll(text, secret, "***")
+			}
 		}
 	}
 	return text
