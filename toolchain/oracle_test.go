@@ -33,6 +33,7 @@ func TestCommandsAreCMakes(t *testing.T) {
 	}
 	for _, test := range []struct{ name, c, cxx, defines string }{
 		{"clang", "clang", "clang++", "CMAKE_BUILD_TYPE=MinSizeRel CMAKE_INTERPROCEDURAL_OPTIMIZATION=ON"},
+		{"arm64", "aarch64-linux-gnu-gcc", "aarch64-linux-gnu-g++", "CMAKE_SYSTEM_NAME=Linux CMAKE_SYSTEM_PROCESSOR=aarch64"},
 		{"mingw", "x86_64-w64-mingw32-gcc", "x86_64-w64-mingw32-g++", "CMAKE_SYSTEM_NAME=Windows CMAKE_BUILD_TYPE=Release"},
 		{"clang-cl", "clang-cl", "clang-cl", noLibc + "CMAKE_SYSTEM_NAME=Windows"},
 		{"clang-cl-release", "clang-cl", "clang-cl", noLibc + "CMAKE_SYSTEM_NAME=Windows CMAKE_BUILD_TYPE=RelWithDebInfo " +

@@ -27,14 +27,16 @@ type Prober struct {
 	host   *host.Host
 	shared *Shared
 	events event.Sink
-	used   sync.Map // the keys that were asked for
+
+	realPaths map[string]string
+	used      sync.Map // the keys that were asked for
 }
 
 var _ interp.Prober = (*Prober)(nil)
 
 // New returns a prober that works in a configuration's environment.
 func New(ctx context.Context, h *host.Host, shared *Shared, events event.Sink) *Prober {
-	return &Prober{ctx: ctx, host: h, shared: shared, events: events}
+	return &Prober{ctx: ctx, host: h, shared: shared, events: events, realPaths: map[string]string{}}
 }
 
 // compilerEnv are the variables that change which programs a compiler runs, what it finds, or what it does.

@@ -58,6 +58,17 @@ type imaginary struct {
 	interp.Files
 	root string
 	held map[string]string
+	// realPaths is shared by a configuration's trials, which all ask about the compiler's own folders.
+	realPaths map[string]string
+}
+
+func (f imaginary) RealPath(name string) string {
+	resolved, known := f.realPaths[name]
+	if !known {
+		resolved = f.Files.RealPath(name)
+		f.realPaths[name] = resolved
+	}
+	return resolved
 }
 
 func (f imaginary) Stat(name string) (interp.FileInfo, bool) {
@@ -82,7 +93,7 @@ func (t *attempt) plan() error {
 		for name, text := range t.Sources {
 			t.held[t.Project.BinaryDir+"/"+name] = text
 		}
-		files = imaginary{files, t.Project.BinaryDir, t.held}
+		files = imaginary{files, t.Project.BinaryDir, t.held, t.realPaths}
 	}
 	graph, err := plan.New(t.Project, files, event.Discard).Graph()
 	if err != nil {
