@@ -141,11 +141,7 @@ func (f *Fetcher) join(name string, spec source.Spec) *flight {
 	f.flights[string(key)] = joined
 	f.running.Go(func() {
 		defer close(joined.done)
-		defer func() {
-			if recovered := recover(); recovered != nil {
-				joined.err = diag.Internal(recovered)
-			}
-		}()
+		defer diag.Recover(&joined.err)
 		joined.tree, joined.err = f.tree(f.ctx, name, spec)
 	})
 	return joined

@@ -13,6 +13,7 @@ import (
 
 	"ortbuild/internal/diag"
 	"ortbuild/internal/digest"
+	"ortbuild/internal/filetree"
 	"ortbuild/internal/report"
 	"ortbuild/internal/store"
 	"ortbuild/orchestrator/internal/engine"
@@ -30,17 +31,14 @@ func (f *Folder) ExportCache(ctx context.Context, file string) (report.Bundle, e
 		return report.Bundle{}, diag.Errorf(nil, "nothing has been built in %s", f.Dir()).WithHint("build first, with the same flags")
 	}
 	var stats store.Stats
-	temporary := fmt.Sprintf("%s.%d.tmp", file, os.Getpid())
-	defer os.Remove(temporary)
-	_ = os.MkdirAll(path.Dir(file), 0o777) // Create explains a failure
-	to, err := os.Create(temporary)
-	if err == nil {
+	err = filetree.ReplaceWith(file, func(temporary string) error {
+		to, err := os.Create(temporary)
+		if err != nil {
+			return err
+		}
 		stats, err = f.session.store.Export(ctx, to, selection)
-		err = errors.Join(err, to.Close())
-	}
-	if err == nil {
-		err = os.Rename(temporary, file)
-	}
+		return errors.Join(err, to.Close())
+	})
 	if err != nil {
 		return report.Bundle{}, fmt.Errorf("cannot write %s: %w", file, err)
 	}

@@ -9,12 +9,14 @@ import (
 	"time"
 
 	"ortbuild/internal/action"
+	"ortbuild/internal/cmake/cachefile"
 	"ortbuild/internal/cmake/cmpath"
 	"ortbuild/internal/cmake/interp"
 	"ortbuild/internal/cmake/model"
 	"ortbuild/internal/cmake/value"
 	"ortbuild/internal/diag"
 	"ortbuild/internal/event"
+	"ortbuild/internal/filetree"
 	"ortbuild/orchestrator/internal/engine"
 	"ortbuild/orchestrator/internal/inputs"
 	"ortbuild/orchestrator/internal/options"
@@ -118,7 +120,7 @@ func (f *Folder) configure(ctx context.Context) error {
 		return err
 	}
 	f.graph = e.planned
-	return replaceFile(recordFile(f.Dir()), e.world.Record(outputsOf(e.planned)...), 0o600)
+	return filetree.ReplaceAs(recordFile(f.Dir()), e.world.Record(outputsOf(e.planned)...), 0o600)
 }
 
 func outputsOf(graph *action.Graph) []string {
@@ -133,7 +135,7 @@ func outputsOf(graph *action.Graph) []string {
 }
 
 func (e *evaluation) saveValues() error {
-	if err := e.world.WriteFile(path.Join(e.Dir(), options.CacheFile), options.FormatCache(e.project.Cache), 0); err != nil {
+	if err := e.world.WriteFile(path.Join(e.Dir(), options.CacheFile), cachefile.Format(e.project.Cache), 0); err != nil {
 		return err
 	}
 	e.state = &folderState{

@@ -13,11 +13,10 @@ import (
 	"sync/atomic"
 	"time"
 
-	"golang.org/x/sync/errgroup"
-
 	"ortbuild/internal/diag"
 	"ortbuild/internal/digest"
 	"ortbuild/internal/event"
+	"ortbuild/internal/parallel"
 	"ortbuild/internal/report"
 	"ortbuild/orchestrator/internal/matrix"
 )
@@ -95,15 +94,13 @@ func group[K comparable, V any](groups map[K][]V, order []K, key K, member V) []
 }
 
 func (c *checker) each(count int, work func(i int)) {
-	var workers errgroup.Group
-	workers.SetLimit(c.session.pool.Jobs())
-	for i := 0; i < count && c.ctx.Err() == nil; i++ {
-		workers.Go(func() error {
-			work(i)
-			return nil
-		})
-	}
-	_ = workers.Wait() // no worker fails
+	parallel.For(count, c.session.pool.Jobs(), func(i int) bool {
+		if c.ctx.Err() != nil {
+			return false
+		}
+		work(i)
+		return true
+	})
 }
 
 func (c *checker) explain(why cause, cells []matrixCell) report.Cause {

@@ -12,6 +12,7 @@ import (
 	"ortbuild/internal/cmake/interp"
 	"ortbuild/internal/diag"
 	"ortbuild/internal/digest"
+	"ortbuild/internal/filetree"
 	"ortbuild/internal/proc"
 )
 
@@ -91,7 +92,7 @@ func linkProgram(program, link string) error {
 	if err != nil {
 		return err
 	}
-	return replaceFile(link, content, 0o777)
+	return filetree.ReplaceAs(link, content, 0o777)
 }
 
 // fallbackModules returns the Modules folder of an installed CMake, or "".

@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"encoding/json"
 	"errors"
-	"fmt"
 	"io/fs"
 	"os"
 	"path"
@@ -12,6 +11,7 @@ import (
 	"ortbuild/internal/diag"
 	"ortbuild/internal/digest"
 	"ortbuild/internal/event"
+	"ortbuild/internal/filetree"
 	"ortbuild/internal/request"
 	"ortbuild/orchestrator/internal/host"
 	"ortbuild/orchestrator/internal/preflight"
@@ -105,7 +105,7 @@ func (s *folderState) save() error {
 	if err != nil {
 		return err
 	}
-	return replaceFile(stateFile(s.BuildDir), data, 0o600)
+	return filetree.ReplaceAs(stateFile(s.BuildDir), data, 0o600)
 }
 
 // staleness says why the folder must be configured, or returns "".
@@ -128,7 +128,7 @@ func (f *Folder) staleness() string {
 	}
 	reason, refreshed := host.Check(record, f.session.childEnv(f.env, f.config))
 	if refreshed != nil {
-		_ = replaceFile(recordFile(f.Dir()), refreshed, 0o600) // the old record is as right, only slower
+		_ = filetree.ReplaceAs(recordFile(f.Dir()), refreshed, 0o600) // the old record is as right, only slower
 	}
 	return reason
 }
@@ -137,13 +137,4 @@ func sameJSON(a, b any) bool {
 	left, leftErr := json.Marshal(a)
 	right, rightErr := json.Marshal(b)
 	return leftErr == nil && rightErr == nil && bytes.Equal(left, right)
-}
-
-// replaceFile writes a file so that a reader, or a kill, sees all of it or none.
-func replaceFile(name string, data []byte, mode fs.FileMode) error {
-	temporary := fmt.Sprintf("%s.%d.tmp", name, os.Getpid())
-	if err := os.WriteFile(temporary, data, mode); err != nil {
-		return err
-	}
-	return os.Rename(temporary, name)
 }

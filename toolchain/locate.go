@@ -23,7 +23,7 @@ func Locate(s vars.Scope, language string) ([]string, error) {
 	if !s.Truthy(variable) {
 		command, source = fromEnvironment(s, spec.compilerEnv), "the environment variable "+spec.compilerEnv
 	} else if len(command) == 1 {
-		command = append(command, splitFlags(s.Get(variable+"_ARG1"))...)
+		command = append(command, identify.SplitWords(s.Get(variable+"_ARG1"))...)
 	}
 	if len(command) > 0 {
 		found := s.FindProgram([]string{filepath.ToSlash(command[0])})
@@ -54,7 +54,7 @@ func fromEnvironment(s vars.Scope, name string) []string {
 	if strings.Contains(text, " ") && filepath.IsAbs(text) && s.Exists(filepath.ToSlash(text)) {
 		return []string{text}
 	}
-	return splitFlags(text)
+	return identify.SplitWords(text)
 }
 
 // sharedCompiler returns the compiler of another language that also serves this one.
@@ -156,9 +156,7 @@ func NewQuery(s vars.Scope, language string, command []string) Query {
 // initialFlags returns what a flags variable holds, or will hold once it is declared.
 func initialFlags(s vars.Scope, name, environment string) []string {
 	if flags, defined := s.Lookup(name); defined {
-		return splitFlags(flags)
+		return identify.SplitWords(flags)
 	}
-	return splitFlags(s.Getenv(environment) + " " + s.Get(name+"_INIT"))
+	return identify.SplitWords(s.Getenv(environment) + " " + s.Get(name+"_INIT"))
 }
-
-func splitFlags(text string) []string { return identify.SplitWords(text) }

@@ -4,11 +4,11 @@ import (
 	"cmp"
 	"path"
 	"regexp"
-	"slices"
 	"strings"
 	"sync"
 
 	"ortbuild/internal/cmake/vars"
+	"ortbuild/internal/distinct"
 )
 
 // programName is a compiler's file name taken apart: x86_64-w64-mingw32-, gcc, -12, -posix.
@@ -73,13 +73,7 @@ func (f *toolFinder) declare(variable string, candidates []string, hints ...stri
 	if given := f.scope.Get(variable); given != "" {
 		return
 	}
-	var distinct []string
-	for _, candidate := range candidates {
-		if !slices.Contains(distinct, candidate) {
-			distinct = append(distinct, candidate)
-		}
-	}
-	found := cmp.Or(f.scope.FindProgram(distinct, hints...), variable+"-NOTFOUND")
+	found := cmp.Or(f.scope.FindProgram(distinct.Of(candidates), hints...), variable+"-NOTFOUND")
 	f.scope.Declare(variable, found, "FILEPATH", "The path of "+candidates[len(candidates)-1]+".")
 }
 

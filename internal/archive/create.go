@@ -21,6 +21,8 @@ import (
 	"github.com/klauspost/compress/gzip"
 	"github.com/klauspost/compress/zstd"
 	"github.com/ulikunitz/xz"
+
+	"ortbuild/internal/filetree"
 )
 
 // Member is a file, folder or symbolic link to pack.
@@ -76,7 +78,7 @@ func Collect(dir string, names ...string) ([]Member, error) {
 }
 
 // Create writes an archive. The file appears only once it is whole.
-func Create(ctx context.Context, file string, members []Member, packing Packing) (err error) {
+func Create(ctx context.Context, file string, members []Member, packing Packing) error {
 	members = slices.DeleteFunc(slices.Clone(members), func(m Member) bool { return m.Path == filepath.Clean(file) })
 	if packing.Reproducible {
 		slices.SortFunc(members, func(a, b Member) int { return strings.Compare(a.Name, b.Name) })
@@ -84,19 +86,14 @@ func Create(ctx context.Context, file string, members []Member, packing Packing)
 			packing.ModTime = time.Date(1980, time.January, 1, 0, 0, 0, 0, time.UTC)
 		}
 	}
-	partial := file + ".partial-" + strconv.Itoa(os.Getpid())
-	output, err := os.Create(partial)
-	if err != nil {
-		return fmt.Errorf("cannot write %s: %w", file, errors.Unwrap(err))
-	}
-	buffered := bufio.NewWriterSize(output, 1<<16)
-	if err = errors.Join(packing.write(ctx, buffered, members), buffered.Flush(), output.Close()); err == nil {
-		err = os.Rename(partial, file)
-	}
-	if err != nil {
-		os.Remove(partial)
-	}
-	return err
+	return filetree.Place(file, func(partial string) error {
+		output, err := os.Create(partial)
+		if err != nil {
+			return fmt.Errorf("cannot write %s: %w", file, errors.Unwrap(err))
+		}
+		buffered := bufio.NewWriterSize(output, 1<<16)
+		return errors.Join(packing.write(ctx, buffered, members), buffered.Flush(), output.Close())
+	})
 }
 
 func (p Packing) write(ctx context.Context, output io.Writer, members []Member) error {

@@ -17,8 +17,8 @@ import (
 	"github.com/dustin/go-humanize"
 )
 
-// The default limits on one archive. OpenCV has 8,000 entries, and the GPU
-// package of onnxruntime unpacks to under 2 GiB.
+// The default limits on one archive. Large source archives have about 10,000
+// entries, and a prebuilt GPU library unpacks to about 2 GiB.
 const (
 	MaxBytes   = 64 << 30
 	MaxEntries = 2_000_000

@@ -52,11 +52,7 @@ func Main(args []string) (status int) {
 	defer stop()
 	a := &app{ctx: ctx, stdout: os.Stdout, stderr: os.Stderr}
 	a.openConsole(false, false)
-	defer func() {
-		if problem := recover(); problem != nil {
-			status = a.finish(diag.Internal(problem))
-		}
-	}()
+	defer diag.RecoverTo(func(problem *diag.Diagnostic) { status = a.finish(problem) })
 	var err error
 	if a.workDir, err = os.Getwd(); err != nil {
 		return a.finish(fmt.Errorf("the working folder cannot be read: %w; change to one that exists", err))

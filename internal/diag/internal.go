@@ -5,8 +5,11 @@ import (
 	"runtime/debug"
 )
 
-// Internal turns a recovered panic into an error. Call it from the deferred function.
-func Internal(recovered any) *Diagnostic {
+// internal turns a recovered panic into an error, unless that was done where it arose.
+func internal(recovered any) *Diagnostic {
+	if problem, ok := recovered.(*Diagnostic); ok {
+		return problem
+	}
 	return Errorf(nil, "internal error: %v", recovered).
 		WithNote("%s", debug.Stack()).
 		WithHint("this is a bug in ortbuild, not in your project; please report it with the lines above")
@@ -15,7 +18,14 @@ func Internal(recovered any) *Diagnostic {
 // Recover, when deferred, turns a panic into the error that its function returns.
 func Recover(err *error) {
 	if recovered := recover(); recovered != nil {
-		*err = Internal(recovered)
+		*err = internal(recovered)
+	}
+}
+
+// RecoverTo, when deferred, hands a panic to report.
+func RecoverTo(report func(*Diagnostic)) {
+	if recovered := recover(); recovered != nil {
+		report(internal(recovered))
 	}
 }
 

@@ -1,10 +1,9 @@
-// Package filetree copies and fingerprints whole folders. Symbolic
-// links are never followed.
+// Package filetree copies, fingerprints and removes whole folders, in which it
+// follows no symbolic link, and replaces files in one step.
 package filetree
 
 import (
 	"context"
-	"crypto/rand"
 	"errors"
 	"fmt"
 	"io"
@@ -55,6 +54,33 @@ func CopyFile(from, to string, mode fs.FileMode) error {
 	}
 	_, err = io.Copy(duplicate, original)
 	return errors.Join(err, duplicate.Close())
+}
+
+// Remove is os.RemoveAll that read-only folders do not stop.
+func Remove(root string) error {
+	if err := os.RemoveAll(root); !errors.Is(err, fs.ErrPermission) {
+		return err
+	}
+	// What this cannot unlock, the second attempt reports.
+	_ = filepath.WalkDir(root, func(name string, entry fs.DirEntry, err error) error {
+		if err == nil && entry.IsDir() {
+			_ = os.Chmod(name, 0o700)
+		}
+		return nil
+	})
+	return os.RemoveAll(root)
+}
+
+// SameContent reports whether two files can be read and hold the same bytes.
+func SameContent(first, second string) bool {
+	a, errA := os.Stat(first)
+	b, errB := os.Stat(second)
+	if errA != nil || errB != nil || a.Size() != b.Size() {
+		return false
+	}
+	sumA, _, errA := digest.File(first)
+	sumB, _, errB := digest.File(second)
+	return errA == nil && errB == nil && sumA == sumB
 }
 
 // Content returns a digest of the names, content and execute bits in a folder, git's own files aside.
@@ -139,23 +165,4 @@ func walk(dir string, visit func(name string, info fs.FileInfo) error) error {
 		}
 		return visit(filepath.ToSlash(name), info)
 	})
-}
-
-// Replace writes a file so that a reader sees the old content or the new,
-// never a part. It makes the folders above it.
-func Replace(path string, data []byte) error {
-	return ReplaceWith(path, func(temporary string) error { return os.WriteFile(temporary, data, 0o666) })
-}
-
-// ReplaceWith is Replace for a file that write makes at the path it is given.
-func ReplaceWith(path string, write func(temporary string) error) error {
-	if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {
-		return err
-	}
-	temporary := path + ".new-" + rand.Text()[:8]
-	defer os.Remove(temporary)
-	if err := write(temporary); err != nil {
-		return err
-	}
-	return os.Rename(temporary, path)
 }

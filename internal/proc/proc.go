@@ -13,6 +13,8 @@ import (
 	"os/exec"
 	"sync"
 	"time"
+
+	"ortbuild/internal/diag"
 )
 
 // Spec is a process to run.
@@ -86,7 +88,10 @@ func Pipeline(ctx context.Context, specs []Spec) ([]Exit, error) {
 			finished.Wait()
 			return exits, startError
 		}
-		finished.Go(func() { exits[i], failures[i] = running.wait(ctx) })
+		finished.Go(func() {
+			defer diag.Recover(&failures[i])
+			exits[i], failures[i] = running.wait(ctx)
+		})
 	}
 	finished.Wait()
 	for _, err := range failures {

@@ -180,6 +180,14 @@ func Normal(p string) string {
 	return root + cleaned
 }
 
+// NormalIf is Normal for the commands that have a NORMALIZE option.
+func NormalIf(normalize bool, p string) string {
+	if normalize {
+		return Normal(p)
+	}
+	return p
+}
+
 // Equal compares paths element by element.
 func Equal(a, b string) bool { return RootPath(a) == RootPath(b) && slices.Equal(names(a), names(b)) }
 

@@ -165,10 +165,3 @@ func (fn function) withRest() function {
 	fn.rest = true
 	return fn
 }
-
-func digit(truth bool) string {
-	if truth {
-		return "1"
-	}
-	return "0"
-}

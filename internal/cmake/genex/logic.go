@@ -13,11 +13,11 @@ import (
 func addLogic(t table) {
 	t["0"] = when(func(*Context) bool { return false })
 	t["1"] = when(func(*Context) bool { return true })
-	t["BOOL"] = pure(1, func(args []string) string { return digit(!value.IsOff(args[0])) })
+	t["BOOL"] = pure(1, func(args []string) string { return value.Bit(!value.IsOff(args[0])) })
 	t["AND"], t["OR"] = shortCircuit(false), shortCircuit(true)
 	t["NOT"] = function{min: 1, max: 1, lazy: func(ctx *Context, args []sequence) (string, error) {
 		truth, err := ctx.condition(args[0])
-		return digit(!truth), err
+		return value.Bit(!truth), err
 	}}
 	t["IF"] = function{min: 3, max: 3, lazy: func(ctx *Context, args []sequence) (string, error) {
 		truth, err := ctx.condition(args[0])
@@ -29,18 +29,18 @@ func addLogic(t table) {
 		}
 		return ctx.sequence(args[2])
 	}}
-	t["STREQUAL"] = pure(2, func(args []string) string { return digit(args[0] == args[1]) })
+	t["STREQUAL"] = pure(2, func(args []string) string { return value.Bit(args[0] == args[1]) })
 	t["EQUAL"] = function{min: 2, max: 2, eager: equal}
 	t["IN_LIST"] = function{min: 2, max: 2, eager: func(ctx *Context, args []string) (string, error) {
 		keepEmpty := ctx.isNew(85)
 		found := slices.Contains(value.AppendSplit(nil, args[1], keepEmpty), args[0])
-		return digit(found || keepEmpty && args[0] == "" && args[1] == ""), nil
+		return value.Bit(found || keepEmpty && args[0] == "" && args[1] == ""), nil
 	}}
 	for name, orders := range map[string][]int{
 		"LESS": {-1}, "GREATER": {1}, "EQUAL": {0}, "LESS_EQUAL": {-1, 0}, "GREATER_EQUAL": {0, 1},
 	} {
 		t["VERSION_"+name] = pure(2, func(args []string) string {
-			return digit(slices.Contains(orders, value.CompareVersions(args[0], args[1])))
+			return value.Bit(slices.Contains(orders, value.CompareVersions(args[0], args[1])))
 		})
 	}
 }
@@ -68,10 +68,10 @@ func shortCircuit(decisive bool) function {
 	return function{min: 1, max: many, lazy: func(ctx *Context, args []sequence) (string, error) {
 		for _, arg := range args {
 			if truth, err := ctx.condition(arg); err != nil || truth == decisive {
-				return digit(decisive), err
+				return value.Bit(decisive), err
 			}
 		}
-		return digit(!decisive), nil
+		return value.Bit(!decisive), nil
 	}}
 }
 
@@ -83,5 +83,5 @@ func equal(_ *Context, args []string) (string, error) {
 			return "", fmt.Errorf("%q is not an integer", arg)
 		}
 	}
-	return digit(numbers[0] == numbers[1]), nil
+	return value.Bit(numbers[0] == numbers[1]), nil
 }

@@ -12,7 +12,7 @@ import (
 // addPaths adds the functions of paths.
 func addPaths(t table) {
 	t["PATH"] = family("PATH", pathOperations())
-	t["PATH_EQUAL"] = pure(2, func(args []string) string { return digit(cmpath.Equal(args[0], args[1])) })
+	t["PATH_EQUAL"] = pure(2, func(args []string) string { return value.Bit(cmpath.Equal(args[0], args[1])) })
 	t["SHELL_PATH"] = function{min: 1, max: 1, eager: func(_ *Context, args []string) (string, error) {
 		paths := value.SplitAll(args[0])
 		if len(paths) == 0 {
@@ -53,21 +53,14 @@ func eachPath(option string, count int, operate func(path, operand string, given
 	})
 }
 
-func normalIf(normalize bool, path string) string {
-	if normalize {
-		return cmpath.Normal(path)
-	}
-	return path
-}
-
 func pathOperations() table {
 	t := table{
-		"IS_ABSOLUTE": pure(1, func(args []string) string { return digit(cmpath.IsAbsolute(args[0])) }),
-		"IS_RELATIVE": pure(1, func(args []string) string { return digit(!cmpath.IsAbsolute(args[0])) }),
+		"IS_ABSOLUTE": pure(1, func(args []string) string { return value.Bit(cmpath.IsAbsolute(args[0])) }),
+		"IS_RELATIVE": pure(1, func(args []string) string { return value.Bit(!cmpath.IsAbsolute(args[0])) }),
 		"IS_PREFIX": withOption("NORMALIZE", 2, func(args []string, normalize bool) string {
-			return digit(cmpath.IsPrefix(normalIf(normalize, args[0]), normalIf(normalize, args[1])))
+			return value.Bit(cmpath.IsPrefix(cmpath.NormalIf(normalize, args[0]), cmpath.NormalIf(normalize, args[1])))
 		}),
-		"CMAKE_PATH":        eachPath("NORMALIZE", 1, func(p, _ string, normalize bool) string { return normalIf(normalize, cmpath.Generic(p)) }),
+		"CMAKE_PATH":        eachPath("NORMALIZE", 1, func(p, _ string, normalize bool) string { return cmpath.NormalIf(normalize, cmpath.Generic(p)) }),
 		"NORMAL_PATH":       eachPath("", 1, func(p, _ string, _ bool) string { return cmpath.Normal(p) }),
 		"REMOVE_FILENAME":   eachPath("", 1, func(p, _ string, _ bool) string { return cmpath.RemoveFilename(p) }),
 		"REPLACE_FILENAME":  eachPath("", 2, func(p, name string, _ bool) string { return cmpath.ReplaceFilename(p, name) }),
@@ -75,7 +68,7 @@ func pathOperations() table {
 		"REPLACE_EXTENSION": eachPath("LAST_ONLY", 2, cmpath.ReplaceExtension),
 		"RELATIVE_PATH":     eachPath("", 2, func(p, base string, _ bool) string { return cmpath.Relative(p, base) }),
 		"ABSOLUTE_PATH": eachPath("NORMALIZE", 2, func(p, base string, normalize bool) string {
-			return normalIf(normalize, cmpath.Absolute(p, base))
+			return cmpath.NormalIf(normalize, cmpath.Absolute(p, base))
 		}),
 		"APPEND": {min: 1, max: many, eager: func(_ *Context, args []string) (string, error) {
 			paths := value.SplitAll(args[0])
@@ -94,7 +87,7 @@ func pathOperations() table {
 			return part
 		}
 		t["GET_"+name] = eachPath("LAST_ONLY", 1, component)
-		t["HAS_"+name] = pure(1, func(args []string) string { return digit(component(args[0], "", false) != "") })
+		t["HAS_"+name] = pure(1, func(args []string) string { return value.Bit(component(args[0], "", false) != "") })
 	}
 	return t
 }

@@ -9,6 +9,7 @@ import (
 	"ortbuild/internal/cmake/lists"
 	"ortbuild/internal/cmake/regex"
 	"ortbuild/internal/cmake/value"
+	"ortbuild/internal/distinct"
 )
 
 // addStrings adds the functions of strings and lists.
@@ -22,7 +23,7 @@ func addStrings(t table) {
 		t[name] = pure(1, func(args []string) string { return convert(args[0]) }).withRest()
 	}
 	t["JOIN"] = pure(2, func(args []string) string { return strings.Join(value.Split(args[0]), args[1]) }).withRest()
-	t["REMOVE_DUPLICATES"] = pure(1, func(args []string) string { return value.Join(lists.RemoveDuplicates(value.SplitAll(args[0]))) })
+	t["REMOVE_DUPLICATES"] = pure(1, func(args []string) string { return value.Join(distinct.InPlace(value.SplitAll(args[0]))) })
 	operations := listOperations()
 	t["FILTER"] = operations["FILTER"]
 	t["LIST"] = family("LIST", operations)
@@ -90,7 +91,7 @@ func listOperations() table {
 		"REMOVE_ITEM": plain(1, many, func(elements, items []string) []string {
 			return lists.RemoveItems(elements, value.SplitAll(value.Join(items)))
 		}),
-		"REMOVE_DUPLICATES": plain(0, 0, func(elements, _ []string) []string { return lists.RemoveDuplicates(elements) }),
+		"REMOVE_DUPLICATES": plain(0, 0, func(elements, _ []string) []string { return distinct.InPlace(elements) }),
 		"REVERSE": plain(0, 0, func(elements, _ []string) []string {
 			slices.Reverse(elements)
 			return elements

@@ -18,7 +18,7 @@ var errNoTargets = errors.New("targets cannot be asked about here")
 // addTargets adds the questions about targets and their properties.
 func addTargets(t table) {
 	t["TARGET_NAME"] = t["1"]
-	t["TARGET_EXISTS"] = existence(func(_ string, exists bool) string { return digit(exists) })
+	t["TARGET_EXISTS"] = existence(func(_ string, exists bool) string { return value.Bit(exists) })
 	t["TARGET_NAME_IF_EXISTS"] = existence(func(name string, exists bool) string {
 		if exists {
 			return name
@@ -130,7 +130,7 @@ func targetPolicy(ctx *Context, args []string) (string, error) {
 	if err != nil || len(args[0]) != len("CMP0000") {
 		return "", fmt.Errorf("%q is not a policy", args[0])
 	}
-	return digit(ctx.Head.Policies.IsNew(model.Policy(number))), nil
+	return value.Bit(ctx.Head.Policies.IsNew(model.Policy(number))), nil
 }
 
 func runtimeDLLs(part func(dll string) string) function {

@@ -50,7 +50,7 @@ func addToolchain(t table) {
 		t[prefix+"_LANG_AND_ID"] = function{min: 2, max: many, eager: func(ctx *Context, args []string) (string, error) {
 			ctx.dependOnHead()
 			id := ctx.variable("CMAKE_" + args[0] + "_COMPILER_ID")
-			return digit(current(ctx) == args[0] && slices.Contains(args[1:], id)), nil
+			return value.Bit(current(ctx) == args[0] && slices.Contains(args[1:], id)), nil
 		}}
 	}
 	t["COMPILE_FEATURES"] = function{min: 1, max: many, eager: compileFeatures}
@@ -83,7 +83,7 @@ func queryResult(args []string, actual string, matches func([]string, string) bo
 	if len(args) == 0 {
 		return actual
 	}
-	return digit(matches(args, actual))
+	return value.Bit(matches(args, actual))
 }
 
 func variableQuery(variable string, matches func([]string, string) bool) function {

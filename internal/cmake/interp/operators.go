@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"ortbuild/internal/cmake/cmpath"
 	"ortbuild/internal/cmake/model"
 	"ortbuild/internal/cmake/value"
 )
@@ -29,7 +30,7 @@ func (in *Interp) unaryTest(word, subject string) (holds, known bool) {
 		return slices.ContainsFunc(in.Dir().Tests, func(test *model.Test) bool { return test.Name == subject }),
 			in.Policies().IsNew(operatorPolicy(word))
 	case "IS_ABSOLUTE":
-		return isAbsolute(subject), true
+		return cmpath.IsFull(subject), true
 	case "EXISTS", "IS_DIRECTORY", "IS_SYMLINK", "IS_READABLE", "IS_WRITABLE", "IS_EXECUTABLE":
 		return subject != "" && in.fileTest(word, in.workingPath(subject)), true
 	}

@@ -3,7 +3,6 @@ package interp
 import (
 	"path"
 	"path/filepath"
-	"runtime"
 	"strings"
 )
 
@@ -20,14 +19,6 @@ func absolute(base, name string) string {
 	}
 	volume := filepath.ToSlash(filepath.VolumeName(name))
 	return volume + path.Clean("/"+name[len(volume):])
-}
-
-// isAbsolute is if(IS_ABSOLUTE).
-func isAbsolute(name string) bool {
-	if runtime.GOOS == "windows" {
-		return len(name) >= 2 && (name[1] == ':' || name[0] == '/' || name[0] == '\\')
-	}
-	return name != "" && (name[0] == '/' || name[0] == '~')
 }
 
 // singleSlashes replaces each run of slashes by one.

@@ -92,16 +92,6 @@ func RemoveItems(elements, items []string) []string {
 	return slices.DeleteFunc(elements, func(element string) bool { return doomed[element] })
 }
 
-// RemoveDuplicates keeps the first of each set of equal elements.
-func RemoveDuplicates(elements []string) []string {
-	seen := make(map[string]bool, len(elements))
-	return slices.DeleteFunc(elements, func(element string) bool {
-		repeated := seen[element]
-		seen[element] = true
-		return repeated
-	})
-}
-
 // Filter keeps the elements that match pattern if mode is INCLUDE, and the others if it is EXCLUDE.
 func Filter(elements []string, mode, pattern string, compile Compiler) ([]string, error) {
 	if mode != "INCLUDE" && mode != "EXCLUDE" {

@@ -4,41 +4,22 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"math/rand/v2"
 	"os"
 	"path/filepath"
 	"slices"
-	"strconv"
 	"strings"
 
-	"ortbuild/internal/digest"
+	"ortbuild/internal/filetree"
 )
 
 // replaceWith puts at name what create makes under another name, so that
 // parallel jobs that copy to one place, or run what is there, see whole files.
 func replaceWith(name string, create func(temporary string) error) error {
-	dir, _ := filepath.Split(name)
-	temporary := dir + "." + strconv.FormatUint(rand.Uint64(), 36) + ".ortbuild-tmp"
-	defer os.Remove(temporary)
-	err := create(temporary)
-	if err == nil {
-		err = os.Rename(temporary, name)
-	}
+	err := filetree.Place(name, create)
 	if inner := errors.Unwrap(err); inner != nil {
 		return fmt.Errorf("cannot make %s: %w", name, inner)
 	}
 	return err
-}
-
-func sameContent(first, second string) bool {
-	a, errA := os.Stat(first)
-	b, errB := os.Stat(second)
-	if errA != nil || errB != nil || a.Size() != b.Size() {
-		return false
-	}
-	sumA, _, errA := digest.File(first)
-	sumB, _, errB := digest.File(second)
-	return errA == nil && errB == nil && sumA == sumB
 }
 
 func (in *invocation) copyFile(from, to string) error {
@@ -52,7 +33,7 @@ func (in *invocation) copyFile(from, to string) error {
 	old, err := os.Stat(to)
 	switch {
 	case err != nil:
-	case os.SameFile(info, old) || strings.HasSuffix(in.name, "_if_different") && sameContent(from, to):
+	case os.SameFile(info, old) || strings.HasSuffix(in.name, "_if_different") && filetree.SameContent(from, to):
 		return nil
 	case !old.Mode().IsRegular():
 		return writeCopy(from, to, 0)

@@ -12,6 +12,7 @@ import (
 	"strings"
 
 	"ortbuild/internal/cmake/interp"
+	"ortbuild/internal/filetree"
 	"ortbuild/internal/source"
 )
 
@@ -102,7 +103,7 @@ func compareFiles(in *invocation) error {
 		return exitStatus(2)
 	}
 	first, second := in.path(args[0]), in.path(args[1])
-	if sameContent(first, second) || ignoreEOL && sameLines(first, second) {
+	if filetree.SameContent(first, second) || ignoreEOL && sameLines(first, second) {
 		return nil
 	}
 	return exitStatus(1)

@@ -19,6 +19,14 @@ func IsNotFound(text string) bool {
 	return text == "NOTFOUND" || strings.HasSuffix(text, "-NOTFOUND")
 }
 
+// Bit spells a truth as 1 or 0.
+func Bit(truth bool) string {
+	if truth {
+		return "1"
+	}
+	return "0"
+}
+
 func equalsAny(text string, words ...string) bool {
 	for _, word := range words {
 		if len(text) == len(word) && strings.EqualFold(text, word) {

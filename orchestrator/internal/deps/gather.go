@@ -76,6 +76,7 @@ func (s *Session) each(entries []*Entry, get func(*Entry, source.Spec) error) er
 			spec = pinned(spec, entry.Commit, entry.SHA256)
 		}
 		running.Go(func() {
+			defer diag.Recover(&problems[i])
 			err := get(entry, spec)
 			if err == nil {
 				return

@@ -190,11 +190,11 @@ func (s *Session) patchInPlace(dep *interp.Dependency, tree fetch.Tree, r recipe
 // discard removes a copy so that no part of it is ever taken for the whole.
 func discard(dir string) error {
 	aside := path.Dir(dir) + "/.ortbuild/" + path.Base(dir) + ".unwanted"
-	if err := errors.Join(os.RemoveAll(aside), os.MkdirAll(path.Dir(aside), 0o777)); err != nil {
+	if err := errors.Join(filetree.Remove(aside), os.MkdirAll(path.Dir(aside), 0o777)); err != nil {
 		return err
 	}
 	if err := os.Rename(dir, aside); err != nil && !errors.Is(err, os.ErrNotExist) {
 		return err
 	}
-	return os.RemoveAll(aside)
+	return filetree.Remove(aside)
 }

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"ortbuild/internal/action"
+	"ortbuild/internal/paths"
 )
 
 // What an action made must go when the action does: a clean build would not
@@ -26,7 +27,7 @@ func pruneByGraph(old, graph *action.Graph) {
 
 // disposable reports whether an output is surely not the user's, given whether a command is known to have created it.
 func disposable(graph *action.Graph, file string, created bool) bool {
-	return within(file, graph.BuildDir) && (created || !within(graph.SourceDir, graph.BuildDir))
+	return paths.Within(file, graph.BuildDir) && (created || !paths.Within(graph.SourceDir, graph.BuildDir))
 }
 
 // prune drops the records of actions that are gone, with their outputs, and reports whether there were any.
@@ -102,7 +103,7 @@ func Clean(buildDir string) (int, error) {
 		}
 	}
 	for _, file := range b.Graph.CleanFiles {
-		if !within(b.roots.source, file) && !within(b.roots.build, file) {
+		if !paths.Within(b.roots.source, file) && !paths.Within(b.roots.build, file) {
 			remove(file, os.RemoveAll)
 		}
 	}

@@ -24,6 +24,7 @@ import (
 	"sync"
 
 	"ortbuild/internal/action"
+	"ortbuild/internal/diag"
 	"ortbuild/internal/digest"
 	"ortbuild/internal/event"
 	"ortbuild/internal/store"
@@ -163,7 +164,10 @@ func (b *build) load() (err error) {
 	var loading sync.WaitGroup
 	expected := 0
 	if b.Graph == nil {
-		loading.Go(func() { b.Graph, err = LoadGraph(b.BuildDir) })
+		loading.Go(func() {
+			defer diag.Recover(&err)
+			b.Graph, err = LoadGraph(b.BuildDir)
+		})
 	} else {
 		expected = 3 * len(b.Graph.Actions)
 	}

@@ -304,24 +304,3 @@ func foldCase(name string) string {
 	}
 	return name
 }
-
-// inParallel calls work for batches of the items, on all processors if there are enough.
-func inParallel[T any](items []T, work func(batch []T)) {
-	const batch = 128
-	var next atomic.Int64
-	drain := func() {
-		for {
-			start := int(next.Add(batch)) - batch
-			if start >= len(items) {
-				return
-			}
-			work(items[start:min(start+batch, len(items))])
-		}
-	}
-	var helpers sync.WaitGroup
-	for range min(runtime.GOMAXPROCS(0)-1, len(items)/(2*batch)) {
-		helpers.Go(drain)
-	}
-	drain()
-	helpers.Wait()
-}

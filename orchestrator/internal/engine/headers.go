@@ -6,6 +6,8 @@ import (
 	"strings"
 
 	"ortbuild/internal/action"
+	"ortbuild/internal/distinct"
+	"ortbuild/internal/paths"
 	"ortbuild/orchestrator/internal/inputs"
 )
 
@@ -104,10 +106,10 @@ func (h *headerCheck) run(deps []*node, sources []*inputs.Source) {
 			h.probed = append(h.probed, h.consultAll(h.search.find(include, computing))...)
 		}
 	}
-	for _, n := range distinct(h.rivals) {
+	for _, n := range distinct.InPlace(h.rivals) {
 		h.keyFile(h.consult(n))
 	}
-	for _, n := range distinct(h.probed) {
+	for _, n := range distinct.InPlace(h.probed) {
 		h.items = append(h.items, item{role: probeRole, name: h.build.roots.abstract(n.path)})
 	}
 	h.judgePaths(deps, sources)
@@ -148,7 +150,7 @@ func (h *headerCheck) readOneNamed(name string) bool {
 // guessIncludes tries every name by which a computed directive may have reached a file.
 func (h *headerCheck) guessIncludes(file *node, homes []*node) {
 	for _, dir := range h.search.quoted {
-		if within(file.path, dir.path) && file != dir {
+		if paths.Within(file.path, dir.path) && file != dir {
 			name := strings.TrimPrefix(file.path[len(dir.path):], "/")
 			h.include(h.consultAll(h.search.find(inputs.Include{Name: name, Quoted: true}, homes)))
 		}
@@ -212,17 +214,4 @@ func (h *headerCheck) embed(name string, depth int) {
 			}
 		}
 	}
-}
-
-// distinct drops repeats and keeps the order, which unlike that of paths is the same in every checkout.
-func distinct(nodes []*node) []*node {
-	if len(nodes) < 2 {
-		return nodes
-	}
-	seen := make(map[*node]bool, len(nodes))
-	return slices.DeleteFunc(nodes, func(n *node) bool {
-		repeat := seen[n]
-		seen[n] = true
-		return repeat
-	})
 }

@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"ortbuild/internal/action"
+	"ortbuild/internal/paths"
 )
 
 func (b *build) makeFolder(dir string) error {
@@ -46,7 +47,7 @@ func (b *build) removeOutputs(j *job, owned bool) {
 		files = slices.Concat(files, j.Byproducts)
 	}
 	for _, file := range files {
-		mine := j.Kind != action.Custom || owned && !j.AlwaysRun && within(file, b.roots.build) && stat(file).kind != folder
+		mine := j.Kind != action.Custom || owned && !j.AlwaysRun && paths.Within(file, b.roots.build) && stat(file).kind != folder
 		if mine && !slices.Contains(j.Inputs, file) {
 			os.Remove(file)
 		}

@@ -12,6 +12,7 @@ import (
 	"ortbuild/internal/action"
 	"ortbuild/internal/diag"
 	"ortbuild/internal/digest"
+	"ortbuild/internal/parallel"
 	"ortbuild/orchestrator/internal/inputs"
 )
 
@@ -218,10 +219,11 @@ func (b *build) cycleError(cycle []*job) error {
 
 // findWork marks the jobs whose records do not hold, and all that come after those.
 func (b *build) findWork(p *plan) {
-	inParallel(p.jobs, func(batch []*job) {
-		for _, j := range batch {
+	parallel.Batches(len(p.jobs), func(start, end int) bool {
+		for _, j := range p.jobs[start:end] {
 			j.dirty = j.Kind != action.Phony && !b.current(j)
 		}
+		return true
 	})
 	for _, j := range p.jobs {
 		for _, up := range j.upstream {

@@ -3,6 +3,8 @@ package engine
 import (
 	"bytes"
 	"strings"
+
+	"ortbuild/internal/paths"
 )
 
 // roots are the two folders whose paths keys leave out, so that other checkouts and build folders hit.
@@ -13,10 +15,6 @@ const (
 	sourceMark = "\x00S"
 	buildMark  = "\x00B"
 )
-
-func within(file, dir string) bool {
-	return dir != "" && strings.HasPrefix(file, dir) && (len(file) == len(dir) || file[len(dir)] == '/')
-}
 
 // innerFirst returns the roots and their marks in the order in which to try them.
 func (r roots) innerFirst() [2][2]string {
@@ -64,8 +62,8 @@ const (
 )
 
 func (r roots) holding(file string) pins {
-	switch inSource := within(file, r.source); {
-	case within(file, r.build) && (!inSource || len(r.build) >= len(r.source)):
+	switch inSource := paths.Within(file, r.source); {
+	case paths.Within(file, r.build) && (!inSource || len(r.build) >= len(r.source)):
 		return pinBuild
 	case inSource:
 		return pinSource

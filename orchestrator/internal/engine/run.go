@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"ortbuild/internal/action"
+	"ortbuild/internal/distinct"
 	"ortbuild/internal/event"
 	"ortbuild/internal/quickio"
 	"ortbuild/internal/store"
@@ -175,7 +176,7 @@ func (x *execution) dependencies(s *survey, deps []*node) ([]*node, error) {
 		deps = slices.Insert(deps, 0, x.files.node(j.Inputs[0]))
 	}
 	if j.Depfile == "" {
-		return distinct(deps), nil
+		return distinct.InPlace(deps), nil
 	}
 	text, err := quickio.Head(j.Depfile, stat(j.Depfile).size)
 	if err != nil { // an assembler writes none for a file that is not preprocessed
@@ -184,7 +185,7 @@ func (x *execution) dependencies(s *survey, deps []*node) ([]*node, error) {
 				s.needs.Uncacheable = "lists no headers"
 			}
 		}
-		return distinct(deps), nil
+		return distinct.InPlace(deps), nil
 	}
 	names, err := inputs.ParseDepfile(text)
 	if err != nil {
@@ -197,7 +198,7 @@ func (x *execution) dependencies(s *survey, deps []*node) ([]*node, error) {
 	if j.Kind != action.Custom {
 		os.Remove(j.Depfile) // a result from the store has none either
 	}
-	return slices.DeleteFunc(distinct(append(deps, x.nodesOf(dir, names)...)), func(n *node) bool {
+	return slices.DeleteFunc(distinct.InPlace(append(deps, x.nodesOf(dir, names)...)), func(n *node) bool {
 		return n.producer == j || j.Kind == action.Link && stat(n.path).kind == absent // a linker lists its temporary files
 	}), nil
 }

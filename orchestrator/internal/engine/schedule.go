@@ -136,11 +136,7 @@ func failure(err error) outcome {
 func (b *build) attempt(j *job, stage func(*job) outcome) {
 	o := outcome{abandoned: true}
 	func() {
-		defer func() {
-			if problem := recover(); problem != nil {
-				o = failure(diag.Internal(problem))
-			}
-		}()
+		defer diag.RecoverTo(func(problem *diag.Diagnostic) { o = failure(problem) })
 		if !b.stopped() {
 			o = stage(j)
 		}

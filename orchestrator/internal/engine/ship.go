@@ -13,7 +13,9 @@ import (
 
 	"ortbuild/internal/action"
 	"ortbuild/internal/digest"
+	"ortbuild/internal/distinct"
 	"ortbuild/internal/event"
+	"ortbuild/internal/paths"
 	"ortbuild/internal/proc"
 	"ortbuild/internal/store"
 	"ortbuild/orchestrator/internal/inputs"
@@ -51,7 +53,7 @@ type Input struct {
 
 // InProject reports whether a path lies in the source folder or the build folder.
 func (s *Shipment) InProject(file string) bool {
-	return within(file, s.SourceDir) || within(file, s.BuildDir)
+	return paths.Within(file, s.SourceDir) || paths.Within(file, s.BuildDir)
 }
 
 // NewRemotePool returns the slots of compiles that are with an Executor, which need no memory here.
@@ -117,7 +119,7 @@ func (x *execution) prepareShipment(s *survey) (*Shipment, error) {
 	if err != nil {
 		return nil, err
 	}
-	deps := distinct(x.nodesOf(j.Dir, append([]string{j.Inputs[0]}, listed...)))
+	deps := distinct.InPlace(x.nodesOf(j.Dir, append([]string{j.Inputs[0]}, listed...)))
 	for _, n := range deps {
 		x.files.reobserve(n)
 		_, source := x.files.scan(n)
@@ -158,7 +160,7 @@ type packer struct {
 
 func (p *packer) installed(file string) bool {
 	file = path.Clean(file)
-	return !p.shipment.InProject(file) && slices.ContainsFunc(p.toolchain, func(dir string) bool { return within(file, dir) })
+	return !p.shipment.InProject(file) && slices.ContainsFunc(p.toolchain, func(dir string) bool { return paths.Within(file, dir) })
 }
 
 // add looks at the file afresh: an earlier digest could name content that the server has and this machine no longer does.

@@ -5,6 +5,7 @@ import (
 	"sync/atomic"
 
 	"ortbuild/internal/digest"
+	"ortbuild/internal/parallel"
 	"ortbuild/internal/wire"
 )
 
@@ -120,8 +121,8 @@ func (f *files) unchanged() bool {
 			changed.Store(true)
 		}
 	}
-	inParallel(f.all, func(batch []*node) {
-		for len(batch) > 0 {
+	parallel.Batches(len(f.all), func(start, end int) bool {
+		for batch := f.all[start:end]; len(batch) > 0; {
 			dir, run := folderOf(batch[0].path), 1
 			for run < len(batch) && batch[run].needed == batch[0].needed && folderOf(batch[run].path) == dir {
 				run++
@@ -131,6 +132,7 @@ func (f *files) unchanged() bool {
 			}
 			batch = batch[run:]
 		}
+		return true
 	})
 	return !changed.Load()
 }

@@ -2,11 +2,11 @@ package host
 
 import (
 	"os"
-	"runtime"
 	"slices"
 	"strings"
-	"sync"
 	"sync/atomic"
+
+	"ortbuild/internal/parallel"
 )
 
 // Changed says why configuring again might give another result than the run
@@ -29,7 +29,7 @@ func Check(encoded []byte, env []string) (reason string, refreshed []byte) {
 	}
 	c := checker{record: r, env: newEnvironment(env)}
 	reasons := make([]string, len(r.facts)+len(r.surveys))
-	inBatches(len(reasons), func(start, end int) bool {
+	parallel.Batches(len(reasons), func(start, end int) bool {
 		var folders folderStamps
 		for i := start; i < end; i++ {
 			if i < len(r.facts) {
@@ -117,29 +117,4 @@ func (c *checker) checkSurvey(i int, folders *folderStamps) string {
 		c.refreshed.Store(true)
 	}
 	return ""
-}
-
-// inBatches calls work in parallel for stretches of 0 to count-1 until a call
-// returns false. Every stretch before that one is still done.
-func inBatches(count int, work func(start, end int) bool) {
-	const batch, maxWorkers = 128, 8
-	var next atomic.Int64
-	var stop atomic.Bool
-	worker := func() {
-		for !stop.Load() {
-			start := int(next.Add(batch)) - batch
-			if start >= count {
-				return
-			}
-			if !work(start, min(start+batch, count)) {
-				stop.Store(true)
-			}
-		}
-	}
-	var helpers sync.WaitGroup
-	for range min(runtime.GOMAXPROCS(0), maxWorkers, count/batch+1) - 1 {
-		helpers.Go(worker)
-	}
-	worker()
-	helpers.Wait()
 }

@@ -17,6 +17,7 @@ import (
 
 	"ortbuild/internal/diag"
 	"ortbuild/internal/event"
+	"ortbuild/internal/filetree"
 )
 
 // The state of a copy lies beside it, in .ortbuild/NAME with these endings.
@@ -75,12 +76,12 @@ func (h *Host) installCopy(m *mount) error {
 	if m.isCopied() {
 		return nil
 	}
-	if err := errors.Join(removeTree(partial), removeTree(discard)); err != nil {
+	if err := errors.Join(filetree.Remove(partial), filetree.Remove(discard)); err != nil {
 		return err
 	}
 	files, err := copyTree(h.ctx, m.tree, partial)
 	if err != nil {
-		return errors.Join(err, removeTree(partial))
+		return errors.Join(err, filetree.Remove(partial))
 	}
 	if err := h.clearDest(m, discard); err != nil {
 		return err
@@ -94,7 +95,7 @@ func (h *Host) installCopy(m *mount) error {
 	if err := os.Rename(partial, m.dest); err != nil {
 		return err
 	}
-	return removeTree(discard)
+	return filetree.Remove(discard)
 }
 
 // clearDest moves what is at dest to discard or, if any of it is the user's work, to a name that stays.
@@ -147,7 +148,10 @@ func copyTree(ctx context.Context, from, to string) (manifest, error) {
 		}
 		state := &fileState{}
 		files[relative[1:]] = state
-		group.Go(func() error { return copyEntry(source, to+relative, state) })
+		group.Go(func() (err error) {
+			defer diag.Recover(&err)
+			return copyEntry(source, to+relative, state)
+		})
 		return nil
 	})
 	if failure := group.Wait(); failure != nil {

@@ -5,12 +5,11 @@ import (
 	"errors"
 	"io"
 	"io/fs"
-	"math/rand/v2"
 	"os"
 	"path/filepath"
-	"strconv"
 
-	"ortbuild/internal/digest"
+	"ortbuild/internal/filetree"
+	"ortbuild/internal/paths"
 )
 
 const permissionBits = fs.ModePerm | fs.ModeSetuid | fs.ModeSetgid | fs.ModeSticky
@@ -41,20 +40,14 @@ func replaceWithCopy(from, name string, mode fs.FileMode) error {
 	if info.IsDir() {
 		return &fs.PathError{Op: "read", Path: from, Err: errIsFolder}
 	}
-	return replace(name, mode, source, func(size int64) bool { return size == info.Size() && sameContent(from, name) })
-}
-
-func sameContent(a, b string) bool {
-	first, _, errFirst := digest.File(a)
-	second, _, errSecond := digest.File(b)
-	return errFirst == nil && errSecond == nil && first == second
+	return replace(name, mode, source, func(size int64) bool { return size == info.Size() && filetree.SameContent(from, name) })
 }
 
 func replace(name string, mode fs.FileMode, content io.Reader, unchanged func(size int64) bool) error {
 	old, err := os.Stat(name)
 	switch {
 	case err != nil:
-	case !old.Mode().IsRegular() || within(name, "/dev"):
+	case !old.Mode().IsRegular() || paths.Within(name, "/dev"):
 		return fill(name, os.O_TRUNC, 0, content)
 	case unchanged(old.Size()):
 		if mode == 0 {
@@ -64,7 +57,7 @@ func replace(name string, mode fs.FileMode, content io.Reader, unchanged func(si
 	case mode == 0:
 		mode = old.Mode() & permissionBits
 	}
-	temporary := temporaryName(name)
+	temporary := filetree.TemporaryName(name)
 	err = fill(temporary, os.O_CREATE|os.O_EXCL, mode, content)
 	if errors.Is(err, fs.ErrPermission) && old != nil { // a writable file in a folder that is not
 		return fill(name, os.O_TRUNC, 0, content)
@@ -76,11 +69,6 @@ func replace(name string, mode fs.FileMode, content io.Reader, unchanged func(si
 		os.Remove(temporary)
 	}
 	return renamed(err, name)
-}
-
-// temporaryName has an ending that no glob for sources matches.
-func temporaryName(name string) string {
-	return join(parent(name), "."+strconv.FormatUint(rand.Uint64(), 36)+".ortbuild-tmp")
 }
 
 // fill opens a file with flags and writes content to it. Mode 0 sets no permissions.
@@ -117,28 +105,10 @@ func replaceLink(target, name string) error {
 	if old, err := os.Readlink(name); err == nil && old == filepath.FromSlash(target) {
 		return nil
 	}
-	temporary := temporaryName(name)
-	if err := os.Symlink(filepath.FromSlash(target), temporary); err != nil {
-		return &fs.PathError{Op: "symlink", Path: name, Err: errors.Unwrap(err)}
-	}
-	err := os.Rename(temporary, name)
-	if err != nil {
-		os.Remove(temporary)
-	}
-	return err
-}
-
-// removeTree is os.RemoveAll that read-only folders do not stop.
-func removeTree(root string) error {
-	if err := os.RemoveAll(root); !errors.Is(err, fs.ErrPermission) {
-		return err
-	}
-	// What this cannot unlock, the second attempt reports.
-	_ = filepath.WalkDir(root, func(name string, entry fs.DirEntry, err error) error {
-		if err == nil && entry.IsDir() {
-			_ = os.Chmod(name, 0o700)
+	return filetree.Place(name, func(temporary string) error {
+		if err := os.Symlink(filepath.FromSlash(target), temporary); err != nil {
+			return &fs.PathError{Op: "symlink", Path: name, Err: errors.Unwrap(err)}
 		}
 		return nil
 	})
-	return os.RemoveAll(root)
 }

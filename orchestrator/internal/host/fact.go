@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"ortbuild/internal/digest"
+	"ortbuild/internal/paths"
 )
 
 // factKind is a question about a file or a variable.
@@ -157,4 +158,4 @@ func askMode(key factKey, folder stamp) *fact {
 }
 
 // isKernelFile recognises files such as /proc/cpuinfo, which read differently every time.
-func isKernelFile(name string) bool { return within(name, "/proc") || within(name, "/sys") }
+func isKernelFile(name string) bool { return paths.Within(name, "/proc") || paths.Within(name, "/sys") }

@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"ortbuild/internal/digest"
+	"ortbuild/internal/paths"
 	"ortbuild/internal/proc"
 )
 
@@ -128,7 +129,7 @@ func isGit(program string) bool {
 func isShellSeparator(r rune) bool { return strings.ContainsRune(" \t\n;|&(`", r) }
 
 func (h *Host) against(dir, name string) string {
-	if isAbs(name) {
+	if paths.IsAbs(name) {
 		return h.clean(name)
 	}
 	return h.clean(join(dir, name))

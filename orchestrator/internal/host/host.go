@@ -18,6 +18,7 @@ import (
 
 	"ortbuild/internal/cmake/interp"
 	"ortbuild/internal/event"
+	"ortbuild/internal/paths"
 )
 
 // Options describes one configuration.
@@ -81,7 +82,7 @@ func New(ctx context.Context, options Options) *Host {
 		ctx: ctx, options: options, env: newEnvironment(options.Env),
 		held: newOverlay(), ledger: newLedger(), authored: map[string][]byte{},
 	}
-	if !within(options.SourceDir, options.BuildDir) {
+	if !paths.Within(options.SourceDir, options.BuildDir) {
 		h.scratch = options.BuildDir
 	}
 	return h
@@ -94,18 +95,10 @@ func (h *Host) WorkDir() string { return h.options.WorkDir }
 // unchanged, which may be nil, says that the write at hand will leave it alone.
 func (h *Host) beforeChanging(name string, unchanged func() bool) {
 	notify := h.options.BeforeSourceChange
-	if notify != nil && !h.options.Dry && within(name, h.options.SourceDir) && !within(name, h.scratch) &&
+	if notify != nil && !h.options.Dry && paths.Within(name, h.options.SourceDir) && !paths.Within(name, h.scratch) &&
 		(unchanged == nil || !unchanged()) {
 		notify()
 	}
-}
-
-// within reports whether name is root or lies below it. Nothing is within "".
-func within(name, root string) bool {
-	if root == "" || !strings.HasPrefix(name, root) {
-		return false
-	}
-	return len(name) == len(root) || name[len(root)] == '/' || root[len(root)-1] == '/'
 }
 
 // parent returns the folder of a clean absolute path, and a root itself.
@@ -121,8 +114,6 @@ func join(dir, name string) string {
 	return dir + "/" + name
 }
 
-func isAbs(name string) bool { return strings.HasPrefix(name, "/") || filepath.IsAbs(name) }
-
 // lexical cleans a path without looking at any file.
 func lexical(name string) string {
 	volume := filepath.VolumeName(name)
@@ -136,7 +127,7 @@ func (h *Host) clean(name string) string {
 		return ""
 	}
 	name = filepath.ToSlash(name)
-	if !isAbs(name) {
+	if !paths.IsAbs(name) {
 		name = join(h.options.WorkDir, name)
 	}
 	for from := 0; ; {

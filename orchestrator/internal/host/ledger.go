@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+
+	"ortbuild/internal/paths"
 )
 
 // ledger collects what one configuration read and changed.
@@ -106,7 +108,9 @@ func (h *Host) note(kind factKind, name string) {
 }
 
 // isScratch reports whether a path is in the build folder and is no part of a dependency's sources.
-func (h *Host) isScratch(name string) bool { return within(name, h.scratch) && h.mountAt(name) == nil }
+func (h *Host) isScratch(name string) bool {
+	return paths.Within(name, h.scratch) && h.mountAt(name) == nil
+}
 
 // noteSearch records a glob. In the build folder it matters only that what was
 // found stays: what the build adds there, a clean build would not have seen.
@@ -122,7 +126,7 @@ func (h *Host) noteSearch(s search, found []string) {
 		return
 	}
 	entry := &searched{search: s, found: found}
-	if !within(s.base, h.scratch) {
+	if !paths.Within(s.base, h.scratch) {
 		entry.skip = h.scratch
 	}
 	h.ledger.searches[key] = entry
@@ -183,7 +187,7 @@ func (h *Host) Record(outputs ...string) []byte {
 		first := h.ledger.searches[key]
 		final, found := survey(first.search, first.skip, h.options.Shared)
 		for _, name := range difference(first.found, found) {
-			if !within(name, first.skip) && !h.isLeftByConfiguring(name) {
+			if !paths.Within(name, first.skip) && !h.isLeftByConfiguring(name) {
 				r.void = name + " came or went while configuring"
 			}
 		}

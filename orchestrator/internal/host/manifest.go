@@ -7,6 +7,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"ortbuild/internal/paths"
 )
 
 const manifestFormat = "ortbuild copy manifest 1"
@@ -69,7 +71,7 @@ func (files manifest) edits(root string) ([]string, error) {
 func (h *Host) updateManifest(m *mount) error {
 	var files manifest
 	for name := range h.ledger.own {
-		if name == m.dest || !within(name, m.dest) {
+		if name == m.dest || !paths.Within(name, m.dest) {
 			continue
 		}
 		if info, err := os.Lstat(name); err == nil && !info.IsDir() {

@@ -4,6 +4,8 @@ import (
 	"errors"
 	"path/filepath"
 	"slices"
+
+	"ortbuild/internal/paths"
 )
 
 // mount is a store tree and the place where the build has its own copy of it.
@@ -22,13 +24,13 @@ func (h *Host) Mount(dest, tree, identity string) error {
 	if old := h.mountAt(m.dest); old != nil && old.dest == m.dest && old.identity == identity {
 		return nil
 	}
-	if within(h.options.SourceDir, m.dest) || within(h.options.BuildDir, m.dest) {
+	if paths.Within(h.options.SourceDir, m.dest) || paths.Within(h.options.BuildDir, m.dest) {
 		return errors.New("a dependency cannot be placed at " + m.dest + ", which holds the project or its build")
 	}
 	if err := h.makeFolders(parent(m.dest)); err != nil {
 		return err
 	}
-	h.mounts = slices.DeleteFunc(h.mounts, func(old *mount) bool { return within(old.dest, m.dest) })
+	h.mounts = slices.DeleteFunc(h.mounts, func(old *mount) bool { return paths.Within(old.dest, m.dest) })
 	for _, name := range h.held.below(m.dest) {
 		h.held.drop(name)
 	}
@@ -46,7 +48,7 @@ func (h *Host) Mount(dest, tree, identity string) error {
 // mountAt returns the innermost mount that holds name, or nil.
 func (h *Host) mountAt(name string) *mount {
 	for _, m := range slices.Backward(h.mounts) { // an inner mount always comes later
-		if within(name, m.dest) {
+		if paths.Within(name, m.dest) {
 			return m
 		}
 	}
@@ -83,26 +85,26 @@ func (h *Host) materialize() error {
 	return nil
 }
 
-// Expose puts on disk what is still only in memory or in the store, at and below paths.
-func (h *Host) Expose(paths ...string) error {
+// Expose puts on disk what is still only in memory or in the store, at and below names.
+func (h *Host) Expose(names ...string) error {
 	h.mu.Lock()
 	defer h.mu.Unlock()
-	cleaned := make([]string, len(paths))
-	for i, name := range paths {
+	cleaned := make([]string, len(names))
+	for i, name := range names {
 		cleaned[i] = h.clean(name)
 	}
 	return h.expose(cleaned...)
 }
 
-func (h *Host) expose(paths ...string) error {
-	for _, name := range paths {
+func (h *Host) expose(names ...string) error {
+	for _, name := range names {
 		if at := h.locate(name, true).name; at != name {
 			if err := h.expose(at); err != nil {
 				return err
 			}
 		}
 		for _, m := range h.mounts {
-			if within(name, m.dest) || within(m.dest, name) {
+			if paths.Within(name, m.dest) || paths.Within(m.dest, name) {
 				if err := h.copyMount(m); err != nil {
 					return err
 				}

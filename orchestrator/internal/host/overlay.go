@@ -11,6 +11,8 @@ import (
 	"time"
 
 	"ortbuild/internal/cmake/interp"
+	"ortbuild/internal/filetree"
+	"ortbuild/internal/paths"
 )
 
 // maxLinks ends the following of symbolic links that form a cycle.
@@ -53,7 +55,7 @@ func (o *overlay) drop(name string) {
 func (o *overlay) below(root string) []string {
 	var names []string
 	for name := range o.nodes {
-		if within(name, root) {
+		if paths.Within(name, root) {
 			names = append(names, name)
 		}
 	}
@@ -117,7 +119,7 @@ func (h *Host) throughHeld(name string, follow bool) (next string, hidden bool) 
 }
 
 func linkTarget(link, target string) string {
-	if target = filepath.ToSlash(target); isAbs(target) {
+	if target = filepath.ToSlash(target); paths.IsAbs(target) {
 		return target
 	}
 	return join(parent(link), target)
@@ -275,12 +277,12 @@ func (h *Host) flush(root string) error {
 // store makes the disk agree with n.
 func (n *node) store(name string) error {
 	if n.removed || n.fresh {
-		if err := removeTree(name); err != nil || n.removed {
+		if err := filetree.Remove(name); err != nil || n.removed {
 			return err
 		}
 	}
 	if mode, ok := diskMode(name, false); ok && mode.Type() != n.mode.Type() {
-		if err := removeTree(name); err != nil {
+		if err := filetree.Remove(name); err != nil {
 			return err
 		}
 	}

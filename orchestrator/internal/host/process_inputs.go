@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"ortbuild/internal/paths"
 	"ortbuild/internal/proc"
 )
 
@@ -18,16 +19,16 @@ const maxPathLength = 1024
 // namedPaths returns the paths that a command's arguments may stand for: each
 // whole, and the words of options (-DX=path, @path) and of shell lines.
 func (h *Host) namedPaths(spec proc.Spec) []string {
-	var paths []string
+	var named []string
 	add := func(word string) {
 		if word == "" || word[0] == '-' || len(word) > maxPathLength || strings.ContainsAny(word, "\n\x00") {
 			return
 		}
-		if word = filepath.ToSlash(word); !isAbs(word) {
+		if word = filepath.ToSlash(word); !paths.IsAbs(word) {
 			word = join(spec.Dir, word)
 		}
-		if word = h.clean(word); !slices.Contains(paths, word) {
-			paths = append(paths, word)
+		if word = h.clean(word); !slices.Contains(named, word) {
+			named = append(named, word)
 		}
 	}
 	if strings.ContainsRune(filepath.ToSlash(spec.Args[0]), '/') {
@@ -42,12 +43,12 @@ func (h *Host) namedPaths(spec proc.Spec) []string {
 			if len(word) > 2 && word[0] == '-' && word[2] == '/' { // as in -I/usr/include
 				word = word[2:]
 			}
-			if _, exists := h.mode(h.clean(join(spec.Dir, word)), true); exists || isAbs(word) {
+			if _, exists := h.mode(h.clean(join(spec.Dir, word)), true); exists || paths.IsAbs(word) {
 				add(word)
 			}
 		}
 	}
-	return paths
+	return named
 }
 
 // noteProcess records a process's program, the files that it names, and the variables that it is likely to read.
@@ -105,7 +106,7 @@ func (h *Host) exposeSparingly(spec *proc.Spec, named []string) error {
 		case h.mountAt(at.name) != nil:
 			needed = append(needed, h.mountAt(at.name).dest)
 		}
-		if within(name, h.scratch) {
+		if paths.Within(name, h.scratch) {
 			if err := h.flush(h.scratch); err != nil {
 				return err
 			}

@@ -6,6 +6,7 @@ import (
 
 	"ortbuild/internal/cmake/interp"
 	"ortbuild/internal/digest"
+	"ortbuild/internal/paths"
 )
 
 // surveyed is a glob's result, and the folders that decided it. While their
@@ -29,7 +30,7 @@ func missingStamp() stamp { return stamp{size: -1} }
 // survey runs a search on the disk, leaving out skip.
 func survey(s search, skip string, shared *Shared) (*surveyed, []string) {
 	result := &surveyed{search: s, skip: skip, shared: shared}
-	found := slices.DeleteFunc(s.run(result), func(name string) bool { return within(name, skip) })
+	found := slices.DeleteFunc(s.run(result), func(name string) bool { return paths.Within(name, skip) })
 	result.result = short(digest.Strings(found...))
 	return result, found
 }

@@ -8,6 +8,8 @@ import (
 	"time"
 
 	"ortbuild/internal/cmake/interp"
+	"ortbuild/internal/filetree"
+	"ortbuild/internal/paths"
 )
 
 const (
@@ -26,7 +28,7 @@ func (h *Host) change(name string, follow bool, edit func(name string) error) er
 	target := h.locate(name, follow).name
 	for range maxLinks {
 		next, err := h.readlink(target)
-		if !follow || err != nil || within(target, "/dev") {
+		if !follow || err != nil || paths.Within(target, "/dev") {
 			break
 		}
 		target = h.locate(lexical(linkTarget(target, next)), true).name
@@ -48,7 +50,7 @@ func (h *Host) write(name string, data []byte, mode fs.FileMode) error {
 		return err
 	}
 	if !h.holds(name) {
-		if h.options.BuildDir != "" && !within(name, h.scratch) {
+		if h.options.BuildDir != "" && !paths.Within(name, h.scratch) {
 			h.authored[name] = slices.Clone(data)
 		}
 		h.beforeChanging(name, func() bool { return hasContent(name, data) })
@@ -93,7 +95,7 @@ func (h *Host) AppendFile(name string, data []byte) error {
 }
 
 func (h *Host) forgetAuthored(root string) {
-	maps.DeleteFunc(h.authored, func(name string, _ []byte) bool { return within(name, root) })
+	maps.DeleteFunc(h.authored, func(name string, _ []byte) bool { return paths.Within(name, root) })
 }
 
 // CopyFile is WriteFile with another file's content.
@@ -107,7 +109,7 @@ func (h *Host) CopyFile(from, to string, mode fs.FileMode) error {
 				return err
 			}
 			delete(h.authored, to)
-			h.beforeChanging(to, func() bool { return sameContent(source.file, to) })
+			h.beforeChanging(to, func() bool { return filetree.SameContent(source.file, to) })
 			return replaceWithCopy(source.file, to, mode)
 		}
 		data, err := h.content(from)
@@ -161,13 +163,13 @@ func (h *Host) remove(name string) error {
 		return nil
 	}
 	h.forgetAuthored(name)
-	h.mounts = slices.DeleteFunc(h.mounts, func(m *mount) bool { return within(m.dest, name) })
+	h.mounts = slices.DeleteFunc(h.mounts, func(m *mount) bool { return paths.Within(m.dest, name) })
 	for _, held := range h.held.below(name) {
 		h.held.drop(held)
 	}
 	if !h.holds(name) {
 		h.beforeChanging(name, nil)
-		return removeTree(name)
+		return filetree.Remove(name)
 	}
 	h.held.put(name, &node{removed: true})
 	return nil
@@ -202,7 +204,7 @@ func (h *Host) moveHeld(from, to string) error {
 	if from == to {
 		return nil
 	}
-	if occupants, _ := h.listing(to); len(occupants) > 0 || within(to, from) {
+	if occupants, _ := h.listing(to); len(occupants) > 0 || paths.Within(to, from) {
 		return &os.LinkError{Op: "rename", Old: from, New: to, Err: fs.ErrExist}
 	}
 	if err := h.remove(to); err != nil {

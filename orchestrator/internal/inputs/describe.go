@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"ortbuild/internal/action"
+	"ortbuild/internal/paths"
 )
 
 // World is how this package looks at the machine. Whatever it is asked,
@@ -98,7 +99,7 @@ func Literal(args []string, i int) bool {
 // "..", which only the file system can resolve.
 func Absolute(dir, file string) string {
 	file = filepath.ToSlash(file)
-	if !filepath.IsAbs(file) && !strings.HasPrefix(file, "/") {
+	if !paths.IsAbs(file) {
 		file = dir + "/" + file
 	}
 	if strings.Contains(file, "/..") || strings.HasPrefix(file, "//") {

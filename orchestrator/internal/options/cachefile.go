@@ -3,7 +3,6 @@ package options
 import (
 	"cmp"
 
-	"ortbuild/internal/cmake/cachefile"
 	"ortbuild/internal/cmake/model"
 )
 
@@ -17,6 +16,3 @@ func NewEntry(s Setting) *model.CacheEntry {
 		Help: "No help, variable specified on the command line.",
 	}
 }
-
-// FormatCache returns the content of CacheFile.
-func FormatCache(cache model.Cache) []byte { return cachefile.Format(cache) }

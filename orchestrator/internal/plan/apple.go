@@ -8,6 +8,7 @@ import (
 
 	"ortbuild/internal/cmake/model"
 	"ortbuild/internal/cmake/value"
+	"ortbuild/internal/distinct"
 )
 
 func (t *target) appleArchitectures() []string {
@@ -150,7 +151,7 @@ func (b *lineBuilder) addFramework(bundle string) {
 
 func (b *lineBuilder) frameworkSearchFlags() []string {
 	var flags []string
-	for _, dir := range unique(b.frameworkDirs) {
+	for _, dir := range distinct.InPlace(b.frameworkDirs) {
 		if flag := b.get("FRAMEWORK_SEARCH_FLAG"); flag != "" && !b.implicitFrameworkDirs()[dir] {
 			flags = append(flags, attach(flag, dir)...)
 		}

@@ -12,6 +12,7 @@ import (
 	"ortbuild/internal/action"
 	"ortbuild/internal/cmake/model"
 	"ortbuild/internal/cmake/value"
+	"ortbuild/internal/distinct"
 )
 
 // bundleLayout returns the name of the Apple bundle that the target is built as, or "", and the folder of its binary within.
@@ -62,7 +63,7 @@ func (t *target) fillBundle(link *action.Action) []string {
 	if t.IsFramework() && content != files.Bundle {
 		plist = content + "/Resources/Info.plist"
 		link.Symlinks = append(link.Symlinks, action.Symlink{Path: files.Bundle + "/Versions/Current", Target: path.Base(content)})
-		for i, name := range unique(folders) {
+		for i, name := range distinct.InPlace(folders) {
 			if i < 2 || name == "Headers" || name == "PrivateHeaders" {
 				link.Symlinks = append(link.Symlinks, action.Symlink{Path: files.Bundle + "/" + name, Target: "Versions/Current/" + name})
 			}

@@ -8,6 +8,8 @@ import (
 	"ortbuild/internal/cmake/model"
 	"ortbuild/internal/cmake/value"
 	"ortbuild/internal/diag"
+	"ortbuild/internal/distinct"
+	"ortbuild/internal/paths"
 )
 
 // compiler holds what all of a target's sources in one language are compiled with.
@@ -235,7 +237,7 @@ func (c *compiler) compile(src *source, after []string) *action.Action {
 		for i, dir := range dirs {
 			dirs[i] = tidyDir(dir)
 		}
-		values["INCLUDES"] = append(c.includeFlags(unique(dirs), c.system), c.includes...)
+		values["INCLUDES"] = append(c.includeFlags(distinct.InPlace(dirs), c.system), c.includes...)
 	}
 	values["OBJECT_FILE_DIR"] = []string{object[:strings.LastIndexByte(object, '/')]}
 	if c.depfile {
@@ -248,7 +250,7 @@ func (c *compiler) compile(src *source, after []string) *action.Action {
 
 // display returns a path as progress lines show it.
 func (p *Planner) display(file string) string {
-	if spelled := p.spell(file); spelled != file || !within(file, p.project.SourceDir) {
+	if spelled := p.spell(file); spelled != file || !paths.Within(file, p.project.SourceDir) {
 		return spelled
 	}
 	return relative(p.project.SourceDir, file)

@@ -9,6 +9,7 @@ import (
 	"ortbuild/internal/cmake/genex"
 	"ortbuild/internal/cmake/model"
 	"ortbuild/internal/cmake/value"
+	"ortbuild/internal/distinct"
 	"ortbuild/orchestrator/internal/plan/shell"
 )
 
@@ -88,7 +89,7 @@ func (d *directory) newCustom(m *model.CustomCommand) *custom {
 				paths = append(paths, absolute(d.BinaryDir, file))
 			}
 		}
-		return unique(paths)
+		return distinct.InPlace(paths)
 	}
 	c.outputs, c.byproducts = files(m.Outputs), files(m.Byproducts)
 	return c
@@ -223,7 +224,7 @@ func (c *custom) action(owner *target, outputs []string) *action.Action {
 	p := c.dir.p
 	a := &action.Action{
 		Kind: action.Custom, Target: owner.Name, Description: p.eval(c.context(), c.Comment), Origin: place(c.Origin),
-		Dir: c.dir.BinaryDir, Commands: c.launched(owner, outputs), Inputs: unique(c.inputs), Outputs: outputs,
+		Dir: c.dir.BinaryDir, Commands: c.launched(owner, outputs), Inputs: distinct.InPlace(c.inputs), Outputs: outputs,
 		Byproducts: slices.DeleteFunc(slices.Clone(c.byproducts), func(file string) bool { return slices.Contains(outputs, file) }),
 		Pool:       p.checkPool(c.Origin, c.JobPool),
 	}
@@ -269,5 +270,5 @@ func (t *target) addEvents(a *action.Action) {
 		return commands
 	}
 	a.Commands = slices.Concat(steps(slices.Concat(t.PreBuild, t.PreLink), action.PreLink), a.Commands, steps(t.PostBuild, action.PostBuild))
-	a.Byproducts = slices.DeleteFunc(unique(a.Byproducts), func(file string) bool { return slices.Contains(a.Outputs, file) })
+	a.Byproducts = slices.DeleteFunc(distinct.InPlace(a.Byproducts), func(file string) bool { return slices.Contains(a.Outputs, file) })
 }

@@ -6,6 +6,7 @@ import (
 
 	"ortbuild/internal/cmake/model"
 	"ortbuild/internal/diag"
+	"ortbuild/internal/distinct"
 	"ortbuild/orchestrator/internal/plan/digraph"
 )
 
@@ -165,7 +166,7 @@ func (p *Planner) orderTargets(targets []*target) {
 				}
 			}
 		}
-		outside = slices.Clip(unique(outside))
+		outside = slices.Clip(distinct.InPlace(outside))
 		for _, t := range members {
 			t.node.after = outside
 		}
@@ -209,7 +210,7 @@ func cycleError(members []*target) error {
 		WithHint("only static libraries may do that, and only by linking each other")
 	for _, t := range members {
 		var names []string
-		for _, next := range unique(slices.Concat(t.node.required, t.node.linked)) {
+		for _, next := range distinct.InPlace(slices.Concat(t.node.required, t.node.linked)) {
 			if slices.Contains(members, next) {
 				names = append(names, next.Name)
 			}
@@ -280,7 +281,7 @@ func (t *target) ready() []string {
 			files = append(files, next.product())
 		}
 	}
-	if t.node.ready = unique(files); len(t.node.ready) > 1 {
+	if t.node.ready = distinct.InPlace(files); len(t.node.ready) > 1 {
 		t.node.ready = []string{t.phony(t.workDir()+"/ready", t.node.ready)}
 	}
 	return t.node.ready

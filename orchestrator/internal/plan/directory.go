@@ -6,6 +6,7 @@ import (
 
 	"ortbuild/internal/cmake/model"
 	"ortbuild/internal/cmake/value"
+	"ortbuild/internal/paths"
 )
 
 // directory is a directory of the project with what the planner has learned of it.
@@ -94,7 +95,7 @@ func (d *directory) inherited(name string) string {
 func (d *directory) tree(folder func(*model.Directory) string) string {
 	top := folder(d.Directory)
 	for dir := d.Parent; dir != nil; dir = dir.Parent {
-		if within(top, folder(dir)) {
+		if paths.Within(top, folder(dir)) {
 			top = folder(dir)
 		}
 	}

@@ -5,6 +5,7 @@ import (
 
 	"ortbuild/internal/cmake/model"
 	"ortbuild/internal/diag"
+	"ortbuild/internal/distinct"
 )
 
 // SettingKind says what part of a target's commands a Setting is.
@@ -86,7 +87,7 @@ func (e *explainer) addVariable(like Setting, name string) {
 
 func (e *explainer) explainCompiles(l *language) {
 	t, option := e.t, Setting{Kind: CompileOption, Language: l.name}
-	e.add(Setting{Kind: Definition, Language: l.name}, uniqueBy(t.definitions(l.name), itemText))
+	e.add(Setting{Kind: Definition, Language: l.name}, distinct.InPlaceBy(t.definitions(l.name), itemText))
 	e.add(Setting{Kind: IncludeDir, Language: l.name}, t.includeDirs(l))
 	e.addVariable(option, "CMAKE_"+l.name+"_FLAGS")
 	for _, flag := range t.standardFlags(l) {

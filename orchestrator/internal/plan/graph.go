@@ -9,6 +9,7 @@ import (
 	"ortbuild/internal/cmake/model"
 	"ortbuild/internal/cmake/value"
 	"ortbuild/internal/diag"
+	"ortbuild/internal/distinct"
 )
 
 // Graph plans every target, and writes the files that are made at planning time.
@@ -95,7 +96,7 @@ func (t *target) plan() {
 		t.p.add(device)
 	}
 	link := t.link(objects)
-	link.OrderOnly = unique(slices.Concat(t.finished(), t.ready()))
+	link.OrderOnly = distinct.InPlace(slices.Concat(t.finished(), t.ready()))
 	if t.files().Bundle != "" {
 		link.OrderOnly = append(link.OrderOnly, t.fillBundle(link)...)
 	}
@@ -115,7 +116,7 @@ func (t *target) planUtility() {
 	t.addEvents(a)
 	a.OrderOnly, a.AlwaysRun = t.finished(), true
 	if len(a.Commands) == 0 && len(a.Byproducts) == 0 {
-		t.phony(outputs[0], unique(slices.Concat(a.Inputs, a.OrderOnly)))
+		t.phony(outputs[0], distinct.InPlace(slices.Concat(a.Inputs, a.OrderOnly)))
 	} else {
 		t.p.add(a)
 	}

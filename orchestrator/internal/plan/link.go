@@ -9,6 +9,7 @@ import (
 	"ortbuild/internal/cmake/model"
 	"ortbuild/internal/cmake/value"
 	"ortbuild/internal/diag"
+	"ortbuild/internal/distinct"
 )
 
 // link returns the action that makes the target's library or program of objects.
@@ -73,7 +74,7 @@ func (t *target) linkRule(l *language) string {
 func (t *target) archiveFlags(l *language) []string {
 	options := t.evalEntries(nil, t.context(""), rejoin(t.Props.Entries("STATIC_LIBRARY_OPTIONS")))
 	return slices.Concat(t.p.shell.Split(l.configured("CMAKE_STATIC_LINKER_FLAGS")), t.configuredFlags("STATIC_LIBRARY_FLAGS"),
-		optionWords(unique(texts(options))))
+		optionWords(distinct.InPlace(texts(options))))
 }
 
 // fillLink adds what a linker, unlike an archiver, is told and reads.

@@ -8,6 +8,7 @@ import (
 	"ortbuild/internal/cmake/model"
 	"ortbuild/internal/cmake/value"
 	"ortbuild/internal/diag"
+	"ortbuild/internal/distinct"
 	"ortbuild/orchestrator/internal/plan/linkorder"
 )
 
@@ -320,7 +321,7 @@ func (g *linkGraph) dropRepeats(line []int) []int {
 
 // spellOut returns the entries of a line, objects first and groups opened up.
 func (g *linkGraph) spellOut(line []int) []linkEntry {
-	entries := uniqueBy(g.objects, func(object linkEntry) string { return object.text })
+	entries := distinct.InPlaceBy(g.objects, func(object linkEntry) string { return object.text })
 	for _, index := range line {
 		entry := g.entries[index]
 		entries = append(entries, *entry)

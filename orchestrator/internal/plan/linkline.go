@@ -8,6 +8,8 @@ import (
 	"ortbuild/internal/cmake/model"
 	"ortbuild/internal/cmake/value"
 	"ortbuild/internal/diag"
+	"ortbuild/internal/distinct"
+	"ortbuild/internal/paths"
 )
 
 // linkWord is one library or flag of a link line.
@@ -189,7 +191,7 @@ func (b *lineBuilder) addFile(library linkItem) {
 	}
 	_, kind, isLibrary := b.parseLibraryName(path.Base(file))
 	generated := b.p.isGenerated(absolute("", file))
-	if !isLibrary && !generated && !within(file, b.Project.BinaryDir) {
+	if !isLibrary && !generated && !paths.Within(file, b.Project.BinaryDir) {
 		if info, exists := b.p.files.Stat(file); exists && info.Mode.IsDir() {
 			b.p.warn(diag.Warningf(library.origin, "target %q links to the folder %s, which is dropped", b.t.Name, file))
 			return
@@ -348,5 +350,5 @@ func (b *lineBuilder) finish() {
 		b.searchFlags = append(b.searchFlags, attach(b.shared("LIBRARY_PATH_FLAG"), dir+terminator)...)
 	}
 	b.runDirs, b.hiddenDirs = b.runtime.order(b.t, implicit), b.hidden.order(b.t, implicit)
-	b.inputs = unique(b.inputs)
+	b.inputs = distinct.InPlace(b.inputs)
 }

@@ -3,6 +3,8 @@ package plan
 import (
 	"path"
 	"strings"
+
+	"ortbuild/internal/paths"
 )
 
 func isAbs(name string) bool {
@@ -32,15 +34,10 @@ func tidyDir(dir string) string {
 	return dir
 }
 
-// within reports whether name is dir or lies below it.
-func within(name, dir string) bool {
-	return strings.HasPrefix(name, dir) && (len(name) == len(dir) || name[len(dir)] == '/' || dir == "/")
-}
-
 // relative returns the way from the folder base to name. Both are absolute and clean.
 func relative(base, name string) string {
 	up := ""
-	for !within(name, base) {
+	for !paths.Within(name, base) {
 		if base == path.Dir(base) {
 			return name // on another drive
 		}
@@ -50,20 +47,3 @@ func relative(base, name string) string {
 }
 
 func extension(name string) string { return strings.TrimPrefix(path.Ext(name), ".") }
-
-// unique removes later repeats from a list, in place.
-func unique[T comparable](list []T) []T { return uniqueBy(list, func(element T) T { return element }) }
-
-func uniqueBy[T any, K comparable](list []T, key func(T) K) []T {
-	if len(list) < 2 {
-		return list
-	}
-	seen, kept := make(map[K]struct{}, len(list)), list[:0]
-	for _, element := range list {
-		if _, repeated := seen[key(element)]; !repeated {
-			seen[key(element)] = struct{}{}
-			kept = append(kept, element)
-		}
-	}
-	return kept
-}

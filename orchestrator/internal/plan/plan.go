@@ -22,6 +22,7 @@ import (
 	"ortbuild/internal/cmake/model"
 	"ortbuild/internal/diag"
 	"ortbuild/internal/event"
+	"ortbuild/internal/paths"
 	"ortbuild/orchestrator/internal/plan/shell"
 )
 
@@ -128,7 +129,7 @@ func (p *Planner) fileExists(path string) bool {
 func (p *Planner) realPath(path string) string {
 	resolved, known := p.realPaths[path]
 	if !known {
-		if resolved = path; !within(path, p.project.BinaryDir) {
+		if resolved = path; !paths.Within(path, p.project.BinaryDir) {
 			resolved = p.files.RealPath(path)
 		}
 		p.realPaths[path] = resolved
@@ -141,7 +142,7 @@ func (p *Planner) spell(path string) string {
 	if path == p.project.BinaryDir {
 		return "."
 	}
-	if within(path, p.project.BinaryDir) {
+	if paths.Within(path, p.project.BinaryDir) {
 		return strings.TrimPrefix(path[len(p.project.BinaryDir):], "/")
 	}
 	return path

@@ -11,6 +11,7 @@ import (
 	"ortbuild/internal/cmake/model"
 	"ortbuild/internal/cmake/value"
 	"ortbuild/internal/diag"
+	"ortbuild/internal/distinct"
 )
 
 // resolver answers the questions of generator expressions.
@@ -190,5 +191,5 @@ func (r resolver) RuntimeDLLs(m *model.Target) ([]string, error) {
 			dlls = append(dlls, library.files().File)
 		}
 	}
-	return unique(dlls), r.p.err
+	return distinct.InPlace(dlls), r.p.err
 }

@@ -7,6 +7,8 @@ import (
 
 	"ortbuild/internal/cmake/model"
 	"ortbuild/internal/cmake/value"
+	"ortbuild/internal/distinct"
+	"ortbuild/internal/paths"
 )
 
 // RunPaths says where a binary looks for shared libraries.
@@ -25,12 +27,12 @@ func (p *Planner) RunPaths(m *model.Target) (RunPaths, error) {
 		return RunPaths{}, p.err
 	}
 	l := t.linker()
-	paths := RunPaths{Build: t.buildRunPath(l), Install: strings.Join(t.runPath(l, true), ":")}
+	found := RunPaths{Build: t.buildRunPath(l), Install: strings.Join(t.runPath(l, true), ":")}
 	if t.hasSoname() && t.dir.on("CMAKE_PLATFORM_HAS_INSTALLNAME") {
-		paths.BuildName = t.installNameDir(false) + t.files().Soname
-		paths.InstallName = t.installNameDir(true) + t.files().Soname
+		found.BuildName = t.installNameDir(false) + t.files().Soname
+		found.InstallName = t.installNameDir(true) + t.files().Soname
 	}
-	return paths, p.err
+	return found, p.err
 }
 
 // runPathFlag returns the platform's flag of a kind: "RUNTIME" or "RPATH_LINK".
@@ -63,7 +65,7 @@ func (t *target) runPath(l *language, installed bool) []string {
 	case !t.Props.Bool("SKIP_BUILD_RPATH") && (t.Props.Has("BUILD_RPATH") || len(t.libraries(linking)) > 0):
 		dirs = t.buildRunDirs()
 	}
-	return unique(append(dirs, l.list("CMAKE_PLATFORM_REQUIRED_RUNTIME_PATH")...))
+	return distinct.InPlace(append(dirs, l.list("CMAKE_PLATFORM_REQUIRED_RUNTIME_PATH")...))
 }
 
 func (t *target) installedRunDirs() []string {
@@ -75,7 +77,7 @@ func (t *target) installedRunDirs() []string {
 		return dirs
 	}
 	for _, dir := range t.linkLine().runDirs {
-		if project := t.Dir.Project; !within(dir, project.SourceDir) && !within(dir, project.BinaryDir) {
+		if project := t.Dir.Project; !paths.Within(dir, project.SourceDir) && !paths.Within(dir, project.BinaryDir) {
 			dirs = append(dirs, t.dir.onTarget(dir))
 		}
 	}
@@ -88,7 +90,7 @@ func (t *target) buildRunDirs() []string {
 	for _, dir := range t.linkLine().runDirs {
 		if moved := t.dir.onTarget(dir); moved != dir {
 			dir = moved
-		} else if origin != "" && t.Props.Bool("BUILD_RPATH_USE_ORIGIN") && within(dir, t.Dir.Project.BinaryDir) {
+		} else if origin != "" && t.Props.Bool("BUILD_RPATH_USE_ORIGIN") && paths.Within(dir, t.Dir.Project.BinaryDir) {
 			dir = strings.TrimSuffix(origin+"/"+relative(path.Dir(t.files().File), dir), "/")
 		}
 		dirs = append(dirs, dir)
@@ -98,10 +100,10 @@ func (t *target) buildRunDirs() []string {
 
 // onTarget returns where a folder of the system root or the staging area lies on the machine that runs the program.
 func (d *directory) onTarget(dir string) string {
-	if root := cmp.Or(d.Get("CMAKE_SYSROOT_LINK"), d.Get("CMAKE_SYSROOT")); root != "" && root != "/" && within(dir, root) {
+	if root := cmp.Or(d.Get("CMAKE_SYSROOT_LINK"), d.Get("CMAKE_SYSROOT")); root != "" && root != "/" && paths.Within(dir, root) {
 		return dir[len(root):]
 	}
-	if stage := d.Get("CMAKE_STAGING_PREFIX"); stage != "" && within(dir, stage) {
+	if stage := d.Get("CMAKE_STAGING_PREFIX"); stage != "" && paths.Within(dir, stage) {
 		return tidyDir(d.Get("CMAKE_INSTALL_PREFIX") + "/" + dir[len(stage):])
 	}
 	return dir

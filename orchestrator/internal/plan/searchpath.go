@@ -12,6 +12,8 @@ import (
 
 	"ortbuild/internal/cmake/model"
 	"ortbuild/internal/diag"
+	"ortbuild/internal/distinct"
+	"ortbuild/internal/paths"
 )
 
 // searchPath is the makings of a list of folders in which each library must be found before any namesake.
@@ -49,7 +51,7 @@ func (s searchPath) order(t *target, implicit map[string]bool) []string {
 		dirs = append(dirs, file.dir())
 	}
 	dirs = slices.DeleteFunc(append(dirs, s.last...), func(dir string) bool { return dir == "" || implicit[dir] || implicit[p.realPath(dir)] })
-	if dirs = unique(dirs); len(dirs) < 2 {
+	if dirs = distinct.InPlace(dirs); len(dirs) < 2 {
 		return dirs
 	}
 	before := p.precedence(dirs, s.files)
@@ -80,7 +82,7 @@ func (p *Planner) precedence(dirs []string, files []soughtFile) map[string][]str
 	position := map[string]int{}
 	var outside []string
 	for i, dir := range dirs {
-		if position[dir] = i + 1; isAbs(dir) && !within(dir, p.project.BinaryDir) {
+		if position[dir] = i + 1; isAbs(dir) && !paths.Within(dir, p.project.BinaryDir) {
 			outside = append(outside, dir)
 		}
 	}
@@ -118,7 +120,7 @@ func (p *Planner) buildersOf(name string) []string {
 				continue
 			}
 			l := p.target(m).files()
-			for _, file := range unique([]string{l.File, l.SonameFile, l.NameLink}) {
+			for _, file := range distinct.InPlace([]string{l.File, l.SonameFile, l.NameLink}) {
 				p.sharedDirs[path.Base(file)] = append(p.sharedDirs[path.Base(file)], path.Dir(file))
 			}
 		}

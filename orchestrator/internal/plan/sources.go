@@ -13,6 +13,8 @@ import (
 	"ortbuild/internal/cmake/model"
 	"ortbuild/internal/cmake/value"
 	"ortbuild/internal/diag"
+	"ortbuild/internal/distinct"
+	"ortbuild/internal/paths"
 )
 
 // source is one file of a target.
@@ -58,14 +60,14 @@ func (t *target) sourceSet() *sourceSet {
 		for _, listed := range t.listedSources(ctx) {
 			set.all = append(set.all, t.findSource(listed))
 		}
-		set.all = uniqueBy(set.all, func(src *source) string { return src.text })
+		set.all = distinct.InPlaceBy(set.all, func(src *source) string { return src.text })
 		for _, src := range set.all {
 			t.classify(set, src)
 		}
 		for _, owner := range ctx.Usage.Targets {
 			set.owners = append(set.owners, t.p.target(owner))
 		}
-		set.owners = unique(set.owners)
+		set.owners = distinct.InPlace(set.owners)
 		t.unify(set)
 		t.precompile(set)
 		for _, src := range set.compiled {
@@ -254,7 +256,7 @@ func (d *directory) shortName(file string) string {
 	binaryTree := d.tree(func(dir *model.Directory) string { return dir.BinaryDir })
 	// Where one tree lies in the other, its files belong to the inner one alone.
 	treeOf := func(name string) string {
-		inSource, inBinary := within(name, sourceTree), within(name, binaryTree)
+		inSource, inBinary := paths.Within(name, sourceTree), paths.Within(name, binaryTree)
 		if inBinary && (!inSource || len(binaryTree) > len(sourceTree)) {
 			return binaryTree
 		} else if inSource {

@@ -10,6 +10,8 @@ import (
 	"ortbuild/internal/cmake/model"
 	"ortbuild/internal/cmake/value"
 	"ortbuild/internal/diag"
+	"ortbuild/internal/distinct"
+	"ortbuild/internal/paths"
 )
 
 // exports returns the elements of one of the target's INTERFACE_ properties as ctx's head sees them.
@@ -67,7 +69,7 @@ func (t *target) gatherFrom(ctx genex.Context, property string, providers []prov
 
 // requirement returns a property of the target with what its libraries add to it, each element once.
 func (t *target) requirement(ctx genex.Context, property string) []item {
-	return uniqueBy(t.gather(ctx, property, t.purposeOf(property)), itemText)
+	return distinct.InPlaceBy(t.gather(ctx, property, t.purposeOf(property)), itemText)
 }
 
 // optionWords returns options as words, with the SHELL: ones split.
@@ -141,7 +143,7 @@ func (t *target) includeDirs(l *language) []item {
 	}
 	if t.dir.on("CMAKE_INCLUDE_DIRECTORIES_PROJECT_BEFORE") {
 		for _, dir := range given {
-			if project := t.Dir.Project; within(dir.text, project.SourceDir) || within(dir.text, project.BinaryDir) {
+			if project := t.Dir.Project; paths.Within(dir.text, project.SourceDir) || paths.Within(dir.text, project.BinaryDir) {
 				dirs = append(dirs, dir)
 			}
 		}
@@ -152,7 +154,7 @@ func (t *target) includeDirs(l *language) []item {
 	for _, dir := range value.Split(l.get("STANDARD_INCLUDE_DIRECTORIES")) {
 		dirs = append(dirs, item{tidyDir(dir), t.Origin, t})
 	}
-	return uniqueBy(dirs, itemText)
+	return distinct.InPlaceBy(dirs, itemText)
 }
 
 func (l *language) implicitIncludeDirs() string {

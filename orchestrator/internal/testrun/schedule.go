@@ -105,11 +105,7 @@ func (s *scheduler) occupy(t *test, sign int) {
 
 // attempt runs a test as often as Repeat asks, and returns the last result.
 func (s *scheduler) attempt(ctx context.Context, t *test) (outcome *result) {
-	defer func() {
-		if problem := recover(); problem != nil {
-			outcome = notRun("Internal error", diag.Internal(problem).Error())
-		}
-	}()
+	defer diag.RecoverTo(func(problem *diag.Diagnostic) { outcome = notRun("Internal error", problem.Error()) })
 	if s.Acquire != nil {
 		release, err := s.Acquire(ctx, 0)
 		if err != nil {

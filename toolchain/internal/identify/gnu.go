@@ -7,6 +7,9 @@ import (
 	"slices"
 	"strings"
 	"sync"
+
+	"ortbuild/internal/distinct"
+	"ortbuild/internal/parallel"
 )
 
 // gnu identifies a compiler that takes the flags of GCC.
@@ -20,7 +23,7 @@ func (s session) gnu(query Query) *Compiler {
 	flags := query.driverFlags()
 	var compiler *Compiler
 	var link outcome
-	together(
+	parallel.Do(
 		func() { compiler = s.preprocess(query, flags) },
 		func() {
 			if !query.NoLink {
@@ -70,7 +73,7 @@ func (s session) preprocess(query Query, flags []string) *Compiler {
 			compiler.Inputs = append(compiler.Inputs, s.lookPath(SplitWords(text)[0]))
 		}
 	}
-	compiler.IncludeDirs = distinct(compiler.IncludeDirs)
+	compiler.IncludeDirs = distinct.Of(compiler.IncludeDirs)
 	return compiler
 }
 
@@ -133,7 +136,7 @@ func (c *Compiler) readLinkLine(words []string) {
 			objectDirs = append(objectDirs, path.Dir(cleanPath(word)))
 		}
 	}
-	c.LinkDirs = distinct(c.LinkDirs)
+	c.LinkDirs = distinct.Of(c.LinkDirs)
 	c.LinkLibraries = slices.DeleteFunc(c.LinkLibraries, patterns().builtIn.MatchString)
 	for _, dir := range slices.Concat(c.LinkDirs, objectDirs) {
 		if match := patterns().multiarch.FindStringSubmatch(dir); match != nil {

@@ -12,9 +12,8 @@ import (
 	"slices"
 	"strings"
 
-	"golang.org/x/sync/errgroup"
-
 	"ortbuild/internal/cmake/value"
+	"ortbuild/internal/distinct"
 	"ortbuild/internal/proc"
 )
 
@@ -97,7 +96,7 @@ func Run(ctx context.Context, query Query, env []string) (*Compiler, error) {
 	for _, word := range query.Command {
 		compiler.Inputs = append(compiler.Inputs, s.lookPath(word))
 	}
-	compiler.Inputs = slices.DeleteFunc(distinct(compiler.Inputs), func(file string) bool {
+	compiler.Inputs = slices.DeleteFunc(distinct.Of(compiler.Inputs), func(file string) bool {
 		return !filepath.IsAbs(file) || strings.HasPrefix(file, filepath.ToSlash(dir))
 	})
 	return compiler, ctx.Err()
@@ -115,15 +114,6 @@ func (s session) run(parts ...[]string) outcome {
 	return result
 }
 
-// together runs the steps at the same time.
-func together(steps ...func()) {
-	var group errgroup.Group
-	for _, step := range steps {
-		group.Go(func() error { step(); return nil })
-	}
-	_ = group.Wait()
-}
-
 // lookPath returns the file that a program's name stands for, or "".
 func (s session) lookPath(name string) string {
 	found, err := proc.LookPath(name, s.dir, s.env)
@@ -137,17 +127,6 @@ func cleanPath(file string) string { return path.Clean(filepath.ToSlash(file)) }
 
 func baseName(program string) string {
 	return strings.TrimSuffix(strings.ToLower(path.Base(strings.ReplaceAll(program, `\`, "/"))), ".exe")
-}
-
-// distinct drops repeats and keeps the order.
-func distinct(items []string) []string {
-	var kept []string
-	for _, item := range items {
-		if !slices.Contains(kept, item) {
-			kept = append(kept, item)
-		}
-	}
-	return kept
 }
 
 // SplitWords divides a command line as this system's programs do.

@@ -6,6 +6,8 @@ import (
 	"strings"
 
 	"ortbuild/internal/cmake/value"
+	"ortbuild/internal/distinct"
+	"ortbuild/internal/parallel"
 )
 
 // Toolkit is what nvcc tells of its installation and of the compiler beneath it.
@@ -29,7 +31,7 @@ func (s session) nvcc(query Query) *Compiler {
 	toolkit := &Toolkit{Runtime: "NONE"}
 	compiler := &Compiler{}
 	var dry, preprocessed, listed outcome
-	together(
+	parallel.Do(
 		func() {
 			if dry = s.run(command, query.Flags, []string{"--dryrun", "main.cu", "-o", "main.out"}); dry.ok {
 				compiler = s.readDryRun(toolkit, dry.stderr+dry.stdout, query)
@@ -48,7 +50,7 @@ func (s session) nvcc(query Query) *Compiler {
 	compiler.SimulateID, compiler.SimulateVersion = compiler.ID, majorMinor(compiler.Version)
 	compiler.ID, compiler.Frontend, compiler.CUDA = "NVIDIA", "", toolkit
 	compiler.Version = s.nvccVersion(query)
-	compiler.LinkDirs = distinct(slices.Concat(toolkit.LibraryDirs, compiler.LinkDirs))
+	compiler.LinkDirs = distinct.Of(slices.Concat(toolkit.LibraryDirs, compiler.LinkDirs))
 	compiler.Inputs = append(compiler.Inputs, path.Dir(query.Command[0])+"/nvcc.profile", s.lookPath(query.HostCompiler))
 	switch found := parseMacros(preprocessed.stdout); {
 	case !dry.ok:

@@ -11,6 +11,7 @@ import (
 	"ortbuild/internal/cmake/interp"
 	"ortbuild/internal/cmake/lists"
 	"ortbuild/internal/cmake/value"
+	"ortbuild/internal/distinct"
 )
 
 func listCommand() interp.Command {
@@ -245,7 +246,7 @@ func listRemoveItem(call *interp.Call, args []string) error {
 }
 
 func listRemoveDuplicates(_ *interp.Call, elements, _ []string) ([]string, error) {
-	return lists.RemoveDuplicates(elements), nil
+	return distinct.InPlace(elements), nil
 }
 
 func listReverse(_ *interp.Call, elements, _ []string) ([]string, error) {

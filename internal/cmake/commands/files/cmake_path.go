@@ -97,19 +97,12 @@ func pathGet(call *interp.Call, args []string) error {
 	return setResult(call, options.Rest[0], part)
 }
 
-func normalIf(normalize bool, name string) string {
-	if normalize {
-		return cmpath.Normal(name)
-	}
-	return name
-}
-
 func pathSet(call *interp.Call, args []string) error {
 	options, err := operands(call, interp.Keywords{Flags: "NORMALIZE"}, args[1:], 1)
 	if err != nil {
 		return err
 	}
-	return setResult(call, args[0], normalIf(options.Has("NORMALIZE"), cmpath.Generic(options.Rest[0])))
+	return setResult(call, args[0], cmpath.NormalIf(options.Has("NORMALIZE"), cmpath.Generic(options.Rest[0])))
 }
 
 // pathEdit runs the subcommands that change a path, in place or into OUTPUT_VARIABLE.
@@ -162,7 +155,7 @@ func pathEdit(call *interp.Call, args []string) error {
 	case "RELATIVE_PATH":
 		name = cmpath.Relative(name, base)
 	case "ABSOLUTE_PATH":
-		name = normalIf(options.Has("NORMALIZE"), cmpath.Absolute(name, base))
+		name = cmpath.NormalIf(options.Has("NORMALIZE"), cmpath.Absolute(name, base))
 	}
 	if options.Has("OUTPUT_VARIABLE") {
 		return setResult(call, options.Value("OUTPUT_VARIABLE"), name)
@@ -184,7 +177,7 @@ func pathQuery(call *interp.Call, args []string) error {
 	if err != nil {
 		return err
 	}
-	name = normalIf(options.Has("NORMALIZE"), name)
+	name = cmpath.NormalIf(options.Has("NORMALIZE"), name)
 	var result string
 	switch subcommand {
 	case "NATIVE_PATH":
@@ -196,7 +189,7 @@ func pathQuery(call *interp.Call, args []string) error {
 	case "IS_ABSOLUTE", "IS_RELATIVE":
 		result = onOff(cmpath.IsAbsolute(name) == (subcommand == "IS_ABSOLUTE"))
 	case "IS_PREFIX":
-		result = onOff(cmpath.IsPrefix(name, normalIf(options.Has("NORMALIZE"), options.Rest[0])))
+		result = onOff(cmpath.IsPrefix(name, cmpath.NormalIf(options.Has("NORMALIZE"), options.Rest[0])))
 	default:
 		part, _ := cmpath.Component(name, strings.TrimPrefix(subcommand, "HAS_"), false)
 		result = onOff(part != "")
@@ -225,7 +218,7 @@ func pathConvert(call *interp.Call, args []string) error {
 		return unknown(call, "conversion", args[1], []string{"TO_CMAKE_PATH_LIST", "TO_NATIVE_PATH_LIST"})
 	}
 	for i, name := range names {
-		names[i] = convert(normalIf(options.Has("NORMALIZE"), cmpath.Generic(name)))
+		names[i] = convert(cmpath.NormalIf(options.Has("NORMALIZE"), cmpath.Generic(name)))
 	}
 	return setResult(call, options.Rest[0], strings.Join(names, separator))
 }

@@ -1,7 +1,6 @@
 package files
 
 import (
-	"path"
 	"slices"
 	"strings"
 
@@ -57,25 +56,4 @@ func relativeIfFull(dir, name string) string {
 		return ""
 	}
 	return cmpath.Between(dir, name)
-}
-
-func auxSourceDirectory(call *interp.Call) error {
-	if call.ScriptMode() {
-		return failure(call, "cannot be used in a script")
-	}
-	if len(call.Args) != 2 {
-		return failure(call, "takes a folder and a variable")
-	}
-	extensions := strings.Fields(".c .C .c++ .cc .cpp .cxx .cu .mpp .m .M .mm .ixx .cppm .ccm .cxxm .c++m")
-	var found []string
-	if old := call.Get(call.Args[1]); old != "" {
-		found = append(found, old)
-	}
-	for _, name := range call.Host.Glob(interp.Glob{Pattern: inSource(call, call.Args[0]) + "/?*.*", Directories: true}) {
-		if slices.Contains(extensions, path.Ext(name)) {
-			found = append(found, call.Args[0]+"/"+path.Base(name))
-		}
-	}
-	call.Set(call.Args[1], value.Join(found))
-	return nil
 }

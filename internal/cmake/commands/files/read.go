@@ -103,13 +103,6 @@ func different(call *interp.Call, args []string) error {
 	}
 	first, errFirst := call.Host.ReadFile(inWorkDir(call, args[2]))
 	second, errSecond := call.Host.ReadFile(inWorkDir(call, args[3]))
-	call.Set(args[0], bit(errFirst != nil || errSecond != nil || !bytes.Equal(first, second)))
+	call.Set(args[0], value.Bit(errFirst != nil || errSecond != nil || !bytes.Equal(first, second)))
 	return nil
-}
-
-func bit(set bool) string {
-	if set {
-		return "1"
-	}
-	return "0"
 }

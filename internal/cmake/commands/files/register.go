@@ -11,7 +11,6 @@ import (
 // Register adds this package's part to a library.
 func Register(lib *interp.Library) {
 	maps.Copy(lib.Commands, map[string]interp.Command{
-		"aux_source_directory":          auxSourceDirectory,
 		"cmake_host_system_information": hostSystemInformation,
 		"cmake_path":                    dispatcher(pathForms()),
 		"configure_file":                configureFile,

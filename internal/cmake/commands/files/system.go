@@ -62,9 +62,9 @@ func systemFact(call *interp.Call, key string) (string, error) {
 	case "AVAILABLE_PHYSICAL_MEMORY":
 		return memory(call, key, "MemAvailable")
 	case "IS_64BIT":
-		return bit(strconv.IntSize == 64), nil
+		return value.Bit(strconv.IntSize == 64), nil
 	case "HAS_FPU", "HAS_MMX", "HAS_SSE", "HAS_SSE2":
-		return bit(cpu.X86.HasSSE2), nil
+		return value.Bit(cpu.X86.HasSSE2), nil
 	case "HAS_MMX_PLUS", "HAS_SSE_FP", "HAS_SSE_MMX", "HAS_AMD_3DNOW", "HAS_AMD_3DNOW_PLUS", "HAS_IA64", "HAS_SERIAL_NUMBER":
 		return "0", nil // no processor that Go runs on reports these to CMake
 	case "PROCESSOR_SERIAL_NUMBER", "MSYSTEM_PREFIX":

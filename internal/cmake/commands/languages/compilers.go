@@ -9,6 +9,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"ortbuild/internal/cmake/interp"
+	"ortbuild/internal/diag"
 	"ortbuild/toolchain"
 )
 
@@ -90,6 +91,7 @@ func identify(in *interp.Interp, candidates []*candidate) error {
 		default:
 			query := toolchain.NewQuery(scopeOf(in), found.language, found.command)
 			group.Go(func() (err error) {
+				defer diag.Recover(&err)
 				found.compiler, err = in.Host.Identify(query)
 				return err
 			})

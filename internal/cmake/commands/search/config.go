@@ -158,7 +158,7 @@ func (c *configSearch) load() error {
 		}
 		c.Set(c.name+"_CONFIG", c.file)
 	}
-	c.Set(found, bit(problem == nil))
+	c.Set(found, value.Bit(problem == nil))
 	c.Set(c.name+"_CONSIDERED_CONFIGS", value.Join(c.considered))
 	c.Set(c.name+"_CONSIDERED_VERSIONS", value.Join(c.versionsOf))
 	if problem == nil {

@@ -9,6 +9,7 @@ import (
 
 	"ortbuild/internal/cmake/interp"
 	"ortbuild/internal/cmake/value"
+	"ortbuild/internal/distinct"
 )
 
 // itemKind is what sets find_file, find_path, find_library and find_program apart.
@@ -112,7 +113,7 @@ func (s *itemSearch) searchFolders() []string {
 		add(s.underPrefixes(s.systemPrefixes()), s.variable("CMAKE_SYSTEM_"+own), s.variable("CMAKE_SYSTEM_"+bundles))
 	}
 	add(s.given(s.guesses))
-	folders = withSuffixes(unique(folders), s.args.Values("PATH_SUFFIXES"))
+	folders = withSuffixes(distinct.InPlace(folders), s.args.Values("PATH_SUFFIXES"))
 	folders = s.withoutIgnoredFolders(s.rerooted(folders, s.kind.category))
 	if s.kind.category == "LIBRARY" {
 		folders = s.withWordSizeVariants(folders)

@@ -8,6 +8,7 @@ import (
 	"unicode"
 
 	"ortbuild/internal/cmake/value"
+	"ortbuild/internal/distinct"
 )
 
 // searchPrefixes returns the installation prefixes that exist, in order.
@@ -104,7 +105,7 @@ func (c *configSearch) children(folder, step string) []string {
 		if arch := c.Get("CMAKE_LIBRARY_ARCHITECTURE"); arch != "" {
 			names = append(names, "lib/"+arch)
 		}
-		names = unique(append(names, "lib"+wordSizeSuffix(c.Interp), "lib", "share"))
+		names = distinct.InPlace(append(names, "lib"+wordSizeSuffix(c.Interp), "lib", "share"))
 	case "NAME":
 		names = c.entriesStarting(folder, c.names)
 	case "ANY":

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"ortbuild/internal/cmake/interp"
+	"ortbuild/internal/distinct"
 )
 
 // plainOrBundled runs the ordinary search and that of Apple's bundles in the order that a variable asks for.
@@ -127,7 +128,7 @@ func (s *itemSearch) withWordSizeVariants(folders []string) []string {
 		}
 		result = append(result, folder)
 	}
-	return unique(result)
+	return distinct.InPlace(result)
 }
 
 func locateProgram(s *itemSearch) string {

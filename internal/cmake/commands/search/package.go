@@ -7,6 +7,8 @@ import (
 	"ortbuild/internal/cmake/interp"
 	"ortbuild/internal/cmake/model"
 	"ortbuild/internal/cmake/value"
+	"ortbuild/internal/distinct"
+	"ortbuild/internal/paths"
 )
 
 // deepestNesting stops packages that ask for each other without end.
@@ -53,7 +55,7 @@ func (r *request) ownRoots() []string {
 	}
 	names := []string{r.name + "_ROOT"}
 	if r.Policies().IsNew(144) {
-		names = unique(append(names, strings.ToUpper(names[0])))
+		names = distinct.InPlace(append(names, strings.ToUpper(names[0])))
 	}
 	var fromVariables, fromEnvironment []string
 	for _, name := range names {
@@ -104,7 +106,7 @@ func (r *request) resolve() error {
 func (r *request) module() string {
 	file := r.FindModule("Find" + r.name)
 	retired := map[string]model.Policy{"Dart": 145, "CUDA": 146, "PythonInterp": 148, "PythonLibs": 148, "Boost": 167}
-	if policy, ok := retired[r.name]; ok && r.Policies().IsNew(policy) && within(file, r.Get("CMAKE_ROOT")) {
+	if policy, ok := retired[r.name]; ok && r.Policies().IsNew(policy) && paths.Within(file, r.Get("CMAKE_ROOT")) {
 		return ""
 	}
 	return file

@@ -8,6 +8,8 @@ import (
 
 	"ortbuild/internal/cmake/interp"
 	"ortbuild/internal/cmake/value"
+	"ortbuild/internal/distinct"
+	"ortbuild/internal/paths"
 )
 
 // source is a group of places that a call or a variable can switch off.
@@ -167,13 +169,13 @@ func (p places) rerooted(folders []string, category string) []string {
 	roots := slices.Concat(p.variable("CMAKE_FIND_ROOT_PATH"), p.variable("CMAKE_SYSROOT_COMPILE"),
 		p.variable("CMAKE_SYSROOT_LINK"), p.variable("CMAKE_SYSROOT"))
 	if mode == "NEVER" || len(roots) == 0 {
-		return unique(folders)
+		return distinct.InPlace(folders)
 	}
 	staging := p.Get("CMAKE_STAGING_PREFIX")
 	var result []string
 	for _, root := range roots {
 		for _, folder := range folders {
-			if !within(folder, root) && (staging == "" || !within(folder, staging)) {
+			if !paths.Within(folder, root) && (staging == "" || !paths.Within(folder, staging)) {
 				folder = path.Join(root, folder[len(filepath.VolumeName(folder)):])
 			}
 			result = append(result, folder)
@@ -182,11 +184,7 @@ func (p places) rerooted(folders []string, category string) []string {
 	if mode != "ONLY" {
 		result = append(result, folders...)
 	}
-	return unique(result)
-}
-
-func within(folder, root string) bool {
-	return folder == root || strings.HasPrefix(folder, strings.TrimSuffix(root, "/")+"/")
+	return distinct.InPlace(result)
 }
 
 // withSuffixes puts each folder's PATH_SUFFIXES before it.
@@ -199,15 +197,6 @@ func withSuffixes(folders, suffixes []string) []string {
 		result = append(result, folder)
 	}
 	return result
-}
-
-func unique(items []string) []string {
-	seen := make(map[string]bool, len(items))
-	return slices.DeleteFunc(items, func(item string) bool {
-		repeated := seen[item]
-		seen[item] = true
-		return repeated
-	})
 }
 
 func isDir(in *interp.Interp, name string) bool {

@@ -165,7 +165,7 @@ func (r *request) expose() (restore func()) {
 	set("CMAKE_FIND_PACKAGE_NAME", r.name)
 	set(prefix+"COMPONENTS", value.Join(r.components))
 	for _, component := range r.components {
-		set(prefix+"REQUIRED_"+component, bit(!slices.Contains(r.optional, component)))
+		set(prefix+"REQUIRED_"+component, value.Bit(!slices.Contains(r.optional, component)))
 	}
 	if r.quiet {
 		set(prefix+"QUIETLY", "1")
@@ -181,18 +181,11 @@ func (r *request) expose() (restore func()) {
 	}
 	if r.version.text != "" {
 		r.version.define(prefix+"VERSION", set)
-		set(prefix+"VERSION_EXACT", bit(r.exact))
+		set(prefix+"VERSION_EXACT", value.Bit(r.exact))
 	}
 	return func() {
 		for _, step := range slices.Backward(undo) {
 			step()
 		}
 	}
-}
-
-func bit(on bool) string {
-	if on {
-		return "1"
-	}
-	return "0"
 }

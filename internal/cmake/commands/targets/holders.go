@@ -208,7 +208,7 @@ func (s sourceHolder) get(in *interp.Interp, name string) (string, bool, error) 
 	case name == "LOCATION":
 		return file, true, nil
 	case name == "GENERATED":
-		return digit(in.Project.GeneratedSources[file]), true, nil
+		return value.Bit(in.Project.GeneratedSources[file]), true, nil
 	case name == "LANGUAGE" && !props.Has(name):
 		return languageOf(in, file), true, nil
 	}
@@ -223,13 +223,6 @@ func languageOf(in *interp.Interp, file string) string {
 		}
 	}
 	return ""
-}
-
-func digit(truth bool) string {
-	if truth {
-		return "1"
-	}
-	return "0"
 }
 
 // plainHolder has only stored properties: a test, or an installed file.

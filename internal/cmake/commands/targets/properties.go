@@ -159,7 +159,7 @@ func getProperty(call *interp.Call) error {
 	described, defined := interp.State[definitions](call.Interp).byKey[definitionKey{scope, name}]
 	switch {
 	case args.Has("DEFINED"):
-		call.Set(variable, digit(defined))
+		call.Set(variable, value.Bit(defined))
 	case args.Has("BRIEF_DOCS"):
 		call.Set(variable, cmp.Or(described.brief, "NOTFOUND"))
 	case args.Has("FULL_DOCS"):
@@ -167,7 +167,7 @@ func getProperty(call *interp.Call) error {
 	default:
 		text, ok, err := readProperty(call.Interp, scope, args.Rest[2:], name)
 		if args.Has("SET") {
-			call.Set(variable, digit(ok))
+			call.Set(variable, value.Bit(ok))
 		} else if ok {
 			call.Set(variable, text)
 		} else {

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"ortbuild/internal/cmake/modules/kit"
+	"ortbuild/internal/distinct"
 )
 
 // findBoost prefers the config file that Boost has installed since 1.70.
@@ -40,7 +41,7 @@ func findBoost(s *kit.Script) {
 		}
 	}
 	s.SetList("Boost_LIBRARIES", libraries)
-	s.SetList("Boost_LIBRARY_DIRS", kit.Unique(folders))
+	s.SetList("Boost_LIBRARY_DIRS", distinct.Of(folders))
 	if s.Conclude(kit.Verdict{Name: "Boost", Required: []string{"Boost_INCLUDE_DIR"}, Version: version, Components: true}) {
 		s.Import(kit.Imported{Name: "Boost::headers", Includes: include})
 		importBoostSettings(s)

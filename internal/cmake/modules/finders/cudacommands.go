@@ -10,6 +10,7 @@ import (
 	"ortbuild/internal/cmake/interp"
 	"ortbuild/internal/cmake/modules/kit"
 	"ortbuild/internal/cmake/value"
+	"ortbuild/internal/distinct"
 )
 
 func defineCUDACommands(s *kit.Script) {
@@ -182,6 +183,6 @@ func selectArchFlags(s *kit.Script, args []string) {
 	for _, arch := range ptx {
 		code, readable = append(code, "-gencode;arch=compute_"+arch+",code=compute_"+arch), append(readable, "compute_"+arch)
 	}
-	s.Set(args[0], value.Join(kit.Unique(code)))
-	s.Set(args[0]+"_readable", strings.Join(kit.Unique(readable), " "))
+	s.Set(args[0], value.Join(distinct.Of(code)))
+	s.Set(args[0]+"_readable", strings.Join(distinct.Of(readable), " "))
 }

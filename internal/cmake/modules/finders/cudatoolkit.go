@@ -9,6 +9,7 @@ import (
 	"ortbuild/internal/cmake/commands/search"
 	"ortbuild/internal/cmake/modules/kit"
 	"ortbuild/internal/cmake/value"
+	"ortbuild/internal/distinct"
 )
 
 // cudaInstallation is where a CUDA toolkit keeps its parts.
@@ -163,7 +164,7 @@ func importCUDALibraries(s *kit.Script, cuda cudaInstallation) {
 	cuptiHeaders := s.FindPath("CUDAToolkit_CUPTI_INCLUDE_DIR", "cupti.h", "PATHS", cupti+"/include", cuda.includes, "NO_DEFAULT_PATH")
 	folders := kit.Words(libraryDir, cuda.libraryDirs, libraryDir+"/nvidia/current", cupti+"/lib64", cupti+"/lib",
 		path.Join(cuda.root, "../../math_libs", kit.Capture(cuda.version, `^([0-9]+\.[0-9]+)`), "lib64"))
-	folders = slices.DeleteFunc(kit.Unique(folders), func(folder string) bool { return path.Base(folder) == "stubs" })
+	folders = slices.DeleteFunc(distinct.Of(folders), func(folder string) bool { return path.Base(folder) == "stubs" })
 	for _, row := range cudaLibraries(cuda.version) {
 		fields := strings.Fields(row)
 		name, files, _ := strings.Cut(fields[0], "=")

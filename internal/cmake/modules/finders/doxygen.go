@@ -8,6 +8,7 @@ import (
 
 	"ortbuild/internal/cmake/interp"
 	"ortbuild/internal/cmake/modules/kit"
+	"ortbuild/internal/distinct"
 )
 
 func findDoxygen(s *kit.Script) {
@@ -15,7 +16,7 @@ func findDoxygen(s *kit.Script) {
 	if len(components) == 0 && !s.Truthy("DOXYGEN_SKIP_DOT") {
 		components = []string{"dot"}
 	}
-	components = kit.Unique(slices.Insert(components, 0, "doxygen"))
+	components = distinct.Of(slices.Insert(components, 0, "doxygen"))
 	s.SetList("Doxygen_FIND_COMPONENTS", components)
 	s.SetBool("Doxygen_FIND_REQUIRED_doxygen", true)
 	for _, tool := range components {
@@ -97,7 +98,7 @@ func doxyfile(s *kit.Script, inputs []string) string {
 		s.Set("DOXYGEN_OUTPUT_DIRECTORY", s.BinaryPath(s.Get("DOXYGEN_OUTPUT_DIRECTORY")))
 		s.SetList("DOXYGEN_EXCLUDE_PATTERNS", s.Get("DOXYGEN_EXCLUDE_PATTERNS"),
 			"*/.git/*;*/.svn/*;*/.hg/*;*/CMakeFiles/*;*/_CPack_Packages/*;DartConfiguration.tcl;CMakeLists.txt;CMakeCache.txt")
-		for _, name := range kit.Unique(append(s.VariableNames(), s.Project.Cache.Names()...)) {
+		for _, name := range distinct.Of(append(s.VariableNames(), s.Project.Cache.Names()...)) {
 			tag, isTag := strings.CutPrefix(name, "DOXYGEN_")
 			if !isTag || strings.HasSuffix(tag, "EXECUTABLE") || strings.HasSuffix(tag, "FOUND") ||
 				slices.Contains([]string{"VERSION", "VERBATIM_VARS", "SKIP_DOT"}, tag) {

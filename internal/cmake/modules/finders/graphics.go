@@ -7,6 +7,8 @@ import (
 	"strings"
 
 	"ortbuild/internal/cmake/modules/kit"
+	"ortbuild/internal/distinct"
+	"ortbuild/internal/paths"
 )
 
 func findOpenCL(s *kit.Script) {
@@ -77,7 +79,7 @@ func findOpenGL(s *kit.Script) {
 			Name: "OpenGL::" + name, Location: file[name], Includes: cmp.Or(s.Found("OPENGL_"+name+"_INCLUDE_DIR"), include),
 			Links: map[string]string{"GLX": "OpenGL::OpenGL", "EGL": "OpenGL::OpenGL", "GLU": "OpenGL::GL"}[name],
 		}
-		if file[name] != "" && !kit.IsAbs(file[name]) {
+		if file[name] != "" && !paths.IsAbs(file[name]) {
 			target.Location, target.Links = "", file[name]
 		}
 		if file[name] != "" {
@@ -134,7 +136,7 @@ func findX11(s *kit.Script) {
 	if !s.Conclude(kit.Verdict{Name: "X11", Required: []string{"X11_X11_INCLUDE_PATH", "X11_X11_LIB"}, Components: true}) {
 		return
 	}
-	s.SetList("X11_INCLUDE_DIR", kit.Unique(includes))
+	s.SetList("X11_INCLUDE_DIR", distinct.Of(includes))
 	s.Set("X11_LIBRARY_DIR", path.Dir(s.Get("X11_X11_LIB")))
 	s.SetList("X11_LIBRARIES", s.Found("X11_SM_LIB"), s.Found("X11_ICE_LIB"), s.Get("X11_X11_LIB"), s.Found("X11_Xext_LIB"))
 	for _, target := range targets {

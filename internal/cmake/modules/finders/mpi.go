@@ -7,6 +7,7 @@ import (
 
 	"ortbuild/internal/cmake/modules/kit"
 	"ortbuild/internal/cmake/value"
+	"ortbuild/internal/distinct"
 )
 
 const mpiProgram = `#include <mpi.h>
@@ -121,7 +122,7 @@ func findMPIFor(s *kit.Script, language string) bool {
 		libraries = append(libraries, s.FindLibrary("MPI_"+name+"_LIBRARY", name, "HINTS", link.libraryDirs))
 	}
 	s.SetList(prefix+"LIBRARIES", libraries)
-	s.SetList(prefix+"INCLUDE_DIRS", kit.Unique(kit.Words(s.List(prefix+"COMPILER_INCLUDE_DIRS"), header, s.List(prefix+"ADDITIONAL_INCLUDE_DIRS"))))
+	s.SetList(prefix+"INCLUDE_DIRS", distinct.Of(kit.Words(s.List(prefix+"COMPILER_INCLUDE_DIRS"), header, s.List(prefix+"ADDITIONAL_INCLUDE_DIRS"))))
 	s.Set(prefix+"INCLUDE_PATH", s.Get(prefix+"INCLUDE_DIRS"))
 	s.Set(prefix+"COMPILE_FLAGS", strings.Join(kit.Words(s.List(prefix+"COMPILE_OPTIONS"), kit.Each("-D", s.List(prefix+"COMPILE_DEFINITIONS"))), " "))
 	s.SetBool(prefix+"WORKS", header != "" && builds(s, language, "MPI_RESULT_"+language, mpiProgram, map[string]string{

@@ -7,6 +7,7 @@ import (
 
 	"ortbuild/internal/cmake/modules/kit"
 	"ortbuild/internal/cmake/value"
+	"ortbuild/internal/distinct"
 )
 
 const openMPProgram = `#include <omp.h>
@@ -71,7 +72,7 @@ func askOpenMP(s *kit.Script, language string, flags []string) (link flagSet, da
 		}
 	}
 	implicit := s.List(prefix + "IMPLICIT_LINK_LIBRARIES")
-	link.libraries = slices.DeleteFunc(kit.Unique(link.libraries), func(name string) bool {
+	link.libraries = slices.DeleteFunc(distinct.Of(link.libraries), func(name string) bool {
 		return slices.Contains(implicit, name) || slices.Contains([]string{"c", "m", "gcc", "gcc_s", "stdc++"}, name)
 	})
 	return link, date

@@ -7,6 +7,7 @@ import (
 
 	"ortbuild/internal/cmake/interp"
 	"ortbuild/internal/cmake/modules/kit"
+	"ortbuild/internal/paths"
 )
 
 func findBison(s *kit.Script) {
@@ -81,7 +82,7 @@ func flexTarget(s *kit.Script, args []string) {
 	parsed := s.Parse("flex_target", interp.Keywords{Single: "COMPILE_FLAGS DEFINES_FILE"}, args[3:])
 	folder := generatorDir(s, s.Policies().IsNew(98))
 	place := func(file string) string {
-		if kit.IsAbs(file) || !s.Policies().IsNew(98) {
+		if paths.IsAbs(file) || !s.Policies().IsNew(98) {
 			return file
 		}
 		return path.Join(folder, file)

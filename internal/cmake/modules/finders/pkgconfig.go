@@ -10,6 +10,7 @@ import (
 	"ortbuild/internal/cmake/interp"
 	"ortbuild/internal/cmake/modules/kit"
 	"ortbuild/internal/cmake/value"
+	"ortbuild/internal/distinct"
 )
 
 func findPkgConfig(s *kit.Script) {
@@ -61,7 +62,7 @@ func newPkgConfig(s *kit.Script, options interp.Parsed) pkgConfig {
 		}
 	}
 	for _, prefix := range kit.Expand(prefixes) {
-		for _, lib := range kit.Unique([]string{path.Join("lib", s.Get("CMAKE_LIBRARY_ARCHITECTURE")), "lib64", "lib", "share"}) {
+		for _, lib := range distinct.Of([]string{path.Join("lib", s.Get("CMAKE_LIBRARY_ARCHITECTURE")), "lib64", "lib", "share"}) {
 			if folder := path.Join(s.SourcePath(prefix), lib, "pkgconfig"); s.Exists(folder) {
 				folders = append(folders, folder)
 			}

@@ -11,6 +11,7 @@ import (
 	"ortbuild/internal/cmake/interp"
 	"ortbuild/internal/cmake/modules/kit"
 	"ortbuild/internal/cmake/value"
+	"ortbuild/internal/distinct"
 )
 
 // protobufVariables are the endings that exist after both Protobuf_ and the older PROTOBUF_.
@@ -158,5 +159,5 @@ func protocSearchPath(s *kit.Script, parsed interp.Parsed, protos []string) []st
 	for _, folder := range parsed.Values("IMPORT_DIRS") {
 		folders = append(folders, s.SourcePath(folder))
 	}
-	return kit.Each("-I", kit.Unique(folders))
+	return kit.Each("-I", distinct.Of(folders))
 }

@@ -11,6 +11,7 @@ import (
 
 	"ortbuild/internal/cmake/interp"
 	"ortbuild/internal/cmake/modules/kit"
+	"ortbuild/internal/paths"
 )
 
 // python is FindPython, FindPython2 or FindPython3.
@@ -129,7 +130,7 @@ func (p python) suits(version string) bool {
 
 // interpreter returns the one that was named, else the first that suits the request, or nil.
 func (p python) interpreter(forLinking bool) *pythonFacts {
-	if given := p.Get(p.name("EXECUTABLE")); kit.IsAbs(given) {
+	if given := p.Get(p.name("EXECUTABLE")); paths.IsAbs(given) {
 		return askPython(p.Script, given)
 	}
 	var chosen *pythonFacts

@@ -10,6 +10,7 @@ import (
 	"ortbuild/internal/cmake/interp"
 	"ortbuild/internal/cmake/modules/kit"
 	"ortbuild/internal/cmake/value"
+	"ortbuild/internal/distinct"
 )
 
 // pythonHeaderVersion returns the version of the headers in a folder, or "".
@@ -99,7 +100,7 @@ func (p python) development(facts *pythonFacts, components []string) (required [
 	}
 	p.SetBool(p.name("Development_FOUND"), p.Truthy(p.name("Development.Module_FOUND")) && p.Truthy(p.name("Development.Embed_FOUND")))
 	p.Function(p.name("add_library"), 1, func(s *kit.Script, args []string) { python{s, p.prefix, p.major}.addLibrary(args) })
-	return kit.Unique(required)
+	return distinct.Of(required)
 }
 
 func (p python) linkTo(target *kit.Imported, stem, library string) {

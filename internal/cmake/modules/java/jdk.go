@@ -8,6 +8,8 @@ import (
 
 	"ortbuild/internal/cmake/commands/search"
 	"ortbuild/internal/cmake/modules/kit"
+	"ortbuild/internal/distinct"
+	"ortbuild/internal/paths"
 )
 
 const installHint = "install a JDK (a JRE is not enough) and put its javac on PATH, or set JAVA_HOME"
@@ -22,11 +24,11 @@ func usualHomes(s *kit.Script) []string {
 		"/usr/lib/jvm/java", "/usr/lib/jvm/default-java", "/usr/lib/jvm/default", "/usr/lib/jvm/*", "/usr/lib64/jvm/*",
 		"/Library/Java/JavaVirtualMachines/*/Contents/Home", "C:/Program Files/Java/*",
 	} {
-		if kit.IsAbs(pattern) {
+		if paths.IsAbs(pattern) {
 			homes = append(homes, search.Glob(s.Interp, pattern)...)
 		}
 	}
-	return kit.Unique(homes)
+	return distinct.Of(homes)
 }
 
 func findJava(s *kit.Script) {
@@ -64,7 +66,7 @@ func findJava(s *kit.Script) {
 		}
 		s.SetBool("Java_"+component+"_FOUND", found)
 	}
-	s.Conclude(kit.Verdict{Name: "Java", Required: kit.Unique(required), Version: s.Get("Java_VERSION"), Components: true, Hint: installHint})
+	s.Conclude(kit.Verdict{Name: "Java", Required: distinct.Of(required), Version: s.Get("Java_VERSION"), Components: true, Hint: installHint})
 }
 
 // javaVersion reads the JDK's release file, and starts the virtual machine only when there is none.
@@ -87,7 +89,7 @@ func jniHomes(s *kit.Script) []string {
 		}
 		homes = slices.Insert(homes, 0, own)
 	}
-	return kit.Unique(kit.Expand(kit.Words(namedHome(s), homes)))
+	return distinct.Of(kit.Expand(kit.Words(namedHome(s), homes)))
 }
 
 func findJNI(s *kit.Script) {

@@ -9,6 +9,7 @@ import (
 	"ortbuild/internal/cmake/interp"
 	"ortbuild/internal/cmake/modules/kit"
 	"ortbuild/internal/cmake/value"
+	"ortbuild/internal/paths"
 )
 
 func useJava(s *kit.Script) {
@@ -135,7 +136,7 @@ func exportJars(s *kit.Script, args []string) {
 func installJarExports(s *kit.Script, args []string) {
 	parsed := s.Parse("install_jar_exports", interp.Keywords{Single: "FILE NAMESPACE DESTINATION COMPONENT", Multi: "TARGETS"}, args)
 	installed := func(folder string) string {
-		if kit.IsAbs(folder) {
+		if paths.IsAbs(folder) {
 			return folder
 		}
 		return path.Join(s.Get("CMAKE_INSTALL_PREFIX"), folder)

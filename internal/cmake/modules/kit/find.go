@@ -113,17 +113,6 @@ func Each(prefix string, words []string) []string {
 	return result
 }
 
-// Unique returns words without the later mentions of any.
-func Unique(words []string) []string {
-	var result []string
-	for _, word := range words {
-		if !slices.Contains(result, word) {
-			result = append(result, word)
-		}
-	}
-	return result
-}
-
 // Imported describes an imported library. Lists are CMake lists; what is empty is left unset.
 type Imported struct {
 	Name     string

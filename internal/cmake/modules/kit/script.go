@@ -12,6 +12,7 @@ import (
 
 	"ortbuild/internal/cmake/interp"
 	"ortbuild/internal/cmake/value"
+	"ortbuild/internal/paths"
 	"ortbuild/internal/proc"
 )
 
@@ -149,15 +150,12 @@ func (s *Script) Env(name string) string {
 
 // Exists is if(EXISTS path).
 func (s *Script) Exists(path string) bool {
-	if !IsAbs(path) {
+	if !paths.IsAbs(path) {
 		return false
 	}
 	_, exists := s.Host.Stat(path)
 	return exists
 }
-
-// IsAbs is if(IS_ABSOLUTE path).
-func IsAbs(path string) bool { return strings.HasPrefix(path, "/") || filepath.IsAbs(path) }
 
 // Enabled reports whether a language has been enabled.
 func (s *Script) Enabled(language string) bool {

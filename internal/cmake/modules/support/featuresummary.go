@@ -8,6 +8,7 @@ import (
 	"ortbuild/internal/cmake/interp"
 	"ortbuild/internal/cmake/modules/kit"
 	"ortbuild/internal/cmake/value"
+	"ortbuild/internal/distinct"
 )
 
 // FeatureSummary keeps everything in global properties, where projects may read and change it.
@@ -122,7 +123,7 @@ func (section summarySection) heading(s *kit.Script) string {
 func (section summarySection) lines(s *kit.Script, withQuiet bool) string {
 	props := &s.Project.Props
 	var text strings.Builder
-	for _, name := range kit.Unique(globalList(s, section.property)) {
+	for _, name := range distinct.Of(globalList(s, section.property)) {
 		prefix := "_CMAKE_" + name + "_"
 		kind := cmp.Or(props.Get(prefix+"TYPE"), props.Get("FeatureSummary_DEFAULT_PKG_TYPE"))
 		hidden := props.Bool(prefix+"QUIET") && !withQuiet && !slices.Contains(globalList(s, "FeatureSummary_REQUIRED_PKG_TYPES"), kind)

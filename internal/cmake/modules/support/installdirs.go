@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"ortbuild/internal/cmake/modules/kit"
+	"ortbuild/internal/paths"
 )
 
 // lastPrefix remembers the prefix that the default library folder was chosen for.
@@ -87,7 +88,7 @@ func absoluteInstallDir(s *kit.Script, args []string) {
 	dir, prefix := s.Get(variable), s.Get("CMAKE_INSTALL_PREFIX")
 	machineWide := slices.Contains([]string{"SYSCONFDIR", "LOCALSTATEDIR", "RUNSTATEDIR"}, kind)
 	switch {
-	case kit.IsAbs(dir):
+	case paths.IsAbs(dir):
 	case prefix == "/":
 		if !machineWide && !strings.HasPrefix(dir, "usr/") {
 			dir = "usr/" + dir

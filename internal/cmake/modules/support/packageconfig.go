@@ -8,6 +8,7 @@ import (
 
 	"ortbuild/internal/cmake/interp"
 	"ortbuild/internal/cmake/modules/kit"
+	"ortbuild/internal/paths"
 )
 
 func packageConfigModule(s *kit.Script) {
@@ -62,11 +63,11 @@ func configurePackageFile(s *kit.Script, args []string) {
 	if destination == "" {
 		s.Failf("configure_package_config_file needs an INSTALL_DESTINATION")
 	}
-	if given := parsed.Value("INSTALL_PREFIX"); given != "" && !kit.IsAbs(given) {
+	if given := parsed.Value("INSTALL_PREFIX"); given != "" && !paths.IsAbs(given) {
 		s.Failf("the INSTALL_PREFIX %s is not an absolute path", given)
 	}
 	prefix := s.BinaryPath(cmp.Or(parsed.Value("INSTALL_PREFIX"), s.Get("CMAKE_INSTALL_PREFIX")))
-	if !kit.IsAbs(destination) {
+	if !paths.IsAbs(destination) {
 		destination = path.Join(prefix, destination)
 	}
 	code := fmt.Sprintf(prefixCode, kit.Relative(destination, prefix))
@@ -85,7 +86,7 @@ func configurePackageFile(s *kit.Script, args []string) {
 			if !defined {
 				s.Failf("the variable %s of PATH_VARS is not defined", name)
 			}
-			if !kit.IsAbs(place) {
+			if !paths.IsAbs(place) {
 				place = prefix + "/" + place
 			}
 			if rest, inside := strings.CutPrefix(place, prefix); inside {

@@ -1,0 +1,42 @@
+package filetree
+
+import (
+	"math/rand/v2"
+	"os"
+	"path/filepath"
+	"strconv"
+)
+
+// Replace writes a file so that a reader, or a kill, sees the old content or
+// the new, never a part. It makes the folders above it.
+func Replace(path string, data []byte) error { return ReplaceAs(path, data, 0o666) }
+
+// ReplaceAs is Replace with other permissions, to which the umask applies.
+func ReplaceAs(path string, data []byte, mode os.FileMode) error {
+	return ReplaceWith(path, func(temporary string) error { return os.WriteFile(temporary, data, mode) })
+}
+
+// ReplaceWith is Replace for a file or link that create makes at the path it is given.
+func ReplaceWith(path string, create func(temporary string) error) error {
+	if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {
+		return err
+	}
+	return Place(path, create)
+}
+
+// Place is ReplaceWith in a folder that must exist.
+func Place(path string, create func(temporary string) error) error {
+	temporary := TemporaryName(path)
+	defer os.Remove(temporary) // after a success too: renaming one hard link to another of the same file leaves both
+	if err := create(temporary); err != nil {
+		return err
+	}
+	return os.Rename(temporary, path)
+}
+
+// TemporaryName returns a new name beside path. It is short however long path's
+// is, and has an ending that no glob for sources matches.
+func TemporaryName(path string) string {
+	dir, _ := filepath.Split(path)
+	return dir + "." + strconv.FormatUint(rand.Uint64(), 36) + ".ortbuild-tmp"
+}
