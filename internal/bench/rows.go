@@ -19,6 +19,7 @@ type row struct {
 
 func rows() []row {
 	goal := func(ratio float64) func(tree) float64 { return func(tree) float64 { return ratio } }
+	notHuge := func(t tree) bool { return !t.huge() }
 	idleGoal := func(t tree) float64 {
 		if t.sources >= 2000 {
 			return 0.5
@@ -30,7 +31,8 @@ func rows() []row {
 		{name: "configure-cold", title: "Configure, store empty", goal: goal(0.5), runs: 5, measure: configureCold},
 		{name: "configure-warm", title: "Configure into a new folder, store warm", goal: goal(0.1), runs: 5, measure: configureWarm},
 		{name: "checkout", title: "Whole build in a fresh checkout, caches warm", goal: goal(0.1), runs: 3, slowForThem: true, measure: freshCheckout},
-		{name: "remote", title: "Fresh machine, remote cache warm", goal: goal(0.1), runs: 3, applies: func(t tree) bool { return !t.huge() }, measure: freshMachine},
+		{name: "remote", title: "Fresh machine, remote cache warm, same path", goal: goal(0.1), runs: 3, applies: notHuge, measure: freshMachine(true)},
+		{name: "remote-moved", title: "Fresh machine, remote cache warm, another path", goal: goal(0.1), runs: 3, applies: notHuge, measure: freshMachine(false)},
 		{name: "nothing", title: "Nothing to do", goal: idleGoal, runs: 21, measure: nothingToDo},
 		{name: "edit", title: "One edited source", goal: goal(0.8), runs: 9, measure: appendToSource("extern int bench_edit%[1]d;\nint bench_edit%[1]d = 1;")},
 		{name: "comment", title: "One edited comment", goal: goal(0.8), runs: 5, measure: appendToSource("/* %d */")},
