@@ -88,7 +88,7 @@ type Action struct {
 type Target struct {
 	Name      string
 	Outputs   []string // building the target means making these
-	Artifacts []string // the libraries and programs to report
+	Artifacts []string // the libraries, programs and jars to report
 }
 
 // Graph is everything that one build folder can build.

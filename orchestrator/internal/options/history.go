@@ -114,7 +114,7 @@ func builtIn(origin *diag.Origin) bool {
 	return origin == nil || !slices.Contains([]string{"option", "set", "cmake_dependent_option"}, strings.ToLower(origin.Command))
 }
 
-// Warnings names each -D that the project overrode, and each that nothing read.
+// Warnings names each -D that the project overrode, and each -D or feature that nothing read.
 func (h *History) Warnings(project *model.Project) []*diag.Diagnostic {
 	var warnings []*diag.Diagnostic
 	for _, setting := range h.settings {
@@ -125,7 +125,36 @@ func (h *History) Warnings(project *model.Project) []*diag.Diagnostic {
 			warnings = append(warnings, warning)
 		}
 	}
+	for _, flag := range []string{"--cuda", "--java", "--python"} {
+		if warning := h.unreadFeature(flag); warning != nil {
+			warnings = append(warnings, warning)
+		}
+	}
 	return warnings
+}
+
+// unreadFeature warns if the project read none of the options that its profile gives a flag.
+// One is enough, since a profile may name the options of several versions.
+func (h *History) unreadFeature(flag string) *diag.Diagnostic {
+	var names []string
+	for _, setting := range h.settings {
+		if setting.Origin.File != flag || strings.HasPrefix(setting.Name, "CMAKE_") {
+			continue
+		}
+		if h.wasUsed(setting.Name) {
+			return nil
+		}
+		names = append(names, setting.Name)
+	}
+	if len(names) == 0 {
+		return nil
+	}
+	return diag.Warningf(nil, "%s has no effect: nothing reads %s", flag, strings.Join(names, " or ")).
+		WithHint("this version of the project may lack the feature; `ortbuild options` lists what it offers")
+}
+
+func (h *History) wasUsed(name string) bool {
+	return h.read[name] || len(h.variables[name].Assignments) > 0
 }
 
 func (h *History) overridden(setting Setting, project *model.Project) *diag.Diagnostic {
@@ -145,7 +174,7 @@ func (h *History) overridden(setting Setting, project *model.Project) *diag.Diag
 func isSwitch(text string) bool { return value.IsOn(text) || value.IsOff(text) }
 
 func (h *History) unread(setting Setting) *diag.Diagnostic {
-	if h.read[setting.Name] || len(h.variables[setting.Name].Assignments) > 0 {
+	if h.wasUsed(setting.Name) {
 		return nil
 	}
 	known := slices.Collect(maps.Keys(h.read))

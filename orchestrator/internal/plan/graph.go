@@ -171,6 +171,8 @@ func (p *Planner) nameTargets(targets []*target) {
 			if stem, isLoader := strings.CutSuffix(t.files().File, ".js"); isLoader && t.dir.on("EMSCRIPTEN") {
 				named[i].Artifacts = append(named[i].Artifacts, stem+".wasm")
 			}
+		} else if jar := t.Props.Get("JAR_FILE"); jar != "" {
+			named[i].Artifacts = []string{absolute(t.Dir.BinaryDir, jar)}
 		}
 		// A target that says for itself that it is not excluded overrules its directories.
 		decided := t.Props.Has("EXCLUDE_FROM_ALL")
