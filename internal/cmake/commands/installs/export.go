@@ -87,17 +87,28 @@ func addBuildExport(call *interp.Call, export *model.BuildExport) error {
 	return nil
 }
 
-// registerPackage enters the build folder in the user's package registry. That
-// changes what other projects find, so it is done only when asked for by name.
+// registerPackage enters the build folder in the user's package registry, where
+// other projects find it. CMP0090 decides whether that is opt-in or opt-out.
 func registerPackage(call *interp.Call, name string) error {
 	if !model.IsTargetName(name) || strings.ContainsAny(name, ":+") || strings.Trim(name, ".") == "" {
 		return call.Errorf("export PACKAGE given invalid package name %q", name)
 	}
+	wanted := !call.Truthy("CMAKE_EXPORT_NO_PACKAGE_REGISTRY")
+	if call.Policies().IsNew(90) {
+		wanted = call.Truthy("CMAKE_EXPORT_PACKAGE_REGISTRY")
+	}
+	if !wanted {
+		return nil
+	}
 	home, ok := call.Host.LookupEnv("HOME")
-	if !ok || !call.Truthy("CMAKE_EXPORT_PACKAGE_REGISTRY") {
+	if !ok {
 		return nil
 	}
 	folder := call.Dir().BinaryDir
 	entry := fmt.Sprintf("%s/.cmake/packages/%s/%x", cmpath.Generic(home), name, md5.Sum([]byte(folder)))
-	return call.Host.WriteFile(entry, []byte(folder+"\n"), 0)
+	if err := call.Host.WriteFile(entry, []byte(folder+"\n"), 0); err != nil {
+		// A home that cannot be written, as in a packager's sandbox, must not stop the build.
+		call.Warnf("cannot register the package %s: %v", name, err)
+	}
+	return nil
 }
