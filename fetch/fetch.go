@@ -5,7 +5,6 @@
 package fetch
 
 import (
-	"cmp"
 	"context"
 	"encoding/json"
 	"os"
@@ -33,10 +32,6 @@ type Options struct {
 	Interactive bool
 	Env         []string // nil means that of this process
 	Events      event.Sink
-
-	Attempts int           // default 5
-	Backoff  time.Duration // the first pause between attempts; default 500 ms
-	Stall    time.Duration // how long a connection may be silent; default 60 s
 }
 
 // Fetcher fetches into one store. It is safe for concurrent use, and meant to
@@ -84,12 +79,8 @@ func New(options Options) *Fetcher {
 	ctx, cancel := context.WithCancel(context.Background())
 	return &Fetcher{
 		options: options, shelf: shelf{filepath.Join(options.StoreDir, "sources")},
-		patience: transfer.Patience{
-			Attempts: cmp.Or(options.Attempts, 5),
-			Backoff:  cmp.Or(options.Backoff, 500*time.Millisecond),
-			Stall:    cmp.Or(options.Stall, time.Minute),
-		},
-		slots: make(chan struct{}, transfersAtOnce), ctx: ctx, cancel: cancel, flights: map[string]*flight{},
+		patience: transfer.Patience{Attempts: 5, Backoff: 500 * time.Millisecond, Stall: time.Minute},
+		slots:    make(chan struct{}, transfersAtOnce), ctx: ctx, cancel: cancel, flights: map[string]*flight{},
 	}
 }
 

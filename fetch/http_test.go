@@ -28,8 +28,9 @@ func newFetcher(t *testing.T, options fetch.Options) *fetch.Fetcher {
 	if options.StoreDir == "" {
 		options.StoreDir = t.TempDir()
 	}
-	options.Env, options.Backoff = append(upstream.Env(t), options.Env...), time.Millisecond
+	options.Env = append(upstream.Env(t), options.Env...)
 	fetcher := fetch.New(options)
+	fetcher.Patience().Backoff = time.Millisecond
 	t.Cleanup(fetcher.Close)
 	return fetcher
 }
@@ -175,8 +176,13 @@ func TestStallEndsAnAttemptButSlownessDoesNot(t *testing.T) {
 			time.Sleep(20 * time.Millisecond)
 		}
 	})
-	wantFile(t, newFetcher(t, fetch.Options{Stall: 500 * time.Millisecond}), at(server.URL+"/slow"), content)
-	_ = wantCode(t, newFetcher(t, fetch.Options{Stall: 20 * time.Millisecond}), at(server.URL+"/silent"), source.CodeTimeout)
+	stallingAfter := func(silence time.Duration) *fetch.Fetcher {
+		fetcher := newFetcher(t, fetch.Options{})
+		fetcher.Patience().Stall = silence
+		return fetcher
+	}
+	wantFile(t, stallingAfter(500*time.Millisecond), at(server.URL+"/slow"), content)
+	_ = wantCode(t, stallingAfter(20*time.Millisecond), at(server.URL+"/silent"), source.CodeTimeout)
 	limited := at(server.URL + "/silent")
 	limited.Access.Timeout = 20 * time.Millisecond
 	_ = wantCode(t, newFetcher(t, fetch.Options{}), limited, source.CodeTimeout)

@@ -9,6 +9,7 @@ import (
 	"ortbuild/internal/cmake/interp"
 	"ortbuild/internal/cmake/model"
 	"ortbuild/internal/event"
+	"ortbuild/internal/proc"
 	"ortbuild/orchestrator/internal/deps"
 	"ortbuild/orchestrator/internal/host"
 	"ortbuild/orchestrator/internal/probe"
@@ -71,11 +72,12 @@ func (w *world) rememberedEnv() map[string]*string {
 		remembered[name] = nil
 	}
 	w.envRead.Range(func(name, _ any) bool {
-		remembered[name.(string)] = nil
+		remembered[proc.EnvKey(name.(string))] = nil
 		return true
 	})
 	for _, entry := range w.startEnv {
 		name, text, _ := strings.Cut(entry, "=")
+		name = proc.EnvKey(name)
 		if _, wanted := remembered[name]; wanted {
 			remembered[name] = &text
 		}

@@ -24,6 +24,14 @@ func Getenv(env []string, name string) string {
 	return ""
 }
 
+// EnvKey returns what all spellings of a variable's name have in common: Windows ignores their case.
+func EnvKey(name string) string {
+	if runtime.GOOS == "windows" {
+		return strings.ToUpper(name)
+	}
+	return name
+}
+
 // LookPath returns the absolute path of the program that a Spec with this
 // Args[0], Dir and Env would run. A name with a folder is not checked.
 func LookPath(name, dir string, env []string) (string, error) {

@@ -4,14 +4,19 @@ import (
 	"maps"
 	"slices"
 	"strings"
+
+	"ortbuild/internal/proc"
 )
 
 // Overlay returns env, a list of NAME=VALUE, with changes made to it. A nil change removes the variable.
 func Overlay(env []string, changes map[string]*string) []string {
+	changed := map[string]bool{}
+	for name := range changes {
+		changed[proc.EnvKey(name)] = true
+	}
 	result := slices.DeleteFunc(slices.Clone(env), func(entry string) bool {
 		name, _, _ := strings.Cut(entry, "=")
-		_, changed := changes[name]
-		return changed
+		return changed[proc.EnvKey(name)]
 	})
 	for _, name := range slices.Sorted(maps.Keys(changes)) {
 		if text := changes[name]; text != nil {

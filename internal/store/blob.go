@@ -33,16 +33,6 @@ func (s *Store) PutReader(content io.Reader) (Blob, error) {
 	return blob, err
 }
 
-// PutFile stores a copy of a file.
-func (s *Store) PutFile(path string) (Blob, error) {
-	file, err := quickio.Open(path)
-	if err != nil {
-		return Blob{}, err
-	}
-	defer file.Close()
-	return s.PutReader(file)
-}
-
 // Has reports whether a blob seems to be present. Only reading it tells for sure.
 func (s *Store) Has(blob Blob) bool {
 	info, err := os.Stat(s.path(blobArea, blob.Digest))

@@ -122,15 +122,6 @@ func (in *Interp) stat(file string) (FileInfo, bool) {
 	return in.Host.Stat(file)
 }
 
-// IncludeModule is include(name) for a module.
-func (in *Interp) IncludeModule(name string) error {
-	file := in.FindModule(name)
-	if file == "" {
-		return in.MissingModule(name)
-	}
-	return in.IncludeFile(file, true)
-}
-
 // MissingModule returns the error for a module that FindModule did not find.
 func (in *Interp) MissingModule(name string) *diag.Diagnostic {
 	problem := in.Errorf("there is no module named %s", name)

@@ -26,7 +26,7 @@ func Sort(elements, options []string) error {
 	}
 	compare, sign := strings.Compare, 1
 	if chosen["COMPARE"] == "NATURAL" {
-		compare = compareNaturally
+		compare = CompareNaturally
 	}
 	if chosen["ORDER"] == "DESCENDING" {
 		sign = -1
@@ -62,9 +62,9 @@ func sortChoices(option string) []string {
 	return nil
 }
 
-// compareNaturally orders as strverscmp(3): runs of digits compare as numbers,
+// CompareNaturally orders as strverscmp(3): runs of digits compare as numbers,
 // and those with leading zeros as fractions, so 000 < 00 < 01 < 010 < 09 < 0 < 1 < 9 < 10.
-func compareNaturally(a, b string) int {
+func CompareNaturally(a, b string) int {
 	const digits = "0123456789"
 	differ := 0
 	for differ < len(a) && differ < len(b) && a[differ] == b[differ] {

@@ -26,9 +26,6 @@ type Regexp struct {
 // String returns the pattern.
 func (re *Regexp) String() string { return re.pattern }
 
-// NumSubexp returns the number of groups.
-func (re *Regexp) NumSubexp() int { return re.groups }
-
 // MatchString reports whether subject contains a match.
 func (re *Regexp) MatchString(subject string) bool {
 	_, found := re.Find(subject)

@@ -3,7 +3,6 @@ package tool
 import (
 	"fmt"
 	"path/filepath"
-	"runtime"
 	"slices"
 	"strings"
 
@@ -25,7 +24,7 @@ func (e *Environment) Pairs() []string { return e.pairs }
 func names(name string) func(pair string) bool {
 	return func(pair string) bool {
 		other, _, _ := strings.Cut(pair, "=")
-		return other == name || runtime.GOOS == "windows" && strings.EqualFold(other, name)
+		return proc.EnvKey(other) == proc.EnvKey(name)
 	}
 }
 

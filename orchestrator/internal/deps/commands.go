@@ -6,7 +6,6 @@ import (
 	"errors"
 	"io/fs"
 	"os"
-	"runtime"
 	"slices"
 	"strings"
 
@@ -17,58 +16,28 @@ import (
 	"ortbuild/internal/event"
 	"ortbuild/internal/proc"
 	"ortbuild/internal/source"
+	"ortbuild/orchestrator/internal/shell"
 )
-
-func isOperator(word string) bool {
-	switch word {
-	case "&&", "||", "|", "<", ">", ">>", "<<", "1>", "2>", "2>>", "&>", "2>&1", "1>&2":
-		return true
-	}
-	return false
-}
 
 // processes returns the argument lists that carry out a project's commands: the
 // commands themselves or, where their text needs a shell, one call of it.
 func processes(commands [][]string) [][]string {
-	var plain [][]string
-	var script []string
-	needsShell := false
+	var steps [][]string
 	for _, command := range commands {
-		plain = append(plain, nil)
+		steps = append(steps, nil)
 		for _, word := range command {
-			if last := &plain[len(plain)-1]; word == "&&" {
-				plain = append(plain, nil)
+			if last := len(steps) - 1; word == "&&" {
+				steps = append(steps, nil)
 			} else {
-				first := len(*last) == 0
-				needsShell = needsShell || isOperator(word) || first && (word == "cd" || word == "export" || word == ":" || isAssignment(word))
-				*last = append(*last, word)
+				steps[last] = append(steps[last], shell.Verbatim(word))
 			}
-			script = append(script, shellWord(word))
 		}
-		script = append(script, "&&")
 	}
-	switch {
-	case !needsShell:
-		return slices.DeleteFunc(plain, func(args []string) bool { return len(args) == 0 })
-	case runtime.GOOS == "windows":
-		return [][]string{{"cmd.exe", "/C", strings.Join(script[:len(script)-1], " ")}}
+	steps = slices.DeleteFunc(steps, func(words []string) bool { return len(words) == 0 })
+	if sh := shell.Host(); slices.ContainsFunc(steps, sh.Needed) {
+		return [][]string{sh.Script(steps...)}
 	}
-	return [][]string{{"/bin/sh", "-c", strings.Join(script[:len(script)-1], " ")}}
-}
-
-func isAssignment(word string) bool {
-	name, _, found := strings.Cut(word, "=")
-	return found && !strings.ContainsAny(name, `/\`)
-}
-
-func shellWord(word string) string {
-	switch {
-	case isOperator(word), word != "" && !strings.ContainsAny(word, " \t\n'\"`;#&$()~<>|*?[]^\\"):
-		return word
-	case runtime.GOOS == "windows":
-		return `"` + word + `"`
-	}
-	return "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
+	return steps
 }
 
 // run carries out the commands of one of dep's steps in dir, through start.

@@ -350,6 +350,7 @@ func (s *Session) isGenerated(spec source.Spec) bool {
 	return err == nil && info.IsDir() && spec.Git == nil || s.BuildDir != s.SourceDir && within(local, s.BuildDir)
 }
 
+// within is paths.Within for paths as projects and users spell them, with ".." or backslashes.
 func within(path, dir string) bool {
 	relative, err := filepath.Rel(dir, path)
 	return dir != "" && err == nil && filepath.IsLocal(relative)

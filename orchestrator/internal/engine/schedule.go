@@ -23,7 +23,8 @@ const consolePool = "console"
 // against their records and the store; what they cannot settle waits for the Pool.
 type scheduler struct {
 	stopping atomic.Bool
-	unended  sync.WaitGroup // jobs that are ready or further on
+	unended  sync.WaitGroup                  // jobs that are ready or further on
+	panicked atomic.Pointer[diag.Diagnostic] // outside a stage, so that it is no job's failure
 
 	mu         sync.Mutex
 	ready      queue[*job]
@@ -83,6 +84,8 @@ func (b *build) execute(p *plan) error {
 	b.unended.Wait()
 
 	switch failures := b.counts.Failed; {
+	case b.panicked.Load() != nil:
+		return b.panicked.Load()
 	case b.ctx.Err() != nil:
 		return b.ctx.Err()
 	case failures == 1:
@@ -148,6 +151,10 @@ func (b *build) attempt(j *job, stage func(*job) outcome) {
 
 func (b *build) end(j *job, o outcome) {
 	defer b.unended.Done()
+	defer diag.RecoverTo(func(problem *diag.Diagnostic) {
+		b.panicked.CompareAndSwap(nil, problem)
+		b.stopping.Store(true)
+	})
 	if o.abandoned || o.Outcome == event.Failed && b.ctx.Err() != nil {
 		return
 	}

@@ -2,11 +2,11 @@ package host
 
 import (
 	"maps"
-	"runtime"
 	"slices"
 	"strings"
 
 	"ortbuild/internal/digest"
+	"ortbuild/internal/proc"
 )
 
 // environment maps each variable's key to its NAME=VALUE.
@@ -17,21 +17,14 @@ func newEnvironment(pairs []string) environment {
 	for _, pair := range pairs {
 		// Windows has names that begin with "=".
 		if at := strings.IndexByte(pair[min(1, len(pair)):], '='); at >= 0 {
-			env[envKey(pair[:at+1])] = pair
+			env[proc.EnvKey(pair[:at+1])] = pair
 		}
 	}
 	return env
 }
 
-func envKey(name string) string {
-	if runtime.GOOS == "windows" {
-		return strings.ToUpper(name)
-	}
-	return name
-}
-
 func (e environment) lookup(name string) (string, bool) {
-	pair, ok := e[envKey(name)]
+	pair, ok := e[proc.EnvKey(name)]
 	if !ok {
 		return "", false
 	}
@@ -61,16 +54,16 @@ func (h *Host) LookupEnv(name string) (string, bool) {
 func (h *Host) Setenv(name, value string) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
-	h.ledger.assigned[envKey(name)] = true
-	h.env[envKey(name)] = name + "=" + value
+	h.ledger.assigned[proc.EnvKey(name)] = true
+	h.env[proc.EnvKey(name)] = name + "=" + value
 }
 
 // Unsetenv removes a variable for this configuration and its processes.
 func (h *Host) Unsetenv(name string) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
-	h.ledger.assigned[envKey(name)] = true
-	delete(h.env, envKey(name))
+	h.ledger.assigned[proc.EnvKey(name)] = true
+	delete(h.env, proc.EnvKey(name))
 }
 
 // Environ returns every variable as NAME=VALUE, sorted. It records nothing.
@@ -83,7 +76,7 @@ func (h *Host) Environ() []string {
 // noteEnv records a variable, unless its value is configuring's own.
 func (h *Host) noteEnv(name string) {
 	key := factKey{variableFact, name}
-	if !h.options.Dry && !h.ledger.assigned[envKey(name)] && h.ledger.facts[key] == nil {
+	if !h.options.Dry && !h.ledger.assigned[proc.EnvKey(name)] && h.ledger.facts[key] == nil {
 		h.ledger.facts[key] = &fact{factKey: key, value: h.env.fingerprint(name)}
 	}
 }

@@ -11,6 +11,7 @@ import (
 	"ortbuild/internal/cmake/cmpath"
 	"ortbuild/internal/cmake/genex"
 	"ortbuild/internal/cmake/model"
+	"ortbuild/internal/cmake/syntax"
 	"ortbuild/internal/diag"
 )
 
@@ -112,13 +113,13 @@ func (e *exportFile) start() *code {
 		names = append(names, member.name)
 	}
 	c := &code{}
-	c.line(exportStart, quoteAll(names, literal))
+	c.line(exportStart, syntax.Quote(names...))
 	return c
 }
 
 func (e *exportFile) finish(c *code) {
 	if len(e.required) > 0 {
-		c.line(requireOthers, quoteAll(e.required, literal))
+		c.line(requireOthers, syntax.Quote(e.required...))
 	}
 	c.line("cmake_policy(POP)")
 }
@@ -204,7 +205,7 @@ func (s *script) export(rule *model.Install) {
 
 	staging := fmt.Sprintf("%s/CMakeFiles/Export/%.8x/", s.dir.BinaryDir, sha256.Sum256([]byte(destination)))
 	s.write(rule.Origin, staging+rule.Rename, main)
-	s.line(removeOutdated, installedPath(destination, rule.Rename), literal(staging+rule.Rename), installedPath(destination, stem+"-*.cmake"))
+	s.line(removeOutdated, installedPath(destination, rule.Rename), syntax.Quote(staging+rule.Rename), installedPath(destination, stem+"-*.cmake"))
 	s.copy(rule, destination, "FILE", []string{staging + rule.Rename})
 	if len(files) > 0 {
 		located.line(requireFiles, quoteAll(files, importing))
@@ -217,20 +218,20 @@ func (s *script) export(rule *model.Install) {
 // writeImportPrefix finds the prefix from the file's own place, so that the tree can be moved.
 func writeImportPrefix(c *code, prefix, destination string) {
 	if cmpath.IsFull(destination) {
-		c.line("set(_IMPORT_PREFIX %s)", literal(prefix))
+		c.line("set(_IMPORT_PREFIX %s)", syntax.Quote(prefix))
 		return
 	}
 	c.line(`set(_IMPORT_PREFIX "${CMAKE_CURRENT_LIST_DIR}")`)
 	if home := path.Join(prefix, destination); strings.HasPrefix(home, "/usr/lib") {
 		c.line("# /lib may be a link to /usr/lib.")
 		c.line(`get_filename_component(_ortbuild_real "${_IMPORT_PREFIX}" REALPATH)`)
-		c.when("_ortbuild_real STREQUAL "+literal(home), func() { c.line("set(_IMPORT_PREFIX %s)", literal(home)) })
+		c.when("_ortbuild_real STREQUAL "+syntax.Quote(home), func() { c.line("set(_IMPORT_PREFIX %s)", syntax.Quote(home)) })
 	}
 	c.line(`get_filename_component(_IMPORT_PREFIX "${_IMPORT_PREFIX}/%s" ABSOLUTE)`, cmpath.Between(path.Join(prefix, destination), path.Clean(prefix)))
 	c.line(`string(REGEX REPLACE "/$" "" _IMPORT_PREFIX "${_IMPORT_PREFIX}")`)
 }
 
-// importing is literal, except that the export file's own variables are expanded when it is loaded.
+// importing is syntax.Quote, except that the export file's own variables are expanded when it is loaded.
 func importing(text string) string {
-	return strings.NewReplacer(`\`+importPrefix, importPrefix, `\${CMAKE_IMPORT_LIBRARY_SUFFIX}`, `${CMAKE_IMPORT_LIBRARY_SUFFIX}`).Replace(literal(text))
+	return strings.NewReplacer(`\`+importPrefix, importPrefix, `\${CMAKE_IMPORT_LIBRARY_SUFFIX}`, `${CMAKE_IMPORT_LIBRARY_SUFFIX}`).Replace(syntax.Quote(text))
 }

@@ -105,11 +105,6 @@ func (c *code) when(condition string, body func()) {
 	c.line("endif()")
 }
 
-// literal quotes text so that it stands for itself.
-func literal(text string) string {
-	return `"` + strings.NewReplacer(`\`, `\\`, `"`, `\"`, `$`, `\$`).Replace(text) + `"`
-}
-
 // expanding quotes a path but leaves its variable references, which projects use to defer a choice to install time.
 func expanding(text string) string {
 	return `"` + strings.NewReplacer(`\`, `\\`, `"`, `\"`).Replace(text) + `"`

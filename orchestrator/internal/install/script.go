@@ -8,6 +8,7 @@ import (
 
 	"ortbuild/internal/cmake/cmpath"
 	"ortbuild/internal/cmake/model"
+	"ortbuild/internal/cmake/syntax"
 	"ortbuild/internal/cmake/value"
 	"ortbuild/internal/diag"
 )
@@ -56,10 +57,10 @@ type script struct {
 
 func (g *generator) directoryScript(dir *model.Directory) *code {
 	s := &script{generator: g, dir: dir}
-	s.line(scriptStart, strings.ReplaceAll(dir.SourceDir, "\n", " "), literal(defaultPrefix(dir)), literal(g.config()))
+	s.line(scriptStart, strings.ReplaceAll(dir.SourceDir, "\n", " "), syntax.Quote(defaultPrefix(dir)), syntax.Quote(g.config()))
 	for _, name := range []string{"CMAKE_INSTALL_SO_NO_EXE", "CMAKE_CROSSCOMPILING", "CMAKE_OBJDUMP", "CMAKE_INSTALL_DEFAULT_DIRECTORY_PERMISSIONS"} {
 		if text, ok := dir.Lookup(name); ok {
-			s.when("NOT DEFINED "+name, func() { s.line("set(%s %s)", name, literal(text)) })
+			s.when("NOT DEFINED "+name, func() { s.line("set(%s %s)", name, syntax.Quote(text)) })
 		}
 	}
 	var late []*model.Install // before CMP0082, subdirectories came after their parent's own rules
@@ -74,7 +75,7 @@ func (g *generator) directoryScript(dir *model.Directory) *code {
 		s.rule(rule)
 	}
 	if dir.Parent == nil {
-		s.line(scriptEnd, literal(dir.BinaryDir))
+		s.line(scriptEnd, syntax.Quote(dir.BinaryDir))
 	}
 	return &s.code
 }
@@ -86,7 +87,7 @@ func defaultPrefix(dir *model.Directory) string {
 func (s *script) rule(rule *model.Install) {
 	if rule.Kind == model.InstallSubdirectory {
 		if !rule.Subdirectory.Props.Bool("EXCLUDE_FROM_ALL") {
-			s.when("NOT CMAKE_INSTALL_LOCAL_ONLY", func() { s.line("include(%s)", literal(rule.Subdirectory.BinaryDir+"/"+ScriptName)) })
+			s.when("NOT CMAKE_INSTALL_LOCAL_ONLY", func() { s.line("include(%s)", syntax.Quote(rule.Subdirectory.BinaryDir+"/"+ScriptName)) })
 		}
 		return
 	}
@@ -97,7 +98,7 @@ func (s *script) rule(rule *model.Install) {
 }
 
 func componentCondition(rule *model.Install) string {
-	chosen := "CMAKE_INSTALL_COMPONENT STREQUAL " + literal(rule.Component)
+	chosen := "CMAKE_INSTALL_COMPONENT STREQUAL " + syntax.Quote(rule.Component)
 	switch {
 	case rule.AllComponents && rule.ExcludeFromAll:
 		return "CMAKE_INSTALL_COMPONENT"
@@ -114,7 +115,7 @@ func configCondition(configurations []string) string {
 		return ""
 	}
 	pattern := strings.ReplaceAll(regexp.QuoteMeta(strings.ToUpper(value.Join(configurations))), ";", "|")
-	return "_ortbuild_config MATCHES " + literal("^("+pattern+")$")
+	return "_ortbuild_config MATCHES " + syntax.Quote("^("+pattern+")$")
 }
 
 func (s *script) action(rule *model.Install) {
@@ -193,7 +194,7 @@ func (s *script) copy(rule *model.Install, destination, kind string, files []str
 	}
 	if cmpath.IsFull(destination) {
 		s.when("CMAKE_ERROR_ON_ABSOLUTE_INSTALL_DESTINATION", func() {
-			s.line("message(FATAL_ERROR %s)", literal(rule.Origin.String()+" installs to the absolute path "+destination+
+			s.line("message(FATAL_ERROR %s)", syntax.Quote(rule.Origin.String()+" installs to the absolute path "+destination+
 				", outside the prefix. Make the DESTINATION relative or, for a package, set CPACK_SET_DESTDIR."))
 		})
 	}
@@ -210,7 +211,7 @@ func (s *script) copy(rule *model.Install, destination, kind string, files []str
 	if rule.Rename != "" && (rule.Kind == model.InstallFiles || rule.Kind == model.InstallPrograms) {
 		words = append(words, "RENAME", expanding(s.eval(s.dir, rule.Origin, rule.Rename)))
 	}
-	words = append(words, "FILES", cmp.Or(quoteAll(files, expanding), `""`), quoteAll(options, literal))
+	words = append(words, "FILES", cmp.Or(quoteAll(files, expanding), `""`), syntax.Quote(options...))
 	s.line("file(INSTALL %s)", strings.TrimSpace(strings.Join(words, " ")))
 }
 

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"ortbuild/internal/cmake/model"
+	"ortbuild/internal/cmake/syntax"
 	"ortbuild/internal/cmake/value"
 	"ortbuild/orchestrator/internal/plan"
 )
@@ -91,7 +92,7 @@ func (g *generator) objects(target *model.Target) []setFile {
 func (s *script) adjustments(target *model.Target, file string) (before, after []string) {
 	apple := value.IsOn(target.Dir.Get("APPLE"))
 	run := func(tool string, args ...string) string {
-		words := strings.TrimSpace(literal(target.Dir.Get(tool)) + " " + quoteAll(args, keepingPrefix))
+		words := strings.TrimSpace(syntax.Quote(target.Dir.Get(tool)) + " " + quoteAll(args, keepingPrefix))
 		return "execute_process(COMMAND " + words + " " + file + " COMMAND_ERROR_IS_FATAL ANY)"
 	}
 	if target.Imported || target.Type == model.StaticLibrary {
@@ -107,7 +108,7 @@ func (s *script) adjustments(target *model.Target, file string) (before, after [
 			before, after = []string{"file(REMOVE " + file + ")"}, []string{run("CMAKE_INSTALL_NAME_TOOL", args...)}
 		}
 	} else if paths.Build != paths.Install {
-		change := "file(RPATH_CHANGE FILE " + file + " OLD_RPATH " + literal(paths.Build) + " NEW_RPATH " + keepingPrefix(paths.Install)
+		change := "file(RPATH_CHANGE FILE " + file + " OLD_RPATH " + syntax.Quote(paths.Build) + " NEW_RPATH " + keepingPrefix(paths.Install)
 		if target.Props.Bool("INSTALL_REMOVE_ENVIRONMENT_RPATH") {
 			change += " INSTALL_REMOVE_ENVIRONMENT_RPATH"
 		}
@@ -125,9 +126,9 @@ func (s *script) adjustments(target *model.Target, file string) (before, after [
 	return before, after
 }
 
-// keepingPrefix is literal, except that a reference to the prefix is expanded when installing.
+// keepingPrefix is syntax.Quote, except that a reference to the prefix is expanded when installing.
 func keepingPrefix(text string) string {
-	return strings.ReplaceAll(literal(text), `\`+prefixVariable, prefixVariable)
+	return strings.ReplaceAll(syntax.Quote(text), `\`+prefixVariable, prefixVariable)
 }
 
 // machOEdits returns the arguments of install_name_tool that fit a binary for its installed place.
@@ -170,7 +171,7 @@ func (s *script) runtimeDependencies(rule *model.Install) {
 	var own []string
 	for _, target := range rule.Dependencies.Targets {
 		keyword := map[model.TargetType]string{model.Executable: "EXECUTABLES", model.SharedLibrary: "LIBRARIES", model.ModuleLibrary: "MODULES"}[target.Type]
-		words = append(words, keyword, literal(s.layout(target).File))
+		words = append(words, keyword, syntax.Quote(s.layout(target).File))
 	}
 	for _, target := range s.project.Targets {
 		if target.Type == model.SharedLibrary {
@@ -179,11 +180,11 @@ func (s *script) runtimeDependencies(rule *model.Install) {
 		}
 	}
 	for _, option := range rule.Options {
-		words = append(words, quoteAll(value.Split(s.eval(s.dir, rule.Origin, option)), literal))
+		words = append(words, syntax.Quote(value.Split(s.eval(s.dir, rule.Origin, option))...))
 	}
 	s.line("file(GET_RUNTIME_DEPENDENCIES %s)", strings.Join(words, " "))
 	if len(own) > 0 {
-		s.line("list(REMOVE_ITEM _ortbuild_needed %s)", quoteAll(slices.Compact(own), literal))
+		s.line("list(REMOVE_ITEM _ortbuild_needed %s)", syntax.Quote(slices.Compact(own)...))
 	}
 	s.line("foreach(_ortbuild_library IN LISTS _ortbuild_needed)")
 	s.depth++

@@ -2,18 +2,10 @@ package plan
 
 import (
 	"fmt"
-	"runtime"
 
 	"ortbuild/internal/action"
-	"ortbuild/orchestrator/internal/plan/shell"
+	"ortbuild/orchestrator/internal/shell"
 )
-
-func hostShell() shell.Dialect {
-	if runtime.GOOS == "windows" {
-		return shell.Windows
-	}
-	return shell.POSIX
-}
 
 // CompileCommands returns the text of compile_commands.json.
 func CompileCommands(graph *action.Graph) []byte {
@@ -34,7 +26,7 @@ func CompileCommands(graph *action.Graph) []byte {
 	text, opening := make([]byte, 0, size), "[\n"
 	for _, a := range compiles {
 		text = appendJSON(append(text, opening...), "  {\n    \"directory\": ", a.Dir)
-		text = appendJSON(text, ",\n    \"command\": ", hostShell().Join(withoutDepfile(a)))
+		text = appendJSON(text, ",\n    \"command\": ", shell.Host().Join(withoutDepfile(a)))
 		text = appendJSON(text, ",\n    \"file\": ", a.Inputs[0])
 		text = appendJSON(text, ",\n    \"output\": ", a.Outputs[0])
 		opening = "\n  },\n"

@@ -10,7 +10,7 @@ import (
 	"ortbuild/internal/cmake/model"
 	"ortbuild/internal/cmake/value"
 	"ortbuild/internal/distinct"
-	"ortbuild/orchestrator/internal/plan/shell"
+	"ortbuild/orchestrator/internal/shell"
 )
 
 // custom is a custom command. Its files are known from the start, the rest once it is evaluated.

@@ -23,7 +23,7 @@ import (
 	"ortbuild/internal/diag"
 	"ortbuild/internal/event"
 	"ortbuild/internal/paths"
-	"ortbuild/orchestrator/internal/plan/shell"
+	"ortbuild/orchestrator/internal/shell"
 )
 
 // Planner answers questions about one configured project.
@@ -58,7 +58,7 @@ type Planner struct {
 // New returns a planner for a project whose configuring has finished.
 func New(project *model.Project, files interp.Files, events event.Sink) *Planner {
 	return &Planner{
-		project: project, files: files, events: events, shell: hostShell(),
+		project: project, files: files, events: events, shell: shell.Host(),
 		targets: map[*model.Target]*target{}, dirs: map[*model.Directory]*directory{},
 		warned: map[string]bool{}, written: map[string]bool{}, objectOf: map[string]*target{},
 		offers: map[offerKey]*offer{}, provided: map[string]bool{},

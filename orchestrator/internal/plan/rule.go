@@ -7,7 +7,7 @@ import (
 
 	"ortbuild/internal/action"
 	"ortbuild/internal/cmake/value"
-	"ortbuild/orchestrator/internal/plan/shell"
+	"ortbuild/orchestrator/internal/shell"
 )
 
 // placeholders gives the words that each <NAME> of a rule stands for.

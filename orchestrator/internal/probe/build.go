@@ -16,6 +16,7 @@ import (
 
 	"ortbuild/internal/action"
 	"ortbuild/internal/cmake/interp"
+	"ortbuild/internal/paths"
 	"ortbuild/internal/proc"
 	"ortbuild/orchestrator/internal/inputs"
 )
@@ -67,7 +68,7 @@ func (t *attempt) build(root string) (*answer, error) {
 			return nil, err
 		}
 	}
-	found.Inputs = slices.DeleteFunc(slices.Sorted(maps.Keys(b.inputs)), func(file string) bool { return within(file, root) })
+	found.Inputs = slices.DeleteFunc(slices.Sorted(maps.Keys(b.inputs)), func(file string) bool { return paths.Within(file, root) })
 	found.Output = t.at.portable(strings.ReplaceAll(b.output.String(), root, t.Project.BinaryDir))
 	found.passing = b.disturbed
 	return found, nil

@@ -8,13 +8,13 @@ import (
 	"maps"
 	"path"
 	"slices"
-	"strings"
 	"time"
 
 	"ortbuild/internal/action"
 	"ortbuild/internal/cmake/interp"
 	"ortbuild/internal/digest"
 	"ortbuild/internal/event"
+	"ortbuild/internal/paths"
 	"ortbuild/orchestrator/internal/plan"
 )
 
@@ -72,7 +72,7 @@ func (f imaginary) RealPath(name string) string {
 }
 
 func (f imaginary) Stat(name string) (interp.FileInfo, bool) {
-	if !within(name, f.root) {
+	if !paths.Within(name, f.root) {
 		return f.Files.Stat(name)
 	}
 	_, exists := f.held[name]
@@ -83,8 +83,6 @@ func (f imaginary) WriteFile(name string, data []byte, _ fs.FileMode) error {
 	f.held[name] = string(data)
 	return nil
 }
-
-func within(name, root string) bool { return name == root || strings.HasPrefix(name, root+"/") }
 
 func (t *attempt) plan() error {
 	var files interp.Files = t.host
@@ -143,7 +141,7 @@ func (t *attempt) key() digest.Digest {
 				question = append(question, t.at.portable(arg))
 			}
 		}
-		if a.Kind == action.Compile && !within(a.Inputs[0], t.Project.BinaryDir) {
+		if a.Kind == action.Compile && !paths.Within(a.Inputs[0], t.Project.BinaryDir) {
 			question = append(question, t.content(a.Inputs[0]))
 		}
 	}

@@ -12,6 +12,8 @@ import (
 	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/metadata"
 	"google.golang.org/grpc/status"
+
+	"ortbuild/internal/diag"
 )
 
 const (
@@ -174,6 +176,7 @@ func (s *server) timeLookUp(start time.Time) {
 func (s *server) watch() {
 	s.watching.Do(func() {
 		go func() {
+			defer diag.RecoverTo(s.broke)
 			for {
 				select {
 				case <-s.life.Done():

@@ -12,6 +12,8 @@ import (
 	"google.golang.org/grpc"
 	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/status"
+
+	"ortbuild/internal/diag"
 )
 
 const (
@@ -132,6 +134,7 @@ func (s *server) mindQueue(ctx context.Context, abandon context.CancelCauseFunc)
 	ctx, stop := context.WithCancel(ctx)
 	patience := queuePatience * s.settings.Timeout
 	go func() {
+		defer diag.RecoverTo(s.broke)
 		for pause := patience; ; pause = s.settings.Timeout {
 			select {
 			case <-ctx.Done():

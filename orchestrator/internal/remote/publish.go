@@ -8,11 +8,12 @@ import (
 	"sync/atomic"
 
 	repb "github.com/bazelbuild/remote-apis/build/bazel/remote/execution/v2"
-	"golang.org/x/sync/errgroup"
 	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/status"
 
+	"ortbuild/internal/diag"
 	"ortbuild/internal/digest"
+	"ortbuild/internal/parallel"
 	"ortbuild/internal/store"
 )
 
@@ -109,16 +110,12 @@ func (c *Client) Flush(ctx context.Context) {
 
 // publish sends the blobs first, so that no reader finds a result without them.
 func (s *server) publish(ctx context.Context, entries []*entry) {
+	defer diag.RecoverTo(s.broke)
 	each := func(work func(i int, e *entry) error) {
-		var calls errgroup.Group
-		calls.SetLimit(callsAtOnce)
-		for i, e := range entries {
-			calls.Go(func() error {
-				s.uploadFailed(work(i, e))
-				return nil
-			})
-		}
-		_ = calls.Wait() // no work returns an error
+		parallel.For(len(entries), callsAtOnce, func(i int) bool {
+			s.uploadFailed(work(i, entries[i]))
+			return true
+		})
 	}
 	parcels, updates := make([]parcel, len(entries)), make([]*repb.UpdateActionResultRequest, len(entries))
 	each(func(i int, e *entry) error {

@@ -25,6 +25,7 @@ import (
 	"google.golang.org/grpc/status"
 	"google.golang.org/protobuf/proto"
 
+	"ortbuild/internal/diag"
 	"ortbuild/internal/request"
 )
 
@@ -81,6 +82,7 @@ func (s *server) ready(ctx context.Context) bool {
 	s.connecting.Do(func() {
 		go func() {
 			defer close(s.connected)
+			defer diag.RecoverTo(s.broke)
 			if err := s.connect(); err != nil {
 				s.giveUp(err)
 			}
@@ -104,6 +106,9 @@ func (s *server) close() {
 		}
 	}
 }
+
+// broke takes the panic of a goroutine that nobody waits for. The build can do without the server.
+func (s *server) broke(problem *diag.Diagnostic) { s.giveUp(problem) }
 
 // giveUp ends the use of the server for this run.
 func (s *server) giveUp(cause error) {

@@ -18,6 +18,7 @@ import (
 	"google.golang.org/grpc/status"
 	"google.golang.org/protobuf/proto"
 
+	"ortbuild/internal/diag"
 	"ortbuild/internal/digest"
 	"ortbuild/internal/store"
 )
@@ -128,10 +129,16 @@ func (s *server) deliver(ctx context.Context, blobs []offered) error {
 	sending.SetLimit(4)
 	batches, large := inBatches(missing, s.batchLimit(), func(o offered) int64 { return o.Size })
 	for _, batch := range batches {
-		sending.Go(func() error { return s.writeSmall(ctx, batch) })
+		sending.Go(func() (err error) {
+			defer diag.Recover(&err)
+			return s.writeSmall(ctx, batch)
+		})
 	}
 	for _, o := range large {
-		sending.Go(func() error { return s.writeStream(ctx, o) })
+		sending.Go(func() (err error) {
+			defer diag.Recover(&err)
+			return s.writeStream(ctx, o)
+		})
 	}
 	return sending.Wait()
 }

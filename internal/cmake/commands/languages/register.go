@@ -2,16 +2,17 @@
 package languages
 
 import (
+	"ortbuild/internal/cmake/commands/targets"
 	"ortbuild/internal/cmake/interp"
 	"ortbuild/platforms"
 )
 
 // Register adds this package's part to a library.
 func Register(lib *interp.Library) {
-	lib.Commands["project"] = inProject(project)
-	lib.Commands["enable_language"] = inProject(enableLanguage)
-	lib.Commands["try_compile"] = inProject(tryCompile)
-	lib.Commands["try_run"] = inProject(tryRun)
+	lib.Commands["project"] = targets.ProjectOnly(project)
+	lib.Commands["enable_language"] = targets.ProjectOnly(enableLanguage)
+	lib.Commands["try_compile"] = targets.ProjectOnly(tryCompile)
+	lib.Commands["try_run"] = targets.ProjectOnly(tryRun)
 
 	// A project's own platform file usually starts from one of these.
 	lib.Modules["CMakeGenericSystem"] = func(in *interp.Interp) error {
@@ -25,14 +26,5 @@ func Register(lib *interp.Library) {
 			system.Describe(scopeOf(in))
 			return nil
 		}
-	}
-}
-
-func inProject(command interp.Command) interp.Command {
-	return func(call *interp.Call) error {
-		if call.ScriptMode() {
-			return call.Errorf("%s() cannot be used in a script", call.Name)
-		}
-		return command(call)
 	}
 }

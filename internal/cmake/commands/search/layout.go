@@ -7,7 +7,7 @@ import (
 	"strings"
 	"unicode"
 
-	"ortbuild/internal/cmake/value"
+	"ortbuild/internal/cmake/lists"
 	"ortbuild/internal/distinct"
 )
 
@@ -132,31 +132,12 @@ func (c *configSearch) entriesStarting(folder string, stems []string) []string {
 	names = slices.Compact(names)
 	order := c.Get("CMAKE_FIND_PACKAGE_SORT_ORDER")
 	if order == "NATURAL" {
-		slices.SortStableFunc(names, CompareNaturally)
+		slices.SortStableFunc(names, lists.CompareNaturally)
 	}
 	if (order == "NATURAL" || order == "NAME") && c.Get("CMAKE_FIND_PACKAGE_SORT_DIRECTION") == "DEC" {
 		slices.Reverse(names)
 	}
 	return names
-}
-
-// CompareNaturally orders names as text, but their runs of digits as numbers.
-func CompareNaturally(a, b string) int {
-	const digits = "0123456789"
-	for a != "" && b != "" {
-		restA, restB := strings.TrimLeft(a, digits), strings.TrimLeft(b, digits)
-		order := 0
-		if restA != a && restB != b {
-			order = value.CompareVersions(a[:len(a)-len(restA)], b[:len(b)-len(restB)])
-		} else {
-			order, restA, restB = int(a[0])-int(b[0]), a[1:], b[1:]
-		}
-		if order != 0 {
-			return order
-		}
-		a, b = restA, restB
-	}
-	return len(a) - len(b)
 }
 
 // anyCase returns a glob pattern that matches text in any letter case.

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"ortbuild/internal/cmake/commands/search"
+	"ortbuild/internal/cmake/lists"
 	"ortbuild/internal/cmake/modules/kit"
 	"ortbuild/internal/cmake/value"
 	"ortbuild/internal/distinct"
@@ -23,7 +24,7 @@ func newestFirst(s *kit.Script, patterns ...string) []string {
 	var all []string
 	for _, pattern := range patterns {
 		matches := search.Glob(s.Interp, pattern)
-		slices.SortFunc(matches, func(a, b string) int { return search.CompareNaturally(b, a) })
+		slices.SortFunc(matches, func(a, b string) int { return lists.CompareNaturally(b, a) })
 		all = append(all, matches...)
 	}
 	return all

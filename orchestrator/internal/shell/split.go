@@ -4,7 +4,10 @@
 // shell for exactly the commands that need one.
 package shell
 
-import "strings"
+import (
+	"runtime"
+	"strings"
+)
 
 // Dialect is the syntax of the host's shell.
 type Dialect int
@@ -14,6 +17,14 @@ const (
 	POSIX Dialect = iota
 	Windows
 )
+
+// Host returns the dialect of this system's shell.
+func Host() Dialect {
+	if runtime.GOOS == "windows" {
+		return Windows
+	}
+	return POSIX
+}
 
 // rawMark starts a word that is shell text, not a literal. No argument can hold a NUL.
 const rawMark = "\x00"
