@@ -4,6 +4,7 @@
 package quickio
 
 import (
+	"errors"
 	"io"
 	"time"
 )
@@ -23,7 +24,7 @@ func Head(path string, limit int64) ([]byte, error) {
 	defer file.Close()
 	data := make([]byte, limit)
 	n, err := io.ReadFull(file, data)
-	if err == io.EOF || err == io.ErrUnexpectedEOF {
+	if errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) {
 		err = nil
 	}
 	return data[:n], err

@@ -63,9 +63,9 @@ func (s *Session) run(dep *interp.Dependency, step string, commands [][]string, 
 			return problem.WithNote("%v", err)
 		case exit.Code != 0:
 			program, _ := proc.LookPath(args[0], dir, s.Host.Environ())
-			problem.WithNote("%s ended with status %d", cmp.Or(program, args[0]), exit.Code)
+			problem = problem.WithNote("%s ended with status %d", cmp.Or(program, args[0]), exit.Code)
 			for line := range strings.Lines(said) {
-				problem.WithNote("  %s", strings.TrimRight(line, "\r\n"))
+				problem = problem.WithNote("  %s", strings.TrimRight(line, "\r\n"))
 			}
 			return problem
 		case said != "":

@@ -23,7 +23,7 @@ func (s *Session) explain(entry *Entry, origin *diag.Origin, err error) error {
 	problem := explain(entry, origin, err)
 	if _, offline := errors.AsType[*source.OfflineError](err); offline {
 		for _, other := range s.alsoMissing(entry) {
-			problem.WithNote("also missing: %s", other)
+			problem = problem.WithNote("also missing: %s", other)
 		}
 	}
 	return problem
@@ -34,7 +34,7 @@ func explain(entry *Entry, origin *diag.Origin, err error) *diag.Diagnostic {
 	if mismatch, ok := errors.AsType[*source.MismatchError](err); ok {
 		remedy := "correct the project's hash"
 		if entry.Source.Hash.IsZero() {
-			problem.WithNote("the expected hash is from %s", LockName)
+			problem = problem.WithNote("the expected hash is from %s", LockName)
 			remedy = "run `ortbuild deps lock --update`"
 		}
 		return problem.WithHint("examine the file; if it is right, %s, or pass --accept-hash %s=%s", remedy, entry.Name, mismatch.Actual)
@@ -91,7 +91,7 @@ func (s *Session) drift(name string, spec source.Spec, origin *diag.Origin) erro
 	for _, pin := range s.lock.Pins {
 		if strings.EqualFold(pin.Name, name) {
 			locked := s.lock.entry(pin)
-			problem.WithNote("locked:   %s %s", locked.Source.Location(), locked.Pin())
+			problem = problem.WithNote("locked:   %s %s", locked.Source.Location(), locked.Pin())
 		}
 	}
 	return problem
@@ -107,7 +107,7 @@ func (s *Session) warnIfMoving(dep *interp.Dependency, pinned source.Spec) {
 	}
 	warning := diag.Warningf(dep.Origin, "the URL of %s names a branch, so what it serves will change", dep.Name)
 	if pinned.Hash.IsZero() {
-		warning.WithNote("the copy that this machine fetched first is used until `ortbuild deps fetch --update`")
+		warning = warning.WithNote("the copy that this machine fetched first is used until `ortbuild deps fetch --update`")
 	}
 	s.Events(event.Diagnostic{Diagnostic: warning.WithHint("name a tag or a commit in the URL")})
 }
@@ -126,7 +126,7 @@ func (s *Session) warnOfUnusedLocals() {
 		}
 		warning := diag.Warningf(nil, "--dep %s names no dependency of this configuration", given)
 		if near := diag.Nearest(given, names); near != "" {
-			warning.WithHint("did you mean %s?", near)
+			warning = warning.WithHint("did you mean %s?", near)
 		}
 		s.Events(event.Diagnostic{Diagnostic: warning})
 	}

@@ -18,9 +18,9 @@ func step(origin *diag.Origin, text string) report.Step {
 	if origin == nil {
 		return report.Step{Text: text}
 	}
-	s := report.Step{At: origin.Pos.String(), Text: text}
+	s := report.Step{At: origin.String(), Text: text}
 	for o := origin.Parent; o != nil; o = o.Parent {
-		via := report.Step{At: o.Pos.String(), Text: "in " + o.Command + "()"}
+		via := report.Step{At: o.String(), Text: "in " + o.Command + "()"}
 		if o.Condition != "" {
 			via.Text = "under " + strings.Join(strings.Fields(o.Condition), " ")
 		}

@@ -102,7 +102,7 @@ func (h *History) Options() []report.Option {
 		text, origin := v.Final()
 		options = append(options, report.Option{
 			Name: name, Value: text, Default: v.Declaration.Value, Help: v.Declaration.Help,
-			SetAt: cmp.Or(origin, v.Declaration.Origin).Pos.String(), Changed: !SameValue(text, v.Declaration.Value),
+			SetAt: cmp.Or(origin, v.Declaration.Origin).String(), Changed: !SameValue(text, v.Declaration.Value),
 		})
 	}
 	return options

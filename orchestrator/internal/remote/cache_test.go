@@ -164,7 +164,7 @@ func TestBlobsOfEverySizeTravel(t *testing.T) {
 		writer, reader := newClient(t, request.Remote{Cache: f.url(), Upload: true}), newClient(t, request.Remote{Cache: f.url()})
 		for _, size := range []int{0, 1, fakeBatchLimit - 200, fakeBatchLimit, maxInline + 1, stride, 3*stride + 1} {
 			content := make([]byte, size)
-			random.Read(content)
+			_, _ = random.Read(content)
 			key := writer.offer(content)
 			result, found := reader.Fetch(t.Context(), key)
 			stored, err := reader.store.Get(key)
@@ -193,7 +193,7 @@ func TestWrongOrLostBlobIsAMiss(t *testing.T) {
 						f.blobs[key.String()], warning = spoil(content), "damaged copy"
 					}
 				})
-				if reader.has(key) || reader.has(key) || reader.store.Has(blobOf(content)) {
+				if first, again := reader.has(key), reader.has(key); first || again || reader.store.Has(blobOf(content)) {
 					t.Fatal("it was taken")
 				}
 				reader.warned(warning)

@@ -136,7 +136,7 @@ func (s *server) once(parent context.Context, patience time.Duration, try attemp
 func (s *server) judge(err error) error {
 	answer, answered := status.FromError(err)
 	hopeless := errors.Is(err, errSilent)
-	s.health.mu.Lock()
+	s.mu.Lock()
 	switch code := answer.Code(); {
 	case !answered:
 	case code == codes.OK, code == codes.NotFound:
@@ -147,7 +147,7 @@ func (s *server) judge(err error) error {
 		s.errors++
 		hopeless = s.errors >= maxErrors
 	}
-	s.health.mu.Unlock()
+	s.mu.Unlock()
 	if hopeless {
 		s.giveUp(err)
 	}
@@ -158,14 +158,14 @@ func (s *server) judge(err error) error {
 // too slow to be worth asking. Our own transfers may be to blame, and excuse it.
 func (s *server) timeLookUp(start time.Time) {
 	slow := s.settings.Timeout / 5
-	s.health.mu.Lock()
+	s.mu.Lock()
 	if time.Since(start) < slow || len(s.transfers) > 0 {
 		s.slowSince = time.Time{}
 	} else if s.slowSince.IsZero() {
 		s.slowSince = start
 	}
 	hopeless := !s.slowSince.IsZero() && time.Since(s.slowSince) > s.settings.Timeout
-	s.health.mu.Unlock()
+	s.mu.Unlock()
 	if hopeless {
 		s.giveUp(fmt.Errorf("it is too slow: every look-up takes over %v", slow))
 	}

@@ -123,8 +123,8 @@ func (o *operation) finish(last *longrunningpb.Operation) error {
 
 // noteWork records that the workers are serving us, and a change in how many compiles they have in hand.
 func (s *server) noteWork(change int) {
-	s.health.mu.Lock()
-	defer s.health.mu.Unlock()
+	s.mu.Lock()
+	defer s.mu.Unlock()
 	s.executing, s.lastWork = s.executing+change, time.Now()
 }
 
@@ -141,9 +141,9 @@ func (s *server) mindQueue(ctx context.Context, abandon context.CancelCauseFunc)
 				return
 			case <-time.After(pause):
 			}
-			s.health.mu.Lock()
+			s.mu.Lock()
 			unserved := s.executing == 0 && time.Since(s.lastWork) > patience
-			s.health.mu.Unlock()
+			s.mu.Unlock()
 			if unserved {
 				abandon(fmt.Errorf("%w within %v", errUnserved, patience))
 			}

@@ -32,7 +32,7 @@ func AndroidToolchainFile(world vars.World, root string) (string, error) {
 		if world.Exists(file) {
 			return file, nil
 		}
-		problem.WithNote("there is no %s", file)
+		problem = problem.WithNote("there is no %s", file)
 	}
 	return "", problem.WithHint("install it (sdkmanager 'ndk;VERSION'), and give its folder in ANDROID_NDK_HOME")
 }
@@ -65,9 +65,9 @@ func (s *search) emscripten() error {
 	if at < 0 {
 		problem := diag.Errorf(nil, "Emscripten was not found")
 		if roots == nil {
-			problem.WithNote("EMSDK is not set, and emcc is not on PATH")
+			problem = problem.WithNote("EMSDK is not set, and emcc is not on PATH")
 		} else {
-			problem.WithNote("there is no %s%s", roots[0], toolchainFile)
+			problem = problem.WithNote("there is no %s%s", roots[0], toolchainFile)
 		}
 		return problem.WithHint("install and activate an emsdk, and give its folder in EMSDK; or install a packaged one (Debian: apt install emscripten)")
 	}

@@ -141,7 +141,7 @@ func confirm(in *interp.Interp, language, doubt string) error {
 	delete(interp.State[findings](in).compilers, language)
 	problem := in.Errorf("the %s compiler %s cannot build a minimal program", language, in.Get(prefix+"COMPILER"))
 	for line := range strings.Lines(strings.TrimSpace(result.Output)) {
-		problem.WithNote("%s", strings.TrimRight(line, "\r\n"))
+		problem = problem.WithNote("%s", strings.TrimRight(line, "\r\n"))
 	}
 	if in.Truthy("CMAKE_CROSSCOMPILING") {
 		return problem.WithHint("check the toolchain and its sysroot; for a target without a C library, set CMAKE_TRY_COMPILE_TARGET_TYPE to STATIC_LIBRARY")

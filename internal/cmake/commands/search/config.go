@@ -153,7 +153,7 @@ func (c *configSearch) load() error {
 		if verdict, given := c.LookupNormal(found); given && !value.IsOn(verdict) {
 			problem = c.Errorf("Found package configuration file %s but it set %s to FALSE", c.file, found)
 			if text := c.Get(reason); text != "" {
-				problem.WithNote("reason given by the package: %s", text)
+				problem = problem.WithNote("reason given by the package: %s", text)
 			}
 		}
 		c.Set(c.name+"_CONFIG", c.file)
@@ -177,7 +177,7 @@ func (c *configSearch) absence() *diag.Diagnostic {
 		problem := c.Errorf("Could not find a configuration file for package %q that is compatible with requested version %q",
 			c.name, c.version.text)
 		for i, file := range c.considered {
-			problem.WithNote("considered %s, version: %s", file, c.versionsOf[i])
+			problem = problem.WithNote("considered %s, version: %s", file, c.versionsOf[i])
 		}
 		return problem.WithHint(hint, c.name)
 	}
@@ -185,7 +185,7 @@ func (c *configSearch) absence() *diag.Diagnostic {
 		WithNote("looked for %s", strings.Join(c.fileNames, ", ")).
 		WithNote("under %s", Summary(c.prefixes))
 	if !c.configOnly {
-		problem.WithNote("there is no Find%s.cmake in CMAKE_MODULE_PATH or among the standard modules", c.name)
+		problem = problem.WithNote("there is no Find%s.cmake in CMAKE_MODULE_PATH or among the standard modules", c.name)
 	}
 	return problem.WithHint(hint, c.name)
 }

@@ -59,7 +59,7 @@ func onProject(command func(in *interp.Interp, p *project, args []string) error)
 		}
 		problem := call.Errorf("%s is not an external project", call.Args[0])
 		if near := diag.Nearest(call.Args[0], slices.Collect(maps.Keys(projects))); near != "" {
-			problem.WithHint("did you mean %s?", near)
+			problem = problem.WithHint("did you mean %s?", near)
 		}
 		return problem
 	}

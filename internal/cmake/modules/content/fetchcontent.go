@@ -177,7 +177,7 @@ func findDeclaration(in *interp.Interp, name string) (*declaration, error) {
 	}
 	problem := in.Errorf("no FetchContent_Declare() has described %s", name)
 	if near := diag.Nearest(name, slices.Collect(maps.Keys(declared))); near != "" {
-		problem.WithHint("did you mean %s?", declared[near].dependency.Name)
+		problem = problem.WithHint("did you mean %s?", declared[near].dependency.Name)
 	}
 	return nil, problem
 }

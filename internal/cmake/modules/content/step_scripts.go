@@ -114,7 +114,7 @@ func loggedStep(call *interp.Call) error {
 		if failure == nil {
 			continue
 		}
-		failure.WithNote("see %s", file)
+		failure = failure.WithNote("see %s", file)
 		if text := strings.TrimSpace(logs[i].String()); call.Truthy("SHOW") && text != "" {
 			const shownLines = 200
 			lines := strings.Split(text, "\n")

@@ -149,7 +149,7 @@ func (s *Script) reportMissing(v Verdict, message string, missing []string) {
 	for _, name := range missing {
 		for _, variable := range []string{name, name + "_RELEASE", strings.TrimSuffix(name, "CONFIG") + "DIR"} {
 			if folders := search.Looked(s.Interp, variable); len(folders) > 0 {
-				problem.WithNote("looked for %s in %s", name, search.Summary(folders))
+				problem = problem.WithNote("looked for %s in %s", name, search.Summary(folders))
 			}
 		}
 	}
