@@ -163,14 +163,18 @@ func (p *Profile) presetFileNames(files interp.Files, sourceDir string) []string
 	return names
 }
 
-func (r *Resolved) applyFeatures(_ World, c request.Configuration, profile *Profile) error {
+func (r *Resolved) applyFeatures(world World, c request.Configuration, profile *Profile) error {
 	for _, feature := range c.Features {
 		selection, mapped := profile.Features[feature]
 		if !mapped && feature != "wasm" { // wasm is a platform first, and may need no options
 			return request.Usagef("no profile says what --%s means for this project; pass its own option with -D, or add to %s:\n"+
 				"  [feature.%s.set]\n  ITS_OPTION = \"ON\"", feature, ProfileFile, feature)
 		}
-		r.setAll(selection.Set, "--"+feature)
+		values, err := filled(selection.Set, world, c)
+		if err != nil {
+			return err
+		}
+		r.setAll(values, "--"+feature)
 	}
 	return nil
 }
