@@ -21,16 +21,17 @@ demo: build
 	$(ORTBUILD) test -S testdata/demo -B out/demo
 	out/demo/tokenize 'Hello, world! Fast builds, never stale.'
 
+# -count 1, because Go's test cache cannot see that the binary under test changed.
 test: build
-	ORTBUILD_TEST_BINARY=$(ORTBUILD) $(GO) test -timeout 30m ./...
+	ORTBUILD_TEST_BINARY=$(ORTBUILD) $(GO) test -count 1 -timeout 30m ./...
 
 test-race: export CGO_ENABLED := 1
 test-race:
 	$(GO) build -race -o bin/race/ortbuild .
-	ORTBUILD_TEST_BINARY=$(CURDIR)/bin/race/ortbuild $(GO) test -race -timeout 60m ./...
+	ORTBUILD_TEST_BINARY=$(CURDIR)/bin/race/ortbuild $(GO) test -count 1 -race -timeout 60m ./...
 
 test-long: build
-	ORTBUILD_TEST_BINARY=$(ORTBUILD) $(GO) test -timeout 60m -run TestIncrementalEqualsClean . -incremental.rounds 500
+	ORTBUILD_TEST_BINARY=$(ORTBUILD) $(GO) test -count 1 -timeout 60m -run TestIncrementalEqualsClean . -incremental.rounds 500
 
 # Starts Bazel's reference worker on loopback.
 test-remote: build
