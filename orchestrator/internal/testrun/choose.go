@@ -10,6 +10,7 @@ import (
 	"ortbuild/internal/cmake/regex"
 	"ortbuild/internal/diag"
 	"ortbuild/internal/request"
+	"ortbuild/internal/textfile"
 )
 
 // filter holds a request's ways of choosing tests, ready to apply.
@@ -38,6 +39,9 @@ func (f *filter) readNames(file string) map[string]bool {
 		return nil
 	}
 	data, err := os.ReadFile(file)
+	if err == nil {
+		data, err = textfile.Decode(data)
+	}
 	f.err = cmp.Or(f.err, err)
 	names := map[string]bool{}
 	for line := range strings.Lines(string(data)) {

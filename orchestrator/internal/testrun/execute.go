@@ -15,7 +15,6 @@ import (
 	"ortbuild/internal/cmake/cmpath"
 	"ortbuild/internal/cmake/regex"
 	"ortbuild/internal/cmake/tool"
-	"ortbuild/internal/cmake/value"
 	"ortbuild/internal/proc"
 )
 
@@ -105,33 +104,17 @@ func (r *runner) run(ctx context.Context, t *test) *result {
 	if refusal != nil {
 		return refusal
 	}
-	rules, err := rulesOf(t)
-	if err != nil {
+	rules, rulesErr := rulesOf(t)
+	limit, limitErr := limitOf(t, r.timeout)
+	if err := cmp.Or(rulesErr, limitErr); err != nil {
 		return notRun("Failed to start", err.Error())
 	}
-	timeout := r.timeout
-	if t.properties["TIMEOUT"] != "" {
-		timeout = duration(t.numeric("TIMEOUT"))
-	}
-	r.out.describe(t, spec, timeout)
-	ctx, stop := context.WithCancelCause(ctx)
-	defer stop(nil)
-	const never = 1<<63 - 1
-	clock := time.AfterFunc(cmp.Or(timeout, never), func() { stop(context.DeadlineExceeded) })
-	defer clock.Stop()
-	output := &capture{line: func(line string) {
-		r.out.relay(t, line)
-		if anyMatches(rules.restart, line) {
-			rules.restart = nil
-			clock.Reset(rules.afterRestart)
-		}
-	}}
-	spec.Stdout, spec.Stderr = output, output
+	r.out.describe(t, spec, limit.timeout)
 	start := time.Now()
-	exit, err := proc.Run(ctx, spec)
-	outcome := &result{output: output.finish(), elapsed: time.Since(start)}
+	exit, output, err := limit.run(ctx, spec, func(line string) { r.out.relay(t, line) })
+	outcome := &result{output: output, elapsed: time.Since(start)}
 	switch {
-	case err != nil && errors.Is(context.Cause(ctx), context.DeadlineExceeded):
+	case errors.Is(err, errTimeout):
 		outcome.status = timedOut
 	case err != nil:
 		return notRun("Failed to start", err.Error())
@@ -145,10 +128,9 @@ func (r *runner) run(ctx context.Context, t *test) *result {
 
 // rules are the properties that decide whether a test has passed.
 type rules struct {
-	pass, fail, skip, restart []*regex.Regexp
-	afterRestart              time.Duration
-	skipCode                  string
-	willFail                  bool
+	pass, fail, skip []*regex.Regexp
+	skipCode         string
+	willFail         bool
 }
 
 func rulesOf(t *test) (*rules, error) {
@@ -156,10 +138,6 @@ func rulesOf(t *test) (*rules, error) {
 	r := &rules{
 		pass: f.compile(t.list("PASS_REGULAR_EXPRESSION")...), fail: f.compile(t.list("FAIL_REGULAR_EXPRESSION")...),
 		skip: f.compile(t.list("SKIP_REGULAR_EXPRESSION")...), skipCode: t.properties["SKIP_RETURN_CODE"], willFail: t.is("WILL_FAIL"),
-	}
-	if words := t.list("TIMEOUT_AFTER_MATCH"); len(words) > 1 {
-		seconds, _ := value.LeadingFloat(words[0])
-		r.restart, r.afterRestart = f.compile(words[1:]...), duration(seconds)
 	}
 	return r, f.err
 }

@@ -3,7 +3,6 @@ package testrun
 import (
 	"errors"
 	"fmt"
-	"io/fs"
 	"maps"
 	"math"
 	"os"
@@ -86,11 +85,8 @@ func (h *history) save(tests []*test) error {
 		costs = fmt.Appendf(costs, "%s %d %g\n", name, h.costs[name].runs, h.costs[name].seconds)
 	}
 	err := errors.Join(filetree.Replace(h.dir+costFile, append(costs, "---\n"...)), filetree.Replace(h.dir+logFile, log))
-	if len(failures) > 0 {
-		return errors.Join(err, filetree.Replace(h.dir+failedFile, failures))
+	if len(failures) == 0 { // as under CTest, the last failures can still be run again
+		return err
 	}
-	if removal := os.Remove(h.dir + failedFile); !errors.Is(removal, fs.ErrNotExist) {
-		return errors.Join(err, removal)
-	}
-	return err
+	return errors.Join(err, filetree.Replace(h.dir+failedFile, failures))
 }

@@ -7,8 +7,6 @@ import (
 	"path"
 	"strings"
 	"time"
-
-	"ortbuild/internal/filetree"
 )
 
 type junitSuite struct {
@@ -83,7 +81,7 @@ func writeJUnit(file, dir string, tests []*test, start time.Time) error {
 	if err != nil {
 		return err
 	}
-	return filetree.Replace(file, []byte(xml.Header+string(text)+"\n"))
+	return writeReport(file, []byte(xml.Header+string(text)+"\n"))
 }
 
 // abridge keeps both ends of a long output, since services refuse large reports.

@@ -69,10 +69,17 @@ func describeAll(tests []*test, env []string) object {
 func describeProperties(t *test) []object {
 	var properties []object
 	for _, name := range slices.Sorted(maps.Keys(t.properties)) {
-		var content any = t.list(name)
+		var content any = t.properties[name]
+		if isList(name) {
+			content = t.list(name)
+		}
 		switch name {
-		case "_BACKTRACE_TRIPLES", "WORKING_DIRECTORY":
+		case "_BACKTRACE_TRIPLES", "WORKING_DIRECTORY", "TIMEOUT_SIGNAL_NAME", "TIMEOUT_SIGNAL_GRACE_PERIOD":
 			continue
+		case "TIMEOUT_AFTER_MATCH":
+			if words := t.list(name); len(words) > 1 {
+				content = object{"timeout": t.numeric(name), "regex": words[1:]}
+			}
 		case "DISABLED", "RUN_SERIAL", "WILL_FAIL", "PROCESSOR_AFFINITY":
 			content = t.is(name)
 		case "COST", "PROCESSORS", "SKIP_RETURN_CODE", "TIMEOUT":

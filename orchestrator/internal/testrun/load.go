@@ -41,11 +41,16 @@ func (t *test) workingDir() string {
 	return cmpath.Collapse(cmpath.Absolute(t.properties["WORKING_DIRECTORY"], t.dir), "")
 }
 
+// isList reports whether CTest takes a property as a list.
+func isList(property string) bool {
+	const lists = `ATTACHED_FILES ATTACHED_FILES_ON_FAIL DEPENDS ENVIRONMENT ENVIRONMENT_MODIFICATION LABELS RESOURCE_LOCK REQUIRED_FILES FIXTURES_SETUP
+		FIXTURES_CLEANUP FIXTURES_REQUIRED PASS_REGULAR_EXPRESSION FAIL_REGULAR_EXPRESSION SKIP_REGULAR_EXPRESSION`
+	return slices.Contains(strings.Fields(lists), property)
+}
+
 // set gives a test a property. Those that are lists grow.
 func (t *test) set(property, text string) {
-	const lists = `DEPENDS ENVIRONMENT ENVIRONMENT_MODIFICATION LABELS RESOURCE_LOCK REQUIRED_FILES FIXTURES_SETUP
-		FIXTURES_CLEANUP FIXTURES_REQUIRED PASS_REGULAR_EXPRESSION FAIL_REGULAR_EXPRESSION SKIP_REGULAR_EXPRESSION`
-	if old := t.properties[property]; old != "" && slices.Contains(strings.Fields(lists), property) {
+	if old := t.properties[property]; old != "" && isList(property) {
 		text = old + ";" + text
 	}
 	t.properties[property] = text

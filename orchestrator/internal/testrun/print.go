@@ -10,7 +10,6 @@ import (
 	"time"
 
 	"ortbuild/internal/event"
-	"ortbuild/internal/filetree"
 	"ortbuild/internal/proc"
 )
 
@@ -50,7 +49,7 @@ func (p *printer) saveLog() error {
 	if p.LogFile == "" {
 		return nil
 	}
-	return filetree.Replace(p.LogFile, p.log)
+	return writeReport(p.LogFile, p.log)
 }
 
 func (p *printer) started(t *test) {

@@ -10,6 +10,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"path"
 	"strings"
 	"time"
 
@@ -48,6 +49,14 @@ func (f *Failure) Error() string {
 	default:
 		return fmt.Sprintf("%d tests failed: %s", count, strings.Join(f.Names, ", "))
 	}
+}
+
+// writeReport writes into a file that the user named, and does not replace it: it may be a link, a pipe or /dev/stdout.
+func writeReport(file string, data []byte) error {
+	if err := os.MkdirAll(path.Dir(file), 0o777); err != nil {
+		return err
+	}
+	return os.WriteFile(file, data, 0o666)
 }
 
 // Run runs the chosen tests, or lists them.

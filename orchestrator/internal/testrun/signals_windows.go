@@ -1,0 +1,5 @@
+package testrun
+
+import "os"
+
+func timeoutSignal(string) os.Signal { return nil }
