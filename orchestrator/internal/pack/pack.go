@@ -8,12 +8,7 @@ package pack
 import (
 	"cmp"
 	"context"
-	"crypto/md5"
-	"crypto/sha1"
-	"crypto/sha256"
-	"crypto/sha512"
 	"fmt"
-	"hash"
 	"io"
 	"os"
 	"path"
@@ -26,6 +21,7 @@ import (
 	"ortbuild/internal/cmake/value"
 	"ortbuild/internal/diag"
 	"ortbuild/internal/filetree"
+	"ortbuild/internal/source"
 )
 
 // Request says which packages to make of a built folder.
@@ -213,18 +209,15 @@ func (j *job) writeChecksum(file string) error {
 	if algorithm == "" {
 		return nil
 	}
-	newHash := map[string]func() hash.Hash{
-		"MD5": md5.New, "SHA1": sha1.New, "SHA224": sha256.New224, "SHA256": sha256.New, "SHA384": sha512.New384, "SHA512": sha512.New,
-	}[algorithm]
-	if newHash == nil {
-		return diag.Errorf(nil, "CPACK_PACKAGE_CHECKSUM names the unknown algorithm %s", algorithm).WithHint("use SHA256")
+	sum := source.NewHasher(algorithm)
+	if sum == nil {
+		return diag.Errorf(nil, "CPACK_PACKAGE_CHECKSUM names the unknown algorithm %s", algorithm).WithHint("use one of %s", source.Algorithms)
 	}
 	content, err := os.Open(file)
 	if err != nil {
 		return err
 	}
 	defer content.Close()
-	sum := newHash()
 	if _, err := io.Copy(sum, content); err != nil {
 		return err
 	}

@@ -11,6 +11,7 @@ import (
 	"ortbuild/internal/cmake/regex"
 	"ortbuild/internal/cmake/value"
 	"ortbuild/internal/diag"
+	"ortbuild/internal/filetree"
 	"ortbuild/orchestrator/internal/install"
 )
 
@@ -20,10 +21,10 @@ func (j *job) scratch() string { return j.BuildDir + "/.ortbuild/staging" }
 // withStaged installs a part into a folder of its own and hands what is there to pack.
 func (j *job) withStaged(p part, pack func(part, []archive.Member) (string, error)) (string, error) {
 	stage := j.scratch() + "/files"
-	if err := os.RemoveAll(j.scratch()); err != nil {
+	if err := filetree.Remove(j.scratch()); err != nil {
 		return "", err
 	}
-	defer os.RemoveAll(j.scratch())
+	defer func() { _ = filetree.Remove(j.scratch()) }() // the next package tries again
 	if err := os.MkdirAll(stage, 0o777); err != nil {
 		return "", err
 	}
