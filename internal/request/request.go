@@ -46,9 +46,12 @@ type CMakeMode struct {
 // FeatureNames are the flags that a profile maps to a project's own options.
 func FeatureNames() []string { return []string{"cuda", "java", "python", "wasm"} }
 
+// BuildTypes are the standard values of CMAKE_BUILD_TYPE.
+func BuildTypes() []string { return []string{"Debug", "Release", "RelWithDebInfo", "MinSizeRel"} }
+
 // BuildType returns a standard build type in its usual letter case, and any other as it is.
 func BuildType(text string) string {
-	for _, standard := range []string{"Debug", "Release", "RelWithDebInfo", "MinSizeRel"} {
+	for _, standard := range BuildTypes() {
 		if strings.EqualFold(text, standard) {
 			return standard
 		}
