@@ -15,31 +15,31 @@ export GOFLAGS := -trimpath -buildvcs=false -tags=urfave_cli_no_docs,grpcnotrace
 .PHONY: conformance build demo test test-race test-long test-remote bench bench-matrix lint docs toolchains install install-data dist clean
 
 build:
-	$(GO) build -ldflags '-s -w -X ortbuild/internal/cli.release=$(VERSION)' -o $(ORTBUILD) .
+	$(GO) build -ldflags '-s -w -X ortbuild/internal/cli.release=$(VERSION)' -o "$(ORTBUILD)" .
 
 demo: build
-	$(ORTBUILD) test -S testdata/demo -B out/demo
+	"$(ORTBUILD)" test -S testdata/demo -B out/demo
 	out/demo/tokenize 'Hello, world! Fast builds, never stale.'
 
 # -count 1, because Go's test cache cannot see that the binary under test changed.
 test: build
-	ORTBUILD_TEST_BINARY=$(ORTBUILD) $(GO) test -count 1 -timeout 30m ./...
+	ORTBUILD_TEST_BINARY="$(ORTBUILD)" $(GO) test -count 1 -timeout 30m ./...
 
 test-race: export CGO_ENABLED := 1
 test-race:
 	$(GO) build -race -o bin/race/ortbuild .
-	ORTBUILD_TEST_BINARY=$(CURDIR)/bin/race/ortbuild $(GO) test -count 1 -race -timeout 60m ./...
+	ORTBUILD_TEST_BINARY="$(CURDIR)/bin/race/ortbuild" $(GO) test -count 1 -race -timeout 60m ./...
 
 test-long: build
-	ORTBUILD_TEST_BINARY=$(ORTBUILD) $(GO) test -count 1 -timeout 60m -run TestIncrementalEqualsClean . -incremental.rounds 500
+	ORTBUILD_TEST_BINARY="$(ORTBUILD)" $(GO) test -count 1 -timeout 60m -run TestIncrementalEqualsClean . -incremental.rounds 500
 
 # Starts Bazel's reference worker on loopback.
 test-remote: build
-	ORTBUILD_TEST_BINARY=$(ORTBUILD) $(GO) test -count 1 -v -run TestRealServer ./orchestrator/internal/remote -real-server
+	ORTBUILD_TEST_BINARY="$(ORTBUILD)" $(GO) test -count 1 -v -run TestRealServer ./orchestrator/internal/remote -real-server
 
 # For example: make bench BENCH='-trees 2000 -rows nothing,edit'
 bench: build
-	$(GO) run ./internal/bench -ortbuild $(ORTBUILD) $(BENCH)
+	$(GO) run ./internal/bench -ortbuild "$(ORTBUILD)" $(BENCH)
 	$(if $(BENCH),,$(if $(wildcard $(HOSTS)),$(MAKE) bench-matrix))
 
 # The matrix row needs the conformance suite's small project, which is not part of this repository.
@@ -47,11 +47,11 @@ HOSTS := ../shared/conformance/hosts.py
 SWITCHES := $(addprefix OCOS_ENABLE_,TF_STRING GPT2_TOKENIZER SPM_TOKENIZER BERT_TOKENIZER BLINGFIRE MATH DLIB AUDIO)
 bench-matrix: build
 	rm -rf out/extensions-host
-	$(GO) run ./internal/bench -ortbuild $(ORTBUILD) -rows matrix -switches '$(SWITCHES)' -edit base/ocos.cc \
+	$(GO) run ./internal/bench -ortbuild "$(ORTBUILD)" -rows matrix -switches '$(SWITCHES)' -edit base/ocos.cc \
 		-trees "$$(python3 $(HOSTS) extensions out/extensions-host)"
 
 conformance: build
-	ORTBUILD_TEST_BINARY=$(ORTBUILD) $(GO) test -tags corpus,urfave_cli_no_docs,grpcnotrace -count 1 -timeout 60m -v -run TestCorpus ./internal/oracle
+	ORTBUILD_TEST_BINARY="$(ORTBUILD)" $(GO) test -tags corpus,urfave_cli_no_docs,grpcnotrace -count 1 -timeout 60m -v -run TestCorpus ./internal/oracle
 
 lint:
 	$(GO) vet ./...
@@ -60,26 +60,32 @@ lint:
 	actionlint docs/github-workflow.yml
 
 docs: build
-	ORTBUILD_TEST_BINARY=$(ORTBUILD) $(GO) test -run TestGeneratedDocs . -update
+	ORTBUILD_TEST_BINARY="$(ORTBUILD)" $(GO) test -run TestGeneratedDocs . -update
 
 toolchains:
 	.ci/toolchains $(TOOLCHAINS)
 
 install: install-data
-	install -d $(DESTDIR)$(PREFIX)/bin
-	install -m 755 $(ORTBUILD) $(DESTDIR)$(PREFIX)/bin/ortbuild
+	install -d "$(DESTDIR)$(PREFIX)/bin"
+	install -m 755 bin/ortbuild "$(DESTDIR)$(PREFIX)/bin/ortbuild"
 
-SHARE = $(DESTDIR)$(PREFIX)/share
-install-data: build
-	install -d $(SHARE)/man/man1 $(SHARE)/doc/ortbuild/docs $(SHARE)/bash-completion/completions $(SHARE)/fish/vendor_completions.d
-	$(ORTBUILD) manual >$(SHARE)/man/man1/ortbuild.1
-	$(ORTBUILD) completion bash >$(SHARE)/bash-completion/completions/ortbuild
-	$(ORTBUILD) completion fish >$(SHARE)/fish/vendor_completions.d/ortbuild.fish
+# After `make`, `sudo make install` builds nothing, so root needs no Go.
+bin/ortbuild: go.mod go.sum $(shell find main.go internal orchestrator fetch toolchain platforms -name testdata -prune -o -type f -print)
+	$(MAKE) build
+
+SHARE = "$(DESTDIR)$(PREFIX)/share"
+install-data: bin/ortbuild
+	install -d $(foreach folder,man/man1 doc/ortbuild/docs bash-completion/completions zsh/site-functions fish/vendor_completions.d,$(SHARE)/$(folder))
+	umask 022; bin/ortbuild manual >$(SHARE)/man/man1/ortbuild.1
+	umask 022; bin/ortbuild completion bash >$(SHARE)/bash-completion/completions/ortbuild
+	umask 022; bin/ortbuild completion zsh >$(SHARE)/zsh/site-functions/_ortbuild
+	umask 022; bin/ortbuild completion fish >$(SHARE)/fish/vendor_completions.d/ortbuild.fish
 	install -m 644 README.md $(SHARE)/doc/ortbuild
 	install -m 644 docs/* $(SHARE)/doc/ortbuild/docs
-	cp -R testdata/demo $(SHARE)/doc/ortbuild
+	find testdata/demo -name out -prune -o -type f -print | while read -r file; do \
+		to=$(SHARE)/doc/ortbuild/$${file#testdata/}; install -d "$${to%/*}" && install -m 644 "$$file" "$$to" || exit; done
 
-dist: build
+dist:
 	.ci/dist $(VERSION)
 
 clean:
