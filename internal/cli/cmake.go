@@ -2,7 +2,6 @@ package cli
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"os"
 	"path"
@@ -24,16 +23,8 @@ const cmakeUsage = `ortbuild, answering to CMake's command line:
   cmake --version
 `
 
-// runCMake answers to CMake's command line. As there, wrong usage is status 1.
+// runCMake answers to CMake's command line.
 func (a *app) runCMake(args []string) error {
-	err := a.runCMakeMode(args)
-	if usage, ok := errors.AsType[*request.UsageError](err); ok {
-		return errors.New(usage.Message)
-	}
-	return err
-}
-
-func (a *app) runCMakeMode(args []string) error {
 	if len(args) == 0 {
 		args = []string{"--help"}
 	}

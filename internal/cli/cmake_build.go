@@ -35,37 +35,26 @@ func (a *app) runCMakeBuild(args []string) error {
 		}
 		return a.runNativeBuild(build, nil)
 	}
-	preset, err := a.stepPreset("build", build.preset)
+	preset, err := a.stepPreset((*presets.File).Build, build.preset)
 	if err != nil {
 		return err
 	}
-	if len(build.targets) > 0 { // those of the command line replace the preset's
-		preset.Args = slices.Clone(preset.Args[:indexOrEnd(preset.Args, "--target")])
-	}
 	build = &nativeBuild{dir: preset.BinaryDir, jobs: build.jobs}
-	if err := cmp.Or(a.readCMakeBuild(build, preset.Args), a.readCMakeBuild(build, args)); err != nil {
+	if err := cmp.Or(a.readCMakeBuild(build, preset.Args), a.readNinja(build, preset.ToolArgs), a.readCMakeBuild(build, args)); err != nil {
 		return err
+	}
+	if len(build.targets) == 0 { // those of the command line replace the preset's
+		build.targets = preset.Targets
 	}
 	return a.runNativeBuild(build, preset.Env)
 }
 
-func indexOrEnd(words []string, word string) int {
-	if i := slices.Index(words, word); i >= 0 {
-		return i
-	}
-	return len(words)
-}
-
 // stepPreset returns a build or test preset of the working folder.
-func (a *app) stepPreset(kind, name string) (step *presets.Step, err error) {
+func (a *app) stepPreset(find func(*presets.File, string) (*presets.Step, error), name string) (step *presets.Step, err error) {
 	err = a.withPlainSession(nil, func(session *orchestrator.Session) error {
 		file, err := session.Presets(a.ctx, "")
-		switch {
-		case err != nil:
-		case kind == "build":
-			step, err = file.Build(name)
-		default:
-			step, err = file.Test(name)
+		if err == nil {
+			step, err = find(file, name)
 		}
 		return err
 	})
@@ -117,7 +106,7 @@ func (a *app) readNinja(build *nativeBuild, args []string) error {
 		case words.option("-C"):
 			build.dir = a.absolute(words.value)
 		case words.jobs(&build.jobs), words.option("-l"):
-		case len(words.rest) == 1 && words.flag("-k"):
+		case !words.numberFollows() && words.flag("-k"), words.flag("--keep-going"): // make's takes no number
 			build.keepGoing = true
 		case words.option("-k"):
 			build.keepGoing = words.value != "1"
@@ -135,7 +124,7 @@ func (a *app) readNinja(build *nativeBuild, args []string) error {
 func (a *app) runNativeBuild(build *nativeBuild, env map[string]*string) error {
 	a.openConsole(build.verbose, false)
 	adjust := func(settings *request.Settings) {
-		settings.Jobs, settings.KeepGoing = cmp.Or(build.jobs, settings.Jobs), build.keepGoing
+		settings.Jobs, settings.KeepGoing = cmp.Or(build.jobs, settings.Jobs), build.keepGoing || settings.KeepGoing
 		settings.Env = request.Overlay(settings.Env, env)
 	}
 	config := request.Configuration{BuildDir: build.dir}

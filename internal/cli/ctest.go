@@ -2,7 +2,6 @@ package cli
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"os"
 	"runtime"
@@ -14,6 +13,7 @@ import (
 	"ortbuild/internal/cmake/cmpath"
 	"ortbuild/internal/cmake/interp"
 	"ortbuild/internal/cmake/value"
+	"ortbuild/internal/presets"
 	"ortbuild/internal/request"
 	"ortbuild/orchestrator"
 )
@@ -37,31 +37,23 @@ type ctestLine struct {
 	dir, preset string
 }
 
-// runCTest answers to CTest's command line. As there, wrong usage is status 1.
+// runCTest answers to CTest's command line.
 func (a *app) runCTest(args []string) error {
-	var err error
 	switch {
 	case slices.Contains(args, "--version"):
-		_, err = fmt.Fprintf(a.stdout, "ctest version %s\n\nThis is ortbuild %s in CTest's place.\n", interp.Version, version())
+		_, err := fmt.Fprintf(a.stdout, "ctest version %s\n\nThis is ortbuild %s in CTest's place.\n", interp.Version, version())
+		return err
 	case slices.Contains(args, "--help") || slices.Contains(args, "-h"):
-		_, err = fmt.Fprint(a.stdout, ctestUsage)
-	default:
-		err = a.runCTestIn(a.absolute("."), args)
+		_, err := fmt.Fprint(a.stdout, ctestUsage)
+		return err
 	}
-	if usage, ok := errors.AsType[*request.UsageError](err); ok {
-		return errors.New(usage.Message)
-	}
-	return err
-}
-
-func (a *app) runCTestIn(dir string, args []string) error {
-	line, err := a.parseCTestLine(dir, args)
+	line, err := a.parseCTestLine(a.absolute("."), args)
 	if err != nil {
 		return err
 	}
 	var env map[string]*string
 	if line.preset != "" {
-		preset, err := a.stepPreset("test", line.preset)
+		preset, err := a.stepPreset((*presets.File).Test, line.preset)
 		if err != nil {
 			return err
 		}
@@ -215,7 +207,7 @@ func parseSeconds(text string) (time.Duration, error) {
 }
 
 func parseRepeat(text string) (mode string, runs int, err error) {
-	mode, count, _ := strings.Cut(text, ":")
+	mode, count, _ := strings.Cut(strings.ToLower(text), ":")
 	if runs, err = strconv.Atoi(count); err != nil || runs < 1 || !slices.Contains([]string{"until-fail", "until-pass", "after-timeout"}, mode) {
 		return "", 0, request.Usagef("--repeat takes until-fail:N, until-pass:N or after-timeout:N, not %q", text)
 	}

@@ -106,7 +106,7 @@ func writeOverview(page io.Writer, commands []commandDoc) {
 		fmt.Fprintf(page, "  %s\t%s\n", command.name, command.summary)
 	}
 	byCategory(describeFlags(commonFlags()), func(category string, flags []flagDoc) { writeFlagHelp(page, category, flags) })
-	fmt.Fprint(page, "\nExample: ortbuild --preset token_api_only --cuda\n`ortbuild help COMMAND` shows a command's own flags, with examples.\n")
+	fmt.Fprint(page, "\nExample: ortbuild --preset token_api_only --cuda\n`ortbuild help COMMAND` shows a command's own flags, with examples, and `ortbuild --version` the version.\n")
 }
 
 func writeCommandHelp(page io.Writer, command commandDoc) {

@@ -67,14 +67,22 @@ func (a *app) dispatch(args []string) error {
 	}
 	switch name {
 	case "cmake":
-		return a.runCMake(rest)
+		return withoutUsageStatus(a.runCMake(rest))
 	case "ctest":
-		return a.runCTest(rest)
+		return withoutUsageStatus(a.runCTest(rest))
 	case "ninja":
 		return a.runNinja(rest)
 	default:
 		return a.runOrtbuild(rest)
 	}
+}
+
+// withoutUsageStatus makes wrong usage a failure like any other, as it is for CMake and CTest.
+func withoutUsageStatus(err error) error {
+	if usage, ok := errors.AsType[*request.UsageError](err); ok {
+		return errors.New(usage.Message)
+	}
+	return err
 }
 
 func (a *app) finish(err error) int {
@@ -121,11 +129,15 @@ func (a *app) openConsole(verbose, dataOnStdout bool) {
 
 // absolute returns a path that the user typed as the orchestrator wants it. "" stays "".
 func (a *app) absolute(path string) string {
-	if path != "" && !filepath.IsAbs(path) {
-		path = filepath.Join(a.workDir, path)
-	}
 	if path == "" {
 		return ""
+	}
+	// No shell expands the tilde of -B~/build or --prefix=~/.local.
+	if home, err := os.UserHomeDir(); err == nil && (path == "~" || strings.HasPrefix(filepath.ToSlash(path), "~/")) {
+		path = home + path[1:]
+	}
+	if !filepath.IsAbs(path) {
+		path = filepath.Join(a.workDir, path)
 	}
 	return filepath.ToSlash(filepath.Clean(path))
 }

@@ -58,8 +58,12 @@ func (a *app) parseConfiguration(args []string) (config request.Configuration, e
 		return err
 	}
 	arranged, err := arrange(program, append([]string{"configure"}, args...))
-	if err == nil {
-		err = program.RunContext(a.ctx, append([]string{program.Name}, arranged...))
+	if err != nil {
+		return config, err
 	}
+	if arranged[0] == "help" {
+		return config, request.Usagef("--diff takes flags that say what to build, as in --diff '--config Debug -DNAME=ON'")
+	}
+	err = program.RunContext(a.ctx, append([]string{program.Name}, arranged...))
 	return config, err
 }

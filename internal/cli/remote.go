@@ -14,6 +14,7 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"ortbuild/internal/request"
+	"ortbuild/internal/textfile"
 )
 
 const otherMachines = "Other machines"
@@ -45,6 +46,9 @@ func readRemoteFile(name string) (file remoteFile, err error) {
 		return file, nil
 	}
 	text, err := os.ReadFile(name)
+	if err == nil {
+		text, err = textfile.Decode(text)
+	}
 	if err != nil {
 		return file, request.Usagef("cannot read the remote settings: %v", err)
 	}

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"errors"
 	"slices"
 
@@ -40,7 +41,11 @@ func (a *app) withSession(c *cli.Context, work func(*orchestrator.Session) error
 	if file := c.String("timings"); file != "" {
 		timingsErr = ui.Save(a.absolute(file), timeline.WriteTimings)
 	}
-	return errors.Join(err, reportErr, traceErr, timingsErr)
+	unsaved := errors.Join(reportErr, traceErr, timingsErr)
+	if err != nil && unsaved != nil {
+		a.console.ShowError(unsaved)
+	}
+	return cmp.Or(err, unsaved)
 }
 
 // printsData reports whether a command's standard output is an answer that may be piped.

@@ -64,10 +64,14 @@ func (w *wordReader) operands() []string {
 	return words
 }
 
+// numberFollows reports whether the word after the next is a count, or the empty word that a script leaves for one.
+func (w *wordReader) numberFollows() bool {
+	return len(w.rest) > 1 && strings.Trim(w.rest[1], "0123456789") == ""
+}
+
 // jobs consumes -j or --parallel, whose number may be left out.
 func (w *wordReader) jobs(count *int) bool {
-	bare := len(w.rest) == 1 || w.rest[1] != "" && (w.rest[1][0] < '0' || w.rest[1][0] > '9')
-	if bare && w.flag("-j", "--parallel") {
+	if !w.numberFollows() && w.flag("-j", "--parallel") {
 		return true
 	}
 	if !w.option("-j", "--parallel") {

@@ -85,14 +85,6 @@ func (tools Tools) ignoreOwnPrefix() []string {
 	return []string{"-DCMAKE_SYSTEM_IGNORE_PREFIX_PATH=" + prefix}
 }
 
-// Match is Compare for a project in which there must be no difference.
-func (tools Tools) Match(t testing.TB, source string, args ...string) {
-	t.Helper()
-	for _, difference := range tools.Compare(t, source, args...).Differences {
-		t.Error(difference)
-	}
-}
-
 func gather(t testing.TB, commands []command, source, build string) Facts {
 	t.Helper()
 	facts := commandFacts(commands)

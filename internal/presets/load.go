@@ -6,6 +6,9 @@ import (
 	"cmp"
 	"encoding/json"
 	"errors"
+	"fmt"
+	"io/fs"
+	"maps"
 	"path"
 	"path/filepath"
 	"slices"
@@ -42,19 +45,24 @@ type File struct {
 	sourceDir string
 	presets   map[string]map[string]declared // by kind, then name
 	loaded    []string
+	inherited map[[2]string]object // by kind and name; without it, diamonds would cost exponential time
 }
 
 // Load reads the presets of a source folder. A folder with no files has none.
 func Load(world World, sourceDir string) (*File, error) {
-	f := &File{world: world, sourceDir: sourceDir, presets: map[string]map[string]declared{
+	f := &File{world: world, sourceDir: sourceDir, inherited: map[[2]string]object{}, presets: map[string]map[string]declared{
 		configureKind: {}, buildKind: {}, testKind: {},
 	}}
 	for _, name := range []string{"CMakePresets.json", "CMakeUserPresets.json"} {
 		file := path.Join(sourceDir, name)
-		if data, err := world.ReadFile(file); err == nil {
-			if err := f.add(file, data); err != nil {
-				return nil, err
-			}
+		data, err := world.ReadFile(file)
+		if err == nil {
+			err = f.add(file, data)
+		} else if errors.Is(err, fs.ErrNotExist) {
+			continue
+		}
+		if err != nil {
+			return nil, err
 		}
 	}
 	return f, nil
@@ -77,6 +85,9 @@ func (f *File) add(file string, data []byte) error {
 	for kind, byName := range f.presets {
 		for _, fields := range root.objects(kind) {
 			name := fields.text("name")
+			if err := fields.check(kind); err != nil {
+				return diag.Errorf(diag.At(file, 0), "in preset %q: %w", name, err)
+			}
 			if earlier, taken := byName[name]; taken {
 				return diag.Errorf(diag.At(file, 0), "preset %q is also defined in %s", name, earlier.file).WithHint("rename one")
 			}
@@ -116,6 +127,24 @@ func parse(file string, data []byte) (object, error) {
 		return nil, diag.Errorf(diag.At(file, 0), `has no "version" number`).WithHint(`add "version": 3`)
 	}
 	return root, nil
+}
+
+// check refuses a configure preset whose values would be passed over: a field is misspelled, or has the wrong form.
+func (o object) check(kind string) error {
+	if kind != configureKind {
+		return nil
+	}
+	for _, key := range slices.Sorted(maps.Keys(o)) {
+		for _, known := range []string{"cacheVariables", "environment", "inherits", "binaryDir", "installDir", "toolchainFile"} {
+			if key != known && diag.Distance(key, known) <= 1 {
+				return fmt.Errorf("unknown field %q (did you mean %s?)", key, known)
+			}
+		}
+		if (key == "cacheVariables" || key == "environment") && o[key] != nil && o.child(key) == nil {
+			return fmt.Errorf(`%s must have the form {"NAME": "VALUE"}`, key)
+		}
+	}
+	return nil
 }
 
 func (o object) text(key string) string {

@@ -49,6 +49,13 @@ func (x *expander) expand(text string) string {
 	}
 }
 
+func (x *expander) expandAll(texts []string) (expanded []string) {
+	for _, text := range texts {
+		expanded = append(expanded, x.expand(text))
+	}
+	return expanded
+}
+
 func (x *expander) macro(namespace, name string) string {
 	if own, ok := x.env[name].(string); ok && namespace == "env" {
 		return x.variable(name, own)

@@ -4,11 +4,11 @@ import (
 	"cmp"
 	"maps"
 	"path"
-	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
 
+	"ortbuild/internal/cmake/cmpath"
 	"ortbuild/internal/diag"
 	"ortbuild/internal/request"
 )
@@ -25,6 +25,8 @@ type Step struct {
 	BinaryDir string
 	Env       map[string]*string
 	Args      []string // of cmake --build, or of ctest
+	// Targets and ToolArgs, which are the build tool's, belong to a build preset.
+	Targets, ToolArgs []string
 }
 
 // ConfigureNames returns the configure presets that can be chosen here, sorted.
@@ -70,29 +72,70 @@ func (f *File) Configure(name string) (*Configure, error) {
 
 // Build returns one build preset.
 func (f *File) Build(name string) (*Step, error) {
-	return f.step(buildKind, "build preset", name, func(fields object, macros *expander) []string {
-		args := macros.flags(fields, [][2]string{{"jobs", "--parallel"}, {"cleanFirst", "--clean-first"}, {"verbose", "--verbose"}})
-		for _, target := range fields.strings("targets") {
-			args = append(args, "--target", macros.expand(target))
-		}
-		return args
+	return f.step(buildKind, "build preset", name, func(step *Step, fields object, macros *expander) {
+		step.Args = macros.flags(fields, [][2]string{{"jobs", "--parallel"}, {"cleanFirst", "--clean-first"}, {"verbose", "--verbose"}})
+		step.Targets, step.ToolArgs = macros.expandAll(fields.strings("targets")), macros.expandAll(fields.strings("nativeToolOptions"))
 	})
 }
 
 // Test returns one test preset.
 func (f *File) Test(name string) (*Step, error) {
-	return f.step(testKind, "test preset", name, func(fields object, macros *expander) []string {
-		return slices.Concat(
+	return f.step(testKind, "test preset", name, func(step *Step, fields object, macros *expander) {
+		include, exclude := fields.child("filter").child("include"), fields.child("filter").child("exclude")
+		output, execution := fields.child("output"), fields.child("execution")
+		step.Args = slices.Concat(
 			macros.flags(fields, [][2]string{{"configuration", "-C"}}),
-			macros.flags(fields.child("filter").child("include"), [][2]string{{"name", "-R"}, {"label", "-L"}}),
-			macros.flags(fields.child("filter").child("exclude"), [][2]string{{"name", "-E"}, {"label", "-LE"}}),
-			macros.flags(fields.child("output"), [][2]string{{"outputOnFailure", "--output-on-failure"}, {"outputJUnitFile", "--output-junit"}}),
-			macros.flags(fields.child("execution"), [][2]string{{"jobs", "-j"}, {"timeout", "--timeout"}, {"stopOnFailure", "--stop-on-failure"}}),
+			macros.flags(include, [][2]string{{"name", "-R"}, {"label", "-L"}, {"useUnion", "-U"}, {"index", "-I"}}),
+			macros.flags(exclude, [][2]string{{"name", "-E"}, {"label", "-LE"}}),
+			macros.flags(exclude.child("fixtures"), [][2]string{{"any", "-FA"}, {"setup", "-FS"}, {"cleanup", "-FC"}}),
+			macros.flags(output, [][2]string{
+				{"outputOnFailure", "--output-on-failure"}, {"outputJUnitFile", "--output-junit"}, {"outputLogFile", "-O"}, {"quiet", "-Q"},
+			}),
+			macros.flags(execution, [][2]string{
+				{"jobs", "-j"}, {"timeout", "--timeout"}, {"stopOnFailure", "--stop-on-failure"}, {"scheduleRandom", "--schedule-random"},
+			}),
+			composedTestFlags(include.child("index"), output, execution),
 		)
 	})
 }
 
-func (f *File) step(kind, label, name string, args func(object, *expander) []string) (*Step, error) {
+// composedTestFlags spells the fields of a test preset that are more than a flag and its value.
+func composedTestFlags(index, output, execution object) (args []string) {
+	if index != nil {
+		listed, _ := index["specificTests"].([]any)
+		var numbers []string
+		for _, number := range append([]any{index["start"], index["end"], index["stride"]}, listed...) {
+			numbers = append(numbers, numberText(number))
+		}
+		args = append(args, "-I", strings.Join(numbers, ","))
+	}
+	if verbosity := output.text("verbosity"); verbosity == "verbose" || verbosity == "extra" {
+		args = append(args, "-V")
+	}
+	if output["labelSummary"] == false {
+		args = append(args, "--no-label-summary")
+	}
+	if action := execution.text("noTestsAction"); action != "" && action != "default" {
+		args = append(args, "--no-tests="+action)
+	}
+	if format := execution.text("showOnly"); format != "" {
+		args = append(args, "--show-only="+format)
+	}
+	if repeat := execution.child("repeat"); repeat != nil {
+		args = append(args, "--repeat", repeat.text("mode")+":"+numberText(repeat["count"]))
+	}
+	return args
+}
+
+// numberText spells a JSON number, and anything else as "".
+func numberText(v any) string {
+	if number, ok := v.(float64); ok {
+		return strconv.FormatFloat(number, 'f', -1, 64)
+	}
+	return ""
+}
+
+func (f *File) step(kind, label, name string, fill func(*Step, object, *expander)) (*Step, error) {
 	fields, macros, err := f.choose(kind, label, name)
 	if err != nil {
 		return nil, err
@@ -101,7 +144,8 @@ func (f *File) step(kind, label, name string, args func(object, *expander) []str
 	if err != nil {
 		return nil, err
 	}
-	step := &Step{BinaryDir: configure.BinaryDir, Env: macros.environment(), Args: args(fields, macros)}
+	step := &Step{BinaryDir: configure.BinaryDir, Env: macros.environment()}
+	fill(step, fields, macros)
 	return step, f.failure(kind, name, macros)
 }
 
@@ -115,7 +159,7 @@ func (x *expander) flags(fields object, pairs [][2]string) []string {
 				args = append(args, pair[1])
 			}
 		case float64:
-			args = append(args, pair[1], strconv.Itoa(int(v)))
+			args = append(args, pair[1], numberText(v))
 		case string:
 			args = append(args, pair[1], x.expand(v))
 		}
@@ -166,6 +210,9 @@ func (f *File) open(kind, name string) (object, *expander, error) {
 }
 
 func (f *File) inherit(kind, name string, heirs []string) (object, error) {
+	if fields, ok := f.inherited[[2]string{kind, name}]; ok {
+		return fields, nil
+	}
 	preset := f.presets[kind][name]
 	fields, heirs := preset.fields, append(heirs, name)
 	for _, parent := range preset.fields.strings("inherits") {
@@ -178,6 +225,7 @@ func (f *File) inherit(kind, name string, heirs []string) (object, error) {
 		}
 		fields = merge(fields, inherited)
 	}
+	f.inherited[[2]string{kind, name}] = fields
 	return fields, nil
 }
 
@@ -196,10 +244,10 @@ func merge(own, inherited object) map[string]any {
 }
 
 func (f *File) absolute(name string) string {
-	if name == "" || filepath.IsAbs(name) {
-		return name
+	if name == "" {
+		return ""
 	}
-	return path.Join(f.sourceDir, name)
+	return cmpath.Collapse(cmpath.Generic(name), f.sourceDir)
 }
 
 func (f *File) failure(kind, name string, macros *expander) error {

@@ -44,6 +44,7 @@ func (s *statusBar) draw(done, total int64, text string) {
 			progressbar.OptionUseANSICodes(true), progressbar.OptionSetPredictTime(false),
 			progressbar.OptionSetElapsedTime(false), progressbar.OptionShowDescriptionAtLineEnd())
 	}
+	text = oneLine(text)
 	if room, letters := max(s.width-barWidth-barOverhead, 0), []rune(text); len(letters) > room {
 		text = string(letters[:room])
 	}

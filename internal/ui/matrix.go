@@ -140,7 +140,7 @@ func WriteMarkdown(to io.Writer, m report.Matrix, workDir string) error {
 // markdownText makes text one line in which nothing is markup, a link or a mention.
 func markdownText(text string) string {
 	var escaped strings.Builder
-	for _, r := range strings.Join(strings.Fields(text), " ") {
+	for _, r := range oneLine(text) {
 		if strings.ContainsRune("\\`*_[]<>|&#~!@:$", r) {
 			escaped.WriteByte('\\')
 		}

@@ -17,7 +17,7 @@ func WriteOptions(to io.Writer, options []report.Option, workDir string) error {
 		if o.Changed {
 			changed = append(changed, row(o.Name, shown(o.Value), shown(o.Default), Relative(workDir, o.SetAt)))
 		} else {
-			rest = append(rest, row(o.Name, shown(o.Value), strings.Join(strings.Fields(o.Help), " ")))
+			rest = append(rest, row(o.Name, shown(o.Value), oneLine(o.Help)))
 		}
 	}
 	table := newTable(to)
@@ -40,8 +40,9 @@ func row(cells ...string) string { return strings.Join(cells, "\t") + "\n" }
 // shown fits a value into a table's column.
 func shown(value string) string {
 	const widest = 32
-	if letters := []rune(strings.Join(strings.Fields(value), " ")); len(letters) > widest {
+	value = oneLine(value)
+	if letters := []rune(value); len(letters) > widest {
 		return string(letters[:widest-3]) + "..."
 	}
-	return cmp.Or(strings.Join(strings.Fields(value), " "), `""`)
+	return cmp.Or(value, `""`)
 }

@@ -20,6 +20,9 @@ func (c *Console) paint(colour, text string) string {
 	return "\x1b[" + colour + "m" + text + "\x1b[0m"
 }
 
+// oneLine puts single spaces in place of each run of blanks and line breaks.
+func oneLine(text string) string { return strings.Join(strings.Fields(text), " ") }
+
 // stripColour removes the escape sequences that compilers colour their messages with.
 func stripColour(text string) string {
 	var plain strings.Builder

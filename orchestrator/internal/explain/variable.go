@@ -4,11 +4,11 @@ package explain
 import (
 	"cmp"
 	"fmt"
-	"slices"
 	"strings"
 
 	"ortbuild/internal/cmake/interp"
 	"ortbuild/internal/diag"
+	"ortbuild/internal/distinct"
 	"ortbuild/internal/report"
 	"ortbuild/orchestrator/internal/options"
 )
@@ -81,14 +81,11 @@ func requestsBehind(origin *diag.Origin, history *options.History) string {
 			if v == nil || v.Requested == nil {
 				continue
 			}
-			cause := fmt.Sprintf("%s=%s (from %s)", word, v.Requested.Value, v.Requested.Origin.Pos)
-			if !slices.Contains(causes, cause) {
-				causes = append(causes, cause)
-			}
+			causes = append(causes, fmt.Sprintf("%s=%s (from %s)", word, v.Requested.Value, v.Requested.Origin.Pos))
 		}
 	}
 	if len(causes) == 0 {
 		return ""
 	}
-	return "Those conditions test " + strings.Join(causes, " and ") + "."
+	return "Those conditions test " + strings.Join(distinct.InPlace(causes), " and ") + "."
 }

@@ -85,7 +85,8 @@ func Cells(m request.Matrix) ([]Cell, error) {
 		cells = space.product(nil, nil)
 	}
 	for _, extra := range m.Include {
-		if !slices.ContainsFunc(cells, func(c Cell) bool { return c.Key() == Cell(extra).Key() }) {
+		extra := space.respell(extra)
+		if !slices.ContainsFunc(cells, func(c Cell) bool { return c.Has(extra) && extra.Has(c) }) {
 			cells = append(cells, extra)
 		}
 	}
@@ -120,25 +121,39 @@ func newSpace(m request.Matrix) (*space, error) {
 		names, s.axes = append(names, axis.Name), append(s.axes, request.Axis{Name: axis.Name, Values: values})
 	}
 	for _, exclusion := range m.Exclude {
-		exclusion = slices.Clone(exclusion)
-		for i, choice := range exclusion {
+		exclusion = s.respell(exclusion)
+		for _, choice := range exclusion {
 			axis := slices.Index(names, choice.Axis)
 			if axis < 0 {
 				return nil, request.Unknown("axis in an exclusion", choice.Axis, names)
 			}
-			values := s.axes[axis].Values
-			known := slices.IndexFunc(values, func(v string) bool { return sameChoice(choice.Axis, v, choice.Value) })
-			if known < 0 {
+			if values := s.axes[axis].Values; !slices.Contains(values, choice.Value) {
 				return nil, request.Unknown("value of "+choice.Axis+" in an exclusion", choice.Value, values)
 			}
-			exclusion[i].Value = values[known]
 		}
 		s.excluded = append(s.excluded, exclusion)
 	}
 	return s, nil
 }
 
+// respell returns choices with each value as its axis spells it, if it is one of the axis's.
+func (s *space) respell(choices []request.Choice) Cell {
+	choices = slices.Clone(choices)
+	for i, choice := range choices {
+		if axis := s.position(choice); axis >= 0 {
+			values := s.axes[axis].Values
+			if known := slices.IndexFunc(values, func(v string) bool { return sameChoice(choice.Axis, v, choice.Value) }); known >= 0 {
+				choices[i].Value = values[known]
+			}
+		}
+	}
+	return choices
+}
+
 func sameChoice(axis, a, b string) bool {
+	if axis == "platform" {
+		return strings.EqualFold(a, b)
+	}
 	if axis == "config" {
 		return request.BuildType(a) == request.BuildType(b)
 	}

@@ -4,11 +4,11 @@ import (
 	"bytes"
 	"cmp"
 	"fmt"
-	"slices"
 	"strings"
 	"time"
 
 	"ortbuild/internal/cmake/model"
+	"ortbuild/internal/distinct"
 	"ortbuild/internal/proc"
 )
 
@@ -18,12 +18,9 @@ const cudaArchitectures = "CMAKE_CUDA_ARCHITECTURES"
 func architectureList(text string) string {
 	var list []string
 	for _, word := range strings.FieldsFunc(strings.ToLower(text), func(r rune) bool { return strings.ContainsRune(",; \r\n", r) }) {
-		word = strings.ReplaceAll(strings.TrimPrefix(word, "sm_"), ".", "")
-		if !slices.Contains(list, word) {
-			list = append(list, word)
-		}
+		list = append(list, strings.ReplaceAll(strings.TrimPrefix(word, "sm_"), ".", ""))
 	}
-	return strings.Join(list, ";")
+	return strings.Join(distinct.InPlace(list), ";")
 }
 
 // chooseCUDAArchitectures takes those of the GPUs present when none was asked for.

@@ -11,6 +11,7 @@ import (
 
 	"ortbuild/internal/cmake/interp"
 	"ortbuild/internal/diag"
+	"ortbuild/internal/distinct"
 	"ortbuild/internal/presets"
 	"ortbuild/internal/request"
 )
@@ -110,24 +111,32 @@ func (r *Resolved) applyPreset(world World, c request.Configuration, profile *Pr
 	if err != nil {
 		return err
 	}
-	known := file.ConfigureNames()
-	if slices.Contains(known, c.Preset) {
-		return r.applyCMakePreset(world, file, c.Preset, source)
-	}
-	if selection, ok := profile.Presets[c.Preset]; ok {
-		r.setAll(selection.Set, source)
-		return nil
-	}
-	asFiles := profile.presetFileNames(world, c.SourceDir)
-	if slices.Contains(asFiles, c.Preset) {
-		r.set(profile.PresetFiles.Variable, c.Preset, source)
-		return nil
-	}
-	known = slices.Concat(known, asFiles, slices.Collect(maps.Keys(profile.Presets)))
-	if len(known) == 0 {
+	ofCMake := file.ConfigureNames()
+	known := slices.Concat(ofCMake, slices.Collect(maps.Keys(profile.Presets)), profile.presetFileNames(world, c.SourceDir))
+	name, found := spelledAs(c.Preset, known)
+	selection, ofProfile := profile.Presets[name]
+	switch {
+	case len(known) == 0:
 		return request.Usagef("unknown preset %q: this project has none; define some in CMakePresets.json or %s", c.Preset, ProfileFile)
+	case !found:
+		return request.Unknown("preset", c.Preset, known)
+	case slices.Contains(ofCMake, name):
+		return r.applyCMakePreset(world, file, name, source)
+	case ofProfile:
+		r.setAll(selection.Set, source)
+	default:
+		r.set(profile.PresetFiles.Variable, name, source)
 	}
-	return request.Unknown("preset", c.Preset, known)
+	return nil
+}
+
+// spelledAs returns name if it is known, else the only known one that differs from it in letter case alone.
+func spelledAs(name string, known []string) (string, bool) {
+	alike := slices.DeleteFunc(distinct.Of(known), func(other string) bool { return !strings.EqualFold(other, name) })
+	if len(alike) == 1 {
+		return alike[0], true
+	}
+	return name, slices.Contains(alike, name)
 }
 
 func (r *Resolved) applyCMakePreset(world World, file *presets.File, name, source string) error {
