@@ -13,7 +13,7 @@ import (
 // askedMacros are expanded by the preprocessor rather than listed with -dM, which cl lacks.
 const askedMacros = `__GNUC__ __GNUC_MINOR__ __GNUC_PATCHLEVEL__ __clang__ __clang_major__ __clang_minor__ __clang_patchlevel__
 __apple_build_version__ __INTEL_LLVM_COMPILER _MSC_VER _MSC_FULL_VER _MSC_BUILD _MSVC_LANG
-__CUDACC_VER_MAJOR__ __CUDACC_VER_MINOR__ __CUDACC_VER_BUILD__ __STDC_VERSION__ __cplusplus __STRICT_ANSI__
+__STDC_VERSION__ __cplusplus __STRICT_ANSI__
 __SIZEOF_POINTER__ __BYTE_ORDER__ __ELF__ __ARMEL__ __ARMEB__ __x86_64__ __ILP32__
 __linux__ __MSYS__ __CYGWIN__ __MINGW32__ __APPLE__ _WIN32 _WIN64 __FreeBSD__ __NetBSD__ __OpenBSD__
 _M_ARM64EC _M_X64 _M_IX86 _M_ARM64 _M_ARM`

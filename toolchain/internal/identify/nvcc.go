@@ -31,6 +31,7 @@ func (s session) nvcc(query Query) *Compiler {
 	toolkit := &Toolkit{Runtime: "NONE"}
 	compiler := &Compiler{}
 	var dry, preprocessed, listed outcome
+	var version string
 	parallel.Do(
 		func() {
 			if dry = s.run(command, query.Flags, []string{"--dryrun", "main.cu", "-o", "main.out"}); dry.ok {
@@ -38,7 +39,8 @@ func (s session) nvcc(query Query) *Compiler {
 			}
 		},
 		func() { preprocessed = s.run(command, query.Flags, []string{"-E", "macros.cu"}) },
-		func() { listed = s.run(query.Command, []string{"--list-gpu-arch"}) })
+		func() { listed = s.run(query.Command, []string{"--list-gpu-arch"}) },
+		func() { version = s.nvccVersion(query) })
 	for word := range strings.FieldsSeq(listed.stdout) {
 		if number, ok := strings.CutPrefix(word, "compute_"); ok {
 			toolkit.Architectures = append(toolkit.Architectures, number)
@@ -48,8 +50,7 @@ func (s session) nvcc(query Query) *Compiler {
 
 	toolkit.HostID, toolkit.HostVersion = compiler.ID, compiler.Version
 	compiler.SimulateID, compiler.SimulateVersion = compiler.ID, majorMinor(compiler.Version)
-	compiler.ID, compiler.Frontend, compiler.CUDA = "NVIDIA", "", toolkit
-	compiler.Version = s.nvccVersion(query)
+	compiler.ID, compiler.Version, compiler.Frontend, compiler.CUDA = "NVIDIA", version, "", toolkit
 	compiler.LinkDirs = distinct.Of(slices.Concat(toolkit.LibraryDirs, compiler.LinkDirs))
 	compiler.Inputs = append(compiler.Inputs, path.Dir(query.Command[0])+"/nvcc.profile", s.lookPath(query.HostCompiler))
 	switch found := parseMacros(preprocessed.stdout); {

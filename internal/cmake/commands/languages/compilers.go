@@ -100,6 +100,18 @@ func identify(in *interp.Interp, candidates []*candidate) error {
 	return group.Wait()
 }
 
+// IdentifyWith says how an enabled language's compiler links when it is given
+// more flags. The result is shared and must not be changed.
+func IdentifyWith(in *interp.Interp, language string, flags []string) (*toolchain.Compiler, error) {
+	command, err := toolchain.Locate(scopeOf(in), language)
+	if err != nil {
+		return nil, err
+	}
+	query := toolchain.NewQuery(scopeOf(in), language, command)
+	query.Flags, query.NoLink = append(query.Flags, flags...), false
+	return in.Host.Identify(query)
+}
+
 // record sets the variables of a compiler and its tools, and returns them.
 func record(in *interp.Interp, found *candidate) (saved, error) {
 	language, prefix := found.language, "CMAKE_"+found.language+"_"

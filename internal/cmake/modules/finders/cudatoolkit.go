@@ -40,7 +40,7 @@ func usualCUDARoots(s *kit.Script) []string {
 
 // askNvcc has nvcc describe its own installation, which no layout rule gets right for every distribution.
 func askNvcc(s *kit.Script, nvcc string) cudaInstallation {
-	steps := s.Exec(nvcc, "--dryrun", "-x", "cu", "-E", "probe.cu").Stderr
+	steps := s.Describe(nvcc, "--dryrun", "-x", "cu", "-E", "probe.cu").Stderr
 	folders := func(setting, flag string) (list []string) {
 		for word := range strings.SplitSeq(kit.Capture(steps, `(?m)^#\$ `+setting+`=(.*)$`), `"`) {
 			if folder, ok := strings.CutPrefix(strings.TrimSpace(word), flag); ok && folder != "" {
@@ -51,10 +51,22 @@ func askNvcc(s *kit.Script, nvcc string) cudaInstallation {
 	}
 	return cudaInstallation{
 		root:        cmp.Or(append(folders("TOP", ""), path.Dir(path.Dir(nvcc)))...),
-		version:     kit.Capture(s.Exec(nvcc, "--version").Stdout, ` V([0-9]+\.[0-9]+\.[0-9]+)`),
+		version:     nvccVersion(s, nvcc, steps),
 		includes:    slices.Concat(folders("INCLUDES", "-I"), folders("SYSTEM_INCLUDES", "")),
 		libraryDirs: folders("LIBRARIES", "-L"),
 	}
+}
+
+// nvccVersion takes the version from the steps of a dry run. There are none without a host compiler.
+func nvccVersion(s *kit.Script, nvcc, steps string) string {
+	var parts []string
+	for _, part := range []string{"MAJOR", "MINOR", "BUILD"} {
+		parts = append(parts, kit.Capture(steps, `__CUDACC_VER_`+part+`__=([0-9]+)`))
+	}
+	if slices.Contains(parts, "") {
+		return kit.Capture(s.Describe(nvcc, "--version").Stdout, ` V([0-9]+\.[0-9]+\.[0-9]+)`)
+	}
+	return strings.Join(parts, ".")
 }
 
 func locateCUDAToolkit(s *kit.Script) cudaInstallation {

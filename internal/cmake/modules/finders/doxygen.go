@@ -29,7 +29,7 @@ func findDoxygen(s *kit.Script) {
 		s.ImportProgram("Doxygen::"+tool, program)
 	}
 	if doxygen := s.Found("DOXYGEN_EXECUTABLE"); doxygen != "" {
-		s.Set("DOXYGEN_VERSION", kit.Capture(s.Exec(doxygen, "--version").Stdout, `^(\S*)`))
+		s.Set("DOXYGEN_VERSION", kit.Capture(s.Describe(doxygen, "--version").Stdout, `^(\S*)`))
 	}
 	found := s.Conclude(kit.Verdict{
 		Name: "Doxygen", Required: []string{"DOXYGEN_EXECUTABLE"}, Version: s.Get("DOXYGEN_VERSION"), Components: true,

@@ -12,7 +12,7 @@ import (
 func findGettext(s *kit.Script) {
 	s.FindProgram("GETTEXT_MSGFMT_EXECUTABLE", "msgfmt")
 	if merge := s.FindProgram("GETTEXT_MSGMERGE_EXECUTABLE", "msgmerge"); merge != "" {
-		s.Set("GETTEXT_VERSION_STRING", kit.Capture(s.Exec(merge, "--version").Stdout, `\) ([0-9]\S*)`))
+		s.Set("GETTEXT_VERSION_STRING", kit.Capture(s.Describe(merge, "--version").Stdout, `\) ([0-9]\S*)`))
 	}
 	s.Conclude(kit.Verdict{
 		Name: "Gettext", Required: []string{"GETTEXT_MSGMERGE_EXECUTABLE", "GETTEXT_MSGFMT_EXECUTABLE"},

@@ -73,11 +73,11 @@ func askWrapper(s *kit.Script, wrapper string) (compile, link flagSet) {
 	if wrapper == "" {
 		return compile, link
 	}
-	if answer := s.Exec(wrapper, "-showme:compile"); answer.OK {
-		return sortFlags(value.SplitUnixCommand(answer.Stdout)), sortFlags(value.SplitUnixCommand(s.Exec(wrapper, "-showme:link").Stdout))
+	if answer := s.Describe(wrapper, "-showme:compile"); answer.OK {
+		return sortFlags(value.SplitUnixCommand(answer.Stdout)), sortFlags(value.SplitUnixCommand(s.Describe(wrapper, "-showme:link").Stdout))
 	}
 	// The MPICH family prints one whole command.
-	all := sortFlags(value.SplitUnixCommand(s.Exec(wrapper, "-show").Stdout))
+	all := sortFlags(value.SplitUnixCommand(s.Describe(wrapper, "-show").Stdout))
 	compile, link = flagSet{includeDirs: all.includeDirs}, flagSet{libraryDirs: all.libraryDirs, libraries: all.libraries}
 	for _, flag := range all.others {
 		if strings.HasPrefix(flag, "-D") || flag == "-pthread" || flag == "-fexceptions" {

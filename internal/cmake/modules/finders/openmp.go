@@ -5,16 +5,21 @@ import (
 	"slices"
 	"strings"
 
+	"ortbuild/internal/cmake/commands/languages"
 	"ortbuild/internal/cmake/modules/kit"
 	"ortbuild/internal/cmake/value"
 	"ortbuild/internal/distinct"
 )
 
+// openMPProgram spells the date of the specification into its own binary.
 const openMPProgram = `#include <omp.h>
 #ifndef _OPENMP
 #error the flag did not enable OpenMP
 #endif
-int main(void) { return omp_get_max_threads() < 1; }
+#define QUOTED(text) #text
+#define EXPANDED(macro) QUOTED(macro)
+static const char date[] = "<openmp " EXPANDED(_OPENMP) ">";
+int main(void) { return date[omp_get_max_threads()]; }
 `
 
 func findOpenMP(s *kit.Script) {
@@ -52,36 +57,42 @@ func openMPFlag(s *kit.Script, language string) string {
 	return "-fopenmp"
 }
 
-// askOpenMP returns the libraries that the flags add to a link, and the date of the specification.
-func askOpenMP(s *kit.Script, language string, flags []string) (link flagSet, date string) {
-	prefix := "CMAKE_" + language + "_"
-	if s.Get(prefix+"COMPILER_ID") == "MSVC" {
-		return link, "200203"
+// openMPRuntime returns the libraries that flags add to a link, and the folders that hold them.
+func openMPRuntime(s *kit.Script, language, flags string) flagSet {
+	switch {
+	case s.Get("CMAKE_"+language+"_COMPILER_ID") == "MSVC": // objects name the runtime themselves
+		return flagSet{}
+	case strings.HasPrefix(flags, "-Xclang"): // the driver does not know, so it adds no runtime
+		return flagSet{libraries: []string{"omp"}}
 	}
-	source := s.Project.BinaryDir + "/CMakeFiles/FindOpenMP/empty.c"
-	s.Write(source, "\n")
-	compiler := kit.Words(s.List(prefix+"COMPILER"), value.SplitUnixCommand(s.Get(prefix+"COMPILER_ARG1")+" "+s.Get(prefix+"FLAGS")), flags)
-	date = kit.Macro(s.Exec(compiler, "-dM", "-E", source).Stdout, "_OPENMP")
-	if flags[0] == "-Xclang" { // the driver does not know, so it adds no runtime
-		return flagSet{libraries: []string{"omp"}}, date
+	compiler, err := languages.IdentifyWith(s.Interp, language, strings.Fields(flags))
+	if s.Fail(err); err != nil {
+		return flagSet{}
 	}
-	steps := strings.Split(s.Exec(compiler, "-###", source).Stderr, "\n")
-	for _, step := range steps {
-		if set := sortFlags(value.SplitUnixCommand(step)); strings.HasPrefix(step, " ") && len(set.libraries) > 0 {
-			link = set
-		}
-	}
-	implicit := s.List(prefix + "IMPLICIT_LINK_LIBRARIES")
-	link.libraries = slices.DeleteFunc(distinct.Of(link.libraries), func(name string) bool {
-		return slices.Contains(implicit, name) || slices.Contains([]string{"c", "m", "gcc", "gcc_s", "stdc++"}, name)
+	anyway := kit.Words("c", "m", "gcc", "gcc_s", "stdc++", s.List("CMAKE_"+language+"_IMPLICIT_LINK_LIBRARIES"),
+		sortFlags(value.SplitUnixCommand(s.Get("CMAKE_EXE_LINKER_FLAGS"))).libraries)
+	added := slices.DeleteFunc(distinct.Of(compiler.LinkLibraries), func(name string) bool { return slices.Contains(anyway, name) })
+	return flagSet{libraries: added, libraryDirs: compiler.LinkDirs}
+}
+
+// tryOpenMP reports whether a program builds, and returns the date of the specification.
+func tryOpenMP(s *kit.Script, language, flags string) (date string, works bool) {
+	prefix := "OpenMP_" + language + "_"
+	result, err := languages.TrySource(s.Interp, languages.Source{
+		Language: language, Text: openMPProgram, KeepProduct: true,
+		Options: kit.Words("LINK_LIBRARIES", s.List(prefix+"LIBRARIES"),
+			"CMAKE_FLAGS", "-DCOMPILE_DEFINITIONS="+flags, "-DINCLUDE_DIRECTORIES="+s.Get(prefix+"INCLUDE_DIRS")),
 	})
-	return link, date
+	if s.Fail(err); err != nil {
+		return "", false
+	}
+	return kit.Capture(string(result.Product), `<openmp ([0-9]+)`), result.Built
 }
 
 func findOpenMPFor(s *kit.Script, language string) bool {
 	prefix := "OpenMP_" + language + "_"
 	flags := cmp.Or(s.Found(prefix+"FLAGS"), openMPFlag(s, language))
-	link, date := askOpenMP(s, language, strings.Fields(flags))
+	link := openMPRuntime(s, language, flags)
 	if s.Truthy(prefix + "LIB_NAMES") {
 		link.libraries = s.List(prefix + "LIB_NAMES")
 	}
@@ -97,10 +108,9 @@ func findOpenMPFor(s *kit.Script, language string) bool {
 	s.Set(prefix+"INCLUDE_DIRS", s.Found(prefix+"INCLUDE_DIR"))
 	s.SetList(prefix+"LIBRARIES", libraries)
 	names := value.Join(link.libraries)
-	if !builds(s, language, "OpenMP_COMPILE_RESULT_"+language, openMPProgram, map[string]string{
-		"FLAGS": flags, "LIBRARIES": s.Get(prefix + "LIBRARIES"), "INCLUDES": s.Get(prefix + "INCLUDE_DIRS"),
-	}) {
-		flags, names, date = "NOTFOUND", "NOTFOUND", ""
+	date, works := tryOpenMP(s, language, flags)
+	if !works {
+		flags, names = "NOTFOUND", "NOTFOUND"
 	}
 	s.SetCache(prefix+"FLAGS", flags, "STRING", language+" flags for OpenMP", true)
 	s.SetCache(prefix+"LIB_NAMES", names, "STRING", language+" libraries for OpenMP", true)

@@ -20,7 +20,7 @@ func findPkgConfig(s *kit.Script) {
 		s.SetCache("PKG_CONFIG_ARGN", value.Join(words[1:]), "STRING", "Arguments to supply to pkg-config", false)
 	}
 	if program := s.FindProgram("PKG_CONFIG_EXECUTABLE", "pkg-config pkgconf", "NAMES_PER_DIR"); program != "" {
-		s.Set("PKG_CONFIG_VERSION_STRING", pkgConfig{Script: s}.ask("--version").Stdout)
+		s.Set("PKG_CONFIG_VERSION_STRING", s.Describe(program, append(s.List("PKG_CONFIG_ARGN"), "--version")...).Stdout)
 	}
 	s.SetBool("PKG_CONFIG_FOUND", s.Conclude(kit.Verdict{
 		Name: "PkgConfig", Required: []string{"PKG_CONFIG_EXECUTABLE"}, Version: s.Get("PKG_CONFIG_VERSION_STRING"),

@@ -49,7 +49,7 @@ func (p program) find(s *kit.Script) {
 	}
 	version := ""
 	if file != "" && p.versionFlag != "" {
-		version = kit.Capture(s.Exec(file, p.versionFlag).Stdout, p.versionPattern)
+		version = kit.Capture(s.Describe(file, p.versionFlag).Stdout, p.versionPattern)
 		s.Set(p.versionVariable, version)
 	}
 	if p.target != "" {

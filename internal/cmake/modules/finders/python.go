@@ -2,14 +2,12 @@ package finders
 
 import (
 	"cmp"
-	"encoding/json"
 	"fmt"
 	"path"
 	"path/filepath"
 	"slices"
 	"strings"
 
-	"ortbuild/internal/cmake/interp"
 	"ortbuild/internal/cmake/modules/kit"
 	"ortbuild/internal/paths"
 )
@@ -23,43 +21,40 @@ type python struct {
 
 // pythonFacts is what an interpreter says of itself.
 type pythonFacts struct {
-	Executable                         string `json:"-"`
+	Executable                         string
 	Version, ID, Suffix, ABIFlags      string
 	Stdlib, Stdarch, Sitelib, Sitearch string
 	Include, Base, LibDir, ConfigDir   string
-	PointerSize                        int
+	PointerSize                        string
 }
 
-// describePython runs under Python 2.7 and 3.
-const describePython = `import json, struct, sys, sysconfig as c
-v = lambda name: c.get_config_var(name) or ""
+// describePython runs under Python 2.7 and 3. It writes a marker, since a site's
+// own start-up code may print, and then the facts, each ended by NUL. Importing
+// json would take longer than all the rest. -S and -I would change the answers.
+const describePython = `import sys
+sys.path[:] = filter(None, sys.path)  # not the working folder, which may be the project's
+import os, sysconfig as c
+v, p = lambda name: c.get_config_var(name) or "", c.get_paths()
 kind = "PyPy" if "PyPy" in sys.version else "Anaconda" if "Anaconda" in sys.version else "Python"
-print(json.dumps(dict(Version="%d.%d.%d" % sys.version_info[:3], ID=kind, Suffix=v("EXT_SUFFIX"),
-  ABIFlags=getattr(sys, "abiflags", ""), Stdlib=c.get_path("stdlib"), Stdarch=c.get_path("platstdlib"),
-  Sitelib=c.get_path("purelib"), Sitearch=c.get_path("platlib"), Include=v("INCLUDEPY") or c.get_path("include"),
-  Base=getattr(sys, "base_prefix", sys.prefix), LibDir=v("LIBDIR"), ConfigDir=v("LIBPL"), PointerSize=struct.calcsize("P"))))`
+os.write(1, getattr(os, "fsencode", str)("\0".join(["facts", "%d.%d.%d" % sys.version_info[:3], kind, v("EXT_SUFFIX"),
+  getattr(sys, "abiflags", ""), p["stdlib"], p["platstdlib"], p["purelib"], p["platlib"], v("INCLUDEPY") or p["include"],
+  getattr(sys, "base_prefix", sys.prefix), v("LIBDIR"), v("LIBPL"), "8" if sys.maxsize > 2**32 else "4", ""])))`
 
-// pythonAnswers keeps each interpreter's answer, nil for one that gave none: starting Python is slow.
-type pythonAnswers map[string]*pythonFacts
-
+// askPython returns nil for a program that is no working interpreter.
 func askPython(s *kit.Script, executable string) *pythonFacts {
-	answers := interp.State[pythonAnswers](s.Interp)
-	if facts, asked := (*answers)[executable]; asked {
-		return facts
-	}
-	facts := &pythonFacts{Executable: executable}
-	if json.Unmarshal([]byte(s.Exec(executable, "-c", describePython).Stdout), facts) != nil {
-		facts = nil
-	} else {
-		for _, folder := range []*string{&facts.Stdlib, &facts.Stdarch, &facts.Sitelib, &facts.Sitearch, &facts.Include, &facts.Base} {
-			*folder = filepath.ToSlash(*folder)
+	f := &pythonFacts{Executable: executable}
+	_, rest, _ := strings.Cut(s.Describe(executable, "-c", describePython).Stdout, "facts\x00")
+	for _, fact := range []*string{
+		&f.Version, &f.ID, &f.Suffix, &f.ABIFlags, &f.Stdlib, &f.Stdarch, &f.Sitelib, &f.Sitearch,
+		&f.Include, &f.Base, &f.LibDir, &f.ConfigDir, &f.PointerSize,
+	} {
+		text, after, ended := strings.Cut(rest, "\x00")
+		if !ended {
+			return nil
 		}
+		*fact, rest = filepath.ToSlash(text), after
 	}
-	if *answers == nil {
-		*answers = pythonAnswers{}
-	}
-	(*answers)[executable] = facts
-	return facts
+	return f
 }
 
 // pythonSeries returns the release series of a major version, newest first.
@@ -128,6 +123,11 @@ func (p python) suits(version string) bool {
 	return suitable && (p.major == "" || strings.HasPrefix(version, p.major+"."))
 }
 
+// rulesOut reports whether no release of a series can suit, so that its interpreter need not be started.
+func (p python) rulesOut(series string) bool {
+	return series != majorMinor(p.Get(p.name("FIND_VERSION"))) && !p.suits(series+".0")
+}
+
 // interpreter returns the one that was named, else the first that suits the request, or nil.
 func (p python) interpreter(forLinking bool) *pythonFacts {
 	if given := p.Get(p.name("EXECUTABLE")); paths.IsAbs(given) {
@@ -139,7 +139,7 @@ func (p python) interpreter(forLinking bool) *pythonFacts {
 		facts := askPython(s, args[1])
 		size := s.Get("CMAKE_SIZEOF_VOID_P")
 		if facts != nil && p.suits(facts.Version) &&
-			(!forLinking || size == "" || s.Truthy("CMAKE_CROSSCOMPILING") || size == fmt.Sprint(facts.PointerSize)) {
+			(!forLinking || size == "" || s.Truthy("CMAKE_CROSSCOMPILING") || size == facts.PointerSize) {
 			chosen = facts
 		}
 		s.SetBool(args[0], chosen != nil)
@@ -156,7 +156,7 @@ func (p python) interpreter(forLinking bool) *pythonFacts {
 		if p.major != "" && p.major != major {
 			continue
 		}
-		versioned, plain := kit.Each("python", pythonSeries(major)), []string{"python" + major, "python"}
+		versioned, plain := kit.Each("python", slices.DeleteFunc(pythonSeries(major), p.rulesOut)), []string{"python" + major, "python"}
 		names := slices.Concat(versioned, plain)
 		if p.Get(p.name("FIND_UNVERSIONED_NAMES")) == "FIRST" {
 			names = slices.Concat(plain, versioned)

@@ -32,8 +32,9 @@ func usualHomes(s *kit.Script) []string {
 }
 
 func findJava(s *kit.Script) {
+	usual := usualHomes(s)
 	for _, tool := range []string{"java", "jar", "javac", "javah", "javadoc", "idlj", "jarsigner"} {
-		s.FindProgram("Java_"+strings.ToUpper(tool)+"_EXECUTABLE", tool, "HINTS", namedHome(s), "PATHS", usualHomes(s), "PATH_SUFFIXES", "bin")
+		s.FindProgram("Java_"+strings.ToUpper(tool)+"_EXECUTABLE", tool, "HINTS", namedHome(s), "PATHS", usual, "PATH_SUFFIXES", "bin")
 	}
 	for old, tool := range map[string]string{"RUNTIME": "JAVA", "ARCHIVE": "JAR", "COMPILE": "JAVAC"} {
 		s.Set("JAVA_"+old, s.Get("Java_"+tool+"_EXECUTABLE"))
@@ -75,7 +76,7 @@ func javaVersion(s *kit.Script, java string) string {
 	if version := kit.Capture(release, `(?m)^JAVA_VERSION="([^"]+)"`); version != "" {
 		return version
 	}
-	return kit.Capture(s.Exec(java, "-version").Stderr, `version "([^"]+)"`)
+	return kit.Capture(s.Describe(java, "-version").Stderr, `version "([^"]+)"`)
 }
 
 // jniHomes returns the JDKs to look in: the one named, javac's own, then the usual ones.

@@ -4,7 +4,6 @@
 package kit
 
 import (
-	"bytes"
 	"fmt"
 	"path/filepath"
 	"regexp"
@@ -13,7 +12,6 @@ import (
 	"ortbuild/internal/cmake/interp"
 	"ortbuild/internal/cmake/value"
 	"ortbuild/internal/paths"
-	"ortbuild/internal/proc"
 )
 
 // Script is a run of module code. After its first failure it runs no further
@@ -173,30 +171,9 @@ func (s *Script) Read(path string) string {
 
 // Write gives a file that content, and leaves it untouched if it has it already.
 func (s *Script) Write(path, content string) {
-	if s.err == nil && (!s.Exists(path) || s.Read(path) != content) {
+	if s.err == nil {
 		s.err = s.Host.WriteFile(path, []byte(content), 0)
 	}
-}
-
-// Output is what a program printed, without the space around it.
-type Output struct {
-	Stdout, Stderr string
-	OK             bool // it started, and ended with status 0
-}
-
-// Exec runs a program that only reports something. One that fails is no error.
-func (s *Script) Exec(args ...any) Output { return s.ExecWith(nil, args...) }
-
-// ExecWith is Exec with more environment variables, each NAME=VALUE.
-func (s *Script) ExecWith(env []string, args ...any) Output {
-	if s.err != nil {
-		return Output{}
-	}
-	var stdout, stderr bytes.Buffer
-	spec := proc.Spec{Args: Words(args...), Dir: s.Project.BinaryDir, Env: env, Stdout: &stdout, Stderr: &stderr}
-	exits, err := s.Host.Run([]proc.Spec{spec}, 0)
-	s.Fail(s.Context().Err())
-	return Output{strings.TrimSpace(stdout.String()), strings.TrimSpace(stderr.String()), err == nil && exits[0].Code == 0}
 }
 
 // Capture returns the first group of the first match of a Go pattern in text, or "".
