@@ -1,6 +1,7 @@
 package finders
 
 import (
+	"cmp"
 	"fmt"
 	"path"
 	"strconv"
@@ -12,7 +13,7 @@ import (
 
 // findBoost prefers the config file that Boost has installed since 1.70.
 func findBoost(s *kit.Script) {
-	if root := s.Get("BOOST_ROOT") + s.Env("BOOST_ROOT"); root != "" && !s.Defined("Boost_ROOT") {
+	if root := cmp.Or(s.Get("BOOST_ROOT"), s.Env("BOOST_ROOT")); root != "" && !s.Defined("Boost_ROOT") {
 		s.Set("Boost_ROOT", root)
 	}
 	if !s.Truthy("Boost_NO_BOOST_CMAKE") && fromConfig(s, "Boost") {

@@ -1,6 +1,7 @@
 package finders
 
 import (
+	"cmp"
 	"path"
 	"strings"
 
@@ -14,7 +15,8 @@ func findCUDA(s *kit.Script) {
 	if root := s.Found("CUDA_TOOLKIT_ROOT_DIR"); root != "" {
 		places = []string{"PATHS", root, "NO_DEFAULT_PATH"}
 	} else {
-		places = kit.Words("HINTS", path.Dir(s.Get("CMAKE_CUDA_COMPILER")), "ENV", "CUDA_TOOLKIT_ROOT", "ENV", "CUDA_PATH", "ENV", "CUDA_BIN_PATH",
+		beside, _ := path.Split(s.Found("CMAKE_CUDA_COMPILER"))
+		places = kit.Words("HINTS", beside, "ENV", "CUDA_TOOLKIT_ROOT", "ENV", "CUDA_PATH", "ENV", "CUDA_BIN_PATH",
 			"PATHS", usualCUDARoots(s))
 	}
 	if given := s.Env("CUDA_NVCC_EXECUTABLE"); given != "" {
@@ -55,10 +57,7 @@ func declareCUDAOptions(s *kit.Script) {
 		}
 	}
 	if !s.Defined("CUDA_HOST_COMPILER") {
-		host := s.Env("CUDAHOSTCXX")
-		if host == "" {
-			host = s.Get("CMAKE_C_COMPILER")
-		}
+		host := cmp.Or(s.Env("CUDAHOSTCXX"), s.Get("CMAKE_C_COMPILER"))
 		s.SetCache("CUDA_HOST_COMPILER", host, "FILEPATH", "The compiler that nvcc uses for host code", false)
 	}
 }

@@ -1,10 +1,10 @@
 package finders
 
 import (
+	"slices"
 	"strings"
 
 	"ortbuild/internal/cmake/modules/kit"
-	"ortbuild/internal/cmake/value"
 )
 
 // simpleLibraries returns the packages that are one header and one library.
@@ -16,7 +16,8 @@ func simpleLibraries() []library {
 		},
 		{
 			name: "BZip2", prefix: "BZIP2", target: "BZip2::BZip2", header: "bzlib.h",
-			files: "bz2 bzip2 libbz2 libbzip2", debugFiles: "bz2d bzip2d libbz2d libbzip2d", finish: finishBZip2,
+			files: "bz2 bzip2 libbz2 libbzip2", debugFiles: "bz2d bzip2d libbz2d libbzip2d",
+			versionPattern: `libbzip2 version ([0-9.]+)`, versionVariables: "VERSION VERSION_STRING", finish: finishBZip2,
 		},
 		{
 			name: "Cups", prefix: "CUPS", target: "Cups::Cups", header: "cups/cups.h", files: "cups", language: "C",
@@ -130,10 +131,7 @@ func finishGSL(s *kit.Script, target *kit.Imported) {
 	}
 }
 
-func finishBZip2(s *kit.Script, target *kit.Imported) {
-	version := kit.Capture(s.Read(target.Includes+"/bzlib.h"), `libbzip2 version ([0-9.]+)`)
-	s.Set("BZIP2_VERSION", version)
-	s.Set("BZIP2_VERSION_STRING", version)
+func finishBZip2(s *kit.Script, _ *kit.Imported) {
 	hasFunction(s, "BZIP2_NEED_PREFIX", "BZ2_bzCompressInit", s.Get("BZIP2_LIBRARIES"))
 }
 
@@ -167,15 +165,17 @@ func findPNG(s *kit.Script) {
 }
 
 func findTIFF(s *kit.Script) {
+	wrapper := ""
+	if slices.Contains(s.List("TIFF_FIND_COMPONENTS"), "CXX") {
+		wrapper = s.FindLibrary("TIFFXX_LIBRARY", "tiffxx")
+		s.SetBool("TIFF_CXX_FOUND", wrapper != "")
+	}
 	library{
-		name: "TIFF", target: "TIFF::TIFF", header: "tiff.h", language: "C",
+		name: "TIFF", target: "TIFF::TIFF", header: "tiff.h", language: "C", hasComponents: true,
 		files: "tiff libtiff tiff3 libtiff3", debugFiles: "tiffd libtiffd", versionHeader: "tiffvers.h",
-		versionMacros: `TIFFLIB_VERSION_STR\s+"LIBTIFF,\sVersion`, versionVariables: "VERSION_STRING",
+		versionPattern: `"LIBTIFF, Version ([0-9.]+)`, versionVariables: "VERSION_STRING",
 		finish: func(s *kit.Script, target *kit.Imported) {
-			s.Set("TIFF_VERSION_STRING", kit.Capture(s.Get("TIFF_VERSION_STRING"), `^([0-9.]*)`))
-			if strings.Contains(s.Get("TIFF_FIND_COMPONENTS"), "CXX") {
-				wrapper := s.FindLibrary("TIFFXX_LIBRARY", "tiffxx")
-				s.SetBool("TIFF_CXX_FOUND", wrapper != "")
+			if wrapper != "" {
 				s.SetList("TIFF_LIBRARIES", s.Get("TIFF_LIBRARIES"), wrapper)
 				s.Import(kit.Imported{Name: "TIFF::CXX", Location: wrapper, Includes: target.Includes, Links: "TIFF::TIFF"})
 			}
@@ -193,12 +193,12 @@ func findCURL(s *kit.Script) {
 		return
 	}
 	if components := s.List("CURL_FIND_COMPONENTS"); len(components) > 0 {
-		supported := ""
+		var supported []string
 		if config := s.FindProgram("CURL_CONFIG_EXECUTABLE", "curl-config"); config != "" {
-			supported = value.Join(strings.Fields(s.Exec(config, "--features", "--protocols").Stdout))
+			supported = strings.Fields(s.Describe(config, "--features", "--protocols").Stdout)
 		}
 		for _, component := range components {
-			s.SetBool("CURL_"+component+"_FOUND", strings.Contains(";"+supported+";", ";"+component+";"))
+			s.SetBool("CURL_"+component+"_FOUND", slices.Contains(supported, component))
 		}
 	}
 	library{

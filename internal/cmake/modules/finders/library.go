@@ -24,6 +24,7 @@ type library struct {
 
 	versionHeader    string // when it is not header
 	versionMacros    string // whose values, joined by dots, are the version
+	versionPattern   string // in place of versionMacros: its first group is the version
 	versionVariables string // endings, after <prefix>_
 
 	// finish runs after a successful search and before the target is declared.
@@ -48,6 +49,9 @@ func (l library) find(s *kit.Script) {
 		}
 	})
 	version := headerVersion(s, include, cmp.Or(l.versionHeader, l.header), l.versionMacros)
+	if l.versionPattern != "" && include != "" {
+		version = kit.Capture(s.Read(include+"/"+cmp.Or(l.versionHeader, l.header)), l.versionPattern)
+	}
 	if version != "" {
 		for ending := range strings.FieldsSeq(l.versionVariables) {
 			s.Set(prefix+ending, version)
@@ -62,9 +66,7 @@ func (l library) find(s *kit.Script) {
 	if l.finish != nil {
 		l.finish(s, &target)
 	}
-	if l.target != "" {
-		s.Import(target)
-	}
+	s.Import(target)
 }
 
 // headerVersion joins the values of macros from the first of the headers that defines them all.
