@@ -192,14 +192,7 @@ func readEntries(path string) ([]*Entry, error) {
 	return list.Dependencies, nil
 }
 
-// Load returns the dependencies of the last configure in buildDir, and those
-// that its nested builds have reported.
-func Load(buildDir string) ([]*Entry, error) {
-	entries, err := LoadOwn(buildDir)
-	return WithNested(entries, buildDir), err
-}
-
-// LoadOwn is Load without the nested builds.
+// LoadOwn returns the dependencies of the last configure in buildDir, without those of its nested builds.
 func LoadOwn(buildDir string) ([]*Entry, error) { return readEntries(listPath(buildDir)) }
 
 // WithNested adds to a configuration's own entries those that its nested builds have reported.

@@ -356,7 +356,7 @@ func within(path, dir string) bool {
 	return dir != "" && err == nil && filepath.IsLocal(relative)
 }
 
-// Finish saves the list of dependencies for Load and for the next run. Call it
+// Finish saves the list of dependencies for LoadOwn and for the next run. Call it
 // when the interpreter has ended, with or without an error.
 func (s *Session) Finish(succeeded bool) error {
 	if succeeded && !s.nested {

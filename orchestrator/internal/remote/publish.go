@@ -71,9 +71,7 @@ func (c *Client) enqueue(e *entry) {
 		u.publishers++
 		go func() {
 			for entries := u.take(); len(entries) > 0; entries = u.take() {
-				if c.cache.ready(c.cache.life) && c.Uploading() {
-					c.cache.publish(c.cache.life, entries)
-				}
+				c.cache.publish(c.cache.life, entries)
 			}
 		}()
 	}
@@ -110,7 +108,10 @@ func (c *Client) Flush(ctx context.Context) {
 
 // publish sends the blobs first, so that no reader finds a result without them.
 func (s *server) publish(ctx context.Context, entries []*entry) {
-	defer diag.RecoverTo(s.broke)
+	defer diag.RecoverTo(s.broke) // here, so that the publisher lives to empty the queue that Flush waits for
+	if !s.ready(ctx) || !s.Uploading() {
+		return
+	}
 	each := func(work func(i int, e *entry) error) {
 		parallel.For(len(entries), callsAtOnce, func(i int) bool {
 			s.uploadFailed(work(i, entries[i]))

@@ -122,6 +122,9 @@ else()
 endif()
 `
 
+// discoveryCounts numbers the calls for each target, whose files must not collide.
+type discoveryCounts map[string]int
+
 // discoverTests arranges that the program is asked for its tests whenever
 // they are to be run, in either DISCOVERY_MODE: the list is then never stale.
 func discoverTests(call *interp.Call) error {
@@ -133,9 +136,9 @@ func discoverTests(call *interp.Call) error {
 		return call.Errorf("DISCOVERY_MODE is POST_BUILD or PRE_TEST, not %s", mode)
 	}
 	target := call.Dir().FindTarget(name)
-	counts := interp.State[map[string]int](call.Interp)
+	counts := interp.State[discoveryCounts](call.Interp)
 	if *counts == nil {
-		*counts = map[string]int{}
+		*counts = discoveryCounts{}
 	}
 	(*counts)[name]++
 	base := call.BinaryPath(fmt.Sprintf("%s[%d]", value.CIdentifier(name), (*counts)[name]))

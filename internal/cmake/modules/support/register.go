@@ -9,23 +9,22 @@ import (
 // Register adds this package's part to a library.
 func Register(lib *interp.Library) {
 	for name, body := range map[string]func(*kit.Script){
-		"AddFileDependencies":            fileDependenciesModule("add_file_dependencies"),
-		"CMakeDependentOption":           dependentOptionModule,
-		"CMakeFindDependencyMacro":       findDependencyModule,
-		"CMakePackageConfigHelpers":      packageConfigModule,
-		"CMakeParseArguments":            func(*kit.Script) {}, // its one command is built in
-		"CMakePrintHelpers":              printHelpersModule,
-		"CMakePrintSystemInformation":    systemInformationModule,
-		"FeatureSummary":                 featureSummaryModule,
-		"FindPackageHandleStandardArgs":  standardArgsModule,
-		"FindPackageMessage":             findPackageMessageModule,
-		"GNUInstallDirs":                 installDirsModule,
-		"GenerateExportHeader":           exportHeaderModule,
-		"InstallRequiredSystemLibraries": systemLibrariesModule,
-		"MacroAddFileDependencies":       fileDependenciesModule("macro_add_file_dependencies"),
-		"ProcessorCount":                 processorCountModule,
-		"SelectLibraryConfigurations":    selectConfigurationsModule,
-		"WriteBasicConfigVersionFile":    versionFileModule,
+		"AddFileDependencies":           fileDependenciesModule("add_file_dependencies"),
+		"CMakeDependentOption":          dependentOptionModule,
+		"CMakeFindDependencyMacro":      findDependencyModule,
+		"CMakePackageConfigHelpers":     packageConfigModule,
+		"CMakeParseArguments":           func(*kit.Script) {}, // its one command is built in
+		"CMakePrintHelpers":             printHelpersModule,
+		"CMakePrintSystemInformation":   systemInformationModule,
+		"FeatureSummary":                featureSummaryModule,
+		"FindPackageHandleStandardArgs": standardArgsModule,
+		"FindPackageMessage":            findPackageMessageModule,
+		"GNUInstallDirs":                installDirsModule,
+		"GenerateExportHeader":          exportHeaderModule,
+		"MacroAddFileDependencies":      fileDependenciesModule("macro_add_file_dependencies"),
+		"ProcessorCount":                processorCountModule,
+		"SelectLibraryConfigurations":   selectConfigurationsModule,
+		"WriteBasicConfigVersionFile":   versionFileModule,
 	} {
 		lib.Modules[name] = kit.Module(body)
 	}
