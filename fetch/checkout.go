@@ -35,7 +35,7 @@ func (f *Fetcher) checkout(ctx context.Context, name string, spec source.Spec) (
 		identity.Commit = "" // an abbreviation is the same tree with and without a lock
 	}
 	description, _ := json.Marshal(identity)
-	tree, err := f.shelf.ensureTree(ctx, key("git", string(description)), func(dir string) (made label, err error) {
+	tree, err := f.shelf.ensureTree(ctx, key("git", string(description)), func(dir string) (made Tree, err error) {
 		made.Dir = dir
 		made.Commit, made.Submodules, err = f.clone(ctx, name, dir, &want, spec.Access)
 		return made, err

@@ -45,17 +45,27 @@ func baseName(address string) string {
 	return path.Base(filepath.ToSlash(address))
 }
 
-// knownSum returns the SHA-256 that spec stood for when it was last fetched.
-func (f *Fetcher) knownSum(spec source.Spec) (sum string, ok bool) {
-	ok = !isLocal(spec) && f.shelf.recall(fileKey(spec), &sum)
-	return sum, ok
+// knownSum returns the SHA-256 that a remote spec stood for when it was last fetched, or "".
+func (f *Fetcher) knownSum(spec source.Spec) (sum string) {
+	if isLocal(spec) || !f.shelf.recall(fileKey(spec), &sum) {
+		return ""
+	}
+	return sum
 }
+
+var errNoSource = errors.New("neither a URL nor a repository is given")
 
 // file returns spec's file; with reuse, the one fetched before if it is still intact.
 func (f *Fetcher) file(ctx context.Context, name string, spec source.Spec, reuse bool) (File, error) {
+	if len(spec.URLs) == 0 {
+		return File{}, errNoSource
+	}
 	stored := func() (File, bool) {
-		sum, ok := f.knownSum(spec)
-		if !reuse || !ok || !f.shelf.intact(files, sum) {
+		if !reuse {
+			return File{}, false
+		}
+		sum := f.knownSum(spec)
+		if sum == "" || !f.shelf.intact(files, sum) {
 			return File{}, false
 		}
 		store.Touch(f.shelf.path(files, sum))
@@ -87,7 +97,10 @@ func (f *Fetcher) file(ctx context.Context, name string, spec source.Spec, reuse
 	// Locking an address turns it into a SHA-256, which must find the same file.
 	pinned := spec
 	pinned.Hash = source.Hash{Algorithm: "SHA256", Hex: file.SHA256}
-	return file, errors.Join(f.shelf.remember(fileKey(pinned), file.SHA256), f.shelf.remember(fileKey(spec), file.SHA256))
+	if pinned.Hash != spec.Hash {
+		err = f.shelf.remember(fileKey(pinned), file.SHA256)
+	}
+	return file, errors.Join(err, f.shelf.remember(fileKey(spec), file.SHA256))
 }
 
 func (f *Fetcher) download(ctx context.Context, name string, at place, spec source.Spec) (file File, err error) {

@@ -54,18 +54,18 @@ func mirrorNames(address string, repository bool) []string {
 	return found
 }
 
-// places lists where to look for any of addresses, in order, and the mirror's
-// places for them that are ruled out from the start.
-func (f *Fetcher) places(addresses []string, access source.Access, repository bool) (usable []place, absent []string) {
+// mirrorPlaces lists where the mirror may hold any of addresses, in order, and
+// the places in a mirror folder that turn out to be empty.
+func (f *Fetcher) mirrorPlaces(addresses []string, access source.Access, repository bool) (usable []place, absent []string) {
+	if f.options.Mirror == "" {
+		return nil, nil
+	}
 	mirrorDir, mirrorIsDir := source.LocalPath(f.options.Mirror)
 	// The mirror gets none of the origin's credentials.
 	mirrorAccess := access
 	mirrorAccess.User, mirrorAccess.Password, mirrorAccess.Headers, mirrorAccess.GitConfig = "", "", nil, nil
 	for _, address := range addresses {
 		for i, name := range mirrorNames(address, repository) {
-			if f.options.Mirror == "" {
-				break
-			}
 			candidate, available := strings.TrimRight(f.options.Mirror, "/")+"/"+(&url.URL{Path: "/" + name}).EscapedPath()[1:], !f.options.Offline
 			if mirrorIsDir {
 				candidate = filepath.Join(mirrorDir, name)
@@ -79,17 +79,17 @@ func (f *Fetcher) places(addresses []string, access source.Access, repository bo
 			}
 		}
 	}
+	return usable, absent
+}
+
+// search calls get for the mirror and then for each of addresses, until one succeeds.
+func (f *Fetcher) search(ctx context.Context, addresses []string, access source.Access, repository bool, get func(place) error) error {
+	usable, absent := f.mirrorPlaces(addresses, access, repository)
 	for _, address := range addresses {
 		if _, local := source.LocalPath(address); local || !f.options.Offline {
 			usable = append(usable, place{address, access, false})
 		}
 	}
-	return usable, absent
-}
-
-// search calls get for each place of addresses until one succeeds.
-func (f *Fetcher) search(ctx context.Context, addresses []string, access source.Access, repository bool, get func(place) error) error {
-	usable, absent := f.places(addresses, access, repository)
 	if len(usable) == 0 {
 		looked := append([]string{"the store " + f.options.StoreDir}, absent...)
 		return &source.OfflineError{URL: source.Redact(addresses[0]), Looked: looked}
@@ -122,7 +122,7 @@ func (f *Fetcher) Vendor(ctx context.Context, name string, spec source.Spec, dir
 	if spec.Git != nil {
 		return f.vendorCheckout(ctx, name, spec, dir)
 	}
-	mirrored := mirrorNames(spec.URLs[0], false)
+	mirrored := mirrorNames(spec.Location(), false)
 	if mirrored == nil {
 		return nil, nil
 	}

@@ -3,7 +3,6 @@ package fetch
 import (
 	"context"
 	"encoding/json"
-	"errors"
 	"os"
 	"path/filepath"
 	"strings"
@@ -97,33 +96,41 @@ type label struct {
 	Shape string `json:"shape"`
 }
 
-func (s shelf) findTree(id string) (label, bool) {
-	entry := s.path(trees, id)
-	found := label{Tree: Tree{Dir: filepath.ToSlash(filepath.Join(entry, "src")), ID: id}}
-	data, err := os.ReadFile(filepath.Join(entry, "label.json"))
-	if err != nil || json.Unmarshal(data, &found) != nil {
-		return label{}, false
+// located returns tree with the name and the folder that it has in the store.
+func (s shelf) located(tree Tree, id string) Tree {
+	tree.ID, tree.Dir = id, filepath.ToSlash(filepath.Join(s.path(trees, id), "src"))
+	return tree
+}
+
+func (s shelf) readLabel(id string) (found label, ok bool) {
+	data, err := os.ReadFile(filepath.Join(s.path(trees, id), "label.json"))
+	ok = err == nil && json.Unmarshal(data, &found) == nil
+	found.Tree = s.located(found.Tree, id)
+	return found, ok
+}
+
+func (s shelf) findTree(id string) (Tree, bool) {
+	found, ok := s.readLabel(id)
+	if _, err := os.Stat(found.Dir); !ok || err != nil {
+		return Tree{}, false
 	}
-	if _, err := os.Stat(found.Dir); err != nil {
-		return label{}, false
-	}
-	store.Touch(entry)
-	return found, true
+	store.Touch(s.path(trees, id))
+	return found.Tree, true
 }
 
 // ensureTree returns a stored tree, after having fill make it if need be. fill
-// gets an empty folder, and sets the label's Dir to the tree: that folder or one in it.
-func (s shelf) ensureTree(ctx context.Context, id string, fill func(dir string) (label, error)) (Tree, error) {
-	if found, ok := s.findTree(id); ok {
-		return found.Tree, nil
+// gets an empty folder, and returns a tree whose Dir is that folder or one in it.
+func (s shelf) ensureTree(ctx context.Context, id string, fill func(dir string) (Tree, error)) (Tree, error) {
+	if tree, ok := s.findTree(id); ok {
+		return tree, nil
 	}
 	unlock, err := s.lock(ctx, id)
 	if err != nil {
 		return Tree{}, err
 	}
 	defer unlock()
-	if found, ok := s.findTree(id); ok {
-		return found.Tree, nil
+	if tree, ok := s.findTree(id); ok {
+		return tree, nil
 	}
 	work, err := s.workspace(id)
 	if err != nil {
@@ -145,20 +152,16 @@ func (s shelf) ensureTree(ctx context.Context, id string, fill func(dir string) 
 	if _, err := s.place(entry, trees, id); err != nil {
 		return Tree{}, err
 	}
-	if found, ok := s.findTree(id); ok {
-		return found.Tree, nil
-	}
-	return Tree{}, errors.New("the store lost " + s.path(trees, id) + " as it was made")
+	return s.located(made, id), nil
 }
 
 // seal makes entry from a finished tree and its label.
-func seal(made label, entry string) error {
+func seal(made Tree, entry string) error {
 	shape, err := filetree.Shape(made.Dir)
 	if err != nil {
 		return err
 	}
-	made.Shape = shape.String()
-	data, err := json.Marshal(made)
+	data, err := json.Marshal(label{made, shape.String()})
 	if err != nil {
 		return err
 	}
@@ -196,11 +199,10 @@ func (s shelf) intact(kind, name string) bool {
 		sum, _, err := digest.File(s.path(files, name))
 		return err == nil && sum.String() == name
 	}
-	var found label
-	data, err := os.ReadFile(filepath.Join(s.path(trees, name), "label.json"))
-	if err != nil || json.Unmarshal(data, &found) != nil {
+	found, ok := s.readLabel(name)
+	if !ok {
 		return false
 	}
-	shape, err := filetree.Shape(filepath.Join(s.path(trees, name), "src"))
+	shape, err := filetree.Shape(found.Dir)
 	return err == nil && shape.String() == found.Shape
 }

@@ -13,33 +13,36 @@ import (
 	"ortbuild/internal/source"
 )
 
-// unpacked returns the tree of a spec that has URLs.
+// unpacked returns the tree of a spec that has URLs. Once that is stored, it no longer needs the archive.
 func (f *Fetcher) unpacked(ctx context.Context, name string, spec source.Spec) (Tree, error) {
 	if len(spec.URLs) == 0 {
-		return Tree{}, errors.New("neither a URL nor a repository is given")
+		return Tree{}, errNoSource
 	}
 	treeKey := func(sum string) string {
 		return key("archive", sum, spec.FileName, strconv.FormatBool(spec.ArchiveTimes))
 	}
 	reuse := !spec.Hash.IsZero() || !f.options.Refresh || f.options.Offline
-	sum, known := f.knownSum(spec)
+	sum := ""
 	if local, isLocal := source.LocalPath(spec.URLs[0]); isLocal {
 		if info, err := os.Stat(local); err == nil && info.IsDir() {
 			return f.copied(ctx, local)
 		}
-		present, actual, err := hashFile(local, spec.Hash.Algorithm)
-		sum, known, reuse = present, err == nil && actual == spec.Hash, true
+		if present, actual, err := hashFile(local, spec.Hash.Algorithm); err == nil && actual == spec.Hash {
+			sum = present
+		}
+	} else if reuse {
+		sum = f.knownSum(spec)
 	}
-	if known && reuse {
-		if found, ok := f.shelf.findTree(treeKey(sum)); ok {
-			return found.Tree, nil
+	if sum != "" {
+		if tree, ok := f.shelf.findTree(treeKey(sum)); ok {
+			return tree, nil
 		}
 	}
 	file, err := f.file(ctx, name, spec, reuse)
 	if err != nil {
 		return Tree{}, err
 	}
-	return f.shelf.ensureTree(ctx, treeKey(file.SHA256), func(dir string) (made label, err error) {
+	return f.shelf.ensureTree(ctx, treeKey(file.SHA256), func(dir string) (made Tree, err error) {
 		made.Dir, made.SHA256 = dir, file.SHA256
 		if spec.FileName != "" {
 			return made, filetree.CopyFile(file.Path, filepath.Join(dir, filepath.Base(spec.FileName)), 0o666)
@@ -61,24 +64,24 @@ func (f *Fetcher) copied(ctx context.Context, local string) (Tree, error) {
 	if err != nil {
 		return Tree{}, err
 	}
-	return f.shelf.ensureTree(ctx, key("folder", content.String()), func(dir string) (label, error) {
+	return f.shelf.ensureTree(ctx, key("folder", content.String()), func(dir string) (Tree, error) {
 		if err := filetree.Copy(ctx, local, dir); err != nil {
-			return label{}, err
+			return Tree{}, err
 		}
 		if copied, err := filetree.Content(dir); err != nil || copied != content {
-			return label{}, errors.Join(err, fmt.Errorf("%s changed while it was copied", local))
+			return Tree{}, errors.Join(err, fmt.Errorf("%s changed while it was copied", local))
 		}
-		return label{Tree: Tree{Dir: dir}}, nil
+		return Tree{Dir: dir}, nil
 	})
 }
 
 // Derive returns what change makes of a copy of base. It runs at most once per
 // machine for each base and recipe, so recipe must name all that its result depends on.
 func (f *Fetcher) Derive(ctx context.Context, base Tree, recipe string, change func(dir string) error) (Tree, error) {
-	return f.shelf.ensureTree(ctx, key("derived", base.ID, recipe), func(dir string) (label, error) {
+	return f.shelf.ensureTree(ctx, key("derived", base.ID, recipe), func(dir string) (Tree, error) {
 		if err := filetree.Copy(ctx, base.Dir, dir); err != nil {
-			return label{}, err
+			return Tree{}, err
 		}
-		return label{Tree: Tree{Dir: dir, SHA256: base.SHA256, Commit: base.Commit}}, change(filepath.ToSlash(dir))
+		return Tree{Dir: dir, SHA256: base.SHA256, Commit: base.Commit}, change(filepath.ToSlash(dir))
 	})
 }

@@ -97,15 +97,23 @@ func CAFile(access source.Access, env []string) string {
 	return cmp.Or(access.CAFile, proc.Getenv(env, "CURL_CA_BUNDLE"), proc.Getenv(env, "SSL_CERT_FILE"))
 }
 
-func readNetrc(access source.Access, env []string) (*netrc.Netrc, error) {
-	home := filepath.Join(proc.Getenv(env, "HOME"), ".netrc")
+// ownNetrc returns the user's netrc file, or "" for a user without a home.
+func ownNetrc(env []string) string {
+	home, name := proc.Getenv(env, "HOME"), ".netrc"
 	if runtime.GOOS == "windows" {
-		home = filepath.Join(proc.Getenv(env, "USERPROFILE"), "_netrc")
+		home, name = proc.Getenv(env, "USERPROFILE"), "_netrc"
 	}
+	if home == "" {
+		return ""
+	}
+	return filepath.Join(home, name)
+}
+
+func readNetrc(access source.Access, env []string) (*netrc.Netrc, error) {
 	if access.Netrc == "IGNORED" {
 		return nil, nil
 	}
-	file := cmp.Or(access.NetrcFile, proc.Getenv(env, "NETRC"), home)
+	file := cmp.Or(access.NetrcFile, proc.Getenv(env, "NETRC"), ownNetrc(env))
 	logins, err := netrc.ParseFile(file)
 	switch {
 	case err == nil:
@@ -113,7 +121,7 @@ func readNetrc(access source.Access, env []string) (*netrc.Netrc, error) {
 	case access.Netrc != "REQUIRED":
 		return nil, nil
 	case errors.Is(err, fs.ErrNotExist):
-		return nil, &failure{code: source.CodeNoFile, reason: "NETRC is REQUIRED, but there is no " + file}
+		return nil, &failure{code: source.CodeNoFile, reason: "NETRC is REQUIRED, but there is no " + cmp.Or(file, "home folder")}
 	}
 	// The parser's own message may quote a password.
 	return nil, &failure{code: source.CodeNoFile, reason: file + " cannot be read as a netrc file"}

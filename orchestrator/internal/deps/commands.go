@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"errors"
 	"io/fs"
+	"maps"
 	"os"
 	"slices"
 	"strings"
@@ -96,7 +97,7 @@ func (s *Session) runOwnCommands(dep *interp.Dependency) error {
 			"%s is fetched by the project's own command, to which --locked and --offline do not apply", dep.Name)})
 	}
 	recipe := s.recipe(dep, nil)
-	s.Host.Observe(s.namedFiles(dep)...)
+	s.Host.Observe(slices.Collect(maps.Keys(recipe.contents))...)
 	parts := []string{recipe.text}
 	for _, command := range dep.Commands {
 		parts = append(parts, digest.Strings(command...).String())

@@ -25,7 +25,7 @@ import (
 func TestDependencies(t *testing.T) {
 	binary := testenv.Binary(t)
 	for name, test := range map[string]func(*testing.T, string){
-		"vendor": testVendor, "lock": testLock, "lock merges": testLockMerges, "mismatch": testMismatch, "early start": testEarlyStart,
+		"vendor": testVendor, "lock": testLock, "lock merges": testLockMerges, "local folders": testLocalFolders, "mismatch": testMismatch, "early start": testEarlyStart,
 		"credentials": testCredentials, "proxy": testProxy, "list and sbom": testListAndSBOM, "plain file": testPlainFile, "kills": testKills,
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -88,6 +88,17 @@ func testVendor(t *testing.T, binary string) {
 	far = p.elsewhere()
 	far.write("ortbuild.lock", strings.Replace(far.read("ortbuild.lock"), "/deepest.tgz", "/other.tgz", 1))
 	far.shows(far.fails("--offline", "--locked", "--mirror", mirror), "does not pin deepest")
+}
+
+func testLocalFolders(t *testing.T, binary string) {
+	p := newProject(t, binary, content("declared", "URL absent.tgz"))
+	p.write("own/file", "")
+	said := p.succeeds("configure", "-DFETCHCONTENT_SOURCE_DIR_DECLARED:STRING=own")
+	if count := strings.Count(said, "is the relative path"); count != 1 {
+		t.Errorf("%d warnings in:\n%s", count, said)
+	}
+	p = newProject(t, binary, "FetchContent_Populate(direct URL absent.tgz)\n")
+	p.shows(p.fails("configure", "--dep", "direct=nowhere"), "nowhere.* not a folder")
 }
 
 func testLock(t *testing.T, binary string) {

@@ -23,8 +23,6 @@ const LockName = "ortbuild.lock"
 
 const lockVersion = 1
 
-var errNotLocked = errors.New("not in the lock file")
-
 // Lock is a lock file. A nil Lock pins nothing.
 type Lock struct {
 	Version int    `toml:"version"`
@@ -134,31 +132,6 @@ func (l *Lock) find(spec source.Spec) *Pin {
 		}
 	}
 	return nil
-}
-
-// apply returns spec held to its pin, or spec itself and errNotLocked. A file on
-// this machine is the user's to change, so only a strict run holds it to its hash.
-func (l *Lock) apply(spec source.Spec, strict bool) (source.Spec, error) {
-	pin := l.find(spec)
-	if pin == nil {
-		return spec, errNotLocked
-	}
-	if _, local := source.LocalPath(spec.Location()); local && spec.Git == nil && !strict {
-		return spec, nil
-	}
-	return pinned(spec, pin.Commit, pin.SHA256), nil
-}
-
-// pinned returns spec held to a commit or a SHA-256, if it does not fix its content itself.
-func pinned(spec source.Spec, commit, sha256 string) source.Spec {
-	if spec.Git != nil {
-		git := *spec.Git
-		git.Commit, git.NoUpdate = strings.ToLower(commit), git.NoUpdate && commit == ""
-		spec.Git = &git
-	} else if spec.Hash.IsZero() && sha256 != "" {
-		spec.Hash = source.Hash{Algorithm: "SHA256", Hex: strings.ToLower(sha256)}
-	}
-	return spec
 }
 
 func (l *Lock) entry(pin *Pin) *Entry {

@@ -17,7 +17,6 @@ import (
 	"ortbuild/fetch"
 	"ortbuild/internal/cmake/interp"
 	"ortbuild/internal/cmake/model"
-	"ortbuild/internal/cmake/value"
 	"ortbuild/internal/diag"
 	"ortbuild/internal/event"
 	"ortbuild/internal/proc"
@@ -126,54 +125,6 @@ func (s *Session) Begin(cache model.Cache) error {
 	// As under CMake, no run sees the package redirects of the one before.
 	redirects := s.BuildDir + "/CMakeFiles/pkgRedirects"
 	return errors.Join(s.Host.RemoveAll(redirects), s.Host.MkdirAll(redirects))
-}
-
-func (s *Session) cached(name string) string {
-	if entry := s.cache[name]; entry != nil {
-		return entry.Value
-	}
-	return ""
-}
-
-func (s *Session) startExpected() {
-	if !s.nested {
-		s.expected = s.lock.neededBy(s.Name)
-	}
-	s.previous, _ = readEntries(listPath(s.BuildDir))
-	for _, entry := range s.previous {
-		if entry.State == Unused {
-			s.idle[entry.identity()] = true
-		} else if entry.State.fromPin() {
-			s.expected = append(s.expected, entry)
-		}
-	}
-	for _, entry := range s.expected {
-		// A guess must not cost a request when the store has it, nor one that is sure to fail.
-		if spec := entry.Source; entry.Kind != Download && !strings.Contains(spec.Location(), "REDACTED") {
-			s.start(entry.Name, withoutUpdate(spec))
-		}
-	}
-}
-
-func withoutUpdate(spec source.Spec) source.Spec {
-	if spec.Git != nil {
-		git := *spec.Git
-		git.NoUpdate, spec.Git = true, &git
-	}
-	return spec
-}
-
-// wanted reports whether a dependency would come from its pin, as far as the command line tells.
-func (s *Session) wanted(name string) bool {
-	_, local := s.LocalSource(name)
-	return !local && s.cached("FETCHCONTENT_SOURCE_DIR_"+strings.ToUpper(name)) == "" &&
-		!value.IsOn(s.cached("FETCHCONTENT_FULLY_DISCONNECTED"))
-}
-
-func (s *Session) start(name string, spec source.Spec) {
-	if pinned, err := s.pin(name, spec, nil); err == nil && s.wanted(name) && !spec.IsZero() {
-		s.Fetcher.Start(name, pinned)
-	}
 }
 
 // Declare notes dep, and starts its download unless it is known or likely not to be needed.
@@ -312,42 +263,6 @@ func (s *Session) Download(from source.Spec, origin *diag.Origin) (string, error
 	}
 	entry.State, entry.SHA256 = Fetched, file.SHA256
 	return file.Path, nil
-}
-
-// pin returns spec as the lock file and the user's accepted hashes have it.
-func (s *Session) pin(name string, spec source.Spec, origin *diag.Origin) (source.Spec, error) {
-	if s.lockErr != nil {
-		return spec, s.lockErr
-	}
-	pinned, err := s.lock.apply(spec, s.Locked)
-	if s.Locked && errors.Is(err, errNotLocked) && !s.isGenerated(spec) {
-		return spec, s.drift(name, spec, origin)
-	}
-	accepted, _ := s.Host.LookupEnv(AcceptVariable)
-	for item := range strings.SplitSeq(accepted, ",") {
-		given, text, _ := strings.Cut(item, "=")
-		if !strings.EqualFold(given, name) || spec.Git != nil {
-			continue
-		}
-		if pinned.Hash, err = source.ParseHash(text); err != nil {
-			return spec, diag.Errorf(origin, "the accepted hash of %s: %w", name, err)
-		}
-		if origin != nil {
-			s.Events(event.Message{Level: event.Info, Text: name + " is checked against the hash you accepted, " + pinned.Hash.String()})
-		}
-	}
-	return pinned, nil
-}
-
-// isGenerated reports whether spec names something that no lock file could pin:
-// a folder, or a file that this build made.
-func (s *Session) isGenerated(spec source.Spec) bool {
-	local, ok := source.LocalPath(spec.Location())
-	if !ok || spec.IsZero() {
-		return spec.IsZero()
-	}
-	info, err := os.Stat(local)
-	return err == nil && info.IsDir() && spec.Git == nil || s.BuildDir != s.SourceDir && within(local, s.BuildDir)
 }
 
 // within is paths.Within for paths as projects and users spell them, with ".." or backslashes.

@@ -125,10 +125,9 @@ func (p *project) placeFolders(in *interp.Interp) error {
 	for keyword, fallback := range p.dirs {
 		p.dirs[keyword] = in.BinaryPath(cmp.Or(o.first(keyword), fallback))
 	}
-	if local, given := in.Host.LocalSource(name); given {
-		if info, exists := in.Host.Stat(local); !exists || !info.Mode.IsDir() {
-			return in.Errorf("--dep %s names %s, which is not a folder", name, local)
-		}
+	if local, err := givenSource(in, name); err != nil {
+		return err
+	} else if local != "" {
 		p.dirs["SOURCE_DIR"] = local
 	}
 	if filepath.IsAbs(o.first("SOURCE_SUBDIR")) {

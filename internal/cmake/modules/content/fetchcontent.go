@@ -24,10 +24,11 @@ type declaration struct {
 	// args are the arguments as a dependency provider gets them, up to FIND_PACKAGE_ARGS.
 	args []string
 	// findArgs is not nil if find_package is to be tried first.
-	findArgs           []string
-	override           bool
-	dependency         *interp.Dependency
-	binaryDir, workDir string
+	findArgs   []string
+	override   bool
+	dependency *interp.Dependency
+
+	binaryDir, workDir, downloadDir string
 }
 
 const contentKeywords = projectKeywords + " SYSTEM OVERRIDE_FIND_PACKAGE QUIET SUBBUILD_DIR"
@@ -124,8 +125,7 @@ func providerArgs(details []string, d *declaration) []string {
 	if !d.options.has("BINARY_DIR") {
 		args = append(args, "BINARY_DIR", d.binaryDir)
 	}
-	args = slices.DeleteFunc(append(args, details...), func(arg string) bool { return arg == "OVERRIDE_FIND_PACKAGE" })
-	return args
+	return slices.DeleteFunc(append(args, details...), func(arg string) bool { return arg == "OVERRIDE_FIND_PACKAGE" })
 }
 
 // resolve works out the folders and the dependency, with the variables and policies of this moment.
@@ -134,6 +134,7 @@ func (d *declaration) resolve(in *interp.Interp, name, base string) error {
 	dep := &interp.Dependency{Name: name, Origin: in.Origin(), Dir: in.BinaryPath(cmp.Or(o.first("SOURCE_DIR"), stem+"-src"))}
 	d.dependency, d.binaryDir = dep, in.BinaryPath(cmp.Or(o.first("BINARY_DIR"), stem+"-build"))
 	d.workDir = in.BinaryPath(cmp.Or(o.first("SUBBUILD_DIR"), stem+"-subbuild")) + "/" + strings.ToLower(name) + "-populate-prefix"
+	d.downloadDir = in.BinaryPath(cmp.Or(o.first("DOWNLOAD_DIR"), d.workDir+"/src"))
 	if filepath.IsAbs(o.first("SOURCE_SUBDIR")) {
 		return in.Errorf("SOURCE_SUBDIR of %s must be a relative path, not %s", name, o.first("SOURCE_SUBDIR"))
 	}
@@ -141,26 +142,21 @@ func (d *declaration) resolve(in *interp.Interp, name, base string) error {
 	if dep.Source, err = readSource(in, o, base); err != nil {
 		return err
 	}
-	downloadDir := d.downloadDir(in)
-	dep.Source = preferSupplied(in, dep.Source, o, downloadDir)
+	dep.Source = preferSupplied(in, dep.Source, o, d.downloadDir)
 	tokens := strings.NewReplacer("<SOURCE_DIR>", dep.Dir, "<BINARY_DIR>", d.binaryDir, "<SOURCE_SUBDIR>", subdirSuffix(o),
-		"<INSTALL_DIR>", d.workDir, "<TMP_DIR>", d.workDir+"/tmp", "<DOWNLOAD_DIR>", downloadDir,
+		"<INSTALL_DIR>", d.workDir, "<TMP_DIR>", d.workDir+"/tmp", "<DOWNLOAD_DIR>", d.downloadDir,
 		"<DOWNLOADED_FILE>", dep.Dir+"/"+dep.Source.FileName)
 	commands := func(keyword string) [][]string {
 		return replaceAll(o.commands(keyword, o.first("LIST_SEPARATOR"), ";"), tokens)
 	}
 	dep.Patch = append(commands("UPDATE_COMMAND"), commands("PATCH_COMMAND")...)
-	dep.Commands, dep.CommandDir = commands("DOWNLOAD_COMMAND"), downloadDir
+	dep.Commands, dep.CommandDir = commands("DOWNLOAD_COMMAND"), d.downloadDir
 	if !o.has("DOWNLOAD_COMMAND") && dep.Source.IsZero() {
 		if dep.Commands = checkoutCommands(o, in.Get("CMAKE_COMMAND"), dep.Dir); dep.Commands != nil {
 			dep.CommandDir = filepath.ToSlash(filepath.Dir(dep.Dir))
 		}
 	}
 	return nil
-}
-
-func (d *declaration) downloadDir(in *interp.Interp) string {
-	return in.BinaryPath(cmp.Or(d.options.first("DOWNLOAD_DIR"), d.workDir+"/src"))
 }
 
 func subdirSuffix(o options) string {

@@ -1,6 +1,7 @@
 package content
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"path/filepath"
@@ -20,21 +21,7 @@ const (
 func populateCommand(call *interp.Call) error {
 	name := call.Args[0]
 	if len(call.Args) > 1 {
-		d := &declaration{options: parseOptions(call.Args[1:], contentKeywords)}
-		if err := d.resolve(call.Interp, name, call.BinaryPath(".")); err != nil {
-			return err
-		}
-		sourceDir, local := call.Host.LocalSource(name)
-		if local {
-			call.Host.Substituted(d.dependency, interp.LocalFolder, sourceDir)
-		} else if err := d.fetch(call.Interp); err != nil {
-			return err
-		} else {
-			sourceDir = d.dependency.Dir
-		}
-		call.Set(strings.ToLower(name)+"_SOURCE_DIR", sourceDir)
-		call.Set(strings.ToLower(name)+"_BINARY_DIR", d.binaryDir)
-		return nil
+		return populateUndeclared(call.Interp, name, call.Args[1:])
 	}
 	if call.Policies().IsNew(populateByNamePolicy) {
 		call.AuthorWarnf("FetchContent_Populate(%s) is deprecated (policy CMP0169): call FetchContent_MakeAvailable(%s)", name, name)
@@ -47,41 +34,63 @@ func populateCommand(call *interp.Call) error {
 	if err != nil {
 		return err
 	}
-	_, err = d.populate(call.Interp, name)
+	local, err := localSource(call.Interp, name)
+	if err == nil {
+		_, err = d.populate(call.Interp, name, local)
+	}
 	return err
 }
 
-// localSource returns the folder that the user wants in place of a dependency, or "".
+// populateUndeclared is FetchContent_Populate with the details among its arguments.
+// It ignores the FETCHCONTENT_ variables, and records nothing.
+func populateUndeclared(in *interp.Interp, name string, details []string) error {
+	d := &declaration{options: parseOptions(details, contentKeywords)}
+	if err := d.resolve(in, name, in.BinaryPath(".")); err != nil {
+		return err
+	}
+	sourceDir, err := givenSource(in, name)
+	switch {
+	case err != nil:
+		return err
+	case sourceDir != "":
+		in.Host.Substituted(d.dependency, interp.LocalFolder, sourceDir)
+	default:
+		if err := d.fetch(in); err != nil {
+			return err
+		}
+		sourceDir = d.dependency.Dir
+	}
+	in.Set(strings.ToLower(name)+"_SOURCE_DIR", sourceDir)
+	in.Set(strings.ToLower(name)+"_BINARY_DIR", d.binaryDir)
+	return nil
+}
+
+// localSource returns the folder that the user wants in place of a declared dependency, or "".
 func localSource(in *interp.Interp, name string) (string, error) {
+	if dir, err := givenSource(in, name); dir != "" || err != nil {
+		return dir, err
+	}
 	variable := "FETCHCONTENT_SOURCE_DIR_" + strings.ToUpper(name)
-	dir, given := in.Host.LocalSource(name)
-	if given {
-		variable = "--dep " + name
-	} else if dir = in.Get(variable); dir == "" {
+	dir := in.Get(variable)
+	if dir == "" {
 		return "", nil
 	}
 	if !filepath.IsAbs(dir) {
 		in.Warnf("%s is the relative path %s, which is taken from the current source folder", variable, dir)
 		dir = in.SourcePath(dir)
 	}
-	if info, exists := in.Host.Stat(dir); !exists || !info.Mode.IsDir() {
-		return "", in.Errorf("%s names %s, which is not a folder", variable, dir)
-	}
-	return dir, nil
+	return dir, requireFolder(in, variable, dir)
 }
 
-// populate makes a declared dependency's sources available, and returns their folder.
-func (d *declaration) populate(in *interp.Interp, name string) (string, error) {
+// populate makes a declared dependency's sources available, and returns their folder. local is what localSource gave.
+func (d *declaration) populate(in *interp.Interp, name, local string) (string, error) {
 	upper, dep := strings.ToUpper(name), d.dependency
 	in.SetCache("FETCHCONTENT_SOURCE_DIR_"+upper, "", "PATH", "A folder to take "+name+" from instead of fetching it.", false)
-	sourceDir, err := localSource(in, name)
+	sourceDir := cmp.Or(local, dep.Dir)
 	switch {
-	case err != nil:
-		return "", err
-	case sourceDir != "":
+	case local != "":
 		in.Host.Substituted(dep, interp.LocalFolder, sourceDir)
 	case in.Truthy("FETCHCONTENT_FULLY_DISCONNECTED"):
-		sourceDir = dep.Dir
 		if _, exists := in.Host.Stat(sourceDir); exists {
 			in.Host.Substituted(dep, interp.LocalFolder, sourceDir)
 			break
@@ -94,10 +103,9 @@ func (d *declaration) populate(in *interp.Interp, name string) (string, error) {
 		}
 	default:
 		in.Option("FETCHCONTENT_UPDATES_DISCONNECTED_"+upper, "Do not look for new commits of "+name+".", false)
-		sourceDir, err = dep.Dir, d.fetch(in)
-	}
-	if err != nil {
-		return "", err
+		if err := d.fetch(in); err != nil {
+			return "", err
+		}
 	}
 	setPopulated(in, name, sourceDir, d.binaryDir)
 	lower := strings.ToLower(name)
@@ -121,7 +129,7 @@ func (d *declaration) fetch(in *interp.Interp) error {
 		copies, dep.Dir = append(copies, dep.Dir), d.workDir+"/file"
 	}
 	if dep.Source.FileName != "" && d.options.has("DOWNLOAD_DIR") {
-		copies = append(copies, d.downloadDir(in))
+		copies = append(copies, d.downloadDir)
 	}
 	if err := in.Host.Populate(&dep); err != nil {
 		return err
@@ -181,9 +189,11 @@ func makeOneAvailable(in *interp.Interp, name string) error {
 	if err != nil {
 		return err
 	}
-	if local, err := localSource(in, name); err != nil {
+	local, err := localSource(in, name)
+	if err != nil {
 		return err
-	} else if local == "" {
+	}
+	if local == "" {
 		if err := d.substitute(in, name); err != nil {
 			return err
 		}
@@ -192,7 +202,7 @@ func makeOneAvailable(in *interp.Interp, name string) error {
 		report(in, name, "", "", "")
 		return nil
 	}
-	sourceDir, err := d.populate(in, name)
+	sourceDir, err := d.populate(in, name, local)
 	if err != nil {
 		return err
 	}

@@ -210,6 +210,22 @@ func checkoutCommands(o options, cmake, sourceDir string) [][]string {
 	return nil
 }
 
+// givenSource returns the folder that --dep puts in place of a dependency, or "".
+func givenSource(in *interp.Interp, name string) (string, error) {
+	dir, given := in.Host.LocalSource(name)
+	if !given {
+		return "", nil
+	}
+	return dir, requireFolder(in, "--dep "+name, dir)
+}
+
+func requireFolder(in *interp.Interp, namer, dir string) error {
+	if info, exists := in.Host.Stat(dir); !exists || !info.Mode.IsDir() {
+		return in.Errorf("%s names %s, which is not a folder", namer, dir)
+	}
+	return nil
+}
+
 // requireContent is the check for a dependency with no way to download it.
 func requireContent(in *interp.Interp, name, sourceDir string) error {
 	if _, exists := in.Host.Stat(sourceDir); exists {
