@@ -69,8 +69,7 @@ func openMPRuntime(s *kit.Script, language, flags string) flagSet {
 	if s.Fail(err); err != nil {
 		return flagSet{}
 	}
-	anyway := kit.Words("c", "m", "gcc", "gcc_s", "stdc++", s.List("CMAKE_"+language+"_IMPLICIT_LINK_LIBRARIES"),
-		sortFlags(value.SplitUnixCommand(s.Get("CMAKE_EXE_LINKER_FLAGS"))).libraries)
+	anyway := kit.Words("c", "m", "gcc", "gcc_s", "stdc++", s.List("CMAKE_"+language+"_IMPLICIT_LINK_LIBRARIES"))
 	added := slices.DeleteFunc(distinct.Of(compiler.LinkLibraries), func(name string) bool { return slices.Contains(anyway, name) })
 	return flagSet{libraries: added, libraryDirs: compiler.LinkDirs}
 }
