@@ -1,8 +1,10 @@
 package deps
 
 import (
+	"bytes"
 	"cmp"
 	"errors"
+	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -12,6 +14,7 @@ import (
 	"github.com/pelletier/go-toml/v2"
 
 	"ortbuild/internal/diag"
+	"ortbuild/internal/distinct"
 	"ortbuild/internal/filetree"
 	"ortbuild/internal/proc"
 	"ortbuild/internal/source"
@@ -63,7 +66,8 @@ func LockPath(env []string, sourceDir string) string {
 	return filepath.Join(sourceDir, LockName)
 }
 
-// ReadLock returns the lock file at path, or nil if there is none.
+// ReadLock returns the lock file at path, or nil if there is none. It refuses
+// what would leave a dependency unpinned or ambiguous without a word.
 func ReadLock(path string) (*Lock, error) {
 	data, err := os.ReadFile(path)
 	if errors.Is(err, fs.ErrNotExist) {
@@ -74,31 +78,54 @@ func ReadLock(path string) (*Lock, error) {
 	}
 	lock := &Lock{path: path}
 	if err == nil {
-		err = toml.Unmarshal(data, lock)
+		err = toml.NewDecoder(bytes.NewReader(data)).DisallowUnknownFields().Decode(lock)
 	}
-	const remedy = "restore it, or write it anew with `ortbuild deps lock --update`"
-	if err != nil {
-		line := 0
-		if syntax, ok := errors.AsType[*toml.DecodeError](err); ok {
-			line, _ = syntax.Position()
-		}
-		return nil, diag.Errorf(diag.At(path, line), "the lock file cannot be read: %w", err).WithHint(remedy)
-	}
-	if lock.Version != lockVersion {
+	if lock.Version != lockVersion && lock.Version != 0 {
 		return nil, diag.Errorf(diag.At(path, 0), "the lock file has version %d, and this ortbuild reads version %d", lock.Version, lockVersion).
 			WithHint("use the ortbuild that wrote it, or write it anew with `ortbuild deps lock --update`")
 	}
-	for _, pin := range lock.Pins {
-		if !pin.isComplete() {
-			return nil, diag.Errorf(diag.At(path, 0), "the entry for %q needs git and a whole commit, or urls and a hash", pin.Name).WithHint(remedy)
-		}
+	line := 0
+	if unknown, ok := errors.AsType[*toml.StrictMissingError](err); ok {
+		line, _ = unknown.Errors[0].Position()
+		err = fmt.Errorf("%s is not one of its keys", strings.Join(unknown.Errors[0].Key(), "."))
+	} else if syntax, ok := errors.AsType[*toml.DecodeError](err); ok {
+		line, _ = syntax.Position()
+	} else if err == nil {
+		err = lock.settle()
+	}
+	if err != nil {
+		return nil, diag.Errorf(diag.At(path, line), "the lock file cannot be read: %w", err).
+			WithHint("restore it, or write it anew with `ortbuild deps lock --update`")
 	}
 	return lock, nil
 }
 
+// settle checks what was read, and joins the repeated entries that merging two branches can leave.
+func (l *Lock) settle() error {
+	if l.Version == 0 {
+		return errors.New("it states no version")
+	}
+	read := l.Pins
+	l.Pins = nil
+	for _, pin := range read {
+		if !pin.isComplete() {
+			return fmt.Errorf("the entry for %q needs git, ref and a whole commit, or urls and a hash", pin.Name)
+		}
+		switch first := l.find(l.entry(pin).Source); {
+		case first == nil:
+			l.Pins = append(l.Pins, pin)
+		case !strings.EqualFold(first.Commit+first.SHA256, pin.Commit+pin.SHA256):
+			return fmt.Errorf("it pins %s to both %s and %s", pin.Name, first.Commit+first.SHA256, pin.Commit+pin.SHA256)
+		default:
+			first.Configurations = distinct.Of(append(first.Configurations, pin.Configurations...))
+		}
+	}
+	return nil
+}
+
 func (p *Pin) isComplete() bool {
 	if p.Git != "" {
-		return source.IsCommit(p.Commit)
+		return p.Ref != "" && source.IsCommit(p.Commit)
 	}
 	_, err := source.ParseHash(cmp.Or(p.Hash, "SHA256="+p.SHA256))
 	return len(p.URLs) > 0 && err == nil
