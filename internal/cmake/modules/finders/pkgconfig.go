@@ -113,8 +113,13 @@ func pkgConfigHints(s *kit.Script, module string) flagSet {
 	if module == "" {
 		return flagSet{}
 	}
+	return sortFlags(pkgConfigWords(s, "--cflags", "--libs", module))
+}
+
+// pkgConfigWords is a question of another Find module's to pkg-config. A failure gives no words.
+func pkgConfigWords(s *kit.Script, args ...string) []string {
 	s.Run("find_package", "PkgConfig", "QUIET")
-	return sortFlags(value.SplitUnixCommand(newPkgConfig(s, interp.Parsed{}).ask("--cflags", "--libs", module).Stdout))
+	return value.SplitUnixCommand(newPkgConfig(s, interp.Parsed{}).ask(args).Stdout)
 }
 
 // moduleQuery splits "name>=1.2" into the name and the requirement as pkg-config spells it.

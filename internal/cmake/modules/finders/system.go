@@ -73,6 +73,7 @@ func findCurses(s *kit.Script) {
 		}
 	}
 	s.SetList("CURSES_LIBRARIES", s.Get("CURSES_LIBRARY"), extra, s.FindLibrary("CURSES_FORM_LIBRARY", "form"+wide))
+	s.SetList("CURSES_CFLAGS", sortFlags(pkgConfigWords(s, "--cflags", "ncurses"+wide)).others)
 	s.Set("CURSES_INCLUDE_DIRS", s.Get("CURSES_INCLUDE_PATH"))
 	s.Set("CURSES_INCLUDE_DIR", s.Get("CURSES_INCLUDE_PATH"))
 	s.Conclude(kit.Verdict{Name: "Curses", Required: []string{"CURSES_LIBRARY", "CURSES_INCLUDE_PATH"}})
