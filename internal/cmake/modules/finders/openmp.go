@@ -108,7 +108,7 @@ func findOpenMPFor(s *kit.Script, language string) bool {
 	s.SetList(prefix+"LIBRARIES", libraries)
 	names := value.Join(link.libraries)
 	date, works := tryOpenMP(s, language, flags)
-	if !works {
+	if vouchedFor := s.Truthy(prefix+"FLAGS") && s.Truthy(prefix+"LIB_NAMES"); !works && !vouchedFor {
 		flags, names = "NOTFOUND", "NOTFOUND"
 	}
 	s.SetCache(prefix+"FLAGS", flags, "STRING", language+" flags for OpenMP", true)
