@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io/fs"
 	"net/http"
+	"os"
 	"os/exec"
 	"path/filepath"
 	"slices"
@@ -25,7 +26,8 @@ import (
 func TestDependencies(t *testing.T) {
 	binary := testenv.Binary(t)
 	for name, test := range map[string]func(*testing.T, string){
-		"vendor": testVendor, "lock": testLock, "lock merges": testLockMerges, "local folders": testLocalFolders, "mismatch": testMismatch, "early start": testEarlyStart,
+		"vendor": testVendor, "lock": testLock, "lock merges": testLockMerges, "local folders": testLocalFolders,
+		"supplied archive": testSuppliedArchive, "mismatch": testMismatch, "early start": testEarlyStart,
 		"credentials": testCredentials, "proxy": testProxy, "list and sbom": testListAndSBOM, "plain file": testPlainFile, "kills": testKills,
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -99,6 +101,23 @@ func testLocalFolders(t *testing.T, binary string) {
 	}
 	p = newProject(t, binary, "FetchContent_Populate(direct URL absent.tgz)\n")
 	p.shows(p.fails("configure", "--dep", "direct=nowhere"), "nowhere.* not a folder")
+}
+
+// An archive that is put in the download folder answers to the pin of the URL that it stands in for.
+func testSuppliedArchive(t *testing.T, binary string) {
+	server := upstream.Serve(t)
+	p := newProject(t, binary, content("inside", archive(t, server, "inside", "1")+" DOWNLOAD_DIR downloads")+
+		"ExternalProject_Add(later "+archive(t, server, "later", "1")+` DOWNLOAD_DIR ${CMAKE_SOURCE_DIR} CONFIGURE_COMMAND "" BUILD_COMMAND "" INSTALL_COMMAND "")`)
+	p.succeeds("deps", "lock")
+	genuine, err := os.ReadFile(filepath.Join(server.Dir, "later.tgz"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	far := p.elsewhere()
+	far.write("later.tgz", string(genuine))
+	far.write("out/default/downloads/inside.tgz", string(upstream.Tarball(upstream.Files{"version": "other", "LICENSE.txt": "free"})))
+	far.succeeds("--locked")
+	far.shows(far.read("out/default/_deps/inside-src/version")+far.read("out/default/later-prefix/src/later/version"), "^11$")
 }
 
 func testLock(t *testing.T, binary string) {

@@ -14,7 +14,11 @@ func (s *Session) pin(name string, spec source.Spec, origin *diag.Origin) (sourc
 	if s.lockErr != nil {
 		return spec, s.lockErr
 	}
-	switch pin := s.lock.find(spec); {
+	pin := s.lock.find(spec)
+	if pin == nil && len(spec.URLs) > 1 && isLocalFile(spec) { // an archive in DOWNLOAD_DIR stands before the declared URLs
+		pin = s.lock.find(source.Spec{URLs: spec.URLs[1:], Hash: spec.Hash})
+	}
+	switch {
 	case pin == nil && s.Locked && !s.isGenerated(spec):
 		return spec, s.drift(name, spec, origin)
 	// A file on this machine is the user's to change, so only --locked holds it to its hash.
