@@ -7,24 +7,25 @@ import (
 	"strconv"
 	"strings"
 
+	"ortbuild/internal/cmake/commands/form"
 	"ortbuild/internal/cmake/interp"
 	"ortbuild/internal/cmake/syntax"
 	"ortbuild/internal/cmake/value"
 )
 
-func languageCommands() subcommands {
-	return subcommands{
-		"CALL":                    {1, many, "<command> <args>...", callCommand},
-		"EVAL":                    {1, many, "CODE <code>...", evalCode},
-		"DEFER":                   {1, many, "<options>... CALL <command> <args>...", deferCommand},
-		"EXIT":                    {1, many, "<status>", exitScript},
-		"SET_DEPENDENCY_PROVIDER": {1, many, "<command> SUPPORTED_METHODS <methods>...", setProvider},
-		"GET_MESSAGE_LOG_LEVEL": {1, 1, "<variable>", func(call *interp.Call, args []string) error {
+func languageCommands() form.Table {
+	return form.Table{
+		"CALL":                    form.Of(1, form.Many, "<command> <args>...", callCommand),
+		"EVAL":                    form.Of(1, form.Many, "CODE <code>...", evalCode),
+		"DEFER":                   form.Of(1, form.Many, "<options>... CALL <command> <args>...", deferCommand),
+		"EXIT":                    form.Of(1, form.Many, "<status>", exitScript),
+		"SET_DEPENDENCY_PROVIDER": form.Of(1, form.Many, "<command> SUPPORTED_METHODS <methods>...", setProvider),
+		"GET_MESSAGE_LOG_LEVEL": form.Of(1, 1, "<variable>", func(call *interp.Call, args []string) error {
 			return store(call, args[0], call.LogLevel().String())
-		}},
-		"GET_EXPERIMENTAL_FEATURE_ENABLED": {2, 2, "<feature> <variable>", func(call *interp.Call, args []string) error {
+		}),
+		"GET_EXPERIMENTAL_FEATURE_ENABLED": form.Of(2, 2, "<feature> <variable>", func(call *interp.Call, args []string) error {
 			return store(call, args[1], "FALSE") // ortbuild has none of CMake's experiments
-		}},
+		}),
 	}
 }
 
@@ -112,12 +113,12 @@ func deferCommand(call *interp.Call, args []string) error {
 	if args[0] != "CALL" && d.options["ID"]+d.options["ID_VAR"] != "" {
 		return errors.New("ID and ID_VAR go only with CALL")
 	}
-	return subcommands{
-		"CALL":         {1, many, "<command> <args>...", d.add},
-		"GET_CALL_IDS": {1, 1, "<variable>", d.list},
-		"GET_CALL":     {2, 2, "<id> <variable>", d.get},
-		"CANCEL_CALL":  {0, many, "<id>...", d.cancel},
-	}.runWith(call, args)
+	return form.Table{
+		"CALL":         form.Of(1, form.Many, "<command> <args>...", d.add),
+		"GET_CALL_IDS": form.Of(1, 1, "<variable>", d.list),
+		"GET_CALL":     form.Of(2, 2, "<id> <variable>", d.get),
+		"CANCEL_CALL":  form.Of(0, form.Many, "<id>...", d.cancel),
+	}.RunWith(call, args)
 }
 
 func (d *deferral) findQueue(call *interp.Call) error {

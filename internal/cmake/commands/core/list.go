@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 
+	"ortbuild/internal/cmake/commands/form"
 	"ortbuild/internal/cmake/genex"
 	"ortbuild/internal/cmake/interp"
 	"ortbuild/internal/cmake/lists"
@@ -15,24 +16,24 @@ import (
 )
 
 func listCommand() interp.Command {
-	forms := subcommands{
-		"LENGTH":            {2, 2, "<list> <variable>", listLength},
-		"GET":               {3, many, "<list> <index>... <variable>", listGet},
-		"JOIN":              {3, 3, "<list> <glue> <variable>", listJoin},
-		"SUBLIST":           {4, 4, "<list> <begin> <length> <variable>", listSublist},
-		"FIND":              {3, 3, "<list> <value> <variable>", listFind},
-		"APPEND":            {1, many, "<list> <element>...", listAppend},
-		"PREPEND":           {1, many, "<list> <element>...", listPrepend},
-		"INSERT":            {3, many, "<list> <index> <element>...", listInsert},
-		"POP_BACK":          {1, many, "<list> <variable>...", listPop},
-		"POP_FRONT":         {1, many, "<list> <variable>...", listPop},
-		"REMOVE_AT":         {2, many, "<list> <index>...", listRemoveAt},
-		"REMOVE_ITEM":       {1, many, "<list> <value>...", listRemoveItem},
-		"REMOVE_DUPLICATES": {1, 1, "<list>", editing(listRemoveDuplicates)},
-		"REVERSE":           {1, 1, "<list>", editing(listReverse)},
-		"SORT":              {1, 7, "<list> [COMPARE <how>] [CASE <case>] [ORDER <order>]", editing(listSort)},
-		"FILTER":            {4, 4, "<list> INCLUDE|EXCLUDE REGEX <regex>", editing(listFilter)},
-		"TRANSFORM":         {2, many, "<list> <action> [<selector>] [OUTPUT_VARIABLE <variable>]", listTransform},
+	forms := form.Table{
+		"LENGTH":            form.Of(2, 2, "<list> <variable>", listLength),
+		"GET":               form.Of(3, form.Many, "<list> <index>... <variable>", listGet),
+		"JOIN":              form.Of(3, 3, "<list> <glue> <variable>", listJoin),
+		"SUBLIST":           form.Of(4, 4, "<list> <begin> <length> <variable>", listSublist),
+		"FIND":              form.Of(3, 3, "<list> <value> <variable>", listFind),
+		"APPEND":            form.Of(1, form.Many, "<list> <element>...", listAppend),
+		"PREPEND":           form.Of(1, form.Many, "<list> <element>...", listPrepend),
+		"INSERT":            form.Of(3, form.Many, "<list> <index> <element>...", listInsert),
+		"POP_BACK":          form.Of(1, form.Many, "<list> <variable>...", listPop),
+		"POP_FRONT":         form.Of(1, form.Many, "<list> <variable>...", listPop),
+		"REMOVE_AT":         form.Of(2, form.Many, "<list> <index>...", listRemoveAt),
+		"REMOVE_ITEM":       form.Of(1, form.Many, "<list> <value>...", listRemoveItem),
+		"REMOVE_DUPLICATES": form.Of(1, 1, "<list>", editing(listRemoveDuplicates)),
+		"REVERSE":           form.Of(1, 1, "<list>", editing(listReverse)),
+		"SORT":              form.Of(1, 7, "<list> [COMPARE <how>] [CASE <case>] [ORDER <order>]", editing(listSort)),
+		"FILTER":            form.Of(4, 4, "<list> INCLUDE|EXCLUDE REGEX <regex>", editing(listFilter)),
+		"TRANSFORM":         form.Of(2, form.Many, "<list> <action> [<selector>] [OUTPUT_VARIABLE <variable>]", listTransform),
 	}
 	return func(call *interp.Call) error {
 		// Every form but APPEND may split the list.
@@ -42,7 +43,7 @@ func listCommand() interp.Command {
 				return err
 			}
 		}
-		return forms.run(call)
+		return forms.Run(call)
 	}
 }
 

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"ortbuild/internal/cmake/commands/form"
 	"ortbuild/internal/cmake/interp"
 	"ortbuild/internal/cmake/model"
 	"ortbuild/internal/cmake/value"
@@ -56,20 +57,20 @@ func versionRange(text string) (lowest, highest string, err error) {
 	return lowest, highest, err
 }
 
-func policyCommands() subcommands {
-	return subcommands{
-		"SET":         {2, 2, "<policy> NEW|OLD", setPolicy},
-		"GET":         {2, 3, "<policy> <variable>", getPolicy},
-		"GET_WARNING": {2, 2, "<policy> <variable>", getPolicyWarning},
-		"PUSH":        {0, 0, "nothing more", func(call *interp.Call, _ []string) error { call.PushPolicies(); return nil }},
-		"POP":         {0, 0, "nothing more", func(call *interp.Call, _ []string) error { return call.PopPolicies() }},
-		"VERSION": {1, 1, "<min>[...<max>]", func(call *interp.Call, args []string) error {
+func policyCommands() form.Table {
+	return form.Table{
+		"SET":         form.Of(2, 2, "<policy> NEW|OLD", setPolicy),
+		"GET":         form.Of(2, 3, "<policy> <variable>", getPolicy),
+		"GET_WARNING": form.Of(2, 2, "<policy> <variable>", getPolicyWarning),
+		"PUSH":        form.Of(0, 0, "", func(call *interp.Call, _ []string) error { call.PushPolicies(); return nil }),
+		"POP":         form.Of(0, 0, "", func(call *interp.Call, _ []string) error { return call.PopPolicies() }),
+		"VERSION": form.Of(1, 1, "<min>[...<max>]", func(call *interp.Call, args []string) error {
 			_, highest, err := versionRange(args[0])
 			if err != nil {
 				return err
 			}
 			return call.SetPolicyVersion(highest)
-		}},
+		}),
 	}
 }
 

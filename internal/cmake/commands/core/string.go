@@ -7,51 +7,52 @@ import (
 	"strconv"
 	"strings"
 
+	"ortbuild/internal/cmake/commands/form"
 	"ortbuild/internal/cmake/genex"
 	"ortbuild/internal/cmake/interp"
 	"ortbuild/internal/cmake/value"
 	"ortbuild/internal/source"
 )
 
-func stringCommands() subcommands {
-	forms := subcommands{
-		"FIND":              {3, 4, "<string> <substring> <variable> [REVERSE]", stringFind},
-		"REPLACE":           {4, many, "<match> <replacement> <variable> <input>...", stringReplace},
-		"REGEX":             {1, many, "MATCH, MATCHALL or REPLACE", regexCommands().runWith},
-		"APPEND":            {1, many, "<variable> <input>...", stringAppend},
-		"PREPEND":           {1, many, "<variable> <input>...", stringPrepend},
-		"CONCAT":            {1, many, "<variable> <input>...", stringConcat},
-		"JOIN":              {2, many, "<glue> <variable> <input>...", stringJoin},
-		"TOLOWER":           converting(many, value.Lower),
-		"TOUPPER":           converting(many, value.Upper),
+func stringCommands() form.Table {
+	forms := form.Table{
+		"FIND":              form.Of(3, 4, "<string> <substring> <variable> [REVERSE]", stringFind),
+		"REPLACE":           form.Of(4, form.Many, "<match> <replacement> <variable> <input>...", stringReplace),
+		"REGEX":             form.Of(1, form.Many, "MATCH, MATCHALL or REPLACE", regexCommands().RunWith),
+		"APPEND":            form.Of(1, form.Many, "<variable> <input>...", stringAppend),
+		"PREPEND":           form.Of(1, form.Many, "<variable> <input>...", stringPrepend),
+		"CONCAT":            form.Of(1, form.Many, "<variable> <input>...", stringConcat),
+		"JOIN":              form.Of(2, form.Many, "<glue> <variable> <input>...", stringJoin),
+		"TOLOWER":           converting(form.Many, value.Lower),
+		"TOUPPER":           converting(form.Many, value.Upper),
 		"STRIP":             converting(2, value.Trim),
 		"GENEX_STRIP":       converting(2, genex.Strip),
 		"MAKE_C_IDENTIFIER": converting(2, value.CIdentifier),
 		"HEX":               converting(2, func(text string) string { return hex.EncodeToString([]byte(text)) }),
 		"LENGTH":            converting(2, func(text string) string { return strconv.Itoa(len(text)) }),
-		"SUBSTRING":         {4, 4, "<string> <begin> <length> <variable>", stringSubstring},
-		"REPEAT":            {3, 3, "<string> <count> <variable>", stringRepeat},
-		"COMPARE":           {4, many, "<operator> <string> <string> <variable>", stringCompare},
-		"ASCII":             {2, many, "<number>... <variable>", stringASCII},
-		"CONFIGURE":         {2, many, "<string> <variable> [@ONLY] [ESCAPE_QUOTES]", stringConfigure},
-		"RANDOM":            {1, many, "[LENGTH <n>] [ALPHABET <text>] [RANDOM_SEED <n>] <variable>", stringRandom},
-		"TIMESTAMP":         {1, 3, "<variable> [<format>] [UTC]", stringTimestamp},
-		"UUID":              {1, many, "<variable> NAMESPACE <uuid> NAME <name> TYPE MD5|SHA1 [UPPER]", stringUUID},
-		"JSON":              {3, many, "<variable> [ERROR_VARIABLE <variable>] <mode> <json> ...", stringJSON},
+		"SUBSTRING":         form.Of(4, 4, "<string> <begin> <length> <variable>", stringSubstring),
+		"REPEAT":            form.Of(3, 3, "<string> <count> <variable>", stringRepeat),
+		"COMPARE":           form.Of(4, form.Many, "<operator> <string> <string> <variable>", stringCompare),
+		"ASCII":             form.Of(2, form.Many, "<number>... <variable>", stringASCII),
+		"CONFIGURE":         form.Of(2, form.Many, "<string> <variable> [@ONLY] [ESCAPE_QUOTES]", stringConfigure),
+		"RANDOM":            form.Of(1, form.Many, "[LENGTH <n>] [ALPHABET <text>] [RANDOM_SEED <n>] <variable>", stringRandom),
+		"TIMESTAMP":         form.Of(1, 3, "<variable> [<format>] [UTC]", stringTimestamp),
+		"UUID":              form.Of(1, form.Many, "<variable> NAMESPACE <uuid> NAME <name> TYPE MD5|SHA1 [UPPER]", stringUUID),
+		"JSON":              form.Of(3, form.Many, "<variable> [ERROR_VARIABLE <variable>] <mode> <json> ...", stringJSON),
 	}
 	for algorithm := range strings.FieldsSeq(source.Algorithms) {
-		forms[algorithm] = subcommand{2, 2, "<variable> <input>", func(call *interp.Call, args []string) error {
+		forms[algorithm] = form.Of(2, 2, "<variable> <input>", func(call *interp.Call, args []string) error {
 			return store(call, args[0], hashText(algorithm, args[1]))
-		}}
+		})
 	}
 	return forms
 }
 
 // converting returns a form that stores a function of one string.
-func converting(most int, convert func(string) string) subcommand {
-	return subcommand{2, most, "<string> <variable>", func(call *interp.Call, args []string) error {
+func converting(most int, convert func(string) string) form.Form {
+	return form.Of(2, most, "<string> <variable>", func(call *interp.Call, args []string) error {
 		return store(call, args[1], convert(args[0]))
-	}}
+	})
 }
 
 func hashBytes(algorithm, text string) []byte {

@@ -4,15 +4,16 @@ import (
 	"errors"
 	"strings"
 
+	"ortbuild/internal/cmake/commands/form"
 	"ortbuild/internal/cmake/interp"
 	"ortbuild/internal/cmake/regex"
 )
 
-func regexCommands() subcommands {
-	return subcommands{
-		"MATCH":    {3, many, "<regex> <variable> <input>...", regexMatch},
-		"MATCHALL": {3, many, "<regex> <variable> <input>...", regexMatchAll},
-		"REPLACE":  {4, many, "<regex> <replacement> <variable> <input>...", regexReplace},
+func regexCommands() form.Table {
+	return form.Table{
+		"MATCH":    form.Of(3, form.Many, "<regex> <variable> <input>...", regexMatch),
+		"MATCHALL": form.Of(3, form.Many, "<regex> <variable> <input>...", regexMatchAll),
+		"REPLACE":  form.Of(4, form.Many, "<regex> <replacement> <variable> <input>...", regexReplace),
 	}
 }
 

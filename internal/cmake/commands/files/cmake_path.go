@@ -8,34 +8,35 @@ import (
 	"strings"
 
 	"ortbuild/internal/cmake/cmpath"
+	"ortbuild/internal/cmake/commands/form"
 	"ortbuild/internal/cmake/interp"
 	"ortbuild/internal/cmake/value"
 )
 
-func pathForms() map[string]form {
+func pathForms() form.Table {
 	const output = " [OUTPUT_VARIABLE <variable>]"
-	forms := map[string]form{
-		"GET":               {"<path-var> <component> [LAST_ONLY] <variable>", 3, 4, pathGet},
-		"SET":               {"<path-var> [NORMALIZE] <input>", 2, 3, pathSet},
-		"APPEND":            {"<path-var> <input>..." + output, 1, many, pathEdit},
-		"APPEND_STRING":     {"<path-var> <input>..." + output, 1, many, pathEdit},
-		"REMOVE_FILENAME":   {"<path-var>" + output, 1, 3, pathEdit},
-		"REPLACE_FILENAME":  {"<path-var> <input>" + output, 1, 4, pathEdit},
-		"REMOVE_EXTENSION":  {"<path-var> [LAST_ONLY]" + output, 1, 4, pathEdit},
-		"REPLACE_EXTENSION": {"<path-var> [LAST_ONLY] <input>" + output, 1, 5, pathEdit},
-		"NORMAL_PATH":       {"<path-var>" + output, 1, 3, pathEdit},
-		"RELATIVE_PATH":     {"<path-var> [BASE_DIRECTORY <input>]" + output, 1, 5, pathEdit},
-		"ABSOLUTE_PATH":     {"<path-var> [BASE_DIRECTORY <input>] [NORMALIZE]" + output, 1, 6, pathEdit},
-		"NATIVE_PATH":       {"<path-var> [NORMALIZE] <variable>", 2, 3, pathQuery},
-		"HASH":              {"<path-var> <variable>", 2, 2, pathQuery},
-		"IS_ABSOLUTE":       {"<path-var> <variable>", 2, 2, pathQuery},
-		"IS_RELATIVE":       {"<path-var> <variable>", 2, 2, pathQuery},
-		"IS_PREFIX":         {"<path-var> <input> [NORMALIZE] <variable>", 3, 4, pathQuery},
-		"COMPARE":           {"<input> {EQUAL | NOT_EQUAL} <input> <variable>", 4, 4, pathCompare},
-		"CONVERT":           {"<input> {TO_CMAKE_PATH_LIST | TO_NATIVE_PATH_LIST} <variable> [NORMALIZE]", 3, 4, pathConvert},
+	forms := form.Table{
+		"GET":               form.Of(3, 4, "<path-var> <component> [LAST_ONLY] <variable>", pathGet),
+		"SET":               form.Of(2, 3, "<path-var> [NORMALIZE] <input>", pathSet),
+		"APPEND":            form.Of(1, form.Many, "<path-var> <input>..."+output, pathEdit),
+		"APPEND_STRING":     form.Of(1, form.Many, "<path-var> <input>..."+output, pathEdit),
+		"REMOVE_FILENAME":   form.Of(1, 3, "<path-var>"+output, pathEdit),
+		"REPLACE_FILENAME":  form.Of(1, 4, "<path-var> <input>"+output, pathEdit),
+		"REMOVE_EXTENSION":  form.Of(1, 4, "<path-var> [LAST_ONLY]"+output, pathEdit),
+		"REPLACE_EXTENSION": form.Of(1, 5, "<path-var> [LAST_ONLY] <input>"+output, pathEdit),
+		"NORMAL_PATH":       form.Of(1, 3, "<path-var>"+output, pathEdit),
+		"RELATIVE_PATH":     form.Of(1, 5, "<path-var> [BASE_DIRECTORY <input>]"+output, pathEdit),
+		"ABSOLUTE_PATH":     form.Of(1, 6, "<path-var> [BASE_DIRECTORY <input>] [NORMALIZE]"+output, pathEdit),
+		"NATIVE_PATH":       form.Of(2, 3, "<path-var> [NORMALIZE] <variable>", pathQuery),
+		"HASH":              form.Of(2, 2, "<path-var> <variable>", pathQuery),
+		"IS_ABSOLUTE":       form.Of(2, 2, "<path-var> <variable>", pathQuery),
+		"IS_RELATIVE":       form.Of(2, 2, "<path-var> <variable>", pathQuery),
+		"IS_PREFIX":         form.Of(3, 4, "<path-var> <input> [NORMALIZE] <variable>", pathQuery),
+		"COMPARE":           form.Of(4, 4, "<input> {EQUAL | NOT_EQUAL} <input> <variable>", pathCompare),
+		"CONVERT":           form.Of(3, 4, "<input> {TO_CMAKE_PATH_LIST | TO_NATIVE_PATH_LIST} <variable> [NORMALIZE]", pathConvert),
 	}
 	for _, component := range pathComponents() {
-		forms["HAS_"+component] = form{"<path-var> <variable>", 2, 2, pathQuery}
+		forms["HAS_"+component] = form.Of(2, 2, "<path-var> <variable>", pathQuery)
 	}
 	return forms
 }

@@ -4,94 +4,64 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"maps"
 	"os"
-	"slices"
 	"strconv"
 	"strings"
 
 	"ortbuild/internal/cmake/cmpath"
+	"ortbuild/internal/cmake/commands/form"
 	"ortbuild/internal/cmake/interp"
 	"ortbuild/internal/diag"
 	"ortbuild/internal/source"
 )
 
-// form is one subcommand of file().
-type form struct {
-	// usage shows its arguments; least and most count them, and most is many for no limit.
-	usage       string
-	least, most int
-	run         func(call *interp.Call, args []string) error
-}
+func fileForms() form.Table {
+	forms := form.Table{
+		"READ":           form.Of(2, form.Many, "<file> <variable> [OFFSET <n>] [LIMIT <n>] [HEX]", read),
+		"STRINGS":        form.Of(2, form.Many, "<file> <variable> [<option>...]", readStrings),
+		"TIMESTAMP":      form.Of(2, 4, "<file> <variable> [<format>] [UTC]", timestamp),
+		"SIZE":           form.Of(2, 2, "<file> <variable>", size),
+		"READ_SYMLINK":   form.Of(2, 2, "<link> <variable>", readSymlink),
+		"DIFFERENT":      form.Of(4, 4, "<variable> FILES <file> <file>", different),
+		"WRITE":          form.Of(1, form.Many, "<file> <content>...", write),
+		"APPEND":         form.Of(1, form.Many, "<file> <content>...", write),
+		"TOUCH":          form.Of(0, form.Many, "<file>...", touch),
+		"TOUCH_NOCREATE": form.Of(0, form.Many, "<file>...", touch),
+		"GENERATE":       form.Of(3, form.Many, "OUTPUT <file> {INPUT <file> | CONTENT <text>} [<option>...]", generate),
+		"CONFIGURE":      form.Of(3, form.Many, "OUTPUT <file> CONTENT <text> [<option>...]", configureContent),
+		"GLOB":           form.Of(1, form.Many, "<variable> [<option>...] <pattern>...", glob),
+		"GLOB_RECURSE":   form.Of(1, form.Many, "<variable> [<option>...] <pattern>...", glob),
+		"MAKE_DIRECTORY": form.Of(0, form.Many, "<folder>... [RESULT <variable>]", makeDirectory),
+		"REMOVE":         form.Of(0, form.Many, "<file>...", remove),
+		"REMOVE_RECURSE": form.Of(0, form.Many, "<file>...", remove),
+		"RENAME":         form.Of(2, form.Many, "<old> <new> [RESULT <variable>] [NO_REPLACE]", rename),
+		"COPY_FILE":      form.Of(2, form.Many, "<old> <new> [RESULT <variable>] [ONLY_IF_DIFFERENT]", copyFile),
+		"COPY":           form.Of(1, form.Many, "<file>... DESTINATION <folder> [<option>...]", copyFiles),
+		"INSTALL":        form.Of(1, form.Many, "<file>... DESTINATION <folder> [<option>...]", copyFiles),
+		"CREATE_LINK":    form.Of(2, form.Many, "<original> <link> [RESULT <variable>] [COPY_ON_ERROR] [SYMBOLIC]", createLink),
+		"CHMOD":          form.Of(1, form.Many, "<file>... PERMISSIONS <permission>...", chmod),
+		"CHMOD_RECURSE":  form.Of(1, form.Many, "<file>... PERMISSIONS <permission>...", chmod),
+		"REAL_PATH":      form.Of(2, form.Many, "<path> <variable> [BASE_DIRECTORY <folder>] [EXPAND_TILDE]", realPath),
+		"RELATIVE_PATH":  form.Of(3, 3, "<variable> <folder> <file>", relativePath),
+		"TO_CMAKE_PATH":  form.Of(2, 2, "\"<path>\" <variable>", convertPath),
+		"TO_NATIVE_PATH": form.Of(2, 2, "\"<path>\" <variable>", convertPath),
+		"DOWNLOAD":       form.Of(1, form.Many, "<url> [<file>] [<option>...]", download),
+		"UPLOAD":         form.Of(2, form.Many, "<file> <url> [<option>...]", upload),
+		"LOCK":           form.Of(1, form.Many, "<path> [<option>...]", lock),
+		"ARCHIVE_CREATE": form.Of(2, form.Many, "OUTPUT <archive> PATHS <path>... [<option>...]", archiveCreate),
+		"RPATH_CHANGE":   form.Of(6, 7, "FILE <file> OLD_RPATH <old> NEW_RPATH <new>", rpathChange),
+		"RPATH_SET":      form.Of(4, 4, "FILE <file> NEW_RPATH <new>", rpathSet),
+		"RPATH_CHECK":    form.Of(4, 4, "FILE <file> RPATH <rpath>", rpathCheck),
+		"RPATH_REMOVE":   form.Of(2, 2, "FILE <file>", rpathSet),
+		"READ_ELF":       form.Of(3, form.Many, "<file> [RPATH <variable>] [RUNPATH <variable>] [CAPTURE_ERROR <variable>]", readELF),
 
-const many = -1
-
-func fileForms() map[string]form {
-	forms := map[string]form{
-		"READ":           {"<file> <variable> [OFFSET <n>] [LIMIT <n>] [HEX]", 2, many, read},
-		"STRINGS":        {"<file> <variable> [<option>...]", 2, many, readStrings},
-		"TIMESTAMP":      {"<file> <variable> [<format>] [UTC]", 2, 4, timestamp},
-		"SIZE":           {"<file> <variable>", 2, 2, size},
-		"READ_SYMLINK":   {"<link> <variable>", 2, 2, readSymlink},
-		"DIFFERENT":      {"<variable> FILES <file> <file>", 4, 4, different},
-		"WRITE":          {"<file> <content>...", 1, many, write},
-		"APPEND":         {"<file> <content>...", 1, many, write},
-		"TOUCH":          {"<file>...", 0, many, touch},
-		"TOUCH_NOCREATE": {"<file>...", 0, many, touch},
-		"GENERATE":       {"OUTPUT <file> {INPUT <file> | CONTENT <text>} [<option>...]", 3, many, generate},
-		"CONFIGURE":      {"OUTPUT <file> CONTENT <text> [<option>...]", 3, many, configureContent},
-		"GLOB":           {"<variable> [<option>...] <pattern>...", 1, many, glob},
-		"GLOB_RECURSE":   {"<variable> [<option>...] <pattern>...", 1, many, glob},
-		"MAKE_DIRECTORY": {"<folder>... [RESULT <variable>]", 0, many, makeDirectory},
-		"REMOVE":         {"<file>...", 0, many, remove},
-		"REMOVE_RECURSE": {"<file>...", 0, many, remove},
-		"RENAME":         {"<old> <new> [RESULT <variable>] [NO_REPLACE]", 2, many, rename},
-		"COPY_FILE":      {"<old> <new> [RESULT <variable>] [ONLY_IF_DIFFERENT]", 2, many, copyFile},
-		"COPY":           {"<file>... DESTINATION <folder> [<option>...]", 1, many, copyFiles},
-		"INSTALL":        {"<file>... DESTINATION <folder> [<option>...]", 1, many, copyFiles},
-		"CREATE_LINK":    {"<original> <link> [RESULT <variable>] [COPY_ON_ERROR] [SYMBOLIC]", 2, many, createLink},
-		"CHMOD":          {"<file>... PERMISSIONS <permission>...", 1, many, chmod},
-		"CHMOD_RECURSE":  {"<file>... PERMISSIONS <permission>...", 1, many, chmod},
-		"REAL_PATH":      {"<path> <variable> [BASE_DIRECTORY <folder>] [EXPAND_TILDE]", 2, many, realPath},
-		"RELATIVE_PATH":  {"<variable> <folder> <file>", 3, 3, relativePath},
-		"TO_CMAKE_PATH":  {"\"<path>\" <variable>", 2, 2, convertPath},
-		"TO_NATIVE_PATH": {"\"<path>\" <variable>", 2, 2, convertPath},
-		"DOWNLOAD":       {"<url> [<file>] [<option>...]", 1, many, download},
-		"UPLOAD":         {"<file> <url> [<option>...]", 2, many, upload},
-		"LOCK":           {"<path> [<option>...]", 1, many, lock},
-		"ARCHIVE_CREATE": {"OUTPUT <archive> PATHS <path>... [<option>...]", 2, many, archiveCreate},
-		"RPATH_CHANGE":   {"FILE <file> OLD_RPATH <old> NEW_RPATH <new>", 6, 7, rpathChange},
-		"RPATH_SET":      {"FILE <file> NEW_RPATH <new>", 4, 4, rpathSet},
-		"RPATH_CHECK":    {"FILE <file> RPATH <rpath>", 4, 4, rpathCheck},
-		"RPATH_REMOVE":   {"FILE <file>", 2, 2, rpathSet},
-		"READ_ELF":       {"<file> [RPATH <variable>] [RUNPATH <variable>] [CAPTURE_ERROR <variable>]", 3, many, readELF},
-
-		"ARCHIVE_EXTRACT":          {"INPUT <archive> [<option>...]", 2, many, archiveExtract},
-		"GET_RUNTIME_DEPENDENCIES": {"<option>...", 1, many, runtimeDependencies},
+		"ARCHIVE_EXTRACT":          form.Of(2, form.Many, "INPUT <archive> [<option>...]", archiveExtract),
+		"GET_RUNTIME_DEPENDENCIES": form.Of(1, form.Many, "<option>...", runtimeDependencies),
 	}
 	for algorithm := range strings.FieldsSeq(source.Algorithms) {
-		forms[algorithm] = form{"<file> <variable>", 2, 2, hashFile}
+		forms[algorithm] = form.Of(2, 2, "<file> <variable>", hashFile)
 	}
 	return forms
-}
-
-// dispatcher returns the command whose first argument selects a form.
-func dispatcher(forms map[string]form) interp.Command {
-	return func(call *interp.Call) error {
-		if len(call.Args) == 0 {
-			return call.Errorf("%s() needs a subcommand", call.Name)
-		}
-		name, args := call.Args[0], call.Args[1:]
-		chosen, known := forms[name]
-		if !known {
-			return unknown(call, "subcommand", name, slices.Collect(maps.Keys(forms)))
-		}
-		if len(args) < chosen.least || chosen.most != many && len(args) > chosen.most {
-			return failure(call, "was given %d arguments", len(args)).
-				WithHint("write %s(%s %s); quote an argument that may be empty or a list", call.Name, name, chosen.usage)
-		}
-		return chosen.run(call, args)
-	}
 }
 
 // failure returns an error whose sentence starts with the command and its subcommand.

@@ -12,11 +12,11 @@ import (
 func Register(lib *interp.Library) {
 	maps.Copy(lib.Commands, map[string]interp.Command{
 		"cmake_host_system_information": hostSystemInformation,
-		"cmake_path":                    dispatcher(pathForms()),
+		"cmake_path":                    pathForms().Run,
 		"configure_file":                configureFile,
 		"exec_program":                  execProgram,
 		"execute_process":               executeProcess,
-		"file":                          dispatcher(fileForms()),
+		"file":                          fileForms().Run,
 		"get_filename_component":        getFilenameComponent,
 		"make_directory":                makeDirectoryCommand,
 		"write_file":                    writeFileCommand,
