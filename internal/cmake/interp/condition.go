@@ -18,12 +18,7 @@ type operand struct {
 
 func (o operand) is(keyword string) bool { return !o.literal && o.text == keyword }
 
-func result(holds bool) operand {
-	if holds {
-		return operand{"1", true}
-	}
-	return operand{"0", true}
-}
+func result(holds bool) operand { return operand{value.Bit(holds), true} }
 
 // test evaluates the condition of an if, elseif or while.
 func (in *Interp) test(statement *syntax.Statement, macro *macroCall) (bool, error) {

@@ -2,7 +2,6 @@ package interp
 
 import (
 	"errors"
-	"slices"
 
 	"ortbuild/internal/cmake/model"
 	"ortbuild/internal/cmake/syntax"
@@ -69,7 +68,7 @@ func (in *Interp) NewDeferred(id, command string, skip int) (*Deferred, error) {
 func (in *Interp) runDeferred(open *openDirectory) error {
 	for len(open.deferred) > 0 {
 		next := open.deferred[0]
-		open.deferred = slices.Clip(open.deferred[1:])
+		open.deferred = open.deferred[1:]
 		if err := in.runToReturn([]syntax.Statement{next.statement}, nil); err != nil {
 			return err
 		}

@@ -12,6 +12,7 @@ import (
 	"ortbuild/internal/cmake/cmpath"
 	"ortbuild/internal/cmake/model"
 	"ortbuild/internal/cmake/value"
+	"ortbuild/internal/paths"
 )
 
 // unaryTest applies an operator such as EXISTS. known is false if word is none.
@@ -59,7 +60,7 @@ func Braced(text, prefix string) (string, bool) {
 
 // workingPath resolves a path as the operating system would for CMake, which runs in the top binary folder.
 func (in *Interp) workingPath(path string) string {
-	if path = filepath.ToSlash(path); strings.HasPrefix(path, "/") || filepath.IsAbs(path) {
+	if path = filepath.ToSlash(path); paths.IsAbs(path) {
 		return path
 	}
 	return in.Project.BinaryDir + "/" + path

@@ -14,6 +14,7 @@ import (
 	"strings"
 
 	"ortbuild/internal/diag"
+	"ortbuild/internal/paths"
 )
 
 // invocation is one run of a command.
@@ -119,7 +120,7 @@ func Run(ctx context.Context, args []string, dir string, env []string, stdin io.
 
 // path completes a name as the system would. "" stays, so that it never means the working folder.
 func (in *invocation) path(name string) string {
-	if name == "" || filepath.IsAbs(name) || name[0] == '/' {
+	if name == "" || paths.IsAbs(name) {
 		return name
 	}
 	return in.dir + string(filepath.Separator) + name

@@ -2,11 +2,11 @@ package core
 
 import (
 	"errors"
-	"path/filepath"
 	"strings"
 
 	"ortbuild/internal/cmake/interp"
 	"ortbuild/internal/cmake/model"
+	"ortbuild/internal/paths"
 )
 
 func include(call *interp.Call) error {
@@ -58,7 +58,7 @@ func include(call *interp.Call) error {
 // locate returns the path that include(name) means: a module's, or else a file's.
 func locate(call *interp.Call, name string) string {
 	// A module named x.cmake would be the file x.cmake.cmake, which is not worth searching an installed CMake for.
-	if !filepath.IsAbs(name) && name[0] != '/' && !strings.HasSuffix(name, ".cmake") {
+	if !paths.IsAbs(name) && !strings.HasSuffix(name, ".cmake") {
 		if path := call.FindModule(name); path != "" {
 			return path
 		}

@@ -1,7 +1,6 @@
 package core
 
 import (
-	"path/filepath"
 	"runtime"
 	"strings"
 
@@ -35,12 +34,13 @@ func separateArguments(call *interp.Call) error {
 	if parsed.Has("WINDOWS_COMMAND") || parsed.Has("NATIVE_COMMAND") && runtime.GOOS == "windows" {
 		split = value.SplitWindowsCommand
 	}
+	if parsed.Has("PROGRAM") && !parsed.Has("SEPARATE_ARGS") {
+		program, arguments := call.SplitProgram(line)
+		return store(call, name, choose(program == "", "", program+";"+arguments))
+	}
 	words := split(line)
 	if parsed.Has("PROGRAM") && len(words) > 0 {
-		if !parsed.Has("SEPARATE_ARGS") {
-			words = programAndRest(call, line, words[0])
-		}
-		if words[0] = findProgram(call, words[0]); words[0] == "" {
+		if words[0] = call.ProgramPath(words[0]); words[0] == "" {
 			words = nil
 		}
 	}
@@ -48,36 +48,4 @@ func separateArguments(call *interp.Call) error {
 		words[i] = strings.ReplaceAll(word, ";", `\;`)
 	}
 	return join(call, name, words, ";")
-}
-
-// programAndRest cuts a command line after its first word, unless the whole of it is a program's path.
-func programAndRest(call *interp.Call, line, first string) []string {
-	if findProgram(call, line) != "" {
-		return []string{line, ""}
-	}
-	for end := len(line) - len(strings.TrimLeft(line, value.Space)) + len(first); end < len(line); end++ {
-		if line[end] == ' ' || line[end] == '\t' {
-			if words := value.SplitUnixCommand(line[:end]); len(words) == 1 && len(words[0]) >= len(first) {
-				return []string{first, line[end:]}
-			}
-		}
-	}
-	return []string{first, ""}
-}
-
-// findProgram returns the absolute path of a program that is named by its path or is on PATH, or "".
-func findProgram(call *interp.Call, name string) string {
-	candidates := []string{name}
-	if search, _ := call.Host.LookupEnv("PATH"); !strings.Contains(name, "/") {
-		for _, dir := range filepath.SplitList(search) {
-			candidates = append(candidates, dir+"/"+name, dir+"/"+name+call.Get("CMAKE_HOST_EXECUTABLE_SUFFIX"))
-		}
-	}
-	for _, candidate := range candidates {
-		path := call.BinaryPath(candidate)
-		if info, exists := call.Host.Stat(path); exists && !info.Mode.IsDir() && (info.Mode&0o111 != 0 || runtime.GOOS == "windows") {
-			return path
-		}
-	}
-	return ""
 }

@@ -152,7 +152,7 @@ func stringCompare(call *interp.Call, args []string) error {
 	default:
 		return fmt.Errorf("unknown operator \"%s\"", args[0])
 	}
-	return store(call, args[3], choose(holds, "1", "0"))
+	return store(call, args[3], value.Bit(holds))
 }
 
 func stringASCII(call *interp.Call, args []string) error {

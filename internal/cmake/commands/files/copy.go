@@ -36,8 +36,8 @@ func copyFiles(call *interp.Call, args []string) error {
 		}
 	}
 	err = c.copyAll()
-	if installing && len(c.manifest) > 0 {
-		call.Set("CMAKE_INSTALL_MANIFEST_FILES", strings.Join(append(call.List("CMAKE_INSTALL_MANIFEST_FILES"), c.manifest...), ";"))
+	if len(c.manifest) > 0 {
+		err = cmp.Or(err, call.Append("CMAKE_INSTALL_MANIFEST_FILES", ";", strings.Join(c.manifest, ";")))
 	}
 	return err
 }

@@ -124,7 +124,7 @@ func getFilenameComponent(call *interp.Call) error {
 		}
 	case "PROGRAM":
 		var arguments string
-		if result, arguments = splitProgram(call, name); arguments != "" && options.Value("PROGRAM_ARGS") != "" {
+		if result, arguments = call.SplitProgram(name); arguments != "" && options.Value("PROGRAM_ARGS") != "" {
 			set(options.Value("PROGRAM_ARGS"), arguments)
 		}
 	default:
@@ -148,48 +148,4 @@ func directoryOf(name string) string {
 		at++
 	}
 	return name[:max(at, 0)]
-}
-
-// splitProgram divides a command line into the full path of its program and the rest, or gives neither.
-func splitProgram(call *interp.Call, line string) (program, arguments string) {
-	if program = findProgram(call, line); program != "" {
-		return program, ""
-	}
-	line = strings.TrimLeft(line, " \t")
-	var word []byte
-	quote, end := byte(0), 0
-	for ; end < len(line) && (quote != 0 || line[end] != ' ' && line[end] != '\t'); end++ {
-		switch c := line[end]; {
-		case c == '\\' && quote != '\'' && end+1 < len(line) && runtime.GOOS != "windows":
-			end++
-			word = append(word, line[end])
-		case c == quote:
-			quote = 0
-		case quote == 0 && (c == '"' || c == '\''):
-			quote = c
-		default:
-			word = append(word, c)
-		}
-	}
-	if program = findProgram(call, string(word)); program == "" {
-		return "", ""
-	}
-	return program, line[end:]
-}
-
-func findProgram(call *interp.Call, name string) string {
-	if strings.TrimSpace(name) == "" {
-		return ""
-	}
-	searchPath, _ := call.Host.LookupEnv("PATH")
-	for _, dir := range append([]string{""}, filepath.SplitList(searchPath)...) {
-		candidate := cmpath.Collapse(name, inWorkDir(call, dir))
-		if runtime.GOOS == "windows" && cmpath.Extension(candidate, true) == "" {
-			candidate += ".exe"
-		}
-		if info, ok := call.Host.Stat(candidate); ok && !info.Mode.IsDir() && (info.Mode&0o111 != 0 || runtime.GOOS == "windows") {
-			return candidate
-		}
-	}
-	return ""
 }

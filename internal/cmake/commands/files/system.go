@@ -1,7 +1,6 @@
 package files
 
 import (
-	"bytes"
 	"maps"
 	"os"
 	"runtime"
@@ -13,7 +12,6 @@ import (
 
 	"ortbuild/internal/cmake/interp"
 	"ortbuild/internal/cmake/value"
-	"ortbuild/internal/proc"
 )
 
 func hostSystemInformation(call *interp.Call) error {
@@ -93,13 +91,9 @@ func systemFact(call *interp.Call, key string) (string, error) {
 		TOTAL_PHYSICAL_MEMORY AVAILABLE_PHYSICAL_MEMORY PROCESSOR_NAME OS_NAME OS_RELEASE OS_VERSION OS_PLATFORM`))
 }
 
-// outputOf returns what a program prints, or "" where it does not exist.
+// outputOf returns what a program prints, or "" where it fails or does not exist.
 func outputOf(call *interp.Call, args ...string) string {
-	var output bytes.Buffer
-	if _, err := call.Host.Run([]proc.Spec{{Args: args, Stdout: &output}}, 0); err != nil {
-		return ""
-	}
-	return strings.TrimSpace(output.String())
+	return interp.Searcher{Machine: call.Host}.Output(args...)
 }
 
 // settings returns every value of each name in a file of NAME<separator>VALUE lines.

@@ -84,7 +84,7 @@ func parseRequest(call *interp.Call) (*request, error) {
 		return nil, errors.New("needs a package name")
 	}
 	r := &request{name: call.Args[0]}
-	words := slices.Clone(call.Args[1:])
+	words := call.Args[1:]
 	args := interp.Keywords{
 		Flags:  configFlags + " EXACT QUIET MODULE GLOBAL NO_POLICY_SCOPE BYPASS_PROVIDER",
 		Single: "REGISTRY_VIEW",
