@@ -38,8 +38,24 @@ func Split(list string) []string {
 func IsOpen(text string) bool { return Has(text) && unclosedOpenings(text) != nil }
 
 // Strip removes every expression from a list, and the elements left empty.
+// From a "$<" that is never closed, the rest stays as it is.
 func Strip(list string) string {
-	return dropEmpty(Rewrite(list, func(string, string) (string, bool) { return "", true }))
+	var out strings.Builder
+	depth, kept := 0, 0 // kept is where the text starts that is neither written nor dropped yet
+	for i := range len(list) {
+		switch {
+		case opensAt(list, i):
+			if depth++; depth == 1 {
+				out.WriteString(list[kept:i])
+				kept = i
+			}
+		case list[i] == '>' && depth > 0:
+			if depth--; depth == 0 {
+				kept = i + 1
+			}
+		}
+	}
+	return dropEmpty(out.String() + list[kept:])
 }
 
 // Side is the tree that exported usage requirements are meant for.

@@ -59,7 +59,7 @@ func (in *Interp) cachedPaths(list string, fromCommandLine bool) string {
 	for i, path := range paths {
 		path = strings.ReplaceAll(path, `\`, "/")
 		if fromCommandLine && !value.IsOff(path) {
-			path = absolute(in.config.WorkingDir, path)
+			path = in.CommandLinePath(path)
 		}
 		path = path[:1] + singleSlashes(path[1:]) // two at the start name a server
 		if len(path) > 1 && !strings.HasSuffix(path, ":/") {

@@ -74,7 +74,7 @@ func (in *Interp) fallbackDir() string {
 	if !dir.asked {
 		dir.asked = true
 		if found := in.config.FallbackModules(); found != "" {
-			dir.path = absolute(in.config.WorkingDir, found)
+			dir.path = in.CommandLinePath(found)
 		}
 	}
 	return dir.path

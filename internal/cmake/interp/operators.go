@@ -72,6 +72,9 @@ func (in *Interp) fileTest(word, path string) bool {
 		return exists && info.Mode&fs.ModeSymlink != 0
 	}
 	info, exists := in.stat(path)
+	if strings.HasSuffix(path, "/") {
+		exists = exists && info.Mode.IsDir()
+	}
 	switch word {
 	case "IS_DIRECTORY":
 		return exists && info.Mode.IsDir()
@@ -100,11 +103,12 @@ func (in *Interp) binaryTest(left operand, word string, right operand) (holds, k
 		in.SetMatch(&match)
 		return found, true, nil
 	case "IN_LIST":
-		wanted, list := in.resolve(left), in.Get(right.text)
+		wanted := in.resolve(left)
+		list, defined := in.Lookup(right.text)
 		if err := in.CheckList(list); err != nil {
 			return false, true, err
 		}
-		return value.Index(list, wanted) >= 0, true, nil
+		return defined && list == "" && wanted == "" || value.Index(list, wanted) >= 0, true, nil
 	case "PATH_EQUAL":
 		return singleSlashes(in.resolve(left)) == singleSlashes(in.resolve(right)), true, nil
 	case "IS_NEWER_THAN":

@@ -12,6 +12,9 @@ func (in *Interp) SourcePath(path string) string { return absolute(in.Dir().Sour
 // BinaryPath makes path absolute against the current binary folder, and clean.
 func (in *Interp) BinaryPath(path string) string { return absolute(in.Dir().BinaryDir, path) }
 
+// CommandLinePath makes path absolute against the folder that the user ran ortbuild in, and clean.
+func (in *Interp) CommandLinePath(path string) string { return absolute(in.config.WorkingDir, path) }
+
 func absolute(base, name string) string {
 	name = filepath.ToSlash(name)
 	if !strings.HasPrefix(name, "/") && filepath.VolumeName(name) == "" {

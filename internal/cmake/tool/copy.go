@@ -36,21 +36,23 @@ func (in *invocation) copyFile(from, to string) error {
 	case os.SameFile(info, old) || strings.HasSuffix(in.name, "_if_different") && filetree.SameContent(from, to):
 		return nil
 	case !old.Mode().IsRegular():
-		return writeCopy(from, to, 0)
+		return overwrite(from, to)
 	}
-	if err := os.MkdirAll(filepath.Dir(to), 0o777); err != nil {
+	folder, _ := filepath.Split(to)
+	if err := os.MkdirAll(folder, 0o777); err != nil {
 		return err
 	}
 	return replaceWith(to, func(temporary string) error {
-		if err := writeCopy(from, temporary, os.O_CREATE|os.O_EXCL); err != nil {
+		if err := filetree.CopyFile(from, temporary, 0o600); err != nil {
 			return err
 		}
 		return os.Chmod(temporary, info.Mode())
 	})
 }
 
-func writeCopy(from, to string, flags int) error {
-	output, err := os.OpenFile(to, os.O_WRONLY|flags, 0o600)
+// overwrite copies into what must not be replaced, such as a device.
+func overwrite(from, to string) error {
+	output, err := os.OpenFile(to, os.O_WRONLY, 0)
 	if err != nil {
 		return err
 	}
@@ -69,7 +71,7 @@ func copyFiles(in *invocation) error {
 	}
 	return in.each(sources, func(from string) error {
 		if intoFolder || strings.HasSuffix(destination, "/") {
-			return in.copyFile(from, filepath.Join(in.path(destination), filepath.Base(from)))
+			return in.copyFile(from, inside(in.path(destination), filepath.Base(from)))
 		}
 		return in.copyFile(from, in.path(destination))
 	})
@@ -80,7 +82,8 @@ func copyDirectories(in *invocation) error {
 	return in.each(in.args[:last], func(from string) error { return in.copyFolder(from, in.path(in.args[last]), nil) })
 }
 
-// copyFolder follows links. open holds the folders being read and written, which must not be entered again.
+// copyFolder follows links and overwrites, unlike filetree.Copy.
+// open holds the folders being read and written, which must not be entered again.
 func (in *invocation) copyFolder(from, to string, open []fs.FileInfo) error {
 	entries, err := os.ReadDir(from)
 	if err != nil {
@@ -95,7 +98,7 @@ func (in *invocation) copyFolder(from, to string, open []fs.FileInfo) error {
 		}
 	}
 	for _, entry := range entries {
-		source, target := filepath.Join(from, entry.Name()), filepath.Join(to, entry.Name())
+		source, target := inside(from, entry.Name()), inside(to, entry.Name())
 		switch info, statErr := os.Stat(source); {
 		case statErr != nil || !info.IsDir():
 			err = in.copyFile(source, target)

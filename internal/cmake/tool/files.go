@@ -53,12 +53,25 @@ func remove(in *invocation) error {
 	return err
 }
 
+// removeAll removes what name means to the system; of a link, only the link.
+func removeAll(name string) error {
+	folder, last := filepath.Split(strings.TrimRight(name, "/"))
+	if last == "" {
+		return fmt.Errorf("%s is not removed: it is the root", name)
+	}
+	folder, err := filepath.EvalSymlinks(folder)
+	if err != nil {
+		return err
+	}
+	return os.RemoveAll(filepath.Join(folder, last))
+}
+
 func removeDirectory(in *invocation) error {
 	return in.each(in.args, func(name string) error {
 		if !isFolder(name) {
 			return nil
 		}
-		return os.RemoveAll(filepath.Clean(name))
+		return removeAll(name)
 	})
 }
 
@@ -91,7 +104,7 @@ func rm(in *invocation) error {
 		case info.IsDir() && !recurse:
 			return fmt.Errorf("%s is a folder; -r would remove it", name)
 		}
-		return os.RemoveAll(filepath.Clean(name))
+		return removeAll(name)
 	})
 }
 

@@ -1,7 +1,6 @@
 package tool
 
 import (
-	"bytes"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -112,8 +111,9 @@ func compareFiles(in *invocation) error {
 func sameLines(first, second string) bool {
 	a, errA := os.ReadFile(first)
 	b, errB := os.ReadFile(second)
-	plain := func(text []byte) []byte { return bytes.ReplaceAll(text, []byte("\r\n"), []byte("\n")) }
-	return errA == nil && errB == nil && bytes.Equal(plain(a), plain(b))
+	sameLine := func(x, y string) bool { return strings.TrimRight(x, "\r\n") == strings.TrimRight(y, "\r\n") }
+	return errA == nil && errB == nil &&
+		slices.EqualFunc(slices.Collect(strings.Lines(string(a))), slices.Collect(strings.Lines(string(b))), sameLine)
 }
 
 func capabilities(in *invocation) error {

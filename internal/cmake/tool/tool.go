@@ -123,7 +123,12 @@ func (in *invocation) path(name string) string {
 	if name == "" || paths.IsAbs(name) {
 		return name
 	}
-	return in.dir + string(filepath.Separator) + name
+	return inside(in.dir, name)
+}
+
+// inside is filepath.Join without its cleaning, which is wrong for ".." after a symbolic link.
+func inside(dir, name string) string {
+	return strings.TrimSuffix(dir, "/") + string(filepath.Separator) + name
 }
 
 // each does work for every name, whatever fails, and returns all the errors.

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"maps"
+	"math"
 	"slices"
 	"strconv"
 	"strings"
@@ -158,6 +159,9 @@ func formatNumber(literal string) string {
 		return literal
 	}
 	number, _ := strconv.ParseFloat(literal, 64)
+	if math.IsInf(number, 0) {
+		return choose(number < 0, "-1e+9999", "1e+9999")
+	}
 	text := fmt.Sprintf("%.17g", number)
 	return text + choose(strings.ContainsAny(text, ".e"), "", ".0")
 }

@@ -55,7 +55,6 @@ func configureFile(call *interp.Call) error {
 	if bytes.HasPrefix(template, []byte("\xff\xfe")) || bytes.HasPrefix(template, []byte("\xfe\xff")) {
 		return failure(call, "needs UTF-8, but %s starts with the mark of another encoding", input)
 	}
-	template = bytes.TrimPrefix(template, []byte("\xef\xbb\xbf"))
 	if len(template) > 0 && template[len(template)-1] != '\n' {
 		template = append(template, '\n')
 	}

@@ -50,6 +50,8 @@ func parseCopy(call *interp.Call, args []string, installing bool) (*copyOptions,
 		wasListing, oldMode := listing, mode
 		listing, mode = false, nil
 		switch {
+		case word == "DESTINATION" && operand == "":
+			o.destination = ""
 		case word == "DESTINATION":
 			o.destination = under(call.Dir().BinaryDir, operand)
 		case word == "FILES_FROM_DIR":

@@ -18,6 +18,7 @@ func glob(call *interp.Call, args []string) error {
 	var found []string
 	for i := 1; i < len(args); i++ {
 		switch arg := args[i]; {
+		case arg == "":
 		case arg == "CONFIGURE_DEPENDS":
 			if call.ScriptMode() {
 				return failure(call, "cannot take CONFIGURE_DEPENDS in a script")

@@ -88,7 +88,7 @@ func executeProcess(call *interp.Call) error {
 	stdout, stderr := newStream(call, options, "OUTPUT", event.Stdout), newStream(call, options, "ERROR", event.Stderr)
 	streams := []*stream{stdout, stderr}
 	if stdout.file != "" && stdout.file == stderr.file ||
-		stdout.variable != "" && stdout.variable == stderr.variable && stdout.file == stderr.file && stdout.quiet == stderr.quiet {
+		stdout.variable != "" && stdout.variable == stderr.variable && stdout.file == stderr.file {
 		stdout.strip = stdout.strip || stderr.strip
 		stderr, streams = stdout, streams[:1]
 	} else if stdout.variable == stderr.variable && (stderr.quiet || stderr.file != "") {

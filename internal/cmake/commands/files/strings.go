@@ -39,6 +39,9 @@ type stringScanner struct {
 }
 
 func readStrings(call *interp.Call, args []string) error {
+	if last := len(args) - 1; last >= 2 && args[last] == "REGEX" && args[last-1] != "REGEX" {
+		args = args[:last] // its pattern was an empty variable, and so everything matches
+	}
 	options, err := parse(call, interp.Keywords{
 		Flags:  "NEWLINE_CONSUME NO_HEX_CONVERSION",
 		Single: "LENGTH_MAXIMUM LENGTH_MINIMUM LIMIT_COUNT LIMIT_INPUT LIMIT_OUTPUT REGEX ENCODING",
@@ -152,7 +155,12 @@ func decodeHexRecords(data []byte) []byte {
 			digits, header, isData = line[2:], int(line[1]-'0')+2, line[1] >= '1' && line[1] <= '3'
 		}
 		record, err := hex.DecodeString(string(digits))
-		if err != nil || line[0] != data[0] || len(record) < 4 {
+		// The count covers what follows it in an S-record, and only the payload in Intel's.
+		uncounted := 5
+		if data[0] == 'S' {
+			uncounted = 1
+		}
+		if err != nil || line[0] != data[0] || len(record) < 4 || int(record[0]) != len(record)-uncounted {
 			return data
 		}
 		if isData = isData || data[0] == ':' && record[3] == 0; isData && len(record) > header {

@@ -50,6 +50,8 @@ func export(call *interp.Call) error {
 		return call.Errorf("export given unknown argument %q", args.Rest[0])
 	case call.Args[0] == "PACKAGE":
 		return registerPackage(call, call.Args[1])
+	case !args.Has("TARGETS") && !args.Has("EXPORT"):
+		return targets.UsageError(call, form)
 	}
 	export := &model.BuildExport{Dir: call.Dir(), Origin: call.Origin(), Namespace: args.Value("NAMESPACE"), Append: args.Has("APPEND")}
 	file := args.Value("FILE")

@@ -174,7 +174,14 @@ func installDirectory(call *interp.Call) error {
 	if err != nil {
 		return err
 	}
+	if args.Has("PERMISSIONS") || args.Has("RENAME") {
+		return call.Errorf("install DIRECTORY takes no RENAME, and PERMISSIONS only after a PATTERN or a REGEX").
+			WithHint("FILE_PERMISSIONS and DIRECTORY_PERMISSIONS apply to all that is installed")
+	}
 	rule := newRule(call, model.InstallDirectory, args)
+	if rule.Destination == "" && len(args.Values("DESTINATION")) > 0 && !args.Has("TYPE") {
+		rule.Destination = "." // only this mode takes "" for the prefix
+	}
 	for _, keyword := range []string{"FILE_PERMISSIONS", "DIRECTORY_PERMISSIONS", "USE_SOURCE_PERMISSIONS", "FILES_MATCHING"} {
 		if err := checkPermissions(call, args.Values(keyword)); err != nil {
 			return err

@@ -49,6 +49,9 @@ func parseArtifactOptions(call *interp.Call, general interp.Keywords) (*artifact
 		if o.byKind[kind], err = parse(call, words[kind], extra); err != nil {
 			return nil, err
 		}
+		if o.byKind[kind].Has("TYPE") {
+			return nil, call.Errorf("install %s takes no TYPE", call.Args[0]).WithHint("give a DESTINATION")
+		}
 	}
 	o.general = o.byKind[""]
 	return o, nil

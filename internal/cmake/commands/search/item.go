@@ -10,6 +10,7 @@ import (
 	"ortbuild/internal/cmake/interp"
 	"ortbuild/internal/cmake/value"
 	"ortbuild/internal/distinct"
+	"ortbuild/internal/paths"
 )
 
 // itemKind is what sets find_file, find_path, find_library and find_program apart.
@@ -175,22 +176,30 @@ func (s *itemSearch) accepts(candidate string) bool {
 }
 
 // keep settles a result that was known before the call: an untyped -D value gets its type.
+// Since policy CMP0125 a relative value becomes absolute only if it exists, so -DGIT_EXECUTABLE=git stays a name.
 func (s *itemSearch) keep(known string) {
-	entry := s.Project.Cache[s.result]
-	switch {
-	case s.args.Has("NO_CACHE"):
-		s.Set(s.result, known)
-	case entry != nil && entry.Type == "UNINITIALIZED":
-		s.store(known)
+	settled, entry := known, s.Project.Cache[s.result]
+	untyped := entry != nil && entry.Type == "UNINITIALIZED"
+	if s.Policies().IsNew(125) && known != "" && !paths.IsAbs(known) {
+		if full := s.CommandLinePath(known); s.Exists(full) {
+			settled = full
+		} else if untyped && !s.args.Has("NO_CACHE") {
+			entry.Type, entry.Help = s.kind.entryType, s.help()
+		}
+	}
+	if untyped || settled != known || s.args.Has("NO_CACHE") {
+		s.store(settled)
 	}
 }
+
+func (s *itemSearch) help() string { return cmp.Or(s.args.Value("DOC"), s.kind.help) }
 
 func (s *itemSearch) store(found string) {
 	if s.args.Has("NO_CACHE") {
 		s.Set(s.result, found)
 		return
 	}
-	entryType, help, force := s.kind.entryType, cmp.Or(s.args.Value("DOC"), s.kind.help), true
+	entryType, help, force := s.kind.entryType, s.help(), true
 	if entry := s.Project.Cache[s.result]; entry != nil {
 		if entry.Type == "UNINITIALIZED" {
 			force = s.Policies().IsNew(125)
