@@ -32,6 +32,16 @@ func Names() []string { return slices.Sorted(maps.Keys(functions())) }
 // maxSize bounds the value of one expression, in bytes.
 const maxSize = 64 << 20
 
+var errTooLarge = errors.New("the value is larger than the limit of 64 MiB")
+
+// checkProduct returns an error if count copies of a text are beyond maxSize.
+func checkProduct(count int, text string) error {
+	if count*len(text) > maxSize {
+		return errTooLarge
+	}
+	return nil
+}
+
 // many is the largest argument count of a function that has no limit.
 const many = 1 << 30
 
@@ -82,6 +92,9 @@ func (ctx *Context) sequence(nodes sequence) (string, error) {
 		if err != nil {
 			return "", err
 		}
+		if nodes[i].expr && out.Len()+len(text) > maxSize {
+			return "", diag.Errorf(ctx.Origin, "with %.500s, %w", nodes[i].text, errTooLarge)
+		}
 		out.WriteString(text)
 	}
 	return out.String(), nil
@@ -97,7 +110,7 @@ func (ctx *Context) node(n *node) (string, error) {
 	}
 	fn, known := functions()[name]
 	if !known {
-		problem := diag.Errorf(ctx.Origin, "in %s: %q is not a generator expression", n.text, name)
+		problem := diag.Errorf(ctx.Origin, "in %.500s: %q is not a generator expression", n.text, name)
 		if _, literal := n.name.literal(); !literal {
 			return "", problem.WithHint("a condition must give 0 or 1: wrap it in $<BOOL:...>")
 		}
@@ -108,11 +121,11 @@ func (ctx *Context) node(n *node) (string, error) {
 	}
 	result, err := ctx.call(name, fn, n.args)
 	if len(result) > maxSize {
-		err = fmt.Errorf("the value is larger than %d MiB", maxSize>>20)
+		err = errTooLarge
 	}
 	var located *diag.Diagnostic
 	if err != nil && !errors.As(err, &located) {
-		err = diag.Errorf(ctx.Origin, "in %s: %w", n.text, err)
+		err = diag.Errorf(ctx.Origin, "in %.500s: %w", n.text, err)
 	}
 	return result, err
 }
@@ -131,11 +144,14 @@ func (ctx *Context) call(name string, fn function, args []sequence) (string, err
 	if fn.lazy != nil {
 		return fn.lazy(ctx, args)
 	}
-	values := make([]string, len(args))
+	values, size := make([]string, len(args)), 0
 	for i, arg := range args {
 		var err error
 		if values[i], err = ctx.sequence(arg); err != nil {
 			return "", err
+		}
+		if size += len(values[i]); size > maxSize {
+			return "", errTooLarge
 		}
 	}
 	return fn.eager(ctx, values)

@@ -24,14 +24,18 @@ func TestUnclosedExpressionsAreText(t *testing.T) {
 }
 
 func TestErrorsNameTheExpressionAndItsPlace(t *testing.T) {
+	long := strings.Repeat("a;", 100_000)
 	for text, want := range map[string]string{
-		"$<NOT:yes>":                 "must be 0 or 1",
-		"$<$<1:ON>:x>":               "$<BOOL:",
-		"$<IF:1,a>":                  "takes 3 parameter(s), not 2",
-		"$<LIST:GET,a,3>":            "$<LIST:GET,a,3>",
-		"$<PATH:SHORTEN,a>":          `no operation "SHORTEN"`,
-		"$<TARGET_FILE:x>":           "targets cannot be asked about",
-		strings.Repeat("$<1:", 9999): "",
+		"$<NOT:yes>":                                      "must be 0 or 1",
+		"$<$<1:ON>:x>":                                    "$<BOOL:",
+		"$<IF:1,a>":                                       "takes 3 parameter(s), not 2",
+		"$<LIST:GET,a,3>":                                 "$<LIST:GET,a,3>",
+		"$<PATH:SHORTEN,a>":                               `no operation "SHORTEN"`,
+		"$<TARGET_FILE:x>":                                "targets cannot be asked about",
+		strings.Repeat("$<1:", 9999):                      "",
+		"$<JOIN:" + long + "," + long + ">":               "larger than the limit",
+		"$<PATH:APPEND," + long + "," + long + ">":        "larger than the limit",
+		"$<PATH:ABSOLUTE_PATH," + long + "," + long + ">": "larger than the limit",
 		strings.Repeat("$<1:", 9999) + strings.Repeat(">", 9999): "nest more than",
 	} {
 		_, err := Eval(Context{Origin: diag.At("f", 3)}, text)

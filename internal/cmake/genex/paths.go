@@ -32,24 +32,27 @@ func addPaths(t table) {
 }
 
 // withOption returns an operation of count arguments that may have the word option before them.
-func withOption(option string, count int, operate func(args []string, given bool) string) function {
+func withOption(option string, count int, operate func(args []string, given bool) (string, error)) function {
 	return function{min: count, max: count + 1, eager: func(_ *Context, args []string) (string, error) {
 		given := len(args) > count
 		if given && (option == "" || args[0] != option) {
 			return "", fmt.Errorf("it takes %d parameter(s), not %d", count, len(args))
 		}
-		return operate(args[len(args)-count:], given), nil
+		return operate(args[len(args)-count:], given)
 	}}
 }
 
 // eachPath returns an operation on every path of a list. It has an operand if count is 2.
 func eachPath(option string, count int, operate func(path, operand string, given bool) string) function {
-	return withOption(option, count, func(args []string, given bool) string {
+	return withOption(option, count, func(args []string, given bool) (string, error) {
 		paths := value.Split(args[0])
+		if err := checkProduct(len(paths), value.Join(args[1:])); err != nil {
+			return "", err
+		}
 		for i, path := range paths {
 			paths[i] = operate(path, args[count-1], given)
 		}
-		return value.Join(paths)
+		return value.Join(paths), nil
 	})
 }
 
@@ -57,8 +60,8 @@ func pathOperations() table {
 	t := table{
 		"IS_ABSOLUTE": pure(1, func(args []string) string { return value.Bit(cmpath.IsAbsolute(args[0])) }),
 		"IS_RELATIVE": pure(1, func(args []string) string { return value.Bit(!cmpath.IsAbsolute(args[0])) }),
-		"IS_PREFIX": withOption("NORMALIZE", 2, func(args []string, normalize bool) string {
-			return value.Bit(cmpath.IsPrefix(cmpath.NormalIf(normalize, args[0]), cmpath.NormalIf(normalize, args[1])))
+		"IS_PREFIX": withOption("NORMALIZE", 2, func(args []string, normalize bool) (string, error) {
+			return value.Bit(cmpath.IsPrefix(cmpath.NormalIf(normalize, args[0]), cmpath.NormalIf(normalize, args[1]))), nil
 		}),
 		"CMAKE_PATH":        eachPath("NORMALIZE", 1, func(p, _ string, normalize bool) string { return cmpath.NormalIf(normalize, cmpath.Generic(p)) }),
 		"NORMAL_PATH":       eachPath("", 1, func(p, _ string, _ bool) string { return cmpath.Normal(p) }),
@@ -74,6 +77,9 @@ func pathOperations() table {
 			paths := value.SplitAll(args[0])
 			if len(paths) == 0 {
 				paths = []string{""}
+			}
+			if err := checkProduct(len(paths), value.Join(args[1:])); err != nil {
+				return "", err
 			}
 			for i, path := range paths {
 				paths[i] = cmpath.Append(path, args[1:]...)

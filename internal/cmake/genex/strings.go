@@ -22,11 +22,22 @@ func addStrings(t table) {
 	} {
 		t[name] = pure(1, func(args []string) string { return convert(args[0]) }).withRest()
 	}
-	t["JOIN"] = pure(2, func(args []string) string { return strings.Join(value.Split(args[0]), args[1]) }).withRest()
+	t["JOIN"] = joining(value.Split).withRest()
 	t["REMOVE_DUPLICATES"] = pure(1, func(args []string) string { return value.Join(distinct.InPlace(value.SplitAll(args[0]))) })
 	operations := listOperations()
 	t["FILTER"] = operations["FILTER"]
 	t["LIST"] = family("LIST", operations)
+}
+
+// joining returns a function that puts its second argument between the elements of its first.
+func joining(split func(string) []string) function {
+	return function{min: 2, max: 2, eager: func(_ *Context, args []string) (string, error) {
+		elements := split(args[0])
+		if err := checkProduct(len(elements)-1, args[1]); err != nil {
+			return "", err
+		}
+		return strings.Join(elements, args[1]), nil
+	}}
 }
 
 // family returns a function whose first argument selects one of operations.
@@ -83,7 +94,7 @@ func listOperations() table {
 	return table{
 		"LENGTH":    pure(1, func(args []string) string { return strconv.Itoa(len(value.SplitAll(args[0]))) }),
 		"FIND":      pure(2, func(args []string) string { return strconv.Itoa(value.Index(args[0], args[1])) }),
-		"JOIN":      pure(2, func(args []string) string { return strings.Join(value.SplitAll(args[0]), args[1]) }),
+		"JOIN":      joining(value.SplitAll),
 		"APPEND":    plain(1, many, func(elements, items []string) []string { return slices.Concat(elements, items) }),
 		"PREPEND":   plain(1, many, func(elements, items []string) []string { return slices.Concat(items, elements) }),
 		"POP_BACK":  plain(0, 0, func(elements, _ []string) []string { return elements[:max(len(elements)-1, 0)] }),

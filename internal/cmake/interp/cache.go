@@ -40,8 +40,10 @@ func (in *Interp) SetCache(name, text, entryType, help string, force bool) {
 	if entry == nil {
 		entry = &model.CacheEntry{Name: name}
 		in.Project.Cache[name] = entry
+		in.vars.size += bindingSize + len(name)
 	}
 	if !kept {
+		in.vars.size += len(text) - len(entry.Value)
 		entry.Value, entry.Origin = text, in.Origin()
 	}
 	if entryType == "PATH" || entryType == "FILEPATH" {
@@ -103,6 +105,9 @@ func (in *Interp) Option(name, help string, initial bool) {
 
 // UnsetCache removes a cache entry.
 func (in *Interp) UnsetCache(name string) {
+	if entry := in.Project.Cache[name]; entry != nil {
+		in.vars.size -= bindingSize + len(name) + len(entry.Value)
+	}
 	delete(in.Project.Cache, name)
 	in.report(Assignment{Name: name, Cache: true, Unset: true})
 }

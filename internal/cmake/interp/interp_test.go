@@ -48,7 +48,8 @@ type fixture struct {
 func newFixture(code string) *fixture {
 	f := &fixture{files: map[string]string{"/src/CMakeLists.txt": "cmake_minimum_required(VERSION 3.31)\nproject(p)\n" + code}}
 	library := &interp.Library{Modules: map[string]interp.Module{}, Commands: map[string]interp.Command{
-		"project": func(*interp.Call) error { return nil },
+		"project":  func(*interp.Call) error { return nil },
+		"oversize": func(call *interp.Call) error { call.Set("o", strings.Repeat("x", interp.MaxValueSize+1)); return nil },
 		"add_subdirectory": func(call *interp.Call) error {
 			return call.EnterDirectory(call.Dir().AddChild(call.SourcePath(call.Args[0]), call.BinaryPath(call.Args[0]), call.Origin()))
 		},
@@ -154,20 +155,22 @@ func TestFallbackModulesAreAnnouncedOnceAndUseOurNeighbours(t *testing.T) {
 func TestErrorsAndLimits(t *testing.T) {
 	const big = "string(REPEAT x 100000 big)\n"
 	for code, want := range map[string]string{
-		"function(f)\nf()\nendfunction()\nf()":                                          ":4: error: calls and includes are nested more than 1000 deep",
-		"set(CMAKE_MAXIMUM_RECURSION_DEPTH 5)\nadd_subdirectory(.)":                     ":4: error: calls and includes are nested more than 5 deep",
-		big + "string(REPEAT ${big} 100000 o)":                                          ":4: error: a value is larger than the limit",
-		big + "string(REPLACE x ${big} o ${big})":                                       ":4: error: a value is larger than the limit",
-		big + "set(o \"" + strings.Repeat("${big}", 3000) + "\")":                       ":4: error: a value is larger than the limit",
-		"string(REPEAT \";\" 10000001 many)\nset(o ${many})":                            ":4: error: a list has more than the limit",
-		"string(REPEAT \"(\" 5000 deep)\nmath(EXPR o ${deep})":                          "nested more than 1000 deep",
-		"function(f)\nbreak()\nendfunction()\nwhile(1)\nf()\nendwhile()":                ":4: error: break: there is no foreach() or while()",
-		"function(f a)\nendfunction()\nf()":                                             ":5: error: f() needs 1 argument (a)",
-		"macro(m)\ncmake_policy(PUSH)\nendmacro()\nm()":                                 ":6: error: a cmake_policy(PUSH) has no",
-		"string(REPEAT \";\" 10000001 many)\nlist(SORT many)":                           ":4: error: a list has more than the limit",
-		big + "foreach(i RANGE 20000)\nset(v${i} ${big})\nendforeach()":                 ":5: error: the variables together are larger",
-		"string(REPEAT \"CALL;cmake_language;\" 60000 chain)\ncmake_language(${chain})": ":4: error: calls and blocks are nested",
-		"string(REPEAT [ 2000 deep)\nstring(JSON o TYPE \"${deep}\")":                   "nested more than 1000 deep",
+		"function(f)\nf()\nendfunction()\nf()":                                            ":4: error: calls and includes are nested more than 1000 deep",
+		"set(CMAKE_MAXIMUM_RECURSION_DEPTH 5)\nadd_subdirectory(.)":                       ":4: error: calls and includes are nested more than 5 deep",
+		big + "string(REPEAT ${big} 100000 o)":                                            ":4: error: a value is larger than the limit",
+		big + "string(REPLACE x ${big} o ${big})":                                         ":4: error: a value is larger than the limit",
+		big + "set(o \"" + strings.Repeat("${big}", 3000) + "\")":                         ":4: error: a value is larger than the limit",
+		"string(REPEAT \";\" 10000001 many)\nset(o ${many})":                              ":4: error: a list has more than the limit",
+		"string(REPEAT \"(\" 5000 deep)\nmath(EXPR o ${deep})":                            "nested more than 1000 deep",
+		"function(f)\nbreak()\nendfunction()\nwhile(1)\nf()\nendwhile()":                  ":4: error: break: there is no foreach() or while()",
+		"function(f a)\nendfunction()\nf()":                                               ":5: error: f() needs 1 argument (a)",
+		"macro(m)\ncmake_policy(PUSH)\nendmacro()\nm()":                                   ":6: error: a cmake_policy(PUSH) has no",
+		"string(REPEAT \";\" 10000001 many)\nlist(SORT many)":                             ":4: error: a list has more than the limit",
+		big + "foreach(i RANGE 20000)\nset(v${i} ${big})\nendforeach()":                   ":5: error: the variables together are larger",
+		"string(REPEAT \"CALL;cmake_language;\" 60000 chain)\ncmake_language(${chain})":   ":4: error: calls and blocks are nested",
+		"string(REPEAT [ 2000 deep)\nstring(JSON o TYPE \"${deep}\")":                     "nested more than 1000 deep",
+		big + "foreach(i RANGE 20000)\nset(v${i} ${big} CACHE STRING \"\")\nendforeach()": ":5: error: the variables together are larger",
+		"oversize()":        ":3: error: a value is larger than the limit",
 		"cmake_policy(POP)": "POP has no PUSH",
 		"cmake_policy(VERSION 3.2)\nif(a IN_LIST b)\nendif()":               "IN_LIST needs policy CMP0057",
 		"cmake_minimum_required(VERSION 4.1)\nmessage(SEND_ERROR accepted)": "reported an error",

@@ -13,7 +13,7 @@ const (
 	// MaxArguments bounds the elements of a list, and the arguments of one command once lists are split.
 	MaxArguments = 10_000_000
 
-	// maxVariablesSize bounds the variables of all open scopes, each counted as its bytes and bindingSize more.
+	// maxVariablesSize bounds the cache and the variables of all open scopes, each counted as its bytes and bindingSize more.
 	maxVariablesSize = 1 << 30
 	bindingSize      = 512
 
@@ -33,10 +33,10 @@ func (in *Interp) checkElements(before int, list string) error {
 		WithHint("look for a loop that keeps adding to it")
 }
 
-// checkVariables returns an error if the variables have outgrown maxVariablesSize.
+// checkVariables returns an error if one variable has outgrown MaxValueSize, or all of them maxVariablesSize.
 func (in *Interp) checkVariables() error {
 	if in.vars.size <= maxVariablesSize {
-		return nil
+		return in.CheckSize(in.vars.largest)
 	}
 	return in.Errorf("the variables together are larger than the limit of %d MiB", maxVariablesSize>>20).
 		WithHint("look for a loop or a recursion that keeps making variables")
@@ -51,7 +51,8 @@ func (in *Interp) nest() error {
 	return nil
 }
 
-// CheckSize returns an error if a value of this many bytes is beyond MaxValueSize.
+// CheckSize returns an error if a value of this many bytes is beyond MaxValueSize. Variables
+// are checked after each command; one that may multiply its input asks before it makes the value.
 func (in *Interp) CheckSize(size int) error {
 	if size <= MaxValueSize {
 		return nil

@@ -99,9 +99,9 @@ func (in *Interp) binaryTest(left operand, word string, right operand) (holds, k
 		if err != nil {
 			return false, true, err
 		}
-		match, found := re.Find(in.resolve(left))
+		match, err := re.Search(in.resolve(left))
 		in.SetMatch(&match)
-		return found, true, nil
+		return match.Has(0), true, err
 	case "IN_LIST":
 		wanted := in.resolve(left)
 		list, defined := in.Lookup(right.text)

@@ -13,8 +13,9 @@ import (
 type variables struct {
 	slots map[string]*slot
 	// bound lists, for each open scope, the slots that have a binding of its depth.
-	bound [][]*slot
-	size  int // counted against maxVariablesSize
+	bound   [][]*slot
+	size    int // counted against maxVariablesSize, with the cache entries that the run set
+	largest int // the size of the largest value that was ever set
 }
 
 type slot struct {
@@ -77,6 +78,7 @@ func (v *variables) own(s *slot) {
 func (v *variables) set(s *slot, text string, defined bool) {
 	v.own(s)
 	v.size += len(text) - len(s.text)
+	v.largest = max(v.largest, len(text))
 	s.text, s.defined, s.room = text, defined, nil
 }
 

@@ -6,7 +6,7 @@ import (
 	"slices"
 )
 
-// maxPattern bounds a program, and with it the memory of one match.
+// maxPattern bounds a pattern, in bytes.
 const maxPattern = 1 << 16
 
 // maxParentheses is the number of groups that a pattern may have.

@@ -46,9 +46,9 @@ func (re *Regexp) Replacer(replacement string) (*Replacer, error) {
 // previous match ended, and an empty match is an error.
 func (re *Regexp) Each(subject string, visit func(before string, match Match) error) (after string, err error) {
 	for {
-		match, found := re.Find(subject)
-		if !found {
-			return subject, nil
+		match, err := re.Search(subject)
+		if !match.Has(0) {
+			return subject, err
 		}
 		if match.Start() == match.End() {
 			return "", fmt.Errorf("the regular expression \"%s\" matched an empty string", re.pattern)

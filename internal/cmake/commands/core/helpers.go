@@ -19,11 +19,8 @@ func setInt(call *interp.Call, name string, number int) error {
 	return nil
 }
 
-// store sets a variable to a value that may have outgrown its inputs.
+// store ends a command by setting its result.
 func store(call *interp.Call, name, text string) error {
-	if err := call.CheckSize(len(text)); err != nil {
-		return err
-	}
 	call.Set(name, text)
 	return nil
 }

@@ -24,10 +24,10 @@ func mathCommand(call *interp.Call) error {
 		c.fail(unexpected(c.token))
 	}
 	if c.err != nil {
-		return fmt.Errorf("cannot evaluate \"%s\": %w", args[2], c.err)
+		return fmt.Errorf("cannot evaluate \"%.500s\": %w", args[2], c.err)
 	}
 	if c.ignored != "" {
-		call.AuthorWarnf("math() ignores the characters \"%s\" in \"%s\"", c.ignored, args[2])
+		call.AuthorWarnf("math() ignores the characters \"%s\" in \"%.500s\"", c.ignored, args[2])
 	}
 	if formatted && args[4] == "HEXADECIMAL" {
 		return store(call, args[1], "0x"+strconv.FormatUint(uint64(number), 16))

@@ -22,8 +22,11 @@ func regexMatch(call *interp.Call, args []string) error {
 	if err != nil {
 		return err
 	}
-	match, found := re.Find(strings.Join(args[2:], ""))
-	if found && match.Group(0) == "" {
+	match, err := re.Search(strings.Join(args[2:], ""))
+	if err != nil {
+		return err
+	}
+	if match.Has(0) && match.Group(0) == "" {
 		return errors.New("the regular expression \"" + args[0] + "\" matched an empty string")
 	}
 	call.SetMatch(&match)

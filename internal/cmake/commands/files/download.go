@@ -40,7 +40,7 @@ func download(call *interp.Call, args []string) error {
 		if file == "" {
 			return failure(call, "can check a hash only when it is given a file")
 		}
-		if old, err := call.Host.ReadFile(file); err == nil && hashOf(spec.Hash.Algorithm, old) == spec.Hash {
+		if old, err := hashOf(call, spec.Hash.Algorithm, file); err == nil && old == spec.Hash {
 			conclude(0, "skipping download as file already exists with expected "+spec.Hash.Algorithm+" hash", "")
 			return nil
 		}

@@ -28,6 +28,7 @@ type stream struct {
 	shown, quiet   bool
 	strip          bool
 	kept           bytes.Buffer
+	overflows      bool // there was more than a variable can hold
 }
 
 // newStream reads the options of OUTPUT or of ERROR.
@@ -45,6 +46,10 @@ func (s *stream) Write(data []byte) (int, error) {
 		s.in.Emit(event.Message{Level: s.level, Text: string(data)})
 	}
 	if s.file != "" || s.variable != "" && !s.quiet {
+		if s.file == "" && s.kept.Len()+len(data) > interp.MaxValueSize {
+			s.overflows = true
+			return 0, io.ErrShortWrite // which closes the pipe
+		}
 		s.kept.Write(data)
 	}
 	return len(data), nil
@@ -52,6 +57,10 @@ func (s *stream) Write(data []byte) (int, error) {
 
 // deliver stores what was kept in the file or the variable.
 func (s *stream) deliver(call *interp.Call, dir string) error {
+	if s.overflows {
+		return failure(call, "got more output than the limit of %d MiB for a variable", interp.MaxValueSize>>20).
+			WithHint("send it to a file")
+	}
 	if s.file != "" {
 		if err := call.Host.WriteFile(under(dir, s.file), s.kept.Bytes(), 0); err != nil {
 			return failure(call, "cannot write %s: %w", s.file, cause(err))

@@ -3,6 +3,8 @@ package files
 import (
 	"bytes"
 	"encoding/hex"
+	"io"
+	"os"
 	"strconv"
 	"strings"
 
@@ -11,20 +13,69 @@ import (
 	"ortbuild/internal/source"
 )
 
+// openLarge opens a device, or a file that no variable could hold, which the Host
+// would read whole into memory. For any other name, and on failure, it returns nil.
+func openLarge(call *interp.Call, name string) *os.File {
+	if info, err := os.Stat(name); err != nil || info.IsDir() || info.Mode().IsRegular() && info.Size() <= interp.MaxValueSize {
+		return nil
+	}
+	if call.Host.Expose(name) != nil {
+		return nil
+	}
+	call.Host.Observe(name)
+	file, _ := os.Open(name) // the Host then meets the same error
+	return file
+}
+
+// open returns the content of a file of any size.
+func open(call *interp.Call, name string) (io.ReadCloser, error) {
+	if file := openLarge(call, name); file != nil {
+		return file, nil
+	}
+	data, err := readAll(call, name)
+	return io.NopCloser(bytes.NewReader(data)), err
+}
+
+// readFrom returns a file from an offset on. Of a large one it returns no more than enough bytes.
+func readFrom(call *interp.Call, name string, offset, enough int64) ([]byte, error) {
+	file := openLarge(call, name)
+	if file == nil {
+		data, err := readAll(call, name)
+		return data[min(offset, int64(len(data))):], err
+	}
+	defer file.Close()
+	var err error
+	if offset > 0 {
+		_, err = file.Seek(offset, io.SeekStart)
+	}
+	var data []byte
+	if err == nil {
+		data, err = io.ReadAll(io.LimitReader(file, enough))
+	}
+	return data, report(call, "", err, "read "+name)
+}
+
 func read(call *interp.Call, args []string) error {
 	options := interp.Keywords{Flags: "HEX", Single: "OFFSET LIMIT"}.Parse(args[2:])
-	data, err := readAll(call, inSource(call, args[0]))
-	if err != nil {
-		return err
-	}
 	offset, _ := value.LeadingInt(options.Value("OFFSET"))
-	data = data[min(max(offset, 0), int64(len(data))):]
-	limit := len(data)
+	limit := interp.MaxValueSize + 1
 	if given, _ := value.LeadingInt(options.Value("LIMIT")); options.Value("LIMIT") != "" && given >= 0 {
 		limit = int(min(given, int64(limit)))
 	}
+	enough := int64(limit)
+	if !options.Has("HEX") {
+		enough *= 2 // at worst, every other byte is a CR
+	}
+	data, err := readFrom(call, inSource(call, args[0]), max(offset, 0), min(enough, interp.MaxValueSize+1))
+	if err != nil {
+		return err
+	}
+	if min(len(data), limit) > interp.MaxValueSize {
+		return failure(call, "cannot take all of %s: it is larger than the limit of %d MiB for a value", args[0], interp.MaxValueSize>>20).
+			WithHint("read a part with OFFSET and LIMIT")
+	}
 	if options.Has("HEX") {
-		call.Set(args[1], hex.EncodeToString(data[:limit]))
+		call.Set(args[1], hex.EncodeToString(data[:min(limit, len(data))]))
 		return nil
 	}
 	// Text is read by lines: each loses a final CR, and one that the limit cuts keeps its newline.
@@ -49,17 +100,22 @@ func cutNewline(line []byte) (body []byte, ended bool) {
 }
 
 func hashFile(call *interp.Call, args []string) error {
-	data, err := readAll(call, inWorkDir(call, args[0]))
+	hash, err := hashOf(call, call.Args[0], inWorkDir(call, args[0]))
 	if err == nil {
-		call.Set(args[1], hashOf(call.Args[0], data).Hex)
+		call.Set(args[1], hash.Hex)
 	}
 	return err
 }
 
-func hashOf(algorithm string, data []byte) source.Hash {
+func hashOf(call *interp.Call, algorithm, name string) (source.Hash, error) {
+	content, err := open(call, name)
+	if err != nil {
+		return source.Hash{}, err
+	}
+	defer content.Close()
 	hasher := source.NewHasher(algorithm)
-	hasher.Write(data)
-	return source.Sum(algorithm, hasher)
+	_, err = io.Copy(hasher, content)
+	return source.Sum(algorithm, hasher), report(call, "", err, "read "+name)
 }
 
 func timestamp(call *interp.Call, args []string) error {

@@ -1,9 +1,12 @@
 package files
 
 import (
+	"bufio"
 	"bytes"
+	"cmp"
 	"encoding/hex"
 	"errors"
+	"io"
 	"math"
 	"strings"
 	"unicode/utf8"
@@ -33,9 +36,12 @@ type stringScanner struct {
 	keepNewlines                                        bool
 	pattern                                             *regex.Regexp
 
-	found     []string
-	output    int
-	lastMatch regex.Match
+	run           []byte // the characters since the last run ended
+	found         strings.Builder
+	count, output int
+	full          bool // nothing more is wanted
+	failure       error
+	lastMatch     regex.Match
 }
 
 func readStrings(call *interp.Call, args []string) error {
@@ -64,35 +70,67 @@ func readStrings(call *interp.Call, args []string) error {
 			return err
 		}
 	}
-	data, err := readAll(call, inSource(call, args[0]))
+	name := inSource(call, args[0])
+	content, err := open(call, name)
 	if err != nil {
 		return err
 	}
-	if !options.Has("NO_HEX_CONVERSION") {
-		data = decodeHexRecords(data)
+	defer content.Close()
+	input := bufio.NewReader(content)
+	if first, _ := input.Peek(1); !options.Has("NO_HEX_CONVERSION") && (string(first) == ":" || string(first) == "S") {
+		data, err := io.ReadAll(io.LimitReader(input, interp.MaxValueSize))
+		if err != nil {
+			return report(call, "", err, "read "+name)
+		}
+		input = bufio.NewReader(io.MultiReader(bytes.NewReader(decodeHexRecords(data)), input))
 	}
-	chosen := encoding{width: 1}
+	code := encoding{width: 1}
 	for _, known := range encodings() {
-		marked := bytes.HasPrefix(data, []byte(known.mark))
+		start, _ := input.Peek(len(known.mark)) // scan meets any error again
+		marked := string(start) == known.mark
 		if known.name == options.Value("ENCODING") || marked && !options.Has("ENCODING") {
-			chosen, data = known, bytes.TrimPrefix(data, []byte(known.mark))
+			if code = known; marked {
+				_, _ = input.Discard(len(start))
+			}
 			break
 		}
 	}
-	if options.Has("ENCODING") && chosen.name == "" {
+	if options.Has("ENCODING") && code.name == "" {
 		return unknown(call, "encoding", options.Value("ENCODING"), []string{"UTF-8", "UTF-16LE", "UTF-32LE"})
 	}
-	s.scan(data[:min(len(data), s.maxInput)], chosen)
+	if err := s.scan(call, io.LimitReader(input, int64(s.maxInput)), code); err != nil {
+		return err
+	}
 	if s.pattern != nil && call.Policies().IsNew(159) {
 		call.SetMatch(&s.lastMatch)
 	}
-	call.Set(args[1], strings.Join(s.found, ";"))
+	call.Set(args[1], s.found.String())
 	return nil
 }
 
-func (s *stringScanner) scan(data []byte, code encoding) {
-	var run []byte
-	for len(data) >= code.width {
+// scan reads input a piece at a time, until it ends or the scanner is full.
+func (s *stringScanner) scan(call *interp.Call, input io.Reader, code encoding) error {
+	pieces := bufio.NewReader(input)
+	for !s.full {
+		data, err := pieces.Peek(pieces.Size())
+		if errors.Is(err, io.EOF) {
+			if s.take(data, code.width, code); !s.full && len(s.run) > 0 {
+				s.offer(s.run)
+			}
+			break
+		}
+		if err := cmp.Or(err, call.Context().Err(), call.CheckSize(s.output+len(s.run))); err != nil {
+			return err
+		}
+		_, _ = pieces.Discard(s.take(data, utf8.UTFMax, code)) // they are in the buffer
+	}
+	return s.failure
+}
+
+// take reads characters while at least ahead bytes are left, and returns how many bytes it used.
+func (s *stringScanner) take(data []byte, ahead int, code encoding) int {
+	size, run := len(data), s.run
+	for len(data) >= ahead && !s.full {
 		c, taken, ends := data[code.low], code.width, false
 		switch {
 		case c == '\r':
@@ -111,42 +149,41 @@ func (s *stringScanner) scan(data []byte, code encoding) {
 		}
 		data = data[taken:]
 		if ends {
-			if !s.offer(run) {
-				return
-			}
+			s.offer(run)
 			run = run[:0]
 		}
 	}
-	if len(run) > 0 {
-		s.offer(run)
-	}
+	s.run = run
+	return size - len(data)
 }
 
-// offer takes a run if it qualifies, and reports whether there is room for more.
-func (s *stringScanner) offer(run []byte) bool {
+// offer keeps a run if it qualifies.
+func (s *stringScanner) offer(run []byte) {
 	if len(run) < s.minLength {
-		return true
+		return
 	}
 	text := string(run)
 	if s.pattern != nil {
-		match, found := s.pattern.Find(text)
-		if !found {
-			return true
+		match, err := s.pattern.Search(text)
+		if s.failure, s.full = err, err != nil; !match.Has(0) {
+			return
 		}
 		s.lastMatch = match
 	}
 	if s.output += len(text) + 1; s.output >= s.maxOutput {
-		return false
+		s.full = true
+		return
 	}
-	s.found = append(s.found, strings.ReplaceAll(text, ";", `\;`))
-	return len(s.found) != s.maxCount
+	if s.count++; s.count > 1 {
+		s.found.WriteByte(';')
+	}
+	s.found.WriteString(strings.ReplaceAll(text, ";", `\;`))
+	s.full = s.count == s.maxCount
 }
 
-// decodeHexRecords returns the payload of an Intel Hex or Motorola S-record file, and any other file as it is.
+// decodeHexRecords returns the payload of an Intel Hex or Motorola S-record file, and as it is any other
+// file that starts like one, with a colon or an S.
 func decodeHexRecords(data []byte) []byte {
-	if len(data) == 0 || data[0] != ':' && data[0] != 'S' {
-		return data
-	}
 	var payload []byte
 	for line := range bytes.FieldsSeq(data) {
 		digits, header, isData := line[1:], 4, false
