@@ -55,7 +55,7 @@ func remove(in *invocation) error {
 
 // removeAll removes what name means to the system; of a link, only the link.
 func removeAll(name string) error {
-	folder, last := filepath.Split(strings.TrimRight(name, "/"))
+	folder, last := filepath.Split(strings.TrimRight(filepath.ToSlash(name), "/"))
 	if last == "" {
 		return fmt.Errorf("%s is not removed: it is the root", name)
 	}
