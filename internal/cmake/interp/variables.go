@@ -106,6 +106,12 @@ func (in *Interp) Append(name, separator, text string) error {
 	if err := in.CheckSize(len(old) + len(text)); err != nil {
 		return err
 	}
+	// Counting a list's elements takes a pass over it, so that is done only once in each 16 MiB of growth.
+	if separator == ";" && len(old)>>24 != (len(old)+len(separator)+len(text))>>24 {
+		if err := in.CheckList(old); err != nil {
+			return err
+		}
+	}
 	s := in.vars.slot(name)
 	in.vars.extend(s, old, separator)
 	in.vars.extend(s, s.text, text)

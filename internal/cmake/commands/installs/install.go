@@ -179,9 +179,6 @@ func installDirectory(call *interp.Call) error {
 			WithHint("FILE_PERMISSIONS and DIRECTORY_PERMISSIONS apply to all that is installed")
 	}
 	rule := newRule(call, model.InstallDirectory, args)
-	if rule.Destination == "" && len(args.Values("DESTINATION")) > 0 && !args.Has("TYPE") {
-		rule.Destination = "." // only this mode takes "" for the prefix
-	}
 	for _, keyword := range []string{"FILE_PERMISSIONS", "DIRECTORY_PERMISSIONS", "USE_SOURCE_PERMISSIONS", "FILES_MATCHING"} {
 		if err := checkPermissions(call, args.Values(keyword)); err != nil {
 			return err
