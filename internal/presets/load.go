@@ -11,7 +11,9 @@ import (
 	"maps"
 	"path"
 	"path/filepath"
+	"regexp"
 	"slices"
+	"sync"
 
 	"ortbuild/internal/diag"
 	"ortbuild/internal/textfile"
@@ -85,7 +87,7 @@ func (f *File) add(file string, data []byte) error {
 	for kind, byName := range f.presets {
 		for _, fields := range root.objects(kind) {
 			name := fields.text("name")
-			if err := fields.check(kind); err != nil {
+			if err := fields.checkFields(); err != nil {
 				return diag.Errorf(diag.At(file, 0), "in preset %q: %w", name, err)
 			}
 			if earlier, taken := byName[name]; taken {
@@ -114,6 +116,7 @@ func parse(file string, data []byte) (object, error) {
 	text, err := textfile.Decode(data)
 	var root object
 	if err == nil {
+		text = withoutComments(text)
 		err = json.Unmarshal(text, &root)
 	}
 	if err != nil {
@@ -129,11 +132,20 @@ func parse(file string, data []byte) (object, error) {
 	return root, nil
 }
 
-// check refuses a configure preset whose values would be passed over: a field is misspelled, or has the wrong form.
-func (o object) check(kind string) error {
-	if kind != configureKind {
-		return nil
-	}
+// withoutComments takes out the comments that CMake lets pass, and keeps their line breaks.
+func withoutComments(text []byte) []byte {
+	return stringOrComment().ReplaceAllFunc(text, func(match []byte) []byte {
+		if match[0] == '"' {
+			return match
+		}
+		return append(bytes.Repeat([]byte("\n"), bytes.Count(match, []byte("\n"))), ' ')
+	})
+}
+
+var stringOrComment = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`"(?:[^"\\]|\\.)*"|//.*|/\*(?s:.*?)\*/`) })
+
+// checkFields refuses a preset whose values would be passed over: a field is misspelled, or has the wrong form.
+func (o object) checkFields() error {
 	for _, key := range slices.Sorted(maps.Keys(o)) {
 		for _, known := range []string{"cacheVariables", "environment", "inherits", "binaryDir", "installDir", "toolchainFile"} {
 			if key != known && diag.Distance(key, known) <= 1 {
