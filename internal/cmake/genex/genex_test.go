@@ -6,6 +6,7 @@ import (
 	"strings"
 	"testing"
 
+	"ortbuild/internal/cmake/cmpath"
 	"ortbuild/internal/diag"
 )
 
@@ -16,6 +17,21 @@ func TestUnclosedExpressionsAreText(t *testing.T) {
 		"$$<1:<>>":       "$<>",
 		"$<1:>$<1:,>$<":  ",$<",
 		"$<$<1:1>:x:y,>": "x:y,",
+	} {
+		if got, err := Eval(Context{}, text); got != want || err != nil {
+			t.Errorf("Eval(%q) = %q, %v; want %q", text, got, err, want)
+		}
+	}
+}
+
+func TestEmptyElementsAndEscapesInLists(t *testing.T) {
+	for text, want := range map[string]string{
+		`$<LIST:APPEND,a\;b,c>|$<LIST:PREPEND,a\;b,c>`: `a\;b;c|c;a\;b`,
+		"$<LIST:APPEND,,a>|$<LIST:APPEND,a,,b>":        "a|a;;b",
+		"$<LIST:TRANSFORM,,TOUPPER,AT,1>":              "",
+		"$<LIST:TRANSFORM,a;b;c,APPEND,AT,AT,0;2>":     "aAT;b;cAT",
+		"$<PATH:APPEND,,a>|$<PATH:APPEND,a;;b,c>":      "|a/c;b/c",
+		"$<SHELL_PATH:/a;>":                            cmpath.Native("/a"),
 	} {
 		if got, err := Eval(Context{}, text); got != want || err != nil {
 			t.Errorf("Eval(%q) = %q, %v; want %q", text, got, err, want)

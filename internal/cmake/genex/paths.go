@@ -14,7 +14,7 @@ func addPaths(t table) {
 	t["PATH"] = family("PATH", pathOperations())
 	t["PATH_EQUAL"] = pure(2, func(args []string) string { return value.Bit(cmpath.Equal(args[0], args[1])) })
 	t["SHELL_PATH"] = function{min: 1, max: 1, eager: func(_ *Context, args []string) (string, error) {
-		paths := value.SplitAll(args[0])
+		paths := value.Split(args[0])
 		if len(paths) == 0 {
 			paths = []string{""}
 		}
@@ -74,10 +74,7 @@ func pathOperations() table {
 			return cmpath.NormalIf(normalize, cmpath.Absolute(p, base))
 		}),
 		"APPEND": {min: 1, max: many, eager: func(_ *Context, args []string) (string, error) {
-			paths := value.SplitAll(args[0])
-			if len(paths) == 0 {
-				paths = []string{""}
-			}
+			paths := value.Split(args[0])
 			if err := checkProduct(len(paths), value.Join(args[1:])); err != nil {
 				return "", err
 			}

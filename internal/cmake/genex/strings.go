@@ -62,6 +62,27 @@ func onList(least, most int, operate func(elements, args []string) ([]string, er
 	}}
 }
 
+// extending returns APPEND or PREPEND. They do not split the list, so its escapes stay.
+func extending(combine func(list, items string) string) function {
+	return function{min: 2, max: many, eager: func(_ *Context, args []string) (string, error) {
+		if args[0] == "" {
+			return value.Join(args[1:]), nil
+		}
+		return combine(args[0], value.Join(args[1:])), nil
+	}}
+}
+
+func transform(elements, args []string) ([]string, error) {
+	if len(elements) == 0 {
+		return nil, nil
+	}
+	selector := 1 + map[string]int{"APPEND": 1, "PREPEND": 1, "REPLACE": 2}[args[0]]
+	if selector < len(args) && args[selector] == "AT" { // its indexes may come as lists
+		args = value.AppendSplit(slices.Clone(args[:selector]), value.Join(args[selector:]), false)
+	}
+	return elements, lists.Transformer{Compile: regex.Compile, Limit: maxSize}.Apply(elements, args)
+}
+
 // onIndexes is onList for operations whose further arguments are numbers.
 func onIndexes(least, most int, operate func(elements []string, indexes []int) ([]string, error)) function {
 	return onList(least, most, func(elements, args []string) ([]string, error) {
@@ -95,8 +116,8 @@ func listOperations() table {
 		"LENGTH":    pure(1, func(args []string) string { return strconv.Itoa(len(value.SplitAll(args[0]))) }),
 		"FIND":      pure(2, func(args []string) string { return strconv.Itoa(value.Index(args[0], args[1])) }),
 		"JOIN":      joining(value.SplitAll),
-		"APPEND":    plain(1, many, func(elements, items []string) []string { return slices.Concat(elements, items) }),
-		"PREPEND":   plain(1, many, func(elements, items []string) []string { return slices.Concat(items, elements) }),
+		"APPEND":    extending(func(list, items string) string { return list + ";" + items }),
+		"PREPEND":   extending(func(list, items string) string { return items + ";" + list }),
 		"POP_BACK":  plain(0, 0, func(elements, _ []string) []string { return elements[:max(len(elements)-1, 0)] }),
 		"POP_FRONT": plain(0, 0, func(elements, _ []string) []string { return elements[min(len(elements), 1):] }),
 		"REMOVE_ITEM": plain(1, many, func(elements, items []string) []string {
@@ -122,9 +143,7 @@ func listOperations() table {
 		"FILTER": onList(2, 2, func(elements, args []string) ([]string, error) {
 			return lists.Filter(elements, args[0], args[1], regex.Compile)
 		}),
-		"TRANSFORM": onList(1, many, func(elements, args []string) ([]string, error) {
-			return elements, lists.Transformer{Compile: regex.Compile, Limit: maxSize}.Apply(elements, args)
-		}),
+		"TRANSFORM": onList(1, many, transform),
 		"SORT": onList(0, 3, func(elements, args []string) ([]string, error) {
 			var options []string
 			for _, arg := range args {
