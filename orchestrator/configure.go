@@ -1,6 +1,7 @@
 package orchestrator
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"io/fs"
@@ -17,6 +18,7 @@ import (
 	"ortbuild/internal/diag"
 	"ortbuild/internal/event"
 	"ortbuild/internal/filetree"
+	"ortbuild/internal/parallel"
 	"ortbuild/orchestrator/internal/engine"
 	"ortbuild/orchestrator/internal/inputs"
 	"ortbuild/orchestrator/internal/options"
@@ -124,7 +126,7 @@ func (f *Folder) configure(ctx context.Context) error {
 }
 
 func outputsOf(graph *action.Graph) []string {
-	var outputs []string
+	outputs := make([]string, 0, len(graph.Actions))
 	for _, a := range graph.Actions {
 		outputs = append(append(outputs, a.Outputs...), a.Byproducts...)
 		for _, link := range a.Symlinks {
@@ -155,15 +157,17 @@ func (e *evaluation) savePlan() error {
 			e.world.Observe(cmpath.Absolute(name, dir.SourceDir))
 		}
 	}
-	if err := e.world.WriteFile(path.Join(e.Dir(), "compile_commands.json"), plan.CompileCommands(e.planned), 0); err != nil {
-		return err
-	}
 	if err := e.world.Materialize(); err != nil {
 		return err
 	}
-	e.planned.Written = e.world.Written()
-	inputs.Annotate(e.planned, inputs.Options{Relocatable: e.config.Relocatable})
-	return engine.SaveGraph(e.planned)
+	databaseFile, database := path.Join(e.Dir(), "compile_commands.json"), plan.NewCompileDatabase(e.planned)
+	e.planned.Written = append(e.world.Written(), databaseFile)
+	var databaseErr, graphErr error
+	parallel.Do(func() { databaseErr = e.world.StreamFile(databaseFile, database.Write) }, func() {
+		inputs.Annotate(e.planned, inputs.Options{Relocatable: e.config.Relocatable})
+		graphErr = engine.SaveGraph(e.planned)
+	})
+	return cmp.Or(graphErr, databaseErr)
 }
 
 func (e *evaluation) timed(stage string, work func() error) error {

@@ -11,6 +11,9 @@ import (
 func Nearest(name string, candidates []string) string {
 	best, bestDistance := "", max(2, len(name)/4)+1
 	for _, candidate := range candidates {
+		if max(len(name)-len(candidate), len(candidate)-len(name)) > bestDistance {
+			continue // a project has thousands of names, and most are told apart by their length
+		}
 		distance := Distance(name, candidate)
 		if distance < bestDistance || distance == bestDistance && best != "" && candidate < best {
 			best, bestDistance = candidate, distance

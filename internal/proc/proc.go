@@ -149,6 +149,7 @@ func (p *process) wait(ctx context.Context) (Exit, error) {
 		p.end()
 		close(ended)
 	})
+	awaitExit(p.cmd.Process.Pid)
 	err := p.cmd.Wait()
 	if !keepRunning() {
 		<-ended

@@ -44,6 +44,9 @@ func (p *Properties) Has(name string) bool {
 	return ok
 }
 
+// IsEmpty reports whether no property is set.
+func (p *Properties) IsEmpty() bool { return len(p.entries) == 0 }
+
 // Bool reports whether a property is a true constant.
 func (p *Properties) Bool(name string) bool { return value.IsOn(p.Get(name)) }
 

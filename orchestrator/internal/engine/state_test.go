@@ -5,6 +5,7 @@ package engine
 import (
 	"bytes"
 	"errors"
+	"math/rand/v2"
 	"os"
 	"reflect"
 	"strings"
@@ -138,6 +139,39 @@ func TestGraphSurvivesSaving(t *testing.T) {
 				t.Errorf("the sample leaves out %s, so saving may too", field.Name)
 			}
 		}
+	}
+}
+
+func TestGraphOfFormatOneIsRead(t *testing.T) {
+	data, err := os.ReadFile("testdata/graph-1")
+	if err != nil {
+		t.Fatal(err)
+	}
+	want := sampleGraph()
+	encodeGraph(want)
+	loaded, err := decodeGraph(data)
+	if err != nil {
+		t.Fatal(err)
+	}
+	if loaded.Digest = want.Digest; !reflect.DeepEqual(loaded, want) {
+		t.Errorf("got %+v", loaded)
+	}
+}
+
+func TestSimilarActionsSurviveSaving(t *testing.T) {
+	random := rand.New(rand.NewPCG(1, 2))
+	words := func() (list []string) {
+		for range random.IntN(5) {
+			list = append(list, strings.Repeat("ab", random.IntN(8))+strings.Repeat("a", random.IntN(12))+strings.Repeat("ba", random.IntN(3)))
+		}
+		return list
+	}
+	graph := &action.Graph{}
+	for range 2000 {
+		graph.Actions = append(graph.Actions, &action.Action{Commands: []action.Command{{Args: words()}}, Inputs: words(), Outputs: words()})
+	}
+	if loaded, err := decodeGraph(encodeGraph(graph)); err != nil || !reflect.DeepEqual(loaded, graph) {
+		t.Errorf("the graph changed on saving: %v", err)
 	}
 }
 

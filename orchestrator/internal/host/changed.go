@@ -74,6 +74,14 @@ func (c *checker) checkFact(i int, folders *folderStamps) string {
 			return "git tells of other changes in " + strings.Split(old.name, "\x00")[0]
 		}
 		return ""
+	case rosterFact:
+		now = &fact{factKey: old.factKey, value: old.value, stamp: folders.of(old.name)}
+		if stamped && now.stamp == old.stamp {
+			return ""
+		}
+		if missing := missingFromRoster(old); missing != "" {
+			return missing + " is gone"
+		}
 	case modeFact, ownModeFact:
 		folder := folders.of(parent(old.name))
 		if stamped && folder == old.stamp {

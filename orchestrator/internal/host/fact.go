@@ -24,6 +24,7 @@ const (
 	sizeFact
 	variableFact
 	gitAnswerFact // the output of a git command that looks at the working tree
+	rosterFact    // some files, divided by slashes, are in a folder
 )
 
 type factKey struct {
@@ -36,7 +37,7 @@ type fact struct {
 	factKey
 	value string
 	// stamp, unless zero, spares asking again. For content it is the file's,
-	// and for a mode its folder's, which vouches for many files at once.
+	// and for a mode or a roster the folder's, which vouches for many files at once.
 	stamp stamp
 }
 

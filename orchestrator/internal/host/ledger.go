@@ -13,6 +13,9 @@ import (
 type ledger struct {
 	facts    map[factKey]*fact
 	searches map[string]*searched
+	rosters  map[string]*roster
+	// changes counts the occasions on which any folder may have changed.
+	changes int
 	// own holds the paths that configuring wrote or removed, with all below them.
 	own map[string]bool
 	// made holds the folders that it made.
@@ -35,7 +38,7 @@ type searched struct {
 
 func newLedger() ledger {
 	return ledger{
-		facts: map[factKey]*fact{}, searches: map[string]*searched{},
+		facts: map[factKey]*fact{}, searches: map[string]*searched{}, rosters: map[string]*roster{},
 		own: map[string]bool{}, made: map[string]bool{}, assigned: map[string]bool{},
 	}
 }
@@ -72,6 +75,7 @@ func (h *Host) Unsettle(reason string) {
 }
 
 func (h *Host) adopt(name string) {
+	h.ledger.changes++
 	if !h.options.Dry {
 		h.ledger.own[name] = true
 	}
@@ -174,6 +178,11 @@ func (h *Host) Record(outputs ...string) []byte {
 			f = &fact{factKey: factKey{modeFact, f.name}}
 		}
 		if !isFile || !h.isBuildsToChange(f, built) {
+			r.facts = append(r.facts, f)
+		}
+	}
+	for dir, roster := range h.ledger.rosters {
+		if f := roster.fact(dir, built); f.value != "" {
 			r.facts = append(r.facts, f)
 		}
 	}

@@ -68,6 +68,7 @@ func (h *Host) conclude(specs []proc.Spec, named []string) {
 	defer h.mu.Unlock()
 	clear(h.authored)
 	h.ledger.ranProcess = true
+	h.ledger.changes++
 	for _, name := range named {
 		// A file that an argument names and that has now come is the process's output.
 		if before := h.ledger.facts[factKey{contentFact, name}]; before != nil && before.value == absent {

@@ -161,9 +161,13 @@ func (h *Host) RealPath(name string) string {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	cleaned := h.clean(name)
-	h.note(realPathFact, cleaned)
-	if _, ok := h.mode(cleaned, true); !ok {
-		return name
+	resolved := cleaned
+	if _, ok := h.mode(cleaned, true); ok {
+		resolved = h.realPath(cleaned)
+		name = resolved
 	}
-	return h.realPath(cleaned)
+	if key := (factKey{realPathFact, cleaned}); h.isNews(key) {
+		h.ledger.facts[key] = &fact{factKey: key, value: resolved}
+	}
+	return name
 }

@@ -1,6 +1,8 @@
 package host
 
 import (
+	"errors"
+	"io"
 	"io/fs"
 	"maps"
 	"os"
@@ -10,6 +12,7 @@ import (
 	"ortbuild/internal/cmake/interp"
 	"ortbuild/internal/filetree"
 	"ortbuild/internal/paths"
+	"ortbuild/internal/quickio"
 )
 
 const (
@@ -68,6 +71,24 @@ func (h *Host) write(name string, data []byte, mode fs.FileMode) error {
 	}
 	h.held.put(name, &node{mode: mode, data: slices.Clone(data), modTime: time.Now()})
 	return nil
+}
+
+// StreamFile is WriteFile, outside dry runs and mounts, for content too large to be worth
+// holding or hashing. The record says only that the file is there.
+func (h *Host) StreamFile(name string, write func(io.Writer) error) error {
+	return h.change(name, true, func(name string) error {
+		h.note(modeFact, name)
+		temporary := filetree.TemporaryName(name)
+		defer os.Remove(temporary)
+		file, err := quickio.Create(temporary, 0o666)
+		if err != nil {
+			return renamed(err, name)
+		}
+		if err := errors.Join(write(file), file.Close()); err != nil || filetree.SameContent(temporary, name) {
+			return renamed(err, name)
+		}
+		return os.Rename(temporary, name)
+	})
 }
 
 // AppendFile adds to the end of a file, which it makes if need be.

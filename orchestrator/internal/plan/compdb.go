@@ -2,41 +2,96 @@ package plan
 
 import (
 	"fmt"
+	"io"
 
 	"ortbuild/internal/action"
 	"ortbuild/orchestrator/internal/shell"
 )
 
-// CompileCommands returns the text of compile_commands.json.
-func CompileCommands(graph *action.Graph) []byte {
-	var compiles []*action.Action
-	size := 0
-	for _, a := range graph.Actions {
-		if a.Kind == action.Compile && len(a.Commands) > 0 {
-			compiles, size = append(compiles, a), size+100+len(a.Dir)+len(a.Inputs[0])+len(a.Outputs[0])
-			for _, arg := range a.Commands[0].Args {
-				size += len(arg) + 1
-			}
-		}
-	}
-	if len(compiles) == 0 {
-		return []byte("[]\n")
-	}
-	// It is laid out by hand because encoding/json's indenting took a sixth of a large configure.
-	text, opening := make([]byte, 0, size), "[\n"
-	for _, a := range compiles {
-		text = appendJSON(append(text, opening...), "  {\n    \"directory\": ", a.Dir)
-		text = appendJSON(text, ",\n    \"command\": ", shell.Host().Join(withoutDepfile(a)))
-		text = appendJSON(text, ",\n    \"file\": ", a.Inputs[0])
-		text = appendJSON(text, ",\n    \"output\": ", a.Outputs[0])
-		opening = "\n  },\n"
-	}
-	return append(text, "\n  }\n]\n"...)
+// CompileDatabase is the compiles of a graph, with the arguments that they had when it was taken.
+type CompileDatabase []compileEntry
+
+type compileEntry struct {
+	*action.Action
+	args []string
 }
 
-// appendJSON appends label as it is, and value as a JSON string.
-func appendJSON(text []byte, label, value string) []byte {
-	text = append(append(text, label...), '"')
+// NewCompileDatabase lets a graph's commands be given other arguments while the database is being written.
+func NewCompileDatabase(graph *action.Graph) CompileDatabase {
+	entries := make(CompileDatabase, 0, len(graph.Actions))
+	for _, a := range graph.Actions {
+		if a.Kind == action.Compile && len(a.Commands) > 0 {
+			entries = append(entries, compileEntry{a, a.Commands[0].Args})
+		}
+	}
+	return entries
+}
+
+// Write writes the text of compile_commands.json. It is laid out by hand because
+// encoding/json's indenting took a sixth of a large configure.
+func (entries CompileDatabase) Write(to io.Writer) error {
+	const chunk = 64 << 10
+	text, separator := append(make([]byte, 0, 2*chunk), '['), "\n"
+	var command commandSpeller
+	for _, entry := range entries {
+		text = appendEscaped(append(append(text, separator...), "  {\n    \"directory\": \""...), entry.Dir)
+		text = command.append(append(text, "\",\n    \"command\": \""...), entry)
+		text = appendEscaped(append(text, "\",\n    \"file\": \""...), entry.Inputs[0])
+		text = appendEscaped(append(text, "\",\n    \"output\": \""...), entry.Outputs[0])
+		text, separator = append(text, "\"\n  }"...), ",\n"
+		if len(text) >= chunk {
+			if _, err := to.Write(text); err != nil {
+				return err
+			}
+			text = text[:0]
+		}
+	}
+	if len(entries) > 0 {
+		text = append(text, '\n')
+	}
+	_, err := to.Write(append(text, "]\n"...))
+	return err
+}
+
+// commandSpeller remembers how the last command's words were spelled, since most of the next one's are the same.
+type commandSpeller []spelledWord
+
+type spelledWord struct {
+	word    string
+	escaped []byte
+}
+
+// append leaves out the arguments that list a compile's headers, so that tools that run it write nothing.
+func (s *commandSpeller) append(text []byte, entry compileEntry) []byte {
+	args, count := entry.args, 0
+	for i := 0; i < len(args); i++ {
+		switch arg := args[i]; {
+		case entry.Depfile != "" && (arg == "-MT" || arg == "-MF"):
+			i++
+		case arg != "/showIncludes" && (entry.Depfile == "" || arg != "-MD"):
+			if count > 0 {
+				text = append(text, ' ')
+			}
+			text = append(text, s.spell(count, arg)...)
+			count++
+		}
+	}
+	return text
+}
+
+func (s *commandSpeller) spell(place int, word string) []byte {
+	if place == len(*s) {
+		*s = append(*s, spelledWord{})
+	}
+	last := &(*s)[place]
+	if last.word != word || last.escaped == nil {
+		last.word, last.escaped = word, appendEscaped(last.escaped[:0], shell.Host().Quote(word))
+	}
+	return last.escaped
+}
+
+// appendEscaped appends value as the inside of a JSON string.
+func appendEscaped(text []byte, value string) []byte {
 	start := 0
 	for i := range len(value) {
 		if c := value[i]; c == '"' || c == '\\' {
@@ -45,20 +100,5 @@ func appendJSON(text []byte, label, value string) []byte {
 			text, start = fmt.Appendf(append(text, value[start:i]...), `\u%04x`, c), i+1
 		}
 	}
-	return append(append(text, value[start:]...), '"')
-}
-
-// withoutDepfile returns a compile's arguments less those that list its headers, so that tools that run it write nothing.
-func withoutDepfile(a *action.Action) []string {
-	args := a.Commands[0].Args
-	kept := make([]string, 0, len(args))
-	for i := 0; i < len(args); i++ {
-		switch {
-		case a.Depfile != "" && (args[i] == "-MT" || args[i] == "-MF"):
-			i++
-		case args[i] != "/showIncludes" && (a.Depfile == "" || args[i] != "-MD"):
-			kept = append(kept, args[i])
-		}
-	}
-	return kept
+	return append(text, value[start:]...)
 }

@@ -22,12 +22,19 @@ type compiler struct {
 	includes []string
 	system   map[string]bool
 	flags    []string
-	values   placeholders // reused from source to source
+	pool     string
+	launcher launcher
+	// values is reused from source to source, and its single words lie in words.
+	values placeholders
+	words  [4]string
+	// origin is that of the last source, and place its spelling.
+	origin *diag.Origin
+	place  string
 }
 
 func (t *target) compiler(name string) *compiler {
 	l := t.dir.lang(name)
-	c := &compiler{language: l, t: t, system: t.systemDirs(l)}
+	c := &compiler{language: l, t: t, system: t.systemDirs(l), pool: t.pool("JOB_POOL_COMPILE")}
 	rule := l.get("COMPILE_OBJECT")
 	if rule == "" {
 		t.p.fail(diag.Errorf(t.Origin, "target %q has %s sources, but that language is not enabled in its directory", t.Name, name).
@@ -41,7 +48,14 @@ func (t *target) compiler(name string) *compiler {
 	c.defines = l.defineFlags(t.definitions(name))
 	c.includes = l.includeFlags(texts(t.includeDirs(l)), c.system)
 	c.flags = t.compileFlags(l)
-	c.values = placeholders{"OBJECT_DIR": {t.p.spell(t.workDir())}, "TARGET_NAME": {t.Name}, "TARGET_TYPE": {string(t.Type)}, "LANGUAGE": {name}}
+	c.launcher = t.launcher(l, "COMPILE", name+"_COMPILER_LAUNCHER")
+	c.values = placeholders{
+		"OBJECT_DIR": {t.p.spell(t.workDir())}, "TARGET_NAME": {t.Name}, "TARGET_TYPE": {string(t.Type)}, "LANGUAGE": {name},
+		"SOURCE": c.words[0:1], "OBJECT": c.words[1:2], "OBJECT_FILE_DIR": c.words[2:3],
+	}
+	if c.depfile {
+		c.values["DEP_TARGET"], c.values["DEP_FILE"] = c.words[1:2], c.words[3:4]
+	}
 	if strings.Contains(rule, "_PDB>") {
 		c.values["TARGET_COMPILE_PDB"], c.values["TARGET_PDB"] = []string{t.compilePDB()}, []string{t.p.spell(t.files().PDB)}
 	}
@@ -172,7 +186,7 @@ func (c *compiler) own(src *source, property string) []item {
 
 func (c *compiler) sourceDefinitions(src *source) []item {
 	definitions := c.own(src, "COMPILE_DEFINITIONS")
-	if c.suffix != "" {
+	if c.suffix != "" && !src.props.IsEmpty() {
 		definitions = append(definitions, c.own(src, "COMPILE_DEFINITIONS"+c.suffix)...)
 	}
 	return definitions
@@ -206,9 +220,12 @@ func (t *target) objectDepends(src *source) []string {
 
 func (c *compiler) compile(src *source, after []string) *action.Action {
 	p, t := c.p, c.t
+	if src.origin != c.origin {
+		c.origin, c.place = src.origin, place(src.origin)
+	}
 	a := &action.Action{
-		Kind: action.Compile, Target: t.Name, Description: "Compiling " + p.display(src.text), Origin: place(src.origin),
-		Dir: p.project.BinaryDir, Tool: c.describe(), Pool: t.pool("JOB_POOL_COMPILE"),
+		Kind: action.Compile, Target: t.Name, Description: "Compiling " + p.display(src.text), Origin: c.place,
+		Dir: p.project.BinaryDir, Tool: c.describe(), Pool: c.pool,
 		Inputs: append([]string{src.text}, t.objectDepends(src)...), OrderOnly: after, Outputs: []string{src.object},
 	}
 	for _, output := range texts(c.own(src, "OBJECT_OUTPUTS")) {
@@ -228,8 +245,7 @@ func (c *compiler) compile(src *source, after []string) *action.Action {
 		}
 	}
 	object, values := p.spell(src.object), c.values
-	values["SOURCE"], values["OBJECT"], values["FLAGS"] = []string{src.text}, []string{object}, flags
-	values["DEFINES"], values["INCLUDES"] = c.defines, c.includes
+	values["FLAGS"], values["DEFINES"], values["INCLUDES"] = flags, c.defines, c.includes
 	if definitions := c.sourceDefinitions(src); definitions != nil {
 		values["DEFINES"] = extended(c.defines, c.defineFlags(definitions))
 	}
@@ -239,12 +255,11 @@ func (c *compiler) compile(src *source, after []string) *action.Action {
 		}
 		values["INCLUDES"] = append(c.includeFlags(distinct.InPlace(dirs), c.system), c.includes...)
 	}
-	values["OBJECT_FILE_DIR"] = []string{object[:strings.LastIndexByte(object, '/')]}
 	if c.depfile {
 		a.Depfile = src.object + ".d"
-		values["DEP_TARGET"], values["DEP_FILE"] = values["OBJECT"], []string{object + ".d"}
 	}
-	a.Commands = c.commands(c.rule, t.launcher(c.language, "COMPILE", c.name+"_COMPILER_LAUNCHER", values), values)
+	c.words = [...]string{src.text, object, object[:strings.LastIndexByte(object, '/')], p.spell(a.Depfile)}
+	a.Commands = c.commands(c.rule, c.launch(c.launcher, values), values)
 	return a
 }
 

@@ -144,7 +144,7 @@ func (t *target) deviceLink(objects []string) *action.Action {
 	return &action.Action{
 		Kind: action.Link, Target: t.Name, Description: "Linking the device code of " + t.Name, Origin: place(t.Origin),
 		Dir: p.project.BinaryDir, Tool: l.describe(), Pool: t.pool("JOB_POOL_LINK"), Inputs: inputs, Outputs: []string{output},
-		Commands: l.commands(l.rule(l.get(rule), "LINK"), t.launcher(l, "LINK", "", values), values),
+		Commands: l.commands(l.rule(l.get(rule), "LINK"), l.launch(t.launcher(l, "LINK", ""), values), values),
 	}
 }
 

@@ -245,7 +245,8 @@ func (c *custom) action(owner *target, outputs []string) *action.Action {
 
 // launched returns the commands with the project's RULE_LAUNCH_CUSTOM before each.
 func (c *custom) launched(owner *target, outputs []string) []action.Command {
-	launcher := owner.launcher(c.dir.lang(""), "CUSTOM", "", placeholders{"OUTPUT": outputs[:1], "TARGET_NAME": {owner.Name}})
+	l := c.dir.lang("")
+	launcher := l.launch(owner.launcher(l, "CUSTOM", ""), placeholders{"OUTPUT": outputs[:1], "TARGET_NAME": {owner.Name}})
 	commands := slices.Clone(c.commands)
 	for i := range commands {
 		commands[i].Args = c.dir.p.shell.Command(slices.Concat(launcher, commands[i].Args))

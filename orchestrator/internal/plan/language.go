@@ -13,8 +13,9 @@ type language struct {
 	*directory
 	name string
 	// home is where the language was enabled if this directory does not see that, and else the directory itself.
-	home *directory
-	tool *action.Tool
+	home   *directory
+	tool   *action.Tool
+	naming *objectNaming
 }
 
 func (d *directory) lang(name string) *language {

@@ -42,7 +42,7 @@ func (t *target) link(objects []string) *action.Action {
 		a.Kind, a.Description = action.Archive, "Archiving "+p.display(files.File)
 		values["LINK_FLAGS"] = t.archiveFlags(l)
 	}
-	a.Commands = append(a.Commands, l.commands(l.rule(rule, "LINK"), t.launcher(l, "LINK", launcherProperty, values), values)...)
+	a.Commands = append(a.Commands, l.commands(l.rule(rule, "LINK"), l.launch(t.launcher(l, "LINK", launcherProperty), values), values)...)
 	t.addEvents(a)
 	return a
 }

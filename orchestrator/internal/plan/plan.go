@@ -26,14 +26,22 @@ import (
 	"ortbuild/orchestrator/internal/shell"
 )
 
+// Files is the planner's view of the world.
+type Files interface {
+	interp.Files
+	// Exists is a Stat that tells no more than that, and is quick for the many sources of one folder.
+	Exists(path string) bool
+}
+
 // Planner answers questions about one configured project.
 type Planner struct {
 	project *model.Project
-	files   interp.Files
+	files   Files
 	events  event.Sink
 	shell   shell.Dialect
 	err     error
-	epoch   int // counts the merges of lists of targets
+	words   []string // room to spell a command in, so that its arguments can be given just their size
+	epoch   int      // counts the merges of lists of targets
 
 	targets   map[*model.Target]*target
 	dirs      map[*model.Directory]*directory
@@ -52,11 +60,13 @@ type Planner struct {
 	// sharedDirs holds, by file name, the folders in which a shared library is built.
 	sharedDirs map[string][]string
 
+	noProperties model.Properties // of every source that was given none
+
 	graph *action.Graph
 }
 
 // New returns a planner for a project whose configuring has finished.
-func New(project *model.Project, files interp.Files, events event.Sink) *Planner {
+func New(project *model.Project, files Files, events event.Sink) *Planner {
 	return &Planner{
 		project: project, files: files, events: events, shell: shell.Host(),
 		targets: map[*model.Target]*target{}, dirs: map[*model.Directory]*directory{},
@@ -120,7 +130,7 @@ func (p *Planner) isGenerated(path string) bool {
 func (p *Planner) fileExists(path string) bool {
 	exists, known := p.exists[path]
 	if !known {
-		_, exists = p.files.Stat(path)
+		exists = p.files.Exists(path)
 		p.exists[path] = exists
 	}
 	return exists

@@ -1,7 +1,9 @@
 package plan_test
 
 import (
+	"bytes"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"io/fs"
 	"slices"
@@ -22,8 +24,11 @@ type everyFile struct {
 }
 
 func (f everyFile) Stat(path string) (interp.FileInfo, bool) {
+	return interp.FileInfo{}, f.Exists(path)
+}
+func (f everyFile) Exists(path string) bool {
 	f.asked[path] = true
-	return interp.FileInfo{}, true
+	return true
 }
 func (everyFile) RealPath(path string) string                 { return path }
 func (everyFile) WriteFile(string, []byte, fs.FileMode) error { return nil }
@@ -142,7 +147,8 @@ func TestCompileCommands(t *testing.T) {
 	p := newProject()
 	p.add("app", model.Executable, "SOURCES", "a b.c", "COMPILE_DEFINITIONS", `NAME="x"`)
 	var entries []map[string]string
-	if err := json.Unmarshal(plan.CompileCommands(p.graph(t)), &entries); err != nil {
+	var text bytes.Buffer
+	if err := errors.Join(plan.NewCompileDatabase(p.graph(t)).Write(&text), json.Unmarshal(text.Bytes(), &entries)); err != nil {
 		t.Fatal(err)
 	}
 	const want = `/bin/cc '-DNAME="x"' -o CMakeFiles/app.dir/a_b.c.o -c '/src/a b.c'`

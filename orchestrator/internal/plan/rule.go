@@ -104,13 +104,10 @@ func (l *language) rule(text, step string) [][]templateWord {
 
 // commands fills in a rule. The launcher goes before the first command.
 func (l *language) commands(rule [][]templateWord, launcher []string, values placeholders) []action.Command {
-	size := len(launcher)
-	for _, words := range values {
-		size += len(words)
-	}
-	var commands []action.Command
+	commands := make([]action.Command, 0, len(rule))
 	for _, template := range rule {
-		args := l.expand(append(make([]string, 0, size+len(template)), launcher...), template, values)
+		l.p.words = l.expand(append(l.p.words[:0], launcher...), template, values)
+		args := slices.Clone(l.p.words)
 		// A platform with no use for a tool, such as ranlib, names the shell's null command in its place.
 		if len(args) > 0 && args[0] != ":" {
 			commands = append(commands, action.Command{Args: l.p.shell.Command(args)})
@@ -120,20 +117,30 @@ func (l *language) commands(rule [][]templateWord, launcher []string, values pla
 	return commands
 }
 
-// launcher returns what goes before a target's commands of one step: "COMPILE", "LINK" or "CUSTOM".
-func (t *target) launcher(l *language, step, property string, values placeholders) []string {
+// launcher is what goes before a target's commands: the project's rule for that, and then a program.
+type launcher struct {
+	rule    []templateWord
+	program []string
+}
+
+// launcher returns the target's launcher for one step: "COMPILE", "LINK" or "CUSTOM". property, which may be "", names its program.
+func (t *target) launcher(l *language, step, property string) (found launcher) {
 	text, ok := t.Props.Lookup("RULE_LAUNCH_" + step)
 	if !ok {
 		text = t.dir.inherited("RULE_LAUNCH_" + step)
 	}
-	var words []string
 	if text != "" {
-		words = dropCache(l.expand(nil, l.template(t.p.eval(t.context(l.name), text), step), values))
+		found.rule = l.template(t.p.eval(t.context(l.name), text), step)
 	}
 	if property != "" {
-		words = append(words, dropCache(value.Split(t.evalFor(l.name, property)))...)
+		found.program = dropCache(value.Split(t.evalFor(l.name, property)))
 	}
-	return words
+	return found
+}
+
+// launch returns a launcher's words for one command.
+func (l *language) launch(with launcher, values placeholders) []string {
+	return append(dropCache(l.expand(nil, with.rule, values)), with.program...)
 }
 
 // dropCache discards a launcher that runs a compiler cache, whose work the engine does itself.

@@ -1,12 +1,8 @@
 package plan
 
 import (
-	"crypto/md5"
-	"encoding/hex"
 	"path"
-	"runtime"
 	"slices"
-	"strconv"
 	"strings"
 
 	"ortbuild/internal/cmake/genex"
@@ -14,7 +10,6 @@ import (
 	"ortbuild/internal/cmake/value"
 	"ortbuild/internal/diag"
 	"ortbuild/internal/distinct"
-	"ortbuild/internal/paths"
 )
 
 // source is one file of a target.
@@ -57,8 +52,12 @@ func (t *target) sourceSet() *sourceSet {
 		set := &sourceSet{}
 		ctx := t.context("")
 		ctx.Usage = &genex.Usage{}
-		for _, listed := range t.listedSources(ctx) {
-			set.all = append(set.all, t.findSource(listed))
+		listed := t.listedSources(ctx)
+		found := make([]source, len(listed))
+		set.all, set.compiled = make([]*source, len(listed)), make([]*source, 0, len(listed))
+		for i := range listed {
+			found[i] = t.findSource(listed[i])
+			set.all[i] = &found[i]
 		}
 		set.all = distinct.InPlaceBy(set.all, func(src *source) string { return src.text })
 		for _, src := range set.all {
@@ -71,7 +70,9 @@ func (t *target) sourceSet() *sourceSet {
 		t.unify(set)
 		t.precompile(set)
 		for _, src := range set.compiled {
-			set.languages = append(set.languages, src.language)
+			if !slices.Contains(set.languages, src.language) {
+				set.languages = append(set.languages, src.language)
+			}
 			if src.object == "" {
 				src.object = t.objectPath(src)
 			}
@@ -82,7 +83,7 @@ func (t *target) sourceSet() *sourceSet {
 			}
 		}
 		slices.Sort(set.languages)
-		set.languages = slices.Clone(slices.Compact(set.languages))
+		set.languages = slices.Compact(set.languages)
 		return set
 	})
 }
@@ -129,13 +130,13 @@ func (t *target) fileSetItems(ctx genex.Context) []item {
 }
 
 // findSource settles which file a listed name means.
-func (t *target) findSource(listed item) *source {
+func (t *target) findSource(listed item) source {
 	name := listed.text
-	candidates := []string{absolute(t.Dir.SourceDir, name)}
+	candidates := append(make([]string, 0, 2), absolute(t.Dir.SourceDir, name))
 	if !isAbs(name) {
 		candidates = append(candidates, absolute(t.Dir.BinaryDir, name))
 	}
-	src := &source{item: listed, props: &model.Properties{}}
+	src := source{item: listed, props: &t.p.noProperties}
 	if src.text = t.chooseSource(candidates); src.text == "" {
 		src.text = candidates[0]
 		t.p.fail(diag.Errorf(listed.origin, "cannot find the source file %s of target %q", name, t.Name).
@@ -161,7 +162,7 @@ func (t *target) chooseSource(candidates []string) string {
 		}
 	}
 	for _, candidate := range candidates {
-		if t.dir.makes(candidate) || p.fileExists(candidate) {
+		if t.dir.makes(candidate) || p.files.Exists(candidate) {
 			return candidate
 		}
 		if t.Policies.IsNew(115) {
@@ -203,80 +204,4 @@ func (t *target) inFileSet(src *source) bool {
 		return false
 	}
 	return slices.Contains(texts(t.fileSetItems(t.context(""))), src.text)
-}
-
-// objectPath returns where a source's object goes: under the target's folder, at the source's shortest name.
-func (t *target) objectPath(src *source) string {
-	dir := t.workDir()
-	name, own := strings.CutPrefix(src.text, dir+"/")
-	if !own || src.includes == nil && src.creates == nil {
-		name = t.dir.shortName(src.text)
-	}
-	l := t.dir.lang(src.language)
-	ext := l.home.lang(l.name).get("OUTPUT_EXTENSION")
-	if kind := t.cudaOutputKind(); kind != "" && l.name == "CUDA" {
-		name, ext = strings.TrimSuffix(name, path.Ext(name)), "."+strings.Replace(strings.ToLower(kind), "optix", "optixir", 1)
-	} else if value.IsOn(l.get("OUTPUT_EXTENSION_REPLACE")) {
-		name = strings.TrimSuffix(name, path.Ext(name))
-	}
-	name = strings.TrimLeft(name, "/") + ext
-	if strings.ContainsAny(name, ": ") || strings.Contains(name, "../") {
-		name = strings.NewReplacer(":", "_", "../", "__/", " ", "_").Replace(name)
-	}
-	return dir + "/" + shorten(name, t.dir.objectPathLimit()-len(dir)-1)
-}
-
-func (d *directory) objectPathLimit() int {
-	if limit, err := strconv.Atoi(d.Get("CMAKE_OBJECT_PATH_MAX")); err == nil && limit >= 128 {
-		return limit
-	} else if runtime.GOOS == "windows" {
-		return 250
-	}
-	return 1000
-}
-
-// shorten replaces the leading folders of a name that is too long with their digest.
-func shorten(name string, limit int) string {
-	const digestLength = 2 * md5.Size
-	from := len(name) - limit + digestLength
-	if len(name) <= limit || from >= len(name) {
-		return name
-	}
-	cut := strings.IndexByte(name[from:], '/')
-	if cut < 0 {
-		return name
-	}
-	digest := md5.Sum([]byte(name[:from+cut]))
-	return hex.EncodeToString(digest[:]) + name[from+cut:]
-}
-
-// shortName returns a file's path from the directory's source or binary folder, whichever leads there more directly.
-func (d *directory) shortName(file string) string {
-	sourceTree := d.tree(func(dir *model.Directory) string { return dir.SourceDir })
-	binaryTree := d.tree(func(dir *model.Directory) string { return dir.BinaryDir })
-	// Where one tree lies in the other, its files belong to the inner one alone.
-	treeOf := func(name string) string {
-		inSource, inBinary := paths.Within(name, sourceTree), paths.Within(name, binaryTree)
-		if inBinary && (!inSource || len(binaryTree) > len(sourceTree)) {
-			return binaryTree
-		} else if inSource {
-			return sourceTree
-		}
-		return ""
-	}
-	from := func(base string) (name string, directness int) {
-		if tree := treeOf(file); tree == "" || tree != treeOf(base) {
-			return file, 0
-		}
-		if name = relative(base, file); strings.HasPrefix(name, ".") {
-			return name, 1
-		}
-		return name, 2
-	}
-	fromSource, sourceScore := from(d.SourceDir)
-	fromBinary, binaryScore := from(d.BinaryDir)
-	if binaryScore > sourceScore || binaryScore == sourceScore && len(fromBinary) < len(fromSource) {
-		return fromBinary
-	}
-	return fromSource
 }

@@ -1,6 +1,8 @@
 package plan
 
 import (
+	"slices"
+
 	"ortbuild/internal/cmake/genex"
 	"ortbuild/internal/cmake/model"
 	"ortbuild/internal/cmake/value"
@@ -25,6 +27,7 @@ type target struct {
 	exported     map[string][]item // INTERFACE_ properties that are the same for every consumer
 	standards    map[string]string
 	implied      map[*target]bool
+	ownFolder    string
 
 	node node
 }
@@ -94,6 +97,7 @@ func (t *target) context(language string) genex.Context {
 func (t *target) evalEntries(items []item, ctx genex.Context, entries []model.Entry) []item {
 	var buffer [8]string
 	ctx.Current = t.Target
+	items = slices.Grow(items, len(entries))
 	for _, entry := range entries {
 		if entry.Origin != nil {
 			ctx.Origin = entry.Origin
@@ -171,4 +175,9 @@ func (t *target) isBuildable() bool {
 }
 
 // workDir returns the folder of the target's objects and other private files.
-func (t *target) workDir() string { return t.Dir.BinaryDir + "/CMakeFiles/" + t.Name + ".dir" }
+func (t *target) workDir() string {
+	if t.ownFolder == "" {
+		t.ownFolder = t.Dir.BinaryDir + "/CMakeFiles/" + t.Name + ".dir"
+	}
+	return t.ownFolder
+}

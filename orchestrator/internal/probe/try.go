@@ -55,7 +55,7 @@ type attempt struct {
 
 // imaginary shows the planner a folder that exists only in memory.
 type imaginary struct {
-	interp.Files
+	plan.Files
 	root string
 	held map[string]string
 	// realPaths is shared by a configuration's trials, which all ask about the compiler's own folders.
@@ -79,13 +79,18 @@ func (f imaginary) Stat(name string) (interp.FileInfo, bool) {
 	return interp.FileInfo{Mode: 0o644}, exists
 }
 
+func (f imaginary) Exists(name string) bool {
+	_, exists := f.Stat(name)
+	return exists
+}
+
 func (f imaginary) WriteFile(name string, data []byte, _ fs.FileMode) error {
 	f.held[name] = string(data)
 	return nil
 }
 
 func (t *attempt) plan() error {
-	var files interp.Files = t.host
+	var files plan.Files = t.host
 	if t.Sources != nil {
 		t.held = map[string]string{}
 		for name, text := range t.Sources {
