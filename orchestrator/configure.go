@@ -162,11 +162,16 @@ func (e *evaluation) savePlan() error {
 	}
 	databaseFile, database := path.Join(e.Dir(), "compile_commands.json"), plan.NewCompileDatabase(e.planned)
 	e.planned.Written = append(e.world.Written(), databaseFile)
+	var abandoned []string
 	var databaseErr, graphErr error
 	parallel.Do(func() { databaseErr = e.world.StreamFile(databaseFile, database.Write) }, func() {
 		inputs.Annotate(e.planned, inputs.Options{Relocatable: e.config.Relocatable})
-		graphErr = engine.SaveGraph(e.planned)
+		abandoned, graphErr = engine.SaveGraph(e.planned)
 	})
+	// Values that CMake's command line keeps may tell a project that a file is written already.
+	if e.config.CMake == nil {
+		e.world.RemoveLeftovers(abandoned)
+	}
 	return cmp.Or(graphErr, databaseErr)
 }
 

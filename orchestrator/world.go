@@ -61,9 +61,7 @@ func (w *world) LookupEnv(name string) (string, bool) {
 }
 
 // compilerEnv are the variables that decide which tools run and what they make.
-const compilerEnv = `PATH CPATH C_INCLUDE_PATH CPLUS_INCLUDE_PATH OBJC_INCLUDE_PATH LIBRARY_PATH LD_LIBRARY_PATH LD_RUN_PATH
-	COMPILER_PATH GCC_EXEC_PREFIX SOURCE_DATE_EPOCH SDKROOT MACOSX_DEPLOYMENT_TARGET DEVELOPER_DIR INCLUDE LIB LIBPATH CL _CL_ LINK _LINK_
-	NVCC_PREPEND_FLAGS NVCC_APPEND_FLAGS NVCC_CCBIN EMSDK EM_CONFIG EMCC_CFLAGS`
+const compilerEnv = probe.CompilerEnv + " LD_RUN_PATH SOURCE_DATE_EPOCH LIBPATH EMSDK"
 
 // rememberedEnv returns the part of the starting environment that repeating this build needs.
 func (w *world) rememberedEnv() map[string]*string {

@@ -1,6 +1,9 @@
 package diag
 
-import "strconv"
+import (
+	"strconv"
+	"strings"
+)
 
 // Pos is a line of a file. Line 0 stands for the file as a whole, or for a
 // source that is no file, such as "command line".
@@ -14,6 +17,18 @@ func (p Pos) String() string {
 		return p.File
 	}
 	return p.File + ":" + strconv.Itoa(p.Line)
+}
+
+// ParseOrigin returns the place that Pos.String spelled, or nil for "".
+func ParseOrigin(place string) *Origin {
+	if place == "" {
+		return nil
+	}
+	colon := strings.LastIndexByte(place, ':')
+	if line, err := strconv.Atoi(place[colon+1:]); err == nil && colon >= 0 {
+		return At(place[:colon], line)
+	}
+	return At(place, 0)
 }
 
 // Origin is one executed command and, through Parent, everything that led to

@@ -3,58 +3,14 @@
 package filetree
 
 import (
-	"context"
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
-	"time"
 
 	"ortbuild/internal/digest"
 )
-
-// Copy copies the folder from to the folder to, with links, modes and the
-// times of files.
-func Copy(ctx context.Context, from, to string) error {
-	return walk(from, func(name string, info fs.FileInfo) error {
-		original, duplicate := filepath.Join(from, name), filepath.Join(to, name)
-		switch {
-		case ctx.Err() != nil:
-			return ctx.Err()
-		case info.IsDir():
-			return os.MkdirAll(duplicate, info.Mode().Perm()|0o700)
-		case info.Mode()&fs.ModeSymlink != 0:
-			text, err := os.Readlink(original)
-			if err != nil {
-				return err
-			}
-			return os.Symlink(text, duplicate)
-		case !info.Mode().IsRegular():
-			return nil
-		}
-		if err := CopyFile(original, duplicate, info.Mode().Perm()); err != nil {
-			return err
-		}
-		return os.Chtimes(duplicate, time.Time{}, info.ModTime())
-	})
-}
-
-// CopyFile copies a file's content to a path where nothing is yet.
-func CopyFile(from, to string, mode fs.FileMode) error {
-	original, err := os.Open(from)
-	if err != nil {
-		return err
-	}
-	defer original.Close()
-	duplicate, err := os.OpenFile(to, os.O_WRONLY|os.O_CREATE|os.O_EXCL, mode)
-	if err != nil {
-		return err
-	}
-	_, err = io.Copy(duplicate, original)
-	return errors.Join(err, duplicate.Close())
-}
 
 // Remove is os.RemoveAll that read-only folders do not stop.
 func Remove(root string) error {
@@ -122,12 +78,15 @@ type Listing map[string]State
 // State is a file's size, and its time in nanoseconds.
 type State struct{ Size, Modified int64 }
 
+// StateOf returns the State that stat told of.
+func StateOf(info fs.FileInfo) State { return State{info.Size(), info.ModTime().UnixNano()} }
+
 // List returns the Listing of dir. What cannot be read is left out.
 func List(dir string) Listing {
 	listing := Listing{}
 	_ = walk(dir, func(name string, info fs.FileInfo) error {
 		if !info.IsDir() {
-			listing[name] = State{info.Size(), info.ModTime().UnixNano()}
+			listing[name] = StateOf(info)
 		}
 		return nil
 	})

@@ -14,8 +14,7 @@ import (
 // know of such files, so that either may be lost.
 
 // pruneByGraph removes the outputs that old has and its successor has not.
-func pruneByGraph(old, graph *action.Graph) {
-	wanted := namedFiles(graph)
+func pruneByGraph(old, graph *action.Graph, wanted map[string]bool) {
 	for _, a := range old.Actions {
 		for _, file := range madeFiles(a) {
 			if a.Kind != action.Phony && !wanted[file] && disposable(graph, file, a.Kind != action.Custom) && stat(file).kind != folder {

@@ -126,7 +126,8 @@ func (p *project) save() {
 		graph.Actions, graph.Targets[0].Outputs = append(graph.Actions, &copied), append(graph.Targets[0].Outputs, a.Outputs[0])
 	}
 	inputs.Annotate(graph, p.options)
-	p.must(SaveGraph(graph))
+	_, err := SaveGraph(graph)
+	p.must(err)
 }
 
 func (p *project) try() (*Result, error) {

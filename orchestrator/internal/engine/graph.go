@@ -4,6 +4,7 @@ import (
 	"errors"
 	"io"
 	"os"
+	"slices"
 
 	"ortbuild/internal/action"
 	"ortbuild/internal/digest"
@@ -15,14 +16,17 @@ import (
 var ErrNoGraph = errors.New("the build folder has no usable plan")
 
 // SaveGraph keeps a graph in its build folder, and sets its digests. The graph must not change afterwards.
-func SaveGraph(graph *action.Graph) error {
+// It returns what was written for the graph that it replaces, and is nothing to this one.
+func SaveGraph(graph *action.Graph) (abandoned []string, err error) {
 	data := encodeGraph(graph)
 	if savedGraphDigest(graph.BuildDir) != graph.Digest {
 		if old, err := LoadGraph(graph.BuildDir); err == nil {
-			pruneByGraph(old, graph)
+			wanted := namedFiles(graph)
+			pruneByGraph(old, graph, wanted)
+			abandoned = slices.DeleteFunc(old.Written, func(file string) bool { return wanted[file] })
 		}
 	}
-	return replaceFile(statePath(graph.BuildDir, graphFile), data)
+	return abandoned, replaceFile(statePath(graph.BuildDir, graphFile), data)
 }
 
 // LoadGraph returns what SaveGraph kept, or ErrNoGraph.

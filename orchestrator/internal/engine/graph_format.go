@@ -19,7 +19,7 @@ const (
 
 // A graph's strings are written as changes to earlier ones, since an action's are
 // mostly those of the action before it with another source's name in them. That makes
-// the file a quarter as long as a table of strings does, and takes no hashing.
+// the file a third as long as a table of strings does, and takes no hashing.
 const (
 	sameAsAbove  = iota // the string at the same place in the action before
 	editedAbove         // its start and end, around another middle

@@ -212,7 +212,7 @@ func (s *survey) declared(a *action.Action, expanded map[*job]bool) error {
 }
 
 func (b *build) missingInput(j *job, file string) error {
-	return diag.Errorf(originOf(j.Action), "%s is needed by %s, but does not exist and no rule makes it",
+	return diag.Errorf(diag.ParseOrigin(j.Origin), "%s is needed by %s, but does not exist and no rule makes it",
 		b.roots.display(file), b.roots.display(j.output.path))
 }
 

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"path"
 	"slices"
 	"strings"
 	"time"
@@ -213,7 +212,7 @@ func (b *build) cycleError(cycle []*job) error {
 	for _, j := range slices.Backward(cycle) {
 		names = append(names, b.roots.display(j.output.path))
 	}
-	return diag.Errorf(originOf(cycle[0].Action), "these files need each other: %s", strings.Join(names, " -> ")).
+	return diag.Errorf(diag.ParseOrigin(cycle[0].Origin), "these files need each other: %s", strings.Join(names, " -> ")).
 		WithHint("remove one of these dependencies")
 }
 
@@ -277,15 +276,6 @@ func (j *job) expectedDuration(sourceSize int64) time.Duration {
 		}
 	}
 	return guess
-}
-
-func originOf(a *action.Action) *diag.Origin {
-	colon := strings.LastIndexByte(a.Origin, ':')
-	var line int
-	if _, err := fmt.Sscanf(a.Origin[colon+1:], "%d", &line); err != nil || colon < 0 {
-		return nil
-	}
-	return diag.At(path.Clean(a.Origin[:colon]), line)
 }
 
 // abridge joins the first few of a list and counts the rest.

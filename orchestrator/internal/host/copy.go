@@ -1,19 +1,14 @@
 package host
 
 import (
-	"context"
 	"errors"
 	"fmt"
 	"io/fs"
 	"os"
 	"path"
-	"path/filepath"
-	"runtime"
 	"strconv"
 	"strings"
 	"time"
-
-	"golang.org/x/sync/errgroup"
 
 	"ortbuild/internal/diag"
 	"ortbuild/internal/event"
@@ -79,14 +74,14 @@ func (h *Host) installCopy(m *mount) error {
 	if err := errors.Join(filetree.Remove(partial), filetree.Remove(discard)); err != nil {
 		return err
 	}
-	files, err := copyTree(h.ctx, m.tree, partial)
+	files, err := filetree.CopyWritable(h.ctx, m.tree, partial)
 	if err != nil {
 		return errors.Join(err, filetree.Remove(partial))
 	}
 	if err := h.clearDest(m, discard); err != nil {
 		return err
 	}
-	if err := replaceFile(m.statePath(manifestFile), files.encode(), 0); err != nil {
+	if err := replaceFile(m.statePath(manifestFile), manifest(files).encode(), 0); err != nil {
 		return err
 	}
 	if err := replaceFile(m.statePath(identityFile), []byte(identityHeader+m.identity), 0); err != nil {
@@ -130,66 +125,4 @@ func (h *Host) clearDest(m *mount, discard string) error {
 		WithNote("changed or added: %s", names).
 		WithHint("delete that folder when you no longer need it; to work on a dependency, use --dep NAME=DIR")})
 	return nil
-}
-
-// copyTree copies a folder, keeping modification times, and returns what it made.
-func copyTree(ctx context.Context, from, to string) (manifest, error) {
-	from = diskRealPath(from)
-	files := manifest{}
-	group, ctx := errgroup.WithContext(ctx)
-	group.SetLimit(2 * runtime.GOMAXPROCS(0))
-	err := filepath.WalkDir(from, func(source string, entry fs.DirEntry, err error) error {
-		if err = errors.Join(err, ctx.Err()); err != nil {
-			return err
-		}
-		relative := filepath.ToSlash(source[len(from):])
-		if entry.IsDir() {
-			return os.Mkdir(to+relative, 0o777)
-		}
-		state := &fileState{}
-		files[relative[1:]] = state
-		group.Go(func() (err error) {
-			defer diag.Recover(&err)
-			return copyEntry(source, to+relative, state)
-		})
-		return nil
-	})
-	if failure := group.Wait(); failure != nil {
-		return nil, failure
-	}
-	return files, err
-}
-
-func copyEntry(from, to string, state *fileState) error {
-	info, err := os.Lstat(from)
-	if err != nil {
-		return err
-	}
-	if info.Mode()&fs.ModeSymlink != 0 {
-		var target string
-		if target, err = os.Readlink(from); err == nil {
-			err = os.Symlink(target, to)
-		}
-	} else {
-		err = copyRegular(from, to, info)
-	}
-	if err != nil {
-		return err
-	}
-	if info, err = os.Lstat(to); err == nil {
-		*state = stateOf(info)
-	}
-	return err
-}
-
-func copyRegular(from, to string, info fs.FileInfo) error {
-	source, err := os.Open(from)
-	if err != nil {
-		return err
-	}
-	defer source.Close()
-	if err := fill(to, os.O_CREATE|os.O_EXCL, copyMode(info.Mode()), source); err != nil {
-		return err
-	}
-	return os.Chtimes(to, time.Time{}, info.ModTime())
 }

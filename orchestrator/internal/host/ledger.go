@@ -20,6 +20,8 @@ type ledger struct {
 	own map[string]bool
 	// made holds the folders that it made.
 	made map[string]bool
+	// ensured holds the folders that it asked to have before it had looked at them.
+	ensured map[string]bool
 	// assigned holds the variables of the environment that it set or unset.
 	assigned map[string]bool
 	// ranProcess says that anything in the build folder may be configuring's work.
@@ -39,7 +41,7 @@ type searched struct {
 func newLedger() ledger {
 	return ledger{
 		facts: map[factKey]*fact{}, searches: map[string]*searched{}, rosters: map[string]*roster{},
-		own: map[string]bool{}, made: map[string]bool{}, assigned: map[string]bool{},
+		own: map[string]bool{}, made: map[string]bool{}, ensured: map[string]bool{}, assigned: map[string]bool{},
 	}
 }
 

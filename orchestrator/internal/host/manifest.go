@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"ortbuild/internal/filetree"
 	"ortbuild/internal/paths"
 )
 
@@ -15,19 +16,15 @@ const manifestFormat = "ortbuild copy manifest 1"
 
 // manifest lists the files of a copy as ortbuild left them, by relative path.
 // It serves only to tell whether a copy that must go holds someone's work.
-type manifest map[string]*fileState
-
-type fileState struct{ size, modified int64 }
-
-func stateOf(info fs.FileInfo) fileState { return fileState{info.Size(), info.ModTime().UnixNano()} }
+type manifest filetree.Listing
 
 func (files manifest) encode() []byte {
 	e := newEncoder(manifestFormat)
 	e.Len(len(files))
 	for _, name := range slices.Sorted(maps.Keys(files)) {
 		e.path(name)
-		e.Int(files[name].size)
-		e.Int(files[name].modified)
+		e.Int(files[name].Size)
+		e.Int(files[name].Modified)
 	}
 	return e.Seal()
 }
@@ -39,7 +36,7 @@ func loadManifest(m *mount) manifest {
 	files := manifest{}
 	for range d.Len() {
 		name := d.path()
-		files[name] = &fileState{d.Int(), d.Int()}
+		files[name] = filetree.State{Size: d.Int(), Modified: d.Int()}
 	}
 	return files
 }
@@ -59,7 +56,7 @@ func (files manifest) edits(root string) ([]string, error) {
 		if err != nil {
 			return err
 		}
-		if known := files[relative]; known == nil || *known != stateOf(info) {
+		if known, listed := files[relative]; !listed || known != filetree.StateOf(info) {
 			edits = append(edits, relative)
 		}
 		return nil
@@ -78,8 +75,7 @@ func (h *Host) updateManifest(m *mount) error {
 			if files == nil {
 				files = loadManifest(m)
 			}
-			state := stateOf(info)
-			files[name[len(m.dest)+1:]] = &state
+			files[name[len(m.dest)+1:]] = filetree.StateOf(info)
 		}
 	}
 	if files == nil {

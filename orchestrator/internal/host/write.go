@@ -146,6 +146,9 @@ func (h *Host) MkdirAll(name string) error {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	name = h.clean(name)
+	if h.ledger.facts[factKey{modeFact, name}] == nil {
+		h.ledger.ensured[name] = true
+	}
 	h.note(modeFact, name)
 	return h.makeFolders(h.locate(name, true).name)
 }

@@ -3,7 +3,6 @@
 package preflight
 
 import (
-	"fmt"
 	"slices"
 	"strings"
 
@@ -67,18 +66,8 @@ type Obstacle struct {
 func Blocking(obstacles []Obstacle, actions []*action.Action) error {
 	for _, obstacle := range obstacles {
 		if slices.ContainsFunc(actions, func(a *action.Action) bool { return slices.Equal(a.Outputs, obstacle.Outputs) }) {
-			return diag.Errorf(parseOrigin(obstacle.Origin), "%s", obstacle.Message).WithHint("%s", obstacle.Hint)
+			return diag.Errorf(diag.ParseOrigin(obstacle.Origin), "%s", obstacle.Message).WithHint("%s", obstacle.Hint)
 		}
 	}
 	return nil
-}
-
-func parseOrigin(place string) *diag.Origin {
-	colon := strings.LastIndexByte(place, ':')
-	if colon < 0 {
-		return nil
-	}
-	origin := diag.At(place[:colon], 0)
-	_, _ = fmt.Sscan(place[colon+1:], &origin.Line) // 0 stands for the whole file
-	return origin
 }

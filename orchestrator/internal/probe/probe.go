@@ -39,14 +39,14 @@ func New(ctx context.Context, h *host.Host, shared *Shared, events event.Sink) *
 	return &Prober{ctx: ctx, host: h, shared: shared, events: events, realPaths: map[string]string{}}
 }
 
-// compilerEnv are the variables that change which programs a compiler runs, what it finds, or what it does.
-const compilerEnv = `PATH CPATH C_INCLUDE_PATH CPLUS_INCLUDE_PATH OBJC_INCLUDE_PATH LIBRARY_PATH LD_LIBRARY_PATH COMPILER_PATH
+// CompilerEnv are the variables that change which programs a compiler runs, what it finds, or what it does.
+const CompilerEnv = `PATH CPATH C_INCLUDE_PATH CPLUS_INCLUDE_PATH OBJC_INCLUDE_PATH LIBRARY_PATH LD_LIBRARY_PATH COMPILER_PATH
 	GCC_EXEC_PREFIX CCC_OVERRIDE_OPTIONS SDKROOT MACOSX_DEPLOYMENT_TARGET DEVELOPER_DIR INCLUDE LIB CL _CL_ LINK _LINK_ VSLANG
 	NVCC_PREPEND_FLAGS NVCC_APPEND_FLAGS NVCC_CCBIN EM_CONFIG EMCC_CFLAGS`
 
 // key digests a question together with the environment that bears on it.
 func (p *Prober) key(question ...string) digest.Digest {
-	for name := range strings.FieldsSeq(compilerEnv) {
+	for name := range strings.FieldsSeq(CompilerEnv) {
 		text, _ := p.host.LookupEnv(name)
 		question = append(question, text)
 	}
