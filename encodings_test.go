@@ -67,3 +67,31 @@ func TestFilesAreReadHoweverTheyWereSaved(t *testing.T) {
 		}
 	}
 }
+
+func TestBytesThatAreNoUTF8AreRemembered(t *testing.T) {
+	const latin1 = "caf\xe9"
+	binary, dir := testenv.Binary(t), filepath.Join(t.TempDir(), latin1)
+	if err := os.Mkdir(dir, 0o777); err != nil {
+		t.Skip("this file system takes only Unicode names:", err)
+	}
+	if err := os.WriteFile(filepath.Join(dir, "CMakeLists.txt"), []byte("cmake_minimum_required(VERSION 3.20)\nproject(p NONE)\nmessage(\"is ${A}.\")\n"), 0o666); err != nil {
+		t.Fatal(err)
+	}
+	store := t.TempDir()
+	run := func(args ...string) string {
+		command := exec.Command(binary, args...)
+		command.Dir, command.Env = dir, append(os.Environ(), "ORTBUILD_CACHE_DIR="+store)
+		output, err := command.CombinedOutput()
+		if err != nil {
+			t.Fatalf("%v\n%s", err, output)
+		}
+		return string(output)
+	}
+	run("-S", ".", "-B", "out", "-DA="+latin1)
+	if output := run("-B", "out"); strings.Contains(output, "configuring again") {
+		t.Errorf("nothing changed, but:\n%s", output)
+	}
+	if output := run("-B", "out", "--fresh"); !strings.Contains(output, "is "+latin1+".") {
+		t.Errorf("the value was not kept: %q", output)
+	}
+}

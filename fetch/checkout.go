@@ -2,7 +2,6 @@ package fetch
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"os"
@@ -13,6 +12,7 @@ import (
 	"ortbuild/fetch/internal/git"
 	"ortbuild/internal/diag"
 	"ortbuild/internal/event"
+	"ortbuild/internal/exactjson"
 	"ortbuild/internal/source"
 )
 
@@ -34,7 +34,7 @@ func (f *Fetcher) checkout(ctx context.Context, name string, spec source.Spec) (
 	if strings.HasPrefix(want.Commit, strings.ToLower(want.Ref)) {
 		identity.Commit = "" // an abbreviation is the same tree with and without a lock
 	}
-	description, _ := json.Marshal(identity)
+	description, _ := exactjson.Marshal(identity)
 	tree, err := f.shelf.ensureTree(ctx, key("git", string(description)), func(dir string) (made Tree, err error) {
 		made.Dir = dir
 		made.Commit, made.Submodules, err = f.clone(ctx, name, dir, &want, spec.Access)

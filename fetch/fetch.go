@@ -6,7 +6,6 @@ package fetch
 
 import (
 	"context"
-	"encoding/json"
 	"os"
 	"path/filepath"
 	"sync"
@@ -15,6 +14,7 @@ import (
 	"ortbuild/fetch/internal/transfer"
 	"ortbuild/internal/diag"
 	"ortbuild/internal/event"
+	"ortbuild/internal/exactjson"
 	"ortbuild/internal/source"
 )
 
@@ -117,7 +117,7 @@ func (f *Fetcher) Tree(ctx context.Context, name string, spec source.Spec) (Tree
 
 func (f *Fetcher) join(name string, spec source.Spec) *flight {
 	// Access is part of the key, so that a try without credentials does not fail one with them.
-	key, _ := json.Marshal([]any{spec, spec.Access, spec.Git != nil && spec.Git.NoUpdate})
+	key, _ := exactjson.Marshal([]any{spec, spec.Access, spec.Git != nil && spec.Git.NoUpdate})
 	f.mutex.Lock()
 	defer f.mutex.Unlock()
 	joined := f.flights[string(key)]

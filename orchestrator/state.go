@@ -11,6 +11,7 @@ import (
 	"ortbuild/internal/diag"
 	"ortbuild/internal/digest"
 	"ortbuild/internal/event"
+	"ortbuild/internal/exactjson"
 	"ortbuild/internal/filetree"
 	"ortbuild/internal/request"
 	"ortbuild/orchestrator/internal/host"
@@ -78,7 +79,7 @@ func loadState(buildDir string) (*folderState, error) {
 		err = errors.New("it is damaged")
 	}
 	if err == nil {
-		err = json.Unmarshal(sealed.State, state)
+		err = exactjson.Unmarshal(sealed.State, state)
 	}
 	if err == nil && state.Version > stateVersion {
 		err = errors.New("a later ortbuild wrote it")
@@ -97,7 +98,7 @@ type sealedState struct {
 
 // save keeps the state from other users' eyes, since a project may read secrets from the environment.
 func (s *folderState) save() error {
-	state, err := json.Marshal(s)
+	state, err := exactjson.Marshal(s)
 	if err != nil {
 		return err
 	}
@@ -134,7 +135,7 @@ func (f *Folder) staleness() string {
 }
 
 func sameJSON(a, b any) bool {
-	left, leftErr := json.Marshal(a)
-	right, rightErr := json.Marshal(b)
+	left, leftErr := exactjson.Marshal(a)
+	right, rightErr := exactjson.Marshal(b)
 	return leftErr == nil && rightErr == nil && bytes.Equal(left, right)
 }

@@ -2,7 +2,6 @@ package deps
 
 import (
 	"cmp"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -15,6 +14,7 @@ import (
 	"ortbuild/internal/cmake/interp"
 	"ortbuild/internal/diag"
 	"ortbuild/internal/digest"
+	"ortbuild/internal/exactjson"
 	"ortbuild/internal/filetree"
 	"ortbuild/internal/source"
 )
@@ -170,7 +170,7 @@ func writeEntries(path string, entries []*Entry) error {
 		}
 		return nil
 	}
-	data, err := json.Marshal(entryList{listVersion, entries})
+	data, err := exactjson.Marshal(entryList{listVersion, entries})
 	if err != nil {
 		return err
 	}
@@ -183,7 +183,7 @@ func readEntries(path string) ([]*Entry, error) {
 		return nil, nil
 	}
 	var list entryList
-	if err != nil || json.Unmarshal(data, &list) != nil || list.Version != listVersion || slices.Contains(list.Dependencies, nil) {
+	if err != nil || exactjson.Unmarshal(data, &list) != nil || list.Version != listVersion || slices.Contains(list.Dependencies, nil) {
 		return nil, fmt.Errorf("%s cannot be read; configure again with --fresh", path)
 	}
 	for _, entry := range list.Dependencies {

@@ -86,11 +86,11 @@ func ReadLock(path string) (*Lock, error) {
 	}
 	line := 0
 	if unknown, ok := errors.AsType[*toml.StrictMissingError](err); ok {
-		line, _ = unknown.Errors[0].Position()
-		err = fmt.Errorf("%s is not one of its keys", strings.Join(unknown.Errors[0].Key(), "."))
+		line, err = misspeltKey(unknown)
 	} else if syntax, ok := errors.AsType[*toml.DecodeError](err); ok {
 		line, _ = syntax.Position()
-	} else if err == nil {
+	}
+	if err == nil {
 		err = lock.settle()
 	}
 	if err != nil {
@@ -98,6 +98,18 @@ func ReadLock(path string) (*Lock, error) {
 			WithHint("restore it, or write it anew with `ortbuild deps lock --update`")
 	}
 	return lock, nil
+}
+
+// misspeltKey finds an unknown key that was meant to pin something. Others, such as a note of the user's, are passed over.
+func misspeltKey(unknown *toml.StrictMissingError) (line int, err error) {
+	for _, problem := range unknown.Errors {
+		key := problem.Key()
+		if strings.HasPrefix(key[0], "dep") && key[0] != "dependency" || diag.Distance(key[0], "dependency") == 1 {
+			line, _ = problem.Position()
+			return line, fmt.Errorf("%s is not one of its keys", key[0])
+		}
+	}
+	return 0, nil
 }
 
 // settle checks what was read, and joins the repeated entries that merging two branches can leave.
@@ -273,5 +285,8 @@ func (l *Lock) Write() error {
 	if err != nil {
 		return err
 	}
-	return filetree.Replace(l.path, text)
+	if err := filetree.Replace(l.path, text); err != nil {
+		return diag.Errorf(nil, "cannot write %s: %w", l.path, cmp.Or(errors.Unwrap(err), err)).WithHint("lock in a checkout that you may write to")
+	}
+	return nil
 }

@@ -25,7 +25,7 @@ func TestReadLock(t *testing.T) {
 	whole := head + pin("a", "one")
 	for text, want := range map[string]string{
 		strings.Replace(whole, "dependency", "dependencies", 1): ":2: error: the lock file cannot be read: dependencies is not one of its keys",
-		strings.Replace(whole, "ref =", "tag =", 1):             ":5: error: the lock file cannot be read: dependency.tag is not",
+		strings.Replace(whole, "ref =", "tag =", 1):             "needs git, ref and a whole commit",
 		strings.Replace(whole, "ref = 'v1'", "", 1):             "needs git, ref and a whole commit",
 		whole + pin("b", "two"):                                 "pins lib to both aaaa",
 		"version = 2\nnovelty = true\n":                         "has version 2",
@@ -35,7 +35,7 @@ func TestReadLock(t *testing.T) {
 			t.Errorf("got %v, want %q, for:\n%s", err, want, text)
 		}
 	}
-	lock, err := read(whole + pin("a", "two"))
+	lock, err := read(whole + "reviewed_by = 'x'\n" + pin("a", "two"))
 	if err != nil || len(lock.Pins) != 1 || !slices.Equal(lock.Pins[0].Configurations, []string{"one", "two"}) {
 		t.Errorf("a repeated entry gave %+v, %v", lock, err)
 	}

@@ -3,7 +3,6 @@ package deps
 import (
 	"bytes"
 	"crypto/rand"
-	"encoding/json"
 	"errors"
 	"io/fs"
 	"os"
@@ -14,6 +13,7 @@ import (
 	"ortbuild/internal/cmake/interp"
 	"ortbuild/internal/digest"
 	"ortbuild/internal/event"
+	"ortbuild/internal/exactjson"
 	"ortbuild/internal/filetree"
 	"ortbuild/internal/proc"
 	"ortbuild/internal/source"
@@ -46,11 +46,11 @@ func (s *Session) mount(dep *interp.Dependency, tree fetch.Tree) error {
 	if len(dep.Patch) == 0 {
 		return s.Host.Mount(dep.Dir, tree.Dir, tree.ID)
 	}
-	commands, _ := json.Marshal(dep.Patch)
+	commands, _ := exactjson.Marshal(dep.Patch)
 	habitsKey := digest.Strings(tree.ID, string(commands))
 	known := habits{Written: map[string]string{}}
 	if data, ok := s.Store.GetRecord(habitsRecord, habitsKey); ok {
-		_ = json.Unmarshal(data, &known) // without it, the patch runs once more
+		_ = exactjson.Unmarshal(data, &known) // without it, the patch runs once more
 	}
 	r := s.recipe(dep, known.Written)
 	for file := range r.contents {
@@ -64,7 +64,7 @@ func (s *Session) mount(dep *interp.Dependency, tree fetch.Tree) error {
 				known.Written[file] = before
 			}
 		}
-		if data, _ := json.Marshal(known); len(known.Written) > 0 || known.RecordsPlace {
+		if data, _ := exactjson.Marshal(known); len(known.Written) > 0 || known.RecordsPlace {
 			_ = s.Store.PutRecord(habitsRecord, habitsKey, data)
 		}
 	}

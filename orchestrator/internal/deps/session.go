@@ -6,7 +6,6 @@ package deps
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 	"errors"
 	"maps"
 	"os"
@@ -19,6 +18,7 @@ import (
 	"ortbuild/internal/cmake/model"
 	"ortbuild/internal/diag"
 	"ortbuild/internal/event"
+	"ortbuild/internal/exactjson"
 	"ortbuild/internal/proc"
 	"ortbuild/internal/source"
 	"ortbuild/internal/store"
@@ -89,7 +89,7 @@ func Environ(env []string, sourceDir, buildDir string, local map[string]string) 
 	if proc.Getenv(env, journalVariable) != "" || buildDir == "" {
 		return nil
 	}
-	folders, _ := json.Marshal(local)
+	folders, _ := exactjson.Marshal(local)
 	return []string{
 		lockVariable + "=" + LockPath(env, sourceDir),
 		journalVariable + "=" + journalDir(buildDir),
@@ -107,7 +107,7 @@ func New(ctx context.Context, options Options) *Session {
 	if s.nested {
 		inherited, _ := s.Host.LookupEnv(localVariable)
 		var local map[string]string
-		_ = json.Unmarshal([]byte(inherited), &local) // without it there are no such folders
+		_ = exactjson.Unmarshal([]byte(inherited), &local) // without it there are no such folders
 		maps.Copy(s.Local, local)
 	}
 	maps.Copy(s.Local, options.Local)

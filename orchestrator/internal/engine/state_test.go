@@ -37,7 +37,7 @@ func TestTornAndDamagedState(t *testing.T) {
 	p.build("a b")
 
 	p.write(snapshot, "")
-	p.write(graph, strings.Replace(p.read(graph), "echo b", "echo c", 1))
+	p.write(graph, strings.Replace(p.read(graph), "echo a", "echo c", 1))
 	if _, err := Build(t.Context(), p.Request); !errors.Is(err, ErrNoGraph) {
 		t.Fatal(err)
 	}

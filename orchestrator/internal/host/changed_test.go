@@ -3,12 +3,14 @@ package host
 import (
 	"fmt"
 	"os"
+	"reflect"
 	"slices"
 	"strings"
 	"testing"
 	"time"
 
 	"ortbuild/internal/cmake/interp"
+	"ortbuild/internal/wire"
 )
 
 // Stamps are trusted only once they are settleTime old, so the cases share one wait.
@@ -115,4 +117,23 @@ func BenchmarkChanged20000Sources(b *testing.B) {
 			b.Fatal(reason)
 		}
 	}
+}
+
+func FuzzRecord(f *testing.F) {
+	sample := (&record{
+		facts:   []*fact{{factKey: factKey{rosterFact, "/a/b"}, value: "c/d", stamp: stamp{1, 2, 3, 4}}, {factKey: factKey{modeFact, "/a/e"}}},
+		surveys: []*surveyed{{search: search{base: "/a", parts: []string{"*"}}, folders: []stampedFolder{{name: "/a"}}}},
+	}).encode()
+	f.Add(sample[len(recordFormat)+1 : len(sample)-4])
+	f.Fuzz(func(t *testing.T, content []byte) {
+		frame := wire.NewFrame(recordFormat) // with a right checksum, so that the fuzzer gets past it
+		frame.Data = append(frame.Data, content...)
+		read, ok := decodeRecord(frame.Seal())
+		if !ok {
+			return
+		}
+		if again, ok := decodeRecord(read.encode()); !ok || !reflect.DeepEqual(again, read) {
+			t.Fatal("the record changed on saving")
+		}
+	})
 }

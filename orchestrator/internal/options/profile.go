@@ -185,36 +185,18 @@ func (p *Profile) validate(origin *diag.Origin) error {
 	if p.OpsConfig != nil && len(p.OpsConfig.Command) == 0 {
 		return diag.Errorf(origin, "[ops_config] needs a `command`")
 	}
-	if p.PresetFiles != nil && p.PresetFiles.Variable == "" {
-		return diag.Errorf(origin, "[preset_files] needs a `variable`")
-	}
-	for _, values := range p.allValues() {
-		for name, v := range values {
-			if _, isTable := v.(map[string]any); isTable {
-				return diag.Errorf(origin, "%s is a table, where a string, number, boolean or array must stand", name).
-					WithHint("a name with a dot in it needs quotes")
-			}
-		}
-	}
 	return nil
 }
 
-func (p *Profile) allValues() (all []Values) {
-	for _, selections := range []map[string]Selection{p.Presets, p.Features} {
-		for _, selection := range selections {
-			all = append(all, selection.Set)
+// check refuses a table for a value. It is for values that are about to be used, so that a mistake elsewhere stops nothing.
+func (values Values) check(source string) error {
+	for _, name := range slices.Sorted(maps.Keys(values)) {
+		if _, isTable := values[name].(map[string]any); isTable {
+			return diag.Errorf(diag.At(ProfileFile, 0), "for %s, %s is a table, where a string, number, boolean or array must stand", source, name).
+				WithHint("a name with a dot in it needs quotes")
 		}
 	}
-	for _, fixup := range p.Fixups {
-		all = append(all, fixup.When, fixup.Default)
-	}
-	if p.OpsConfig != nil {
-		all = append(all, p.OpsConfig.Set)
-	}
-	if p.Matrix != nil {
-		all = slices.Concat(all, p.Matrix.Exclude, p.Matrix.Include)
-	}
-	return all
+	return nil
 }
 
 func tomlError(file string, err error) *diag.Diagnostic {

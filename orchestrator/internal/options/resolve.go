@@ -3,6 +3,7 @@
 package options
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"path"
@@ -124,6 +125,9 @@ func (r *Resolved) applyPreset(world World, c request.Configuration, profile *Pr
 		return r.applyCMakePreset(world, file, name, source)
 	case ofProfile:
 		r.setAll(selection.Set, source)
+		return selection.Set.check(source)
+	case profile.PresetFiles.Variable == "":
+		return diag.Errorf(diag.At(ProfileFile, 0), "[preset_files] needs a `variable`")
 	default:
 		r.set(profile.PresetFiles.Variable, name, source)
 	}
@@ -180,7 +184,7 @@ func (r *Resolved) applyFeatures(world World, c request.Configuration, profile *
 				"  [feature.%s.set]\n  ITS_OPTION = \"ON\"", feature, ProfileFile, feature)
 		}
 		values, err := filled(selection.Set, world, c)
-		if err != nil {
+		if err = cmp.Or(selection.Set.check("--"+feature), err); err != nil {
 			return err
 		}
 		r.setAll(values, "--"+feature)

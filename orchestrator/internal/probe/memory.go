@@ -1,11 +1,11 @@
 package probe
 
 import (
-	"encoding/json"
 	"strings"
 	"sync"
 
 	"ortbuild/internal/digest"
+	"ortbuild/internal/exactjson"
 	"ortbuild/internal/store"
 	"ortbuild/orchestrator/internal/host"
 	"ortbuild/toolchain"
@@ -90,7 +90,7 @@ func (p *Prober) remember(key digest.Digest, at folders, find func() (*answer, e
 
 func (s *Shared) load(key digest.Digest) *answer {
 	var found answer
-	if data, ok := s.store.GetRecord(recordKind, key); !ok || json.Unmarshal(data, &found) != nil {
+	if data, ok := s.store.GetRecord(recordKind, key); !ok || exactjson.Unmarshal(data, &found) != nil {
 		return nil
 	}
 	return &found
@@ -98,7 +98,7 @@ func (s *Shared) load(key digest.Digest) *answer {
 
 // save may fail: a store that is full or read-only only makes the next run slower.
 func (s *Shared) save(key digest.Digest, found *answer) {
-	if data, err := json.Marshal(found); err == nil {
+	if data, err := exactjson.Marshal(found); err == nil {
 		_ = s.store.PutRecord(recordKind, key, data)
 	}
 }

@@ -9,7 +9,6 @@ package probe
 
 import (
 	"context"
-	"encoding/json"
 	"strings"
 	"sync"
 	"time"
@@ -17,6 +16,7 @@ import (
 	"ortbuild/internal/cmake/interp"
 	"ortbuild/internal/digest"
 	"ortbuild/internal/event"
+	"ortbuild/internal/exactjson"
 	"ortbuild/orchestrator/internal/host"
 	"ortbuild/toolchain"
 )
@@ -55,7 +55,7 @@ func (p *Prober) key(question ...string) digest.Digest {
 
 // Identify says what a compiler is.
 func (p *Prober) Identify(query toolchain.Query) (*toolchain.Compiler, error) {
-	question, err := json.Marshal(query)
+	question, err := exactjson.Marshal(query)
 	if err != nil {
 		return nil, err
 	}

@@ -2,13 +2,13 @@ package probe
 
 import (
 	"context"
-	"encoding/json"
 	"maps"
 	"os"
 	"slices"
 	"sync"
 
 	"ortbuild/internal/digest"
+	"ortbuild/internal/exactjson"
 	"ortbuild/internal/store"
 	"ortbuild/internal/wire"
 	"ortbuild/orchestrator/internal/host"
@@ -40,7 +40,7 @@ type portable struct {
 }
 
 func decodePortable(data []byte) (list []portable) {
-	if json.Unmarshal(data, &list) != nil {
+	if exactjson.Unmarshal(data, &list) != nil {
 		return nil
 	}
 	return list
@@ -123,7 +123,7 @@ func (s *Shared) publish(key digest.Digest, found *answer) {
 		same := func(other portable) bool {
 			return maps.Equal(other.Contents, own.Contents) && maps.Equal(other.Answer.Local, own.Answer.Local) && other.Answer.Home == own.Answer.Home
 		}
-		data, err := json.Marshal(append([]portable{own}, known[:min(len(known), maxPortable-1)]...))
+		data, err := exactjson.Marshal(append([]portable{own}, known[:min(len(known), maxPortable-1)]...))
 		if err != nil || slices.ContainsFunc(known, same) {
 			return nil
 		}
@@ -168,7 +168,7 @@ func (s *Shared) Export(buildDir string) map[digest.Digest][]byte {
 			continue
 		}
 		if packed, ok := s.pack(found); ok {
-			if data, err := json.Marshal([]portable{packed}); err == nil {
+			if data, err := exactjson.Marshal([]portable{packed}); err == nil {
 				records[key] = data
 			}
 		}

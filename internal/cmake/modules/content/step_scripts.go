@@ -2,7 +2,6 @@ package content
 
 import (
 	"bytes"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"path"
@@ -12,6 +11,7 @@ import (
 
 	"ortbuild/internal/cmake/interp"
 	"ortbuild/internal/diag"
+	"ortbuild/internal/exactjson"
 	"ortbuild/internal/proc"
 	"ortbuild/internal/source"
 )
@@ -54,7 +54,7 @@ func (p *project) planPopulation(in *interp.Interp) error {
 	if dep.Source.FileName != "" && p.downloadedFile != dep.Source.URLs[0] {
 		o.CopyTo = p.dirs["DOWNLOAD_DIR"]
 	}
-	text, err := json.Marshal(o)
+	text, err := exactjson.Marshal(o)
 	if err != nil {
 		return err
 	}
@@ -69,7 +69,7 @@ func (p *project) planPopulation(in *interp.Interp) error {
 
 func populateStep(call *interp.Call) error {
 	var o order
-	if len(call.Args) != 1 || json.Unmarshal([]byte(call.Args[0]), &o) != nil || o.Version != orderVersion {
+	if len(call.Args) != 1 || exactjson.Unmarshal([]byte(call.Args[0]), &o) != nil || o.Version != orderVersion {
 		return errors.New("this script is damaged, or another version of ortbuild wrote it; configure again with --fresh")
 	}
 	dep := &o.Dependency
