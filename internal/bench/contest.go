@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -29,10 +30,11 @@ type side struct {
 	*contest
 	ours    bool
 	names   int
-	sources string // a copy of the tree
-	built   string // a finished build of sources; "" until a row needs one
-	cache   string // a store or ccache that has seen the whole tree; "" until a row needs one
-	settled string // the build that has been left to age
+	sources string   // a copy of the tree
+	built   string   // a finished build of sources; "" until a row needs one
+	cache   string   // a store or ccache that has seen the whole tree; "" until a row needs one
+	settled string   // the build that has been left to age
+	warmed  []string // see secondTime
 	edits   int
 	server  *worker.Server // a remote cache that has seen the whole tree; nil until a row needs one
 }
@@ -47,7 +49,8 @@ func (c *contest) run() (results []result, err error) {
 	sides := [2]*side{{contest: c, ours: true}, {contest: c}}
 	defer sides[0].stopServer()
 	for _, s := range sides {
-		if s.sources, err = s.checkout(); err != nil {
+		s.sources = s.fresh("checkout")
+		if err := s.replaceByCopy(s.sources); err != nil {
 			return nil, err
 		}
 	}
@@ -90,19 +93,26 @@ func median(samples []sample) sample {
 	return samples[len(samples)/2]
 }
 
+func (s *side) owner() string {
+	if s.ours {
+		return "ortbuild"
+	}
+	return "cmake"
+}
+
 // fresh returns a path that nothing has used.
 func (s *side) fresh(purpose string) string {
 	s.names++
-	owner := "cmake"
-	if s.ours {
-		owner = "ortbuild"
-	}
-	return filepath.Join(s.dir, fmt.Sprintf("%s-%s-%d", owner, purpose, s.names))
+	return filepath.Join(s.dir, fmt.Sprintf("%s-%s-%d", s.owner(), purpose, s.names))
 }
 
-func (s *side) checkout() (string, error) {
-	dir := s.fresh("checkout")
-	return dir, filetree.Copy(s.ctx, s.tree.dir, dir)
+// replaceByCopy leaves a new copy of the tree at dir. It waits for the disk, so that the copying is not timed with what follows.
+func (s *side) replaceByCopy(dir string) error {
+	if err := errors.Join(os.RemoveAll(dir), filetree.Copy(s.ctx, s.tree.dir, dir)); err != nil {
+		return err
+	}
+	_, err := s.time(nil, []string{"sync"})
+	return err
 }
 
 // job is a configure and perhaps a build, into a new folder.

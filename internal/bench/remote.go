@@ -1,10 +1,8 @@
 package main
 
 import (
-	"os"
 	"path/filepath"
 
-	"ortbuild/internal/filetree"
 	"ortbuild/internal/testenv/worker"
 )
 
@@ -34,10 +32,7 @@ func freshMachine(samePath bool) func(*side) (sample, error) {
 
 // buildWithServer replaces dir by a new copy of the tree, and builds that with an empty store.
 func (s *side) buildWithServer(dir string, flags ...string) (sample, error) {
-	if err := os.RemoveAll(dir); err != nil {
-		return sample{}, err
-	}
-	if err := filetree.Copy(s.ctx, s.tree.dir, dir); err != nil {
+	if err := s.replaceByCopy(dir); err != nil {
 		return sample{}, err
 	}
 	flags = append(flags, "--remote-cache", s.server.URL)

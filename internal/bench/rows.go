@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"time"
 )
 
@@ -30,7 +31,12 @@ func rows() []row {
 		{name: "cold", title: "Cold build", goal: goal(1), runs: 3, measure: coldBuild},
 		{name: "configure-cold", title: "Configure, store empty", goal: goal(0.5), runs: 5, measure: configureCold},
 		{name: "configure-warm", title: "Configure into a new folder, store warm", goal: goal(0.1), runs: 5, measure: configureWarm},
-		{name: "checkout", title: "Whole build in a fresh checkout, caches warm", goal: goal(0.1), runs: 3, slowForThem: true, measure: freshCheckout},
+		{name: "checkout", title: "Fresh checkout, caches warm, same path", goal: goal(0.1), runs: 3, slowForThem: true, measure: checkoutAtOnePath},
+		{name: "checkout-moved", title: "Fresh checkout, caches warm, another path", goal: goal(0.1), runs: 3, slowForThem: true, measure: checkoutAtNewPaths()},
+		{
+			name: "checkout-relocatable", title: "Fresh checkout, caches warm, another path, `--relocatable`", goal: goal(0.1), runs: 3,
+			applies: func(t tree) bool { return t.sources == 0 }, measure: checkoutAtNewPaths("--relocatable"),
+		},
 		{name: "remote", title: "Fresh machine, remote cache warm, same path", goal: goal(0.1), runs: 3, applies: notHuge, measure: freshMachine(true)},
 		{name: "remote-moved", title: "Fresh machine, remote cache warm, another path", goal: goal(0.1), runs: 3, applies: notHuge, measure: freshMachine(false)},
 		{name: "nothing", title: "Nothing to do", goal: idleGoal, runs: 21, measure: nothingToDo},
@@ -73,21 +79,41 @@ func configureWarm(s *side) (sample, error) {
 	return s.start(j)
 }
 
-func freshCheckout(s *side) (sample, error) {
-	inNewCheckout := func() (sample, error) {
-		dir, err := s.checkout()
-		if err != nil {
+// checkoutAtOnePath is the job of a CI service, which checks out at the same path every time.
+func checkoutAtOnePath(s *side) (sample, error) {
+	dir := filepath.Join(s.dir, s.owner()+"-job")
+	return s.secondTime("checkout", func() (sample, error) { return s.buildCheckout(dir) })
+}
+
+// checkoutAtNewPaths gives the flags to ortbuild alone: ccache is always set up to hit across paths.
+func checkoutAtNewPaths(flags ...string) func(*side) (sample, error) {
+	return func(s *side) (sample, error) {
+		if !s.ours {
+			return s.secondTime("checkout", func() (sample, error) { return s.buildCheckout(s.fresh("checkout")) })
+		}
+		return s.secondTime(fmt.Sprint("moved", flags), func() (sample, error) { return s.buildCheckout(s.fresh("checkout"), flags...) })
+	}
+}
+
+// secondTime measures work after it has been done at least once under that name, which warms the caches.
+func (s *side) secondTime(name string, work func() (sample, error)) (sample, error) {
+	if !slices.Contains(s.warmed, name) {
+		s.warmed = append(s.warmed, name)
+		if _, err := work(); err != nil {
 			return sample{}, err
 		}
-		return s.start(job{sources: dir, folder: filepath.Join(dir, "bench-build"), cache: s.cache, build: true, ccache: true})
 	}
+	return work()
+}
+
+func (s *side) buildCheckout(dir string, flags ...string) (sample, error) {
 	if s.cache == "" {
 		s.cache = s.fresh("cache")
-		if _, err := inNewCheckout(); err != nil {
-			return sample{}, err
-		}
 	}
-	return inNewCheckout()
+	if err := s.replaceByCopy(dir); err != nil {
+		return sample{}, err
+	}
+	return s.start(job{sources: dir, folder: filepath.Join(dir, "bench-build"), cache: s.cache, build: true, ccache: true, flags: flags})
 }
 
 // settle leaves a finished build whose files are all older than a file system's coarsest clock.

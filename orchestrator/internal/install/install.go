@@ -107,7 +107,7 @@ func (c *code) when(condition string, body func()) {
 
 // expanding quotes a path but leaves its variable references, which projects use to defer a choice to install time.
 func expanding(text string) string {
-	return `"` + strings.NewReplacer(`\`, `\\`, `"`, `\"`).Replace(text) + `"`
+	return `"` + strings.ReplaceAll(strings.ReplaceAll(text, `\`, `\\`), `"`, `\"`) + `"`
 }
 
 func quoteAll(texts []string, quote func(string) string) string {
