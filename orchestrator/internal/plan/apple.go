@@ -12,7 +12,7 @@ import (
 )
 
 func (t *target) appleArchitectures() []string {
-	if !t.dir.isApple() {
+	if !t.dir.apple {
 		return nil
 	}
 	if property := t.specific("OSX_ARCHITECTURES"); t.Props.Has(property) {
@@ -23,7 +23,7 @@ func (t *target) appleArchitectures() []string {
 
 // appleFlags returns the flags that choose the architectures, the SDK and the oldest system to run on.
 func (t *target) appleFlags(l *language) []string {
-	if !l.isApple() || l.name == "CUDA" || strings.HasPrefix(l.name, "ASM_") {
+	if !l.apple || l.name == "CUDA" || strings.HasPrefix(l.name, "ASM_") {
 		return nil
 	}
 	var flags []string
@@ -109,7 +109,7 @@ func frameworkOf(file string) string {
 
 // frameworkDir returns the folder of a target that is a framework, or "".
 func (t *target) frameworkDir() string {
-	if !t.HasArtifact() || !t.Imported && !t.Props.Bool("FRAMEWORK") || !t.dir.isApple() {
+	if !t.dir.apple || !t.HasArtifact() || !t.Imported && !t.Props.Bool("FRAMEWORK") {
 		return ""
 	}
 	return frameworkOf(cmp.Or(t.files().File, t.files().ImportLibrary))
@@ -117,7 +117,7 @@ func (t *target) frameworkDir() string {
 
 // linkedFrameworks returns the frameworks that the target links itself, whose headers it may include.
 func (t *target) linkedFrameworks() []item {
-	if !t.dir.isApple() {
+	if !t.dir.apple {
 		return nil
 	}
 	var frameworks []item

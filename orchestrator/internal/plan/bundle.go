@@ -28,7 +28,7 @@ func (t *target) bundleLayout(name string) (bundle, inner string) {
 			ext = "xctest"
 		}
 	}
-	if ext == "" || !t.dir.isApple() {
+	if ext == "" || !t.dir.apple {
 		return "", ""
 	}
 	if t.dir.isEmbeddedApple() {

@@ -16,6 +16,8 @@ type directory struct {
 	config string
 	// suffix is what per-configuration names end in: "_RELEASE", or "" with no build type.
 	suffix string
+	// These are asked for each library of each link line.
+	apple, dlls bool
 
 	languages map[string]*language
 	byExt     map[string]string
@@ -26,6 +28,7 @@ func (p *Planner) dir(m *model.Directory) *directory {
 	d := p.dirs[m]
 	if d == nil {
 		d = &directory{Directory: m, p: p, config: m.Get("CMAKE_BUILD_TYPE"), languages: map[string]*language{}}
+		d.apple, d.dlls = d.on("APPLE"), d.Get("CMAKE_IMPORT_LIBRARY_SUFFIX") != ""
 		if d.config != "" {
 			d.suffix = "_" + strings.ToUpper(d.config)
 		}
@@ -36,8 +39,6 @@ func (p *Planner) dir(m *model.Directory) *directory {
 
 func (d *directory) on(name string) bool       { return value.IsOn(d.Get(name)) }
 func (d *directory) list(name string) []string { return value.Split(d.Get(name)) }
-func (d *directory) isApple() bool             { return d.on("APPLE") }
-func (d *directory) usesDLLs() bool            { return d.Get("CMAKE_IMPORT_LIBRARY_SUFFIX") != "" }
 
 // configured returns a flags variable followed by its per-configuration form.
 func (d *directory) configured(name string) string {

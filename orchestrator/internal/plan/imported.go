@@ -50,7 +50,7 @@ func (t *target) importedConfig() importedConfig {
 }
 
 func (t *target) mayHaveImportFile() bool {
-	return t.HasImportLibrary() || t.Type == model.SharedLibrary && t.dir.isApple()
+	return t.HasImportLibrary() || t.Type == model.SharedLibrary && t.dir.apple
 }
 
 // importedProperty returns an IMPORTED_ property of the configuration in use.
@@ -69,7 +69,7 @@ func (t *target) importedLayout() *layout {
 			l.ImportLibrary = t.importedProperty("IMPORTED_IMPLIB")
 		}
 	}
-	if strings.HasSuffix(l.File, ".framework") && t.dir.isApple() {
+	if strings.HasSuffix(l.File, ".framework") && t.dir.apple {
 		l.File += "/" + strings.TrimSuffix(path.Base(l.File), ".framework")
 	}
 	l.SonameFile, l.NameLink, l.Bundle = l.File, l.File, t.BundleDir(l.File)

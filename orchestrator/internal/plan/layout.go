@@ -76,7 +76,7 @@ func (t *target) builtLayout() *layout {
 	if t.HasImportLibrary() {
 		l.ImportLibrary = t.importLibraryPath(l)
 	}
-	if t.isLinked() && t.dir.usesDLLs() {
+	if t.isLinked() && t.dir.dlls {
 		l.PDB = t.pdbPath(l, dir)
 	}
 	return l
@@ -113,7 +113,7 @@ func (t *target) versioned(name genex.File, version string) string {
 	switch {
 	case version == "":
 		return name.Prefix + name.BaseName + name.Suffix
-	case t.dir.isApple():
+	case t.dir.apple:
 		return name.Prefix + name.BaseName + "." + version + name.Suffix
 	}
 	return name.Prefix + name.BaseName + name.Suffix + "." + version
@@ -145,7 +145,7 @@ func (t *target) outputKind(importLibrary bool) string {
 	switch {
 	case importLibrary || t.Type == model.StaticLibrary:
 		return "ARCHIVE"
-	case t.Type == model.Executable || t.Type == model.SharedLibrary && t.dir.usesDLLs():
+	case t.Type == model.Executable || t.Type == model.SharedLibrary && t.dir.dlls:
 		return "RUNTIME"
 	}
 	return "LIBRARY"
@@ -180,7 +180,7 @@ func (t *target) fileName(importLibrary bool) genex.File {
 	if suffix != "" {
 		name.BaseName += t.Props.Get(suffix[1:] + "_POSTFIX")
 	}
-	if soversion := t.Props.Get("SOVERSION"); soversion != "" && t.Type == model.SharedLibrary && !importLibrary && t.dir.usesDLLs() {
+	if soversion := t.Props.Get("SOVERSION"); soversion != "" && t.Type == model.SharedLibrary && !importLibrary && t.dir.dlls {
 		if text, set := t.Props.Lookup("DLL_NAME_WITH_SOVERSION"); value.IsOn(text) || !set && t.dir.on("CMAKE_SHARED_LIBRARY_NAME_WITH_VERSION") {
 			name.BaseName += "-" + soversion
 		}
@@ -213,7 +213,7 @@ func (t *target) affix(which string, importLibrary bool) string {
 // linkerFile returns the file that others name on their link lines.
 func (t *target) linkerFile() string {
 	l := t.files()
-	if t.HasImportLibrary() || l.ImportLibrary != "" {
+	if l.ImportLibrary != "" || t.Imported && t.HasImportLibrary() {
 		return t.located(l.ImportLibrary, "IMPORTED_IMPLIB")
 	}
 	return t.mainFile()

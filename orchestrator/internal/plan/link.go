@@ -87,7 +87,7 @@ func (t *target) fillLink(l *language, a *action.Action, values placeholders) {
 		values["MANIFESTS"] = append(values["MANIFESTS"], attach(l.get("LINKER_MANIFEST_FLAG"), manifest)...)
 	}
 
-	libraries := slices.Concat(line.searchFlags, t.runPathFlags(l))
+	libraries := slices.Grow(slices.Concat(line.searchFlags, t.runPathFlags(l)), len(line.words))
 	for _, word := range line.words {
 		libraries = append(libraries, p.linkWords(word)...)
 	}
@@ -100,7 +100,7 @@ func (t *target) fillLink(l *language, a *action.Action, values placeholders) {
 		values["SONAME_FLAG"], values["TARGET_SONAME"] = attach(l.sonameFlag(l.name), ""), []string{files.Soname}
 		values["TARGET_INSTALLNAME_DIR"] = []string{t.installNameDir(false)}
 	}
-	if l.usesDLLs() {
+	if l.dlls {
 		importLibrary := t.importLibraryPath(files)
 		values["TARGET_IMPLIB"], values["TARGET_PDB"] = []string{p.spell(importLibrary)}, []string{p.spell(files.PDB)}
 		values["TARGET_COMPILE_PDB"] = []string{t.compilePDB()}

@@ -41,22 +41,29 @@ type linkGraph struct {
 	t       *target
 	l       *language
 	entries []*linkEntry
-	index   map[linkKey]int
-	problem linkorder.Problem
-	objects []linkEntry
-	hidden  []hiddenNeed
+	// The entries' numbers. Targets have a map of their own, since a pointer is far quicker to hash.
+	byText    map[string]int
+	byTarget  map[*target]int
+	problem   linkorder.Problem
+	objects   []*linkEntry
+	overrides bool // the target has a property that chooses link features
+	hidden    []hiddenNeed
 }
 
 type hiddenNeed struct {
 	by      int
-	library linkItem
+	library *linkItem
 }
 
-const theTarget = -1
+const (
+	theTarget        = -1
+	overrideProperty = "LINK_LIBRARY_OVERRIDE"
+)
 
 // linkEntries returns what the target is linked with, in order and with the repeats that static libraries need.
-func (t *target) linkEntries() []linkEntry {
-	g := &linkGraph{t: t, l: t.linker(), index: map[linkKey]int{}}
+func (t *target) linkEntries() []*linkEntry {
+	g := &linkGraph{t: t, l: t.linker(), byText: map[string]int{}, byTarget: map[*target]int{}}
+	g.overrides = slices.ContainsFunc(t.Props.Names(), func(name string) bool { return strings.HasPrefix(name, overrideProperty) })
 	g.addList(theTarget, t, t.libraries(linking))
 	for i := 0; i < len(g.entries); i++ {
 		if library := g.entries[i].target; library != nil {
@@ -83,13 +90,26 @@ func (t *target) linkEntries() []linkEntry {
 }
 
 func (g *linkGraph) entry(key linkKey, library linkItem, kind entryKind) (index int, isNew bool) {
-	if index, known := g.index[key]; known {
+	if key.target != nil {
+		index, isNew = numbered(g.byTarget, key.target, len(g.entries))
+	} else {
+		index, isNew = numbered(g.byText, key.text, len(g.entries))
+	}
+	if !isNew {
 		return index, false
 	}
-	g.index[key] = len(g.entries)
 	g.entries = append(g.entries, &linkEntry{linkItem: library, kind: kind, speaker: len(g.entries)})
 	g.problem.Needs = append(g.problem.Needs, nil)
 	return len(g.entries) - 1, true
+}
+
+// numbered returns a key's number, which is next if it had none.
+func numbered[K comparable](numbers map[K]int, key K, next int) (number int, isNew bool) {
+	if number, known := numbers[key]; known {
+		return number, false
+	}
+	numbers[key] = next
+	return next, true
 }
 
 func (g *linkGraph) need(by, index int) {
@@ -108,7 +128,7 @@ func (g *linkGraph) addList(by int, owner *target, libraries []linkItem) {
 		switch {
 		case library.target == g.t:
 		case g.t.p.objectOf[library.text] != nil:
-			g.objects = append(g.objects, linkEntry{linkItem: library, kind: objectEntry})
+			g.objects = append(g.objects, &linkEntry{linkItem: library, kind: objectEntry})
 		case strings.HasPrefix(library.text, groupBegin):
 			members := libraries[at+1:]
 			if end := slices.IndexFunc(members, func(it linkItem) bool { return strings.HasPrefix(it.text, groupEnd) }); end >= 0 {
@@ -218,17 +238,19 @@ func (g *linkGraph) noteHidden(by int, exposed *linkInterface, all bool) {
 	}
 	entry.opened = true
 	if all {
-		for _, library := range exposed.libraries {
-			g.hidden = append(g.hidden, hiddenNeed{entry.speaker, library})
-		}
+		g.queueHidden(entry.speaker, exposed.libraries)
 	}
-	for _, library := range entry.target.hiddenLibraries(exposed) {
-		g.hidden = append(g.hidden, hiddenNeed{entry.speaker, library})
+	g.queueHidden(entry.speaker, entry.target.hiddenLibraries(exposed))
+}
+
+func (g *linkGraph) queueHidden(by int, libraries []linkItem) {
+	for i := range libraries {
+		g.hidden = append(g.hidden, hiddenNeed{by, &libraries[i]})
 	}
 }
 
 func (g *linkGraph) addHidden(need hiddenNeed) {
-	index, _ := g.entry(need.library.key(), need.library, hiddenEntry)
+	index, _ := g.entry(need.library.key(), *need.library, hiddenEntry)
 	g.need(need.by, index)
 	if library := need.library.target; library != nil {
 		g.noteHidden(index, library.interfaceFor(g.t, linking), true)
@@ -263,13 +285,15 @@ func (g *linkGraph) featureFor(library linkItem) string {
 }
 
 func (g *linkGraph) override(library linkItem) string {
-	const property = "LINK_LIBRARY_OVERRIDE"
+	if !g.overrides {
+		return ""
+	}
 	ctx := g.t.context("")
 	ctx.LinkLanguage = g.l.name
-	if text := g.t.Props.Get(property + "_" + library.text); text != "" {
+	if text := g.t.Props.Get(overrideProperty + "_" + library.text); text != "" {
 		return g.t.p.eval(ctx, text)
 	}
-	for _, setting := range value.Split(g.t.p.eval(ctx, g.t.Props.Get(property))) {
+	for _, setting := range value.Split(g.t.p.eval(ctx, g.t.Props.Get(overrideProperty))) {
 		if words := strings.Split(setting, ","); slices.Contains(words[1:], library.text) {
 			return words[0]
 		}
@@ -320,16 +344,16 @@ func (g *linkGraph) dropRepeats(line []int) []int {
 }
 
 // spellOut returns the entries of a line, objects first and groups opened up.
-func (g *linkGraph) spellOut(line []int) []linkEntry {
-	entries := distinct.InPlaceBy(g.objects, func(object linkEntry) string { return object.text })
+func (g *linkGraph) spellOut(line []int) []*linkEntry {
+	entries := distinct.InPlaceBy(g.objects, func(object *linkEntry) string { return object.text })
 	for _, index := range line {
 		entry := g.entries[index]
-		entries = append(entries, *entry)
+		entries = append(entries, entry)
 		for _, member := range entry.members {
-			entries = append(entries, *g.entries[member])
+			entries = append(entries, g.entries[member])
 		}
 		if entry.kind == groupEntry {
-			entries = append(entries, linkEntry{linkItem: entry.linkItem, kind: groupEndEntry})
+			entries = append(entries, &linkEntry{linkItem: entry.linkItem, kind: groupEndEntry})
 		}
 	}
 	return entries

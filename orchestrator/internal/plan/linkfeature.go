@@ -88,7 +88,7 @@ func keepVariant(pattern, keep, drop string) string {
 	return pattern
 }
 
-func (b *lineBuilder) addGroupEdge(entry linkEntry) {
+func (b *lineBuilder) addGroupEdge(entry *linkEntry) {
 	edges := b.featureDefinition("GROUP", entry.linkItem, 2)
 	if entry.kind == groupEntry {
 		b.addWords(b.featureWords(edges[0]))

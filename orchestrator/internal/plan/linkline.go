@@ -57,6 +57,8 @@ type lineBuilder struct {
 	start, current          linkage
 	switchFlags             [3]string // by linkage
 	feature                 linkFeature
+	// hiddenUse is what the platform's linker must be told of the libraries that shared ones load.
+	hiddenUse struct{ files, searchDirs, linkDirs bool }
 }
 
 func (t *target) linkLine() *linkLine {
@@ -69,6 +71,8 @@ func (t *target) linkLine() *linkLine {
 			b.start = staticLinkage
 		}
 		b.current = b.start
+		b.hiddenUse.files, b.hiddenUse.searchDirs = b.on("CMAKE_LINK_DEPENDENT_LIBRARY_FILES"), b.on("CMAKE_LINK_DEPENDENT_LIBRARY_DIRS")
+		b.hiddenUse.linkDirs = t.runPathFlag(b.language, "RPATH_LINK") != ""
 		for _, dir := range t.linkRequirement("LINK_DIRECTORIES") {
 			if !isAbs(dir.text) && t.Policies.IsNew(81) {
 				t.p.failf(dir.origin, "target %q has the relative path %q among its link directories", dir.from.Name, dir.text)
@@ -87,7 +91,7 @@ func (t *target) linkLine() *linkLine {
 		}
 		b.addLanguageLibraries()
 		b.finish()
-		return &b.linkLine
+		return new(b.linkLine) // a copy, which lets the rest of the builder go
 	})
 }
 
@@ -102,7 +106,7 @@ func (t *target) flagFamily() string {
 	return string(t.Type)
 }
 
-func (b *lineBuilder) addEntry(entry linkEntry) {
+func (b *lineBuilder) addEntry(entry *linkEntry) {
 	switch entry.kind {
 	case hiddenEntry:
 		b.addHidden(entry.linkItem)
@@ -139,7 +143,10 @@ func (b *lineBuilder) addPath(file string, library *target) {
 	spelled := b.p.spell(file)
 	b.words = append(b.words, linkWord{text: spelled, isPath: true, target: library, words: b.feature.spell(true, spelled, spelled, spelled)})
 	if isAbs(file) {
-		b.inputs = append(b.inputs, absolute("", file))
+		if library == nil || library.Imported { // the paths of built files are clean
+			file = absolute("", file)
+		}
+		b.inputs = append(b.inputs, file)
 	}
 }
 
@@ -185,7 +192,7 @@ func (b *lineBuilder) addTarget(library linkItem) {
 
 func (b *lineBuilder) addFile(library linkItem) {
 	file := library.text
-	if bundle := frameworkOf(file); bundle != "" && b.isApple() {
+	if bundle := frameworkOf(file); bundle != "" && b.apple {
 		b.addFramework(bundle)
 		return
 	}
@@ -218,7 +225,7 @@ func (b *lineBuilder) addFile(library linkItem) {
 // addSearched links a file by its name, and has the linker search its folder.
 func (b *lineBuilder) addSearched(file string) {
 	b.addName(path.Base(file))
-	b.search.files = append(b.search.files, soughtFile{path: file})
+	b.search.files = append(b.search.files, newSoughtFile(file, "", false))
 	b.inputs = append(b.inputs, absolute("", file))
 }
 
@@ -277,18 +284,21 @@ func (l *language) trimLibraryPrefix(stem string) string {
 }
 
 // sought returns how a shared library is looked for at run time, and false for any other file.
-func (b *lineBuilder) sought(file string, library *target) (soughtFile, bool) {
+func (b *lineBuilder) sought(file string, library *target) (*soughtFile, bool) {
 	if library != nil && library.Type != model.UnknownLibrary {
-		if library.Type != model.SharedLibrary || b.usesDLLs() || b.isApple() && !library.hasRPathInstallName() {
-			return soughtFile{}, false
+		if library.Type != model.SharedLibrary || b.dlls || b.apple && !library.hasRPathInstallName() {
+			return nil, false
 		}
-		return soughtFile{path: file, soname: strings.TrimPrefix(library.files().Soname, "@rpath/"), built: !library.Imported}, true
+		if library.sought == nil {
+			library.sought = newSoughtFile(file, strings.TrimPrefix(library.files().Soname, "@rpath/"), !library.Imported)
+		}
+		return library.sought, true
 	}
-	if _, kind, _ := b.parseLibraryName(path.Base(file)); kind != sharedLinkage || b.usesDLLs() {
-		return soughtFile{}, false
+	if _, kind, _ := b.parseLibraryName(path.Base(file)); kind != sharedLinkage || b.dlls {
+		return nil, false
 	}
 	soname, relocatable := strings.CutPrefix(b.p.soname(file), "@rpath/")
-	return soughtFile{path: file, soname: soname}, relocatable || !b.isApple()
+	return newSoughtFile(file, soname, false), relocatable || !b.apple
 }
 
 // load notes a library that the target may load when it runs.
@@ -300,22 +310,21 @@ func (b *lineBuilder) load(file string, library *target) {
 
 func (b *lineBuilder) addHidden(library linkItem) {
 	file := library.text
-	if linked := library.target; linked != nil && linked.Type == model.SharedLibrary && !b.usesDLLs() {
+	if linked := library.target; linked != nil && linked.Type == model.SharedLibrary && !b.dlls {
 		file = linked.linkerFile()
 	} else if _, kind, _ := b.parseLibraryName(path.Base(file)); linked != nil || !isAbs(file) || kind != sharedLinkage {
 		return
 	}
-	if b.on("CMAKE_LINK_DEPENDENT_LIBRARY_FILES") {
+	if b.hiddenUse.files {
 		b.add(library)
 		return
 	}
-	searched := b.on("CMAKE_LINK_DEPENDENT_LIBRARY_DIRS")
 	sought, ok := b.sought(file, library.target)
-	if !ok || !searched && b.t.runPathFlag(b.language, "RPATH_LINK") == "" {
+	if !ok || !b.hiddenUse.searchDirs && !b.hiddenUse.linkDirs {
 		return
 	}
 	b.runtime.files = append(b.runtime.files, sought)
-	if searched {
+	if b.hiddenUse.searchDirs {
 		b.search.files = append(b.search.files, sought)
 	} else {
 		b.hidden.files = append(b.hidden.files, sought)

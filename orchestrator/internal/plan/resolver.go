@@ -182,7 +182,7 @@ func (t *target) objectFiles() []string {
 
 func (r resolver) RuntimeDLLs(m *model.Target) ([]string, error) {
 	t := r.p.target(m)
-	if !t.dir.usesDLLs() || t.Imported {
+	if !t.dir.dlls || t.Imported {
 		return nil, nil
 	}
 	var dlls []string

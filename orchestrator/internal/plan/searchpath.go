@@ -2,6 +2,7 @@ package plan
 
 import (
 	"bytes"
+	"cmp"
 	"debug/elf"
 	"debug/macho"
 	"io"
@@ -19,28 +20,23 @@ import (
 // searchPath is the makings of a list of folders in which each library must be found before any namesake.
 type searchPath struct {
 	first []string // folders that the project named
-	files []soughtFile
+	files []*soughtFile
 	last  []string // folders that other languages need
 }
 
+// soughtFile is a library that is looked for in dir under name.
 type soughtFile struct {
-	path   string
-	soname string // "" if it is sought by its file name
-	built  bool
+	path, dir, name string
+	built           bool
 }
 
-func (f soughtFile) dir() string {
-	if bundle := frameworkOf(f.path); bundle != "" {
-		return path.Dir(bundle)
+// newSoughtFile takes "" for the soname of a library that is sought by its file name.
+func newSoughtFile(file, soname string, built bool) *soughtFile {
+	dir := tidyDir(file[:strings.LastIndexByte(file, '/')+1])
+	if bundle := frameworkOf(file); bundle != "" {
+		dir = path.Dir(bundle)
 	}
-	return tidyDir(f.path[:strings.LastIndexByte(f.path, '/')+1])
-}
-
-func (f soughtFile) name() string {
-	if f.soname != "" {
-		return f.soname
-	}
-	return path.Base(f.path)
+	return &soughtFile{file, dir, cmp.Or(soname, path.Base(file)), built}
 }
 
 // order returns the folders, without the implicit ones, as given except where that would find the wrong file.
@@ -48,7 +44,9 @@ func (s searchPath) order(t *target, implicit map[string]bool) []string {
 	p := t.p
 	dirs := slices.Clone(s.first)
 	for _, file := range s.files {
-		dirs = append(dirs, file.dir())
+		if len(dirs) == 0 || dirs[len(dirs)-1] != file.dir {
+			dirs = append(dirs, file.dir)
+		}
 	}
 	dirs = slices.DeleteFunc(append(dirs, s.last...), func(dir string) bool { return dir == "" || implicit[dir] || implicit[p.realPath(dir)] })
 	if dirs = distinct.InPlace(dirs); len(dirs) < 2 {
@@ -78,7 +76,7 @@ func (s searchPath) order(t *target, implicit map[string]bool) []string {
 }
 
 // precedence returns, for each folder that has a namesake of a wanted file, the folders that must come before it.
-func (p *Planner) precedence(dirs []string, files []soughtFile) map[string][]string {
+func (p *Planner) precedence(dirs []string, files []*soughtFile) map[string][]string {
 	position := map[string]int{}
 	var outside []string
 	for i, dir := range dirs {
@@ -88,7 +86,7 @@ func (p *Planner) precedence(dirs []string, files []soughtFile) map[string][]str
 	}
 	before := map[string][]string{}
 	for _, file := range files {
-		home, name := file.dir(), file.name()
+		home, name := file.dir, file.name
 		if position[home] == 0 {
 			continue
 		}

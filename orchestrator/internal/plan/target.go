@@ -27,6 +27,7 @@ type target struct {
 	exported     map[string][]item // INTERFACE_ properties that are the same for every consumer
 	standards    map[string]string
 	implied      map[*target]bool
+	sought       *soughtFile
 	ownFolder    string
 
 	node node

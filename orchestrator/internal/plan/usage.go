@@ -212,7 +212,7 @@ func (l *language) includeFlags(dirs []string, system map[string]bool) []string 
 	plainFlag := l.Get("CMAKE_INCLUDE_FLAG_" + l.name)
 	systemFlag := l.Get("CMAKE_INCLUDE_SYSTEM_FLAG_" + l.name)
 	frameworks := map[string]bool{"/System/Library/Frameworks": true}
-	flags, apple, warned := make([]string, 0, len(dirs)), l.isApple(), false
+	flags, apple, warned := make([]string, 0, len(dirs)), l.apple, false
 	for _, isSystem := range []bool{false, true} {
 		for _, dir := range dirs {
 			if system[dir] != isSystem {
