@@ -90,8 +90,22 @@ func (a *app) runOrtbuild(args []string) error {
 	// The library prepares help for all that it is given, which would be a tenth of a run with nothing to do.
 	program.Flags = nil
 	program.Commands = slices.DeleteFunc(program.Commands, func(c *cli.Command) bool { return !c.HasName(arranged[0]) })
+	for _, command := range program.Commands {
+		for i, flag := range command.Flags {
+			command.Flags[i] = namedFlag{flag, flag.Names()}
+		}
+	}
 	return program.RunContext(a.ctx, append([]string{program.Name}, arranged...))
 }
+
+// namedFlag remembers a flag's names. The library derives them with a regular
+// expression each time that it looks a flag up, which took a fifteenth of a run with nothing to do.
+type namedFlag struct {
+	cli.Flag
+	names []string
+}
+
+func (f namedFlag) Names() []string { return f.names }
 
 // release is set by the linker in release builds.
 var release string

@@ -33,13 +33,16 @@ func (in *Interp) checkElements(before int, list string) error {
 		WithHint("look for a loop that keeps adding to it")
 }
 
+// CountProperty notes a piece of text that is added to a property, which counts towards the limit on all variables.
+func (in *Interp) CountProperty(piece string) { in.vars.size += len(piece) + bindingSize/4 }
+
 // checkVariables returns an error if one variable has outgrown MaxValueSize, or all of them maxVariablesSize.
 func (in *Interp) checkVariables() error {
 	if in.vars.size <= maxVariablesSize {
 		return in.CheckSize(in.vars.largest)
 	}
-	return in.Errorf("the variables together are larger than the limit of %d MiB", maxVariablesSize>>20).
-		WithHint("look for a loop or a recursion that keeps making variables")
+	return in.Errorf("the variables and properties together are larger than the limit of %d MiB", maxVariablesSize>>20).
+		WithHint("look for a loop or a recursion that keeps making variables or adding to a property")
 }
 
 // nest counts a body or an Invoke. The caller decrements in.nesting when it ends.

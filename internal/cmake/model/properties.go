@@ -3,6 +3,7 @@ package model
 import (
 	"maps"
 	"slices"
+	"strings"
 
 	"ortbuild/internal/cmake/value"
 	"ortbuild/internal/diag"
@@ -21,6 +22,8 @@ type Entry struct {
 // The zero value is empty and ready to use.
 type Properties struct {
 	entries map[string][]Entry
+	// growing holds the values that AppendString made, with room for more.
+	growing map[string]*strings.Builder
 }
 
 // Lookup returns a property as one list, and whether it is set.
@@ -88,9 +91,20 @@ func (p *Properties) Prepend(name string, entry Entry) {
 
 // AppendString adds text to a property with no separator.
 func (p *Properties) AppendString(name, text string, origin *diag.Origin) {
-	if text != "" {
-		p.Set(name, p.Get(name)+text, origin)
+	if text == "" {
+		return
 	}
+	grown := p.growing[name]
+	if old := p.Get(name); grown == nil || grown.String() != old {
+		if p.growing == nil {
+			p.growing = map[string]*strings.Builder{}
+		}
+		grown = &strings.Builder{}
+		grown.WriteString(old)
+		p.growing[name] = grown
+	}
+	grown.WriteString(text)
+	p.Set(name, grown.String(), origin)
 }
 
 // extensible returns the pieces that a new one joins: none when the value is "".

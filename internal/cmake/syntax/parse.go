@@ -24,8 +24,8 @@ func Parse(path string, source []byte) (*File, error) {
 }
 
 func decode(path string, source []byte) (string, error) {
-	if len(source) > MaxFileSize {
-		return "", diag.Errorf(diag.At(path, 1), "the file is larger than the limit of %d MiB for CMake code", MaxFileSize>>20)
+	if err := CheckSize(path, int64(len(source))); err != nil {
+		return "", err
 	}
 	text := string(source)
 	if encoding := wideEncoding(text); encoding != "" {
@@ -150,4 +150,12 @@ func (s *Statement) String() string {
 	}
 	text.WriteByte(')')
 	return text.String()
+}
+
+// CheckSize returns the error that Parse would give for a file of this size, which spares reading it.
+func CheckSize(path string, size int64) error {
+	if size > MaxFileSize {
+		return diag.Errorf(diag.At(path, 1), "the file is larger than the limit of %d MiB for CMake code", MaxFileSize>>20)
+	}
+	return nil
 }

@@ -55,6 +55,8 @@ const (
 	// hashLimit is the size beyond which a file that configuring did not read
 	// itself, such as a compiler, is known by its stamp alone.
 	hashLimit = 256 << 10
+	// newHashLimit is that for a file too new to have a stamp. Beyond it, the next build configures once more.
+	newHashLimit = 1 << 30
 )
 
 // stamp is what stat tells of a file's content.
@@ -114,7 +116,7 @@ func ask(key factKey, limit int64) *fact {
 		f.value = modeValue(info.Mode(), true)
 	default:
 		f.stamp, f.value = trustedStamp(info), unhashed
-		if limit == 0 || info.Size() <= limit || f.stamp == (stamp{}) {
+		if limit == 0 || info.Size() <= limit || f.stamp == (stamp{}) && info.Size() <= newHashLimit {
 			sum, _, _ := digest.File(key.name) // all unreadable files are alike
 			f.value = contentValue(info.Mode(), sum)
 		}

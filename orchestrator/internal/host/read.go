@@ -72,6 +72,12 @@ func readWithInfo(name string) ([]byte, fs.FileInfo, error) {
 
 // Parse returns a CMake file's syntax tree, which is shared and immutable.
 func (h *Host) Parse(name string) (*syntax.File, error) {
+	h.mu.Lock()
+	size, _, _ := h.measure(h.clean(name)) // reading reports what is wrong
+	h.mu.Unlock()
+	if err := syntax.CheckSize(name, size); err != nil {
+		return nil, err
+	}
 	source, err := h.ReadFile(name)
 	if err != nil {
 		return nil, err

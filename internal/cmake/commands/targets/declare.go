@@ -212,6 +212,7 @@ func addDependency(in *interp.Interp, target *model.Target, name string) {
 
 // entry returns a piece of a property that the running command contributes.
 func entry(in *interp.Interp, text string) model.Entry {
+	in.CountProperty(text)
 	return model.Entry{Text: text, Origin: in.Origin()}
 }
 

@@ -41,6 +41,7 @@ func (e edit) apply(in *interp.Interp, props *model.Properties) {
 	case appendItem:
 		props.Append(e.name, entry(in, e.text))
 	case appendString:
+		in.CountProperty(e.text)
 		props.AppendString(e.name, e.text, in.Origin())
 	}
 }
