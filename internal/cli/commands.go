@@ -92,7 +92,9 @@ func (a *app) runOrtbuild(args []string) error {
 	program.Commands = slices.DeleteFunc(program.Commands, func(c *cli.Command) bool { return !c.HasName(arranged[0]) })
 	for _, command := range program.Commands {
 		for i, flag := range command.Flags {
-			command.Flags[i] = namedFlag{flag, flag.Names()}
+			if _, isList := flag.(*cli.StringSliceFlag); !isList { // the library must recognise these to leave their commas alone
+				command.Flags[i] = namedFlag{flag, flag.Names()}
+			}
 		}
 	}
 	return program.RunContext(a.ctx, append([]string{program.Name}, arranged...))
