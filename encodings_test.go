@@ -10,16 +10,20 @@ import (
 
 	"golang.org/x/text/encoding/unicode"
 
+	"ortbuild/internal/digest"
 	"ortbuild/internal/testenv"
 )
+
+const pinned = "a dependency that --locked takes only if the lock file is understood"
 
 // Each file has a place, <note>, for a word that is not ASCII and does not bear on the result.
 var settingsFiles = map[string]string{
 	"CMakeLists.txt": "cmake_minimum_required(VERSION 3.20) # <note>\nproject(p NONE)\ninclude(ops.cmake)\n" +
+		"include(FetchContent)\nFetchContent_Declare(d URL ${PROJECT_SOURCE_DIR}/pinned.txt DOWNLOAD_NO_EXTRACT ON)\nFetchContent_MakeAvailable(d)\n" +
 		"if(A)\n  message(STATUS \"got ${A} ${B} ${OPS}\")\nendif()\n",
 	"CMakePresets.json": "{\"version\": 3,\n  \"configurePresets\": [{\"name\": \"p\", \"description\": \"<note>\", \"cacheVariables\": {\"A\": \"1\"}}]}\n",
 	"ortbuild.toml":     "# <note>\n[feature.java.set]\n  B = 2\n[ops_config]\n  command = [\"sh\", \"generate.sh\", \"{file}\"]\n",
-	"ortbuild.lock":     "# <note>\nversion = 1\n",
+	"ortbuild.lock":     "# <note>\nversion = 1\n[[dependency]]\n  name = 'd'\n  urls = ['./pinned.txt']\n  sha256 = '" + digest.Bytes([]byte(pinned)).String() + "'\n",
 	"ops.txt":           "domain;1;Split\n# <note>\n",
 }
 
@@ -38,12 +42,16 @@ func TestFilesAreReadHoweverTheyWereSaved(t *testing.T) {
 			encoded, _ := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(text)
 			return encoded
 		},
+		"unmarked UTF-16": func(text string) string {
+			encoded, _ := unicode.UTF16(unicode.LittleEndian, unicode.IgnoreBOM).NewEncoder().String(text)
+			return encoded
+		},
 	}
 	binary := testenv.Binary(t)
 	for saving, save := range savings {
 		for changed := range settingsFiles {
 			dir := t.TempDir()
-			files := map[string]string{"generate.sh": "#!" + shell + "\nsed -n 's/^domain;1;\\([A-Za-z]*\\)$/set(OPS \\1)/p' \"$1\" >ops.cmake\n"}
+			files := map[string]string{"pinned.txt": pinned, "generate.sh": "#!" + shell + "\nsed -n 's/^domain;1;\\([A-Za-z]*\\)$/set(OPS \\1)/p' \"$1\" >ops.cmake\n"}
 			for name, text := range settingsFiles {
 				if files[name] = text; name == changed {
 					files[name] = save(text)
@@ -58,7 +66,7 @@ func TestFilesAreReadHoweverTheyWereSaved(t *testing.T) {
 			command.Dir, command.Env = dir, append(os.Environ(), "ORTBUILD_CACHE_DIR="+filepath.Join(dir, "store"))
 			output, err := command.CombinedOutput()
 			want, fails := "-- got 1 2 Split\n", false
-			if saving == "UTF-16" && changed == "CMakeLists.txt" { // CMake refuses it too
+			if saving == "UTF-16" && changed == "CMakeLists.txt" || saving == "unmarked UTF-16" { // CMake refuses the first too
 				want, fails = "UTF-16", true
 			}
 			if (err != nil) != fails || !bytes.Contains(output, []byte(want)) {

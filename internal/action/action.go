@@ -2,7 +2,11 @@
 // inputs and outputs. Every path in it is absolute and clean.
 package action
 
-import "ortbuild/internal/digest"
+import (
+	"errors"
+
+	"ortbuild/internal/digest"
+)
 
 // Kind classifies an action for reports and for caching.
 type Kind string
@@ -83,6 +87,9 @@ type Action struct {
 	// of files. The engine sets it when it saves the graph.
 	Digest digest.Digest
 }
+
+// ErrUnknownTarget is the cause of the error for a target that a graph does not have.
+var ErrUnknownTarget = errors.New("unknown target")
 
 // Target is a name that can be built.
 type Target struct {

@@ -1,10 +1,13 @@
 package cli
 
 import (
+	"errors"
 	"fmt"
 
 	"github.com/urfave/cli/v2"
 
+	"ortbuild/internal/action"
+	"ortbuild/internal/diag"
 	"ortbuild/internal/report"
 	"ortbuild/internal/request"
 	"ortbuild/internal/ui"
@@ -16,9 +19,25 @@ func (a *app) buildCommand() *cli.Command {
 		Name: "build", Usage: "Resolve, fetch, configure, compile and link", ArgsUsage: "[TARGET...]",
 		Description: examples("ortbuild --preset token_api_only --cuda", "ortbuild build --config Release -DWITH_TESTS=OFF mylib"),
 		Action: func(c *cli.Context) error {
-			return a.withFolder(c, func(folder *orchestrator.Folder) error { return a.build(folder, c.Args().Slice()...) })
+			err := a.withFolder(c, func(folder *orchestrator.Folder) error { return a.build(folder, c.Args().Slice()...) })
+			if errors.Is(err, action.ErrUnknownTarget) {
+				return a.suggestCommand(diag.From(err), c.Args().First())
+			}
+			return err
 		},
 	}
+}
+
+// suggestCommand is for a word that was taken for a target, since no command has its name.
+func (a *app) suggestCommand(problem *diag.Diagnostic, word string) error {
+	var names []string
+	for _, command := range a.commands() {
+		names = append(names, command.Name)
+	}
+	if near := diag.Nearest(word, names); near != "" && near != word {
+		return problem.WithNote("%s is no command either, but `ortbuild %s` is", word, near)
+	}
+	return problem
 }
 
 // build builds targets and shows what came of it.

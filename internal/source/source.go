@@ -10,7 +10,9 @@ import "time"
 type Spec struct {
 	// URLs are alternatives for one file, or one local path to a file or folder.
 	URLs []string `json:"urls,omitempty"`
-	Hash Hash     `json:"hash,omitzero"`
+	// Supplied says that the first URL is a copy that the user placed on this machine, and the project declared the others.
+	Supplied bool `json:"supplied,omitempty"`
+	Hash     Hash `json:"hash,omitzero"`
 	// FileName, when set, asks for the file itself under this name, not unpacked.
 	FileName string `json:"file_name,omitempty"`
 	// ArchiveTimes keeps the archive's modification times.

@@ -2,6 +2,8 @@
 package textfile
 
 import (
+	"bytes"
+	"errors"
 	"unicode/utf8"
 
 	"golang.org/x/text/encoding"
@@ -18,5 +20,8 @@ func Decode(data []byte) ([]byte, error) {
 		unmarked = charmap.Windows1252
 	}
 	text, _, err := transform.Bytes(unicode.BOMOverride(unmarked.NewDecoder()), data)
+	if bytes.IndexByte(text, 0) >= 0 {
+		return nil, errors.New("it holds NUL bytes, as UTF-16 without a byte order mark does; save it as UTF-8")
+	}
 	return text, err
 }

@@ -109,6 +109,10 @@ func testSuppliedArchive(t *testing.T, binary string) {
 	p := newProject(t, binary, content("inside", archive(t, server, "inside", "1")+" DOWNLOAD_DIR downloads")+
 		"ExternalProject_Add(later "+archive(t, server, "later", "1")+` DOWNLOAD_DIR ${CMAKE_SOURCE_DIR} CONFIGURE_COMMAND "" BUILD_COMMAND "" INSTALL_COMMAND "")`)
 	p.succeeds("deps", "lock")
+	local := newProject(t, binary, content("inside", "URL "+server.URL+"/absent.tgz DOWNLOAD_DIR ${CMAKE_SOURCE_DIR}"))
+	local.write("absent.tgz", string(upstream.Tarball(upstream.Files{"version": "1"})))
+	local.succeeds("deps", "lock")
+	local.shows(local.read("ortbuild.lock"), `urls = \['http[^,]*/absent.tgz'\]`)
 	genuine, err := os.ReadFile(filepath.Join(server.Dir, "later.tgz"))
 	if err != nil {
 		t.Fatal(err)

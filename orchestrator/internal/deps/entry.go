@@ -118,12 +118,12 @@ func licenceFile(dir string) string {
 
 // entry returns the entry for dep, adding it if it is new.
 func (s *Session) entry(dep *interp.Dependency) *Entry {
-	identity := identify(dep.Name, dep.Source)
+	identity := identify(dep.Name, declared(dep.Source))
 	if at := slices.IndexFunc(s.entries, func(e *Entry) bool { return e.identity() == identity }); at >= 0 {
 		return s.entries[at]
 	}
 	entry := &Entry{
-		Name: dep.Name, Kind: Content, State: Unused, Source: dep.Source.Public(), Private: dep.Source,
+		Name: dep.Name, Kind: Content, State: Unused, Source: declared(dep.Source).Public(), Private: dep.Source,
 		Origin: dep.Origin, Nested: s.nested, BinaryDir: dep.BinaryDir, ConfigureStamp: dep.ConfigureStamp, Optional: dep.Optional,
 	}
 	if dep.External {

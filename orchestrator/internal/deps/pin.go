@@ -15,8 +15,8 @@ func (s *Session) pin(name string, spec source.Spec, origin *diag.Origin) (sourc
 		return spec, s.lockErr
 	}
 	pin := s.lock.find(spec)
-	if pin == nil && len(spec.URLs) > 1 && isLocalFile(spec) { // an archive in DOWNLOAD_DIR stands before the declared URLs
-		pin = s.lock.find(source.Spec{URLs: spec.URLs[1:], Hash: spec.Hash})
+	if pin == nil {
+		pin = s.lock.find(declared(spec))
 	}
 	switch {
 	case pin == nil && s.Locked && !s.isGenerated(spec):
@@ -51,6 +51,14 @@ func (s *Session) isGenerated(spec source.Spec) bool {
 	}
 	info, err := os.Stat(local)
 	return err == nil && info.IsDir() && spec.Git == nil || s.BuildDir != s.SourceDir && within(local, s.BuildDir)
+}
+
+// declared returns spec without the archive in DOWNLOAD_DIR that may stand before its URLs.
+func declared(spec source.Spec) source.Spec {
+	if spec.Supplied {
+		spec.URLs, spec.Supplied = spec.URLs[1:], false
+	}
+	return spec
 }
 
 func isLocalFile(spec source.Spec) bool {

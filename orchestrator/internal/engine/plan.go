@@ -2,7 +2,6 @@ package engine
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -14,9 +13,6 @@ import (
 	"ortbuild/internal/parallel"
 	"ortbuild/orchestrator/internal/inputs"
 )
-
-// ErrUnknownTarget is the cause of the error for a target that the graph does not have.
-var ErrUnknownTarget = errors.New("unknown target")
 
 // job is an action's part in one build.
 type job struct {
@@ -142,7 +138,7 @@ func (b *build) target(name string) (action.Target, error) {
 		return action.Target{}, nil
 	}
 	problem := diag.Errorf(nil, "there is no target named %q", name)
-	problem.Cause = ErrUnknownTarget
+	problem.Cause = action.ErrUnknownTarget
 	if near := diag.Nearest(name, names); near != "" {
 		return action.Target{}, problem.WithHint("did you mean %q?", near)
 	}

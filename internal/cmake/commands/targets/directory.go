@@ -115,9 +115,10 @@ func includeDirectories(call *interp.Call) error {
 	if before {
 		slices.Reverse(dirs)
 	}
+	all, ofSystem := entry(call.Interp, value.Join(dirs)), entry(call.Interp, value.Join(system))
 	add := func(props *model.Properties) {
-		insert(props, "INCLUDE_DIRECTORIES", entry(call.Interp, value.Join(dirs)), before)
-		props.Append("SYSTEM_INCLUDE_DIRECTORIES", entry(call.Interp, value.Join(system)))
+		insert(props, "INCLUDE_DIRECTORIES", all, before)
+		props.Append("SYSTEM_INCLUDE_DIRECTORIES", ofSystem)
 	}
 	add(&call.Dir().Props)
 	for _, target := range call.Dir().Targets {

@@ -88,7 +88,7 @@ func preferSupplied(in *interp.Interp, spec source.Spec, o options, downloadDir 
 	supplied := downloadDir + "/" + downloadName(o)
 	if info, exists := in.Host.Stat(supplied); exists && info.Mode.IsRegular() {
 		in.Status("Using %s for %s", supplied, spec.Location())
-		spec.URLs = append([]string{supplied}, spec.URLs...)
+		spec.URLs, spec.Supplied = append([]string{supplied}, spec.URLs...), true
 	}
 	return spec
 }
