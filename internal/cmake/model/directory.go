@@ -1,6 +1,7 @@
 package model
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 
@@ -41,16 +42,21 @@ type Directory struct {
 	local map[string]*Target
 }
 
-func newDirectory(p *Project, sourceDir, binaryDir string) *Directory {
-	return &Directory{
+func (p *Project) addDirectory(sourceDir, binaryDir string) *Directory {
+	d := &Directory{
 		Project: p, SourceDir: sourceDir, BinaryDir: binaryDir,
 		Sources: map[string]*Source{}, local: map[string]*Target{},
 	}
+	p.Directories, p.byBinaryDir[binaryDir] = append(p.Directories, d), d
+	for _, folder := range []string{sourceDir, binaryDir} {
+		p.byFolder[folder] = cmp.Or(p.byFolder[folder], d)
+	}
+	return d
 }
 
 // AddChild adds a subdirectory that inherits what add_subdirectory passes down.
 func (d *Directory) AddChild(sourceDir, binaryDir string, origin *diag.Origin) *Directory {
-	child := newDirectory(d.Project, sourceDir, binaryDir)
+	child := d.Project.addDirectory(sourceDir, binaryDir)
 	child.Parent, child.Origin = d, origin
 	child.local = maps.Clone(d.local)
 	child.Definitions = append(child.Definitions, d.Definitions...)
@@ -64,7 +70,6 @@ func (d *Directory) AddChild(sourceDir, binaryDir string, origin *diag.Origin) *
 	}
 	d.Children = append(d.Children, child)
 	d.Installs = append(d.Installs, &Install{Kind: InstallSubdirectory, Origin: origin, Subdirectory: child})
-	d.Project.Directories = append(d.Project.Directories, child)
 	return child
 }
 

@@ -20,6 +20,8 @@ type Project struct {
 
 	// byName holds what is visible everywhere: built targets, global imported ones, and their aliases.
 	byName map[string]*Target
+	// byBinaryDir holds the Directories, and byFolder the first of them to have a source or binary folder.
+	byBinaryDir, byFolder map[string]*Directory
 }
 
 // NewProject returns a project with only its top directory.
@@ -27,10 +29,17 @@ func NewProject(sourceDir, binaryDir string, cache Cache) *Project {
 	p := &Project{
 		SourceDir: sourceDir, BinaryDir: binaryDir, Cache: cache, byName: map[string]*Target{},
 		GeneratedSources: map[string]bool{}, ExportSets: map[string]*ExportSet{},
+		byBinaryDir: map[string]*Directory{}, byFolder: map[string]*Directory{},
 	}
-	p.Directories = []*Directory{newDirectory(p, sourceDir, binaryDir)}
+	p.addDirectory(sourceDir, binaryDir)
 	return p
 }
+
+// DirectoryBuiltIn returns the directory with that binary folder, or nil.
+func (p *Project) DirectoryBuiltIn(folder string) *Directory { return p.byBinaryDir[folder] }
+
+// FindDirectory returns the first directory with that source or binary folder, or nil.
+func (p *Project) FindDirectory(folder string) *Directory { return p.byFolder[folder] }
 
 // Top returns the directory of the top CMakeLists.txt.
 func (p *Project) Top() *Directory { return p.Directories[0] }

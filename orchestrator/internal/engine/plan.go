@@ -10,6 +10,7 @@ import (
 	"ortbuild/internal/action"
 	"ortbuild/internal/diag"
 	"ortbuild/internal/digest"
+	"ortbuild/internal/distinct"
 	"ortbuild/internal/parallel"
 	"ortbuild/orchestrator/internal/inputs"
 )
@@ -85,11 +86,10 @@ func (b *build) plan() (*plan, error) {
 			}
 		}
 		for _, file := range target.Artifacts {
-			if n := b.files.node(file); !slices.Contains(p.artifacts, n) {
-				p.artifacts = append(p.artifacts, n)
-			}
+			p.artifacts = append(p.artifacts, b.files.node(file))
 		}
 	}
+	p.artifacts = distinct.InPlace(p.artifacts)
 	// A generated header that a record names orders the jobs too, unless that old knowledge closes a cycle.
 	var cycle []*job
 	for _, useRecords := range []bool{true, false} {

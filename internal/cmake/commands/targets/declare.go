@@ -204,8 +204,21 @@ func addDependencies(call *interp.Call) error {
 	return nil
 }
 
+// dependencies holds what add_dependencies has given, since one target may wait for thousands.
+type dependencies map[dependency]bool
+
+type dependency struct {
+	of   *model.Target
+	name string
+}
+
 func addDependency(in *interp.Interp, target *model.Target, name string) {
-	if name != "" && !slices.ContainsFunc(target.Dependencies, func(e model.Entry) bool { return e.Text == name }) {
+	given := interp.State[dependencies](in)
+	if *given == nil {
+		*given = dependencies{}
+	}
+	if key := (dependency{target, name}); name != "" && !(*given)[key] {
+		(*given)[key] = true
 		target.Dependencies = append(target.Dependencies, entry(in, name))
 	}
 }

@@ -58,11 +58,9 @@ func subdirectoryBinary(call *interp.Call, source string, given []string) (strin
 		return "", call.Errorf("add_subdirectory not given a binary directory, but %s is not below %s", source, call.Dir().SourceDir).
 			WithHint("name a binary directory as the second argument")
 	}
-	for _, other := range call.Project.Directories {
-		if other.BinaryDir == binary {
-			return "", call.Errorf("the binary directory %s is already used to build %s", binary, other.SourceDir).
-				WithHint("name another binary directory as the second argument")
-		}
+	if other := call.Project.DirectoryBuiltIn(binary); other != nil {
+		return "", call.Errorf("the binary directory %s is already used to build %s", binary, other.SourceDir).
+			WithHint("name another binary directory as the second argument")
 	}
 	return binary, nil
 }

@@ -59,10 +59,8 @@ func findDirectory(in *interp.Interp, name string) (*model.Directory, error) {
 		return in.Dir(), nil
 	}
 	folder := in.SourcePath(name)
-	for _, dir := range in.Project.Directories {
-		if dir.SourceDir == folder || dir.BinaryDir == folder {
-			return dir, nil
-		}
+	if dir := in.Project.FindDirectory(folder); dir != nil {
+		return dir, nil
 	}
 	return nil, in.Errorf("%s is not a directory of the project, or has not been added yet", folder)
 }
