@@ -45,6 +45,9 @@ type sample struct {
 	memory int64 // the peak of the largest process
 }
 
+// enough is the time after which a row gets no further run.
+const enough = 80 * time.Second
+
 func (c *contest) run() (results []result, err error) {
 	sides := [2]*side{{contest: c, ours: true}, {contest: c}}
 	defer sides[0].stopServer()
@@ -62,21 +65,15 @@ func (c *contest) run() (results []result, err error) {
 		if !slices.Contains(c.rows, r.name) || r.applies != nil && !r.applies(c.tree) {
 			continue
 		}
-		runs := r.runs
-		if c.tree.huge() && !c.thorough {
-			runs = (runs + 2) / 3
-		}
 		var samples [2][]sample
-		for range cmp.Or(c.runs, runs) {
+		var spent time.Duration
+		for run := 0; run < cmp.Or(c.runs, r.runs) && (spent < enough || c.thorough); run++ {
 			for i, s := range sides {
-				if !s.ours && r.slowForThem && c.tree.huge() && !c.thorough {
-					continue
-				}
 				measured, err := r.measure(s)
 				if err != nil {
 					return results, fmt.Errorf("%s, %s: %w", c.tree.name, r.name, err)
 				}
-				samples[i] = append(samples[i], measured)
+				samples[i], spent = append(samples[i], measured), spent+measured.wall
 			}
 		}
 		results = append(results, result{r, c.tree, median(samples[0]), median(samples[1]), len(samples[0])})
@@ -86,11 +83,10 @@ func (c *contest) run() (results []result, err error) {
 }
 
 func median(samples []sample) sample {
-	if len(samples) == 0 {
-		return sample{}
-	}
 	slices.SortFunc(samples, func(a, b sample) int { return cmp.Compare(a.wall, b.wall) })
-	return samples[len(samples)/2]
+	middle := samples[len(samples)/2]
+	middle.wall = (middle.wall + samples[(len(samples)-1)/2].wall) / 2
+	return middle
 }
 
 func (s *side) owner() string {

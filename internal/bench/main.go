@@ -42,7 +42,7 @@ func run(ctx context.Context) error {
 	flag.StringVar(&s.cmake, "cmake", cmp.Or(os.Getenv("CMAKE"), "cmake"), "the CMake to measure against")
 	flag.IntVar(&s.jobs, "j", runtime.GOMAXPROCS(0), "jobs, for both")
 	flag.IntVar(&s.runs, "runs", 0, "runs of each cell (default: by row and tree)")
-	flag.BoolVar(&s.thorough, "thorough", false, "also fill the cells that take minutes on the largest tree")
+	flag.BoolVar(&s.thorough, "thorough", false, "make all the runs of rows that take minutes")
 	known := rowNames()
 	for _, r := range fetchRows() {
 		known = append(known, r.name)

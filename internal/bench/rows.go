@@ -14,7 +14,6 @@ type row struct {
 	goal        func(tree) float64 // for the ratio of wall times
 	runs        int
 	applies     func(tree) bool // nil means to every tree
-	slowForThem bool            // on a huge tree, measure ortbuild alone unless asked
 	measure     func(*side) (sample, error)
 }
 
@@ -31,8 +30,8 @@ func rows() []row {
 		{name: "cold", title: "Cold build", goal: goal(1), runs: 3, measure: coldBuild},
 		{name: "configure-cold", title: "Configure, store empty", goal: goal(0.5), runs: 5, measure: configureCold},
 		{name: "configure-warm", title: "Configure into a new folder, store warm", goal: goal(0.1), runs: 5, measure: configureWarm},
-		{name: "checkout", title: "Fresh checkout, caches warm, same path", goal: goal(0.1), runs: 3, slowForThem: true, measure: checkoutAtOnePath},
-		{name: "checkout-moved", title: "Fresh checkout, caches warm, another path", goal: goal(0.1), runs: 3, slowForThem: true, measure: checkoutAtNewPaths()},
+		{name: "checkout", title: "Fresh checkout, caches warm, same path", goal: goal(0.1), runs: 3, measure: checkoutAtOnePath},
+		{name: "checkout-moved", title: "Fresh checkout, caches warm, another path", goal: goal(0.1), runs: 3, measure: checkoutAtNewPaths()},
 		{
 			name: "checkout-relocatable", title: "Fresh checkout, caches warm, another path, `--relocatable`", goal: goal(0.1), runs: 3,
 			applies: func(t tree) bool { return t.sources == 0 }, measure: checkoutAtNewPaths("--relocatable"),

@@ -6,7 +6,7 @@ import (
 	"time"
 )
 
-// result is one line of the table. A side that was not measured is zero.
+// result is one line of the table.
 type result struct {
 	row          row
 	tree         tree
@@ -15,15 +15,13 @@ type result struct {
 }
 
 func (r result) line() string {
-	theirs, ratio := "not run", ""
-	if r.theirs.wall > 0 {
-		quotient := float64(r.ours.wall) / float64(r.theirs.wall)
-		if theirs, ratio = duration(r.theirs.wall), fmt.Sprintf("%.2f", quotient); quotient > r.row.goal(r.tree) {
-			ratio += " (missed)"
-		}
+	quotient := float64(r.ours.wall) / float64(r.theirs.wall)
+	ratio := fmt.Sprintf("%.2f", quotient)
+	if quotient > r.row.goal(r.tree) {
+		ratio += " (missed)"
 	}
 	return fmt.Sprintf("| %s | %s | %s | %s | %s | %.2f | %d MB | %d |\n",
-		r.tree.name, r.row.title, duration(r.ours.wall), theirs, ratio, r.row.goal(r.tree), r.ours.memory/1e6, r.runs)
+		r.tree.name, r.row.title, duration(r.ours.wall), duration(r.theirs.wall), ratio, r.row.goal(r.tree), r.ours.memory/1e6, r.runs)
 }
 
 func duration(d time.Duration) string {
