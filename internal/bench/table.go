@@ -33,7 +33,7 @@ func duration(d time.Duration) string {
 
 func table(results []result) string {
 	var text strings.Builder
-	text.WriteString("| Tree | Work | ortbuild | CMake + Ninja | Ratio | Goal | ortbuild's peak | Runs |\n|---|---|--:|--:|--:|--:|--:|--:|\n")
+	text.WriteString("| Tree | Work | ortbuild | CMake + Ninja | Ratio | Goal | Largest process | Runs |\n|---|---|--:|--:|--:|--:|--:|--:|\n")
 	for _, r := range results {
 		text.WriteString(r.line())
 	}
