@@ -1,6 +1,7 @@
 package filetree
 
 import (
+	"errors"
 	"math/rand/v2"
 	"os"
 	"path/filepath"
@@ -24,19 +25,24 @@ func ReplaceWith(path string, create func(temporary string) error) error {
 	return Place(path, create)
 }
 
+// ErrKeep is what create returns to leave the old file in place, without an error.
+var ErrKeep = errors.New("keep the old file")
+
 // Place is ReplaceWith in a folder that must exist.
 func Place(path string, create func(temporary string) error) error {
-	temporary := TemporaryName(path)
+	temporary := temporaryName(path)
 	defer os.Remove(temporary) // after a success too: renaming one hard link to another of the same file leaves both
-	if err := create(temporary); err != nil {
+	if err := create(temporary); errors.Is(err, ErrKeep) {
+		return nil
+	} else if err != nil {
 		return err
 	}
 	return os.Rename(temporary, path)
 }
 
-// TemporaryName returns a new name beside path. It is short however long path's
+// temporaryName returns a new name beside path. It is short however long path's
 // is, and has an ending that no glob for sources matches.
-func TemporaryName(path string) string {
+func temporaryName(path string) string {
 	dir, _ := filepath.Split(path)
 	return dir + "." + strconv.FormatUint(rand.Uint64(), 36) + ".ortbuild-tmp"
 }

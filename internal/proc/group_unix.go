@@ -17,7 +17,7 @@ type group struct {
 	target int // as kill(2) takes it: negative for a process group
 }
 
-func (p *process) launch(interactive bool) error {
+func (p *Running) launch(interactive bool) error {
 	p.cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: !interactive}
 	endWithParent(p.cmd.SysProcAttr)
 	pristine := *p.cmd
@@ -56,7 +56,7 @@ func isText(path string) bool {
 	return n >= 0 && bytes.IndexByte(head[:n], 0) < 0
 }
 
-func (p *process) end() {
+func (p *Running) end() {
 	_ = syscall.Kill(p.target, syscall.SIGTERM)
 	for deadline := time.Now().Add(endGrace); time.Now().Before(deadline); time.Sleep(5 * time.Millisecond) {
 		if syscall.Kill(p.target, 0) != nil {
@@ -66,7 +66,7 @@ func (p *process) end() {
 	_ = syscall.Kill(p.target, syscall.SIGKILL)
 }
 
-func (p *process) finish(exit *Exit) {
+func (p *Running) finish(exit *Exit) {
 	state := p.cmd.ProcessState
 	if state == nil {
 		return

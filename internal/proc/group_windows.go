@@ -13,7 +13,7 @@ type group struct {
 	job windows.Handle // 0 when the system refused one
 }
 
-func (p *process) launch(bool) error {
+func (p *Running) launch(bool) error {
 	p.cmd.Path = filepath.FromSlash(p.cmd.Path)
 	// cmd.exe reads the text after /C by rules of its own, which the usual quoting would break.
 	if args := p.cmd.Args; len(args) == 3 && strings.EqualFold(filepath.Base(p.cmd.Path), "cmd.exe") && strings.EqualFold(args[1], "/C") {
@@ -34,21 +34,21 @@ func (p *process) launch(bool) error {
 	return nil
 }
 
-func (p *process) setLimits(flags uint32) {
+func (p *Running) setLimits(flags uint32) {
 	var limits windows.JOBOBJECT_EXTENDED_LIMIT_INFORMATION
 	limits.BasicLimitInformation.LimitFlags = flags
 	_, _ = windows.SetInformationJobObject(p.job, windows.JobObjectExtendedLimitInformation,
 		uintptr(unsafe.Pointer(&limits)), uint32(unsafe.Sizeof(limits)))
 }
 
-func (p *process) end() {
+func (p *Running) end() {
 	if p.job != 0 {
 		_ = windows.TerminateJobObject(p.job, 1)
 	}
 	_ = p.cmd.Process.Kill()
 }
 
-func (p *process) finish(exit *Exit) {
+func (p *Running) finish(exit *Exit) {
 	if p.job == 0 {
 		return
 	}

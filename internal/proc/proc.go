@@ -45,11 +45,11 @@ const pipeGrace = 5 * time.Second
 // Run runs a process to its end. The error is for one that could not start or
 // that ctx ended; an unsuccessful exit is no error.
 func Run(ctx context.Context, spec Spec) (Exit, error) {
-	running, err := start(ctx, spec)
+	running, err := Start(ctx, spec)
 	if err != nil {
 		return Exit{Code: -1}, err
 	}
-	return running.wait(ctx)
+	return running.Wait()
 }
 
 // Pipeline runs processes at once, each reading what the one before it writes.
@@ -76,9 +76,9 @@ func Pipeline(ctx context.Context, specs []Spec) ([]Exit, error) {
 			next, output, startError = os.Pipe()
 			spec.Stdout = output
 		}
-		var running *process
+		var running *Running
 		if startError == nil {
-			running, startError = start(ctx, spec)
+			running, startError = Start(ctx, spec)
 		}
 		input.Close()
 		output.Close()
@@ -90,7 +90,7 @@ func Pipeline(ctx context.Context, specs []Spec) ([]Exit, error) {
 		}
 		finished.Go(func() {
 			defer diag.Recover(&failures[i])
-			exits[i], failures[i] = running.wait(ctx)
+			exits[i], failures[i] = running.Wait()
 		})
 	}
 	finished.Wait()
@@ -120,12 +120,15 @@ func (w lockedWriter) Write(data []byte) (int, error) {
 	return w.Writer.Write(data)
 }
 
-type process struct {
+// Running is a process that has been started.
+type Running struct {
+	ctx context.Context
 	cmd *exec.Cmd
 	group
 }
 
-func start(ctx context.Context, spec Spec) (*process, error) {
+// Start is the first half of Run. Unless it fails, Wait must follow.
+func Start(ctx context.Context, spec Spec) (*Running, error) {
 	if err := ctx.Err(); err != nil {
 		return nil, err
 	}
@@ -136,16 +139,20 @@ func start(ctx context.Context, spec Spec) (*process, error) {
 	if err != nil {
 		return nil, err
 	}
-	p := &process{cmd: &exec.Cmd{
+	p := &Running{ctx: ctx, cmd: &exec.Cmd{
 		Path: path, Args: spec.Args, Dir: spec.Dir, Env: spec.Env,
 		Stdin: spec.Stdin, Stdout: spec.Stdout, Stderr: spec.Stderr, WaitDelay: pipeGrace,
 	}}
 	return p, p.launch(spec.Interactive || spec.Stdin == io.Reader(os.Stdin))
 }
 
-func (p *process) wait(ctx context.Context) (Exit, error) {
+// Signal signals the process alone, not its children. It may be called during Wait.
+func (p *Running) Signal(signal os.Signal) error { return p.cmd.Process.Signal(signal) }
+
+// Wait is the second half of Run.
+func (p *Running) Wait() (Exit, error) {
 	ended := make(chan struct{})
-	keepRunning := context.AfterFunc(ctx, func() {
+	keepRunning := context.AfterFunc(p.ctx, func() {
 		p.end()
 		close(ended)
 	})
@@ -156,8 +163,8 @@ func (p *process) wait(ctx context.Context) (Exit, error) {
 	}
 	exit := Exit{Code: p.cmd.ProcessState.ExitCode()}
 	p.finish(&exit)
-	if ctx.Err() != nil {
-		return Exit{Code: -1}, ctx.Err()
+	if err := p.ctx.Err(); err != nil {
+		return Exit{Code: -1}, err
 	}
 	if _, exited := errors.AsType[*exec.ExitError](err); exited || errors.Is(err, exec.ErrWaitDelay) {
 		err = nil

@@ -5,7 +5,6 @@ package quickio
 import (
 	"io"
 	"io/fs"
-	"time"
 
 	"golang.org/x/sys/unix"
 )
@@ -62,13 +61,6 @@ func (f File) Write(data []byte) (written int, err error) {
 		}
 	}
 	return written, nil
-}
-
-// Info describes the file.
-func (f File) Info() (Info, error) {
-	var info unix.Stat_t
-	err := unix.Fstat(f.fd, &info)
-	return Info{info.Size, time.Unix(info.Mtim.Unix())}, failure("stat", f.path, err)
 }
 
 // Close closes the file.

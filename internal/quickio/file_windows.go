@@ -22,12 +22,3 @@ func Create(path string, mode fs.FileMode) (File, error) {
 
 // Rename is os.Rename.
 func Rename(from, to string) error { return os.Rename(from, to) }
-
-// Info describes the file.
-func (f File) Info() (Info, error) {
-	info, err := f.Stat()
-	if err != nil {
-		return Info{}, err
-	}
-	return Info{info.Size(), info.ModTime()}, nil
-}

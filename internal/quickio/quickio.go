@@ -1,4 +1,4 @@
-// Package quickio opens, reads and writes regular files with the fewest system
+// Package quickio describes, reads and writes regular files with the fewest system
 // calls. Package os spends five more on each file to offer it to the poller,
 // which is a sixth of a build that copies thousands of small objects from the store.
 package quickio
@@ -6,14 +6,7 @@ package quickio
 import (
 	"errors"
 	"io"
-	"time"
 )
-
-// Info is what a reader needs to know of an open file.
-type Info struct {
-	Size     int64
-	Modified time.Time
-}
 
 // Head returns at most limit bytes from the start of a file.
 func Head(path string, limit int64) ([]byte, error) {

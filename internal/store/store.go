@@ -87,7 +87,7 @@ func open(path string) (quickio.File, int64, error) {
 		file.Close()
 		return file, 0, ErrMiss
 	}
-	noteUse(path, info.Modified)
+	noteUse(path, time.Unix(0, info.Modified))
 	return file, info.Size, nil
 }
 

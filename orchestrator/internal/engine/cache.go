@@ -166,7 +166,7 @@ func (b *build) capture(s *survey, r *reading, keep bool) (files []store.File, p
 			continue
 		}
 		var err error
-		blob := store.Blob{Size: made.size}
+		blob := store.Blob{Size: made.Size}
 		if keep {
 			blob, err = b.putFile(file, finder)
 			b.storeFailed(err)

@@ -29,7 +29,7 @@ func (b *build) check(j *job) outcome {
 	}
 	var sourceSize, measured int64
 	if len(j.Inputs) > 0 && j.Kind == action.Compile {
-		sourceSize = b.files.node(j.Inputs[0]).lastSignature().size
+		sourceSize = b.files.node(j.Inputs[0]).lastSignature().Size
 	}
 	duration := j.expectedDuration(sourceSize)
 	if r := j.output.record; r != nil && r.command == j.command && r.peakMemory > 0 {

@@ -212,7 +212,7 @@ func (b *build) markNeeded(p *plan, artifacts []*node) bool {
 
 func artifactsOf(nodes []*node) (artifacts []Artifact) {
 	for _, n := range nodes {
-		artifacts = append(artifacts, Artifact{n.path, n.signature.size, n.latest.Load().bytes()})
+		artifacts = append(artifacts, Artifact{n.path, n.signature.Size, n.latest.Load().bytes()})
 	}
 	return artifacts
 }

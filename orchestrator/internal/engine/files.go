@@ -83,7 +83,7 @@ func (f *files) resolve(file string) *node {
 	folded, known := f.folded.Load(dir)
 	if !known {
 		actual, cleaned := stat(dir), path.Clean(dir)
-		if folded = dir; actual.kind == folder && actual.inode == stat(cleaned).inode {
+		if folded = dir; actual.kind == folder && actual.Inode == stat(cleaned).Inode {
 			folded = cleaned
 		}
 		if actual.kind == folder {
@@ -156,7 +156,7 @@ func (f *files) look(n *node, detail bool) {
 	if n.latest.Load() != nil && s == n.signature && (n.trusted || n.settled) && (detailed || !detail) {
 		return
 	}
-	age := time.Duration(time.Now().UnixNano() - s.changed)
+	age := time.Duration(time.Now().UnixNano() - s.Changed)
 	c, err := content{kind: s.kind}, error(nil)
 	n.source, n.names = nil, nil
 	switch {
@@ -166,7 +166,7 @@ func (f *files) look(n *node, detail bool) {
 		c.digest, n.names, err = readFolder(n.path)
 	case s.kind == absent || s.kind == device:
 	case detail:
-		c.digest, n.source, err = readSource(n.path, s.size)
+		c.digest, n.source, err = readSource(n.path, s.Size)
 	default:
 		c.digest, err = f.hash(n, s, age > coarsestTick)
 	}
@@ -198,9 +198,9 @@ func (f *files) update(n *node, c content, s signature, trusted bool) {
 // signature, so the next build need not read it again however soon it comes.
 func (f *files) adopt(n *node, sum digest.Digest, made signature) *fact {
 	s, trusted := made, false
-	if made.kind != empty && os.Chtimes(n.path, time.Time{}, time.Unix(0, made.modified).Add(-time.Microsecond)) == nil {
+	if made.kind != empty && os.Chtimes(n.path, time.Time{}, time.Unix(0, made.Modified).Add(-time.Microsecond)) == nil {
 		s = stat(n.path)
-		trusted = s.modified < made.modified && s.size == made.size && s.inode == made.inode
+		trusted = s.Modified < made.Modified && s.Size == made.Size && s.Inode == made.Inode
 	}
 	if !trusted {
 		fact, _ := f.reobserve(n)
@@ -248,7 +248,7 @@ func machineID() string {
 // make, such as compilers, are shared between build folders through the store.
 func (f *files) hash(n *node, s signature, mature bool) (digest.Digest, error) {
 	const recordKind, large = "file digest 1", 128 << 10
-	if f.store == nil || s.size < large || !mature || n.producer != nil {
+	if f.store == nil || s.Size < large || !mature || n.producer != nil {
 		return hashFile(n.path, io.Discard)
 	}
 	var e wire.Encoder

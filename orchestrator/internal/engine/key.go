@@ -86,7 +86,7 @@ func (e *evidence) Read(file string, limit int) []byte {
 	if !e.File(file) {
 		return nil
 	}
-	data, _ := quickio.Head(file, min(int64(limit), stat(file).size))
+	data, _ := quickio.Head(file, min(int64(limit), stat(file).Size))
 	return data
 }
 

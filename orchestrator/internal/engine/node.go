@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"ortbuild/internal/digest"
+	"ortbuild/internal/quickio"
 	"ortbuild/orchestrator/internal/inputs"
 )
 
@@ -27,9 +28,28 @@ func (k kind) isFile() bool { return k != absent && k != folder }
 
 // signature is what stat tells. An unchanged one may spare reading a file, and decides nothing else.
 type signature struct {
-	size, modified, changed int64
-	inode                   uint64
-	kind                    kind
+	quickio.Stamp
+	kind kind
+}
+
+// stat follows symbolic links.
+func stat(path string) signature { return signatureOf(quickio.Stat(path)) }
+
+// signatureOf takes what cannot be reached for absent.
+func signatureOf(info quickio.Info, err error) signature {
+	switch {
+	case err != nil:
+		return signature{}
+	case info.Mode.IsDir():
+		return signature{info.Stamp, folder}
+	case !info.Mode.IsRegular():
+		return signature{kind: device}
+	case info.Size == 0:
+		return signature{info.Stamp, empty}
+	case info.Mode&0o100 != 0:
+		return signature{info.Stamp, executable}
+	}
+	return signature{info.Stamp, regular}
 }
 
 // A file can change again without a new signature as long as the file system's clock has not moved on.
@@ -40,7 +60,7 @@ const (
 
 // tick guesses the resolution of the clock that made the signature.
 func (s signature) tick() time.Duration {
-	if s.changed%int64(10*time.Millisecond) == 0 {
+	if s.Changed%int64(10*time.Millisecond) == 0 {
 		return coarsestTick
 	}
 	return finestTick
@@ -52,7 +72,7 @@ func (s signature) changedSince(start time.Time) bool {
 	if s.tick() == coarsestTick {
 		start = start.Add(-coarsestTick)
 	}
-	return s.changed > start.UnixNano() && s.changed <= time.Now().Add(finestTick).UnixNano()
+	return s.Changed > start.UnixNano() && s.Changed <= time.Now().Add(finestTick).UnixNano()
 }
 
 type content struct {
@@ -62,7 +82,7 @@ type content struct {
 
 func stampContent(s signature) content {
 	c := content{kind: empty}
-	binary.LittleEndian.PutUint64(c.digest[:], uint64(s.modified))
+	binary.LittleEndian.PutUint64(c.digest[:], uint64(s.Modified))
 	return c
 }
 

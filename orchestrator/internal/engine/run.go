@@ -178,7 +178,7 @@ func (x *execution) dependencies(s *survey, deps []*node) ([]*node, error) {
 	if j.Depfile == "" {
 		return distinct.InPlace(deps), nil
 	}
-	text, err := quickio.Head(j.Depfile, stat(j.Depfile).size)
+	text, err := quickio.Head(j.Depfile, stat(j.Depfile).Size)
 	if err != nil { // an assembler writes none for a file that is not preprocessed
 		if j.Kind == action.Compile && len(deps) > 0 {
 			if _, source := x.files.scan(deps[0]); source == nil || len(source.Includes) > 0 || source.ComputedInclude {

@@ -174,7 +174,7 @@ func (p *packer) add(file string, installed, listed bool) {
 	if installed {
 		list = &p.shipment.Installed
 	}
-	*list = append(*list, Input{file, store.Blob{Digest: f.bytes(), Size: signature.size}, listed})
+	*list = append(*list, Input{file, store.Blob{Digest: f.bytes(), Size: signature.Size}, listed})
 }
 
 // addCommand adds what the command's key rests on besides its headers: programs, files that flags name, and variables.

@@ -6,6 +6,7 @@ import (
 
 	"ortbuild/internal/digest"
 	"ortbuild/internal/parallel"
+	"ortbuild/internal/quickio"
 	"ortbuild/internal/wire"
 )
 
@@ -24,15 +25,15 @@ type snapshot struct {
 
 func encodeSignature(e *wire.Encoder, s signature) {
 	e.Uint(uint64(s.kind))
-	e.Int(s.size)
-	e.Int(s.modified)
-	e.Int(s.changed - s.modified)
-	e.Uint(s.inode)
+	e.Int(s.Size)
+	e.Int(s.Modified)
+	e.Int(s.Changed - s.Modified)
+	e.Uint(s.Inode)
 }
 
 func decodeSignature(d *wire.Decoder) signature {
-	s := signature{kind: kind(d.Uint()), size: d.Int(), modified: d.Int()}
-	s.changed, s.inode = s.modified+d.Int(), d.Uint()
+	s := signature{kind: kind(d.Uint()), Stamp: quickio.Stamp{Size: d.Int(), Modified: d.Int()}}
+	s.Changed, s.Inode = s.Modified+d.Int(), d.Uint()
 	return s
 }
 
@@ -114,11 +115,19 @@ func (s snapshot) save(buildDir string, f *files, keep func(*node) bool) error {
 func (f *files) unchanged() bool {
 	var changed atomic.Bool
 	epoch := f.epoch.Load()
-	check := func(n *node, now signature) {
-		if n.trusted && now == n.signature && !n.isVariable() {
-			n.epoch.Store(epoch)
-		} else if before := n.latest.Load(); f.observe(n) != before {
-			changed.Store(true)
+	check := func(dir string, siblings []*node) {
+		const worthOpening = 4
+		var within quickio.Folder
+		if len(siblings) >= worthOpening {
+			within = quickio.OpenFolder(dir)
+			defer within.Close()
+		}
+		for _, n := range siblings {
+			if n.trusted && !n.isVariable() && signatureOf(within.Stat(n.path)) == n.signature {
+				n.epoch.Store(epoch)
+			} else if before := n.latest.Load(); f.observe(n) != before {
+				changed.Store(true)
+			}
 		}
 	}
 	parallel.Batches(len(f.all), func(start, end int) bool {
@@ -128,7 +137,7 @@ func (f *files) unchanged() bool {
 				run++
 			}
 			if batch[0].needed {
-				statSiblings(dir, batch[:run], check)
+				check(dir, batch[:run])
 			}
 			batch = batch[run:]
 		}

@@ -75,7 +75,7 @@ func TestYoungFileIsReadAgain(t *testing.T) {
 	f.index(0)
 	n := f.node(p.path("a"))
 	before := f.observe(n)
-	if age := time.Since(time.Unix(0, n.signature.changed)); n.trusted && age < coarsestTick {
+	if age := time.Since(time.Unix(0, n.signature.Changed)); n.trusted && age < coarsestTick {
 		t.Fatalf("trusted at %v", age)
 	}
 	// As if the write had come within the same tick of the file system's clock.

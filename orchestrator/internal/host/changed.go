@@ -1,12 +1,12 @@
 package host
 
 import (
-	"os"
 	"slices"
 	"strings"
 	"sync/atomic"
 
 	"ortbuild/internal/parallel"
+	"ortbuild/internal/quickio"
 )
 
 // Changed says why configuring again might give another result than the run
@@ -79,7 +79,7 @@ func (c *checker) checkFact(i int, folders *folderStamps) string {
 		if stamped && now.stamp == old.stamp {
 			return ""
 		}
-		if missing := missingFromRoster(old); missing != "" {
+		if missing := missingFromRoster(old, &c.shared); missing != "" {
 			return missing + " is gone"
 		}
 	case modeFact, ownModeFact:
@@ -89,7 +89,7 @@ func (c *checker) checkFact(i int, folders *folderStamps) string {
 		}
 		now = askMode(old.factKey, folder)
 	default:
-		if info, err := os.Stat(old.name); err == nil && stamped && stampOf(info) == old.stamp {
+		if info, err := quickio.Stat(old.name); err == nil && stamped && info.Stamp == old.stamp {
 			return ""
 		} else if err == nil && old.value == unhashed {
 			return old.name + " changed"

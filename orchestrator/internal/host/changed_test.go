@@ -121,7 +121,7 @@ func BenchmarkChanged20000Sources(b *testing.B) {
 
 func FuzzRecord(f *testing.F) {
 	sample := (&record{
-		facts:   []*fact{{factKey: factKey{rosterFact, "/a/b"}, value: "c/d", stamp: stamp{1, 2, 3, 4}}, {factKey: factKey{modeFact, "/a/e"}}},
+		facts:   []*fact{{factKey: factKey{rosterFact, "/a/b"}, value: "c/d", stamp: stamp{Size: 1, Modified: 2, Changed: 3, Inode: 4}}, {factKey: factKey{modeFact, "/a/e"}}},
 		surveys: []*surveyed{{search: search{base: "/a", parts: []string{"*"}}, folders: []stampedFolder{{name: "/a"}}}},
 	}).encode()
 	f.Add(sample[len(recordFormat)+1 : len(sample)-4])

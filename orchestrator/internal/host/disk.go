@@ -57,16 +57,9 @@ func replace(name string, mode fs.FileMode, content io.Reader, unchanged func(si
 	case mode == 0:
 		mode = old.Mode() & permissionBits
 	}
-	temporary := filetree.TemporaryName(name)
-	err = fill(temporary, os.O_CREATE|os.O_EXCL, mode, content)
-	if errors.Is(err, fs.ErrPermission) && old != nil { // a writable file in a folder that is not
-		return fill(name, os.O_TRUNC, 0, content)
-	}
-	if err == nil {
-		err = os.Rename(temporary, name)
-	}
-	if err != nil {
-		os.Remove(temporary)
+	err = filetree.Place(name, func(temporary string) error { return fill(temporary, os.O_CREATE|os.O_EXCL, mode, content) })
+	if refused, ok := errors.AsType[*fs.PathError](err); ok && errors.Is(refused, fs.ErrPermission) && old != nil {
+		return fill(name, os.O_TRUNC, 0, content) // a writable file in a folder that is not
 	}
 	return renamed(err, name)
 }

@@ -9,6 +9,7 @@ import (
 
 	"ortbuild/internal/digest"
 	"ortbuild/internal/paths"
+	"ortbuild/internal/quickio"
 )
 
 // factKind is a question about a file or a variable.
@@ -59,16 +60,11 @@ const (
 	newHashLimit = 1 << 30
 )
 
-// stamp is what stat tells of a file's content.
-type stamp struct {
-	size, modified, changed int64
-	inode                   uint64
-}
+type stamp = quickio.Stamp
 
-// trustedStamp returns a file's stamp, or zero if it changed too recently.
-func trustedStamp(info fs.FileInfo) stamp {
-	s := stampOf(info)
-	if time.Since(time.Unix(0, s.changed)) < settleTime {
+// trusted returns a stamp, or zero if its file changed too recently.
+func trusted(s stamp) stamp {
+	if time.Since(time.Unix(0, s.Changed)) < settleTime {
 		return stamp{}
 	}
 	return s
@@ -105,20 +101,20 @@ func ask(key factKey, limit int64) *fact {
 		f.value = diskRealPath(key.name)
 		return f
 	}
-	info, err := os.Stat(key.name)
+	info, err := quickio.Stat(key.name)
 	switch {
 	case err != nil:
 	case key.kind == modTimeFact:
-		f.value = strconv.FormatInt(info.ModTime().UnixNano(), 32)
+		f.value = strconv.FormatInt(info.Modified, 32)
 	case key.kind == sizeFact:
-		f.value = strconv.FormatInt(info.Size(), 32)
-	case !info.Mode().IsRegular() || isKernelFile(key.name):
-		f.value = modeValue(info.Mode(), true)
+		f.value = strconv.FormatInt(info.Size, 32)
+	case !info.Mode.IsRegular() || isKernelFile(key.name):
+		f.value = modeValue(info.Mode, true)
 	default:
-		f.stamp, f.value = trustedStamp(info), unhashed
-		if limit == 0 || info.Size() <= limit || f.stamp == (stamp{}) && info.Size() <= newHashLimit {
+		f.stamp, f.value = trusted(info.Stamp), unhashed
+		if limit == 0 || info.Size <= limit || f.stamp == (stamp{}) && info.Size <= newHashLimit {
 			sum, _, _ := digest.File(key.name) // all unreadable files are alike
-			f.value = contentValue(info.Mode(), sum)
+			f.value = contentValue(info.Mode, sum)
 		}
 	}
 	return f
@@ -133,8 +129,8 @@ type folderStamps struct {
 func (f *folderStamps) of(name string) stamp {
 	if name != f.name {
 		f.name, f.stamp = name, missingStamp()
-		if info, err := os.Stat(name); err == nil {
-			f.stamp = trustedStamp(info)
+		if info, err := quickio.Stat(name); err == nil {
+			f.stamp = trusted(info.Stamp)
 		}
 	}
 	return f.stamp

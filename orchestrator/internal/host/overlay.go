@@ -158,12 +158,12 @@ func isFolder(file string) bool {
 	return mode.IsDir()
 }
 
-// content is ReadFile with nothing recorded.
-func (h *Host) content(name string) ([]byte, error) {
+// content is read with nothing recorded.
+func (h *Host) content(name string, limit int64) ([]byte, error) {
 	at := h.locate(name, true)
 	switch {
 	case at.node == nil:
-		data, err := os.ReadFile(at.file)
+		data, _, err := readWithInfo(at.file, limit)
 		return data, renamed(err, name)
 	case at.node.mode.IsDir():
 		return nil, &fs.PathError{Op: "read", Path: name, Err: errIsFolder}

@@ -1,9 +1,11 @@
 package host
 
 import (
+	"bytes"
 	"errors"
 	"io"
 	"io/fs"
+	"math"
 	"os"
 	"slices"
 	"time"
@@ -11,6 +13,7 @@ import (
 	"ortbuild/internal/cmake/interp"
 	"ortbuild/internal/cmake/syntax"
 	"ortbuild/internal/digest"
+	"ortbuild/internal/quickio"
 )
 
 var (
@@ -27,62 +30,52 @@ func renamed(err error, name string) error {
 }
 
 // ReadFile returns a file's content.
-func (h *Host) ReadFile(name string) ([]byte, error) {
+func (h *Host) ReadFile(name string) ([]byte, error) { return h.read(name, wholeFile) }
+
+// Parse returns a CMake file's syntax tree, which is shared and immutable.
+func (h *Host) Parse(name string) (*syntax.File, error) {
+	source, err := h.read(name, syntax.MaxFileSize+1) // enough for the parser to refuse it
+	if err != nil {
+		return nil, err
+	}
+	return h.options.Shared.parse(name, source)
+}
+
+// wholeFile is the limit of a read that has none.
+const wholeFile = math.MaxInt64
+
+func (h *Host) read(name string, limit int64) ([]byte, error) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	name = h.clean(name)
 	key := factKey{contentFact, name}
 	if !h.isNews(key) {
-		return h.content(name)
+		return h.content(name, limit)
 	}
 	// The record must describe the very bytes that the caller gets.
-	data, info, err := readWithInfo(name)
-	if err != nil || !info.Mode().IsRegular() || isKernelFile(name) {
+	data, info, err := readWithInfo(name, limit)
+	if err != nil || !info.Mode.IsRegular() || isKernelFile(name) {
 		h.note(contentFact, name)
 		return data, err
 	}
-	h.ledger.facts[key] = &fact{
-		factKey: key, value: contentValue(info.Mode(), digest.Bytes(data)), stamp: trustedStamp(info),
-	}
+	h.ledger.facts[key] = &fact{factKey: key, value: contentValue(info.Mode, digest.Bytes(data)), stamp: trusted(info.Stamp)}
 	return data, nil
 }
 
-// readWithInfo returns a file's content, and its state before the reading.
-func readWithInfo(name string) ([]byte, fs.FileInfo, error) {
-	file, err := os.Open(name)
+// readWithInfo returns up to limit bytes of a file, and its state before the reading.
+func readWithInfo(name string, limit int64) ([]byte, quickio.Info, error) {
+	file, err := quickio.Open(name)
 	if err != nil {
-		return nil, nil, err
+		return nil, quickio.Info{}, err
 	}
 	defer file.Close()
-	info, err := file.Stat()
+	info, err := file.Info()
 	if err != nil {
-		return nil, nil, err
+		return nil, info, err
 	}
-	data := make([]byte, info.Size()+1)
-	n, err := io.ReadFull(file, data)
-	if err == nil { // it grew, or is one of those whose size reads 0
-		rest, err := io.ReadAll(file)
-		return append(data, rest...), info, err
-	}
-	if errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) {
-		err = nil
-	}
-	return data[:n], info, err
-}
-
-// Parse returns a CMake file's syntax tree, which is shared and immutable.
-func (h *Host) Parse(name string) (*syntax.File, error) {
-	h.mu.Lock()
-	size, _, _ := h.measure(h.clean(name)) // reading reports what is wrong
-	h.mu.Unlock()
-	if err := syntax.CheckSize(name, size); err != nil {
-		return nil, err
-	}
-	source, err := h.ReadFile(name)
-	if err != nil {
-		return nil, err
-	}
-	return h.options.Shared.parse(name, source)
+	content := bytes.NewBuffer(make([]byte, 0, min(info.Size, limit)+bytes.MinRead))
+	_, err = content.ReadFrom(io.LimitReader(file, limit))
+	return content.Bytes(), info, err
 }
 
 // Stat tells of a file, following links.

@@ -77,10 +77,10 @@ func (e *encoder) path(name string) {
 }
 
 func (e *encoder) stamp(s stamp) {
-	e.Int(s.size - e.lastStamp.size)
-	e.Int(s.modified - e.lastStamp.modified)
-	e.Int(s.changed - e.lastStamp.changed)
-	e.Int(int64(s.inode - e.lastStamp.inode))
+	e.Int(s.Size - e.lastStamp.Size)
+	e.Int(s.Modified - e.lastStamp.Modified)
+	e.Int(s.Changed - e.lastStamp.Changed)
+	e.Int(int64(s.Inode - e.lastStamp.Inode))
 	e.lastStamp = s
 }
 
@@ -106,6 +106,6 @@ func (d *decoder) path() string {
 
 func (d *decoder) stamp() stamp {
 	s := &d.lastStamp
-	*s = stamp{s.size + d.Int(), s.modified + d.Int(), s.changed + d.Int(), s.inode + uint64(d.Int())}
+	*s = stamp{Size: s.Size + d.Int(), Modified: s.Modified + d.Int(), Changed: s.Changed + d.Int(), Inode: s.Inode + uint64(d.Int())}
 	return *s
 }

@@ -74,8 +74,8 @@ func (r *roster) fact(dir string, built map[string]bool) *fact {
 }
 
 // missingFromRoster returns a file of a roster's fact that is no longer there, or "".
-func missingFromRoster(f *fact) string {
-	entries, _ := diskListing(f.name) // what cannot be listed may still be reached
+func missingFromRoster(f *fact, shared *Shared) string {
+	entries, _, _ := shared.listing(f.name) // what cannot be listed may still be reached
 	for name := range strings.SplitSeq(f.value, "/") {
 		if !hasRegular(entries, name) {
 			if _, exists := diskMode(join(f.name, name), true); !exists {

@@ -8,6 +8,7 @@ import (
 	"ortbuild/internal/cmake/interp"
 	"ortbuild/internal/cmake/syntax"
 	"ortbuild/internal/digest"
+	"ortbuild/internal/quickio"
 )
 
 // Shared holds what all configurations of one process may share: syntax trees,
@@ -52,11 +53,11 @@ func (s *Shared) storeListing(dir string) ([]interp.DirEntry, error) {
 
 // listing returns the entries of a folder, which the caller must not change, and its trusted stamp.
 func (s *Shared) listing(dir string) ([]interp.DirEntry, stamp, error) {
-	info, err := os.Stat(dir)
+	info, err := quickio.Stat(dir)
 	if err != nil {
 		return nil, missingStamp(), err
 	}
-	now := trustedStamp(info)
+	now := trusted(info.Stamp)
 	if known, ok := s.folders.Load(dir); ok && known.(stampedListing).stamp == now {
 		return known.(stampedListing).entries, now, nil
 	}

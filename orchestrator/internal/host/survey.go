@@ -25,7 +25,7 @@ type stampedFolder struct {
 }
 
 // missingStamp is the stamp of a folder that does not exist.
-func missingStamp() stamp { return stamp{size: -1} }
+func missingStamp() stamp { return stamp{Size: -1} }
 
 // survey runs a search on the disk, leaving out skip.
 func survey(s search, skip string, shared *Shared) (*surveyed, []string) {

@@ -78,16 +78,17 @@ func (h *Host) write(name string, data []byte, mode fs.FileMode) error {
 func (h *Host) StreamFile(name string, write func(io.Writer) error) error {
 	return h.change(name, true, func(name string) error {
 		h.note(modeFact, name)
-		temporary := filetree.TemporaryName(name)
-		defer os.Remove(temporary)
-		file, err := quickio.Create(temporary, 0o666)
-		if err != nil {
-			return renamed(err, name)
-		}
-		if err := errors.Join(write(file), file.Close()); err != nil || filetree.SameContent(temporary, name) {
-			return renamed(err, name)
-		}
-		return os.Rename(temporary, name)
+		err := filetree.Place(name, func(temporary string) error {
+			file, err := quickio.Create(temporary, 0o666)
+			if err != nil {
+				return err
+			}
+			if err = errors.Join(write(file), file.Close()); err == nil && filetree.SameContent(temporary, name) {
+				return filetree.ErrKeep
+			}
+			return err
+		})
+		return renamed(err, name)
 	})
 }
 
@@ -100,7 +101,7 @@ func (h *Host) AppendFile(name string, data []byte) error {
 			return nil
 		}
 		if h.holds(name) {
-			old, _ := h.content(name) // a file that cannot be read is a new one, or write reports it
+			old, _ := h.content(name, wholeFile) // a file that cannot be read is a new one, or write reports it
 			return h.write(name, append(old, data...), 0)
 		}
 		h.beforeChanging(name, func() bool { return len(data) == 0 })
@@ -133,7 +134,7 @@ func (h *Host) CopyFile(from, to string, mode fs.FileMode) error {
 			h.beforeChanging(to, func() bool { return filetree.SameContent(source.file, to) })
 			return replaceWithCopy(source.file, to, mode)
 		}
-		data, err := h.content(from)
+		data, err := h.content(from, wholeFile)
 		if err != nil {
 			return err
 		}
@@ -252,7 +253,7 @@ func (h *Host) holdCopy(from, to string, mode fs.FileMode) error {
 		target, err = h.readlink(from)
 		n.data = []byte(target)
 	default:
-		n.data, err = h.content(from)
+		n.data, err = h.content(from, wholeFile)
 	}
 	h.held.put(to, n)
 	for _, entry := range entries {
@@ -336,7 +337,7 @@ func (h *Host) changeAttribute(name string, inMemory func(*node), onDisk func(na
 			n := &node{mode: mode, modTime: time.Now()}
 			if !mode.IsDir() {
 				var err error
-				if n.data, err = h.content(name); err != nil {
+				if n.data, err = h.content(name, wholeFile); err != nil {
 					return err
 				}
 			}
