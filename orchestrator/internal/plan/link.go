@@ -111,6 +111,7 @@ func (t *target) fillLink(l *language, a *action.Action, values placeholders) {
 		}
 	}
 	a.Inputs = slices.Concat(a.Inputs, line.inputs, set.defFiles, set.manifests)
+	p.lastLine, line.words, line.inputs = *line, nil, nil // from here on only its folders are asked for
 	for _, file := range t.linkRequirement("LINK_DEPENDS") {
 		a.Inputs = append(a.Inputs, absolute(p.project.BinaryDir, file.text))
 	}

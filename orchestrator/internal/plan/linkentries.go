@@ -41,9 +41,9 @@ type linkGraph struct {
 	t       *target
 	l       *language
 	entries []*linkEntry
-	// The entries' numbers. Targets have a map of their own, since a pointer is far quicker to hash.
+	// The entries' numbers. byTarget is indexed by the target's own, and may hold those of earlier links.
 	byText    map[string]int
-	byTarget  map[*target]int
+	byTarget  []int
 	problem   linkorder.Problem
 	objects   []*linkEntry
 	overrides bool // the target has a property that chooses link features
@@ -60,9 +60,15 @@ const (
 	overrideProperty = "LINK_LIBRARY_OVERRIDE"
 )
 
-// linkEntries returns what the target is linked with, in order and with the repeats that static libraries need.
-func (t *target) linkEntries() []*linkEntry {
-	g := &linkGraph{t: t, l: t.linker(), byText: map[string]int{}, byTarget: map[*target]int{}}
+// eachLinkEntry visits what the target is linked with, in order and with the repeats that static libraries need.
+// With abridge, it may leave out hidden libraries that lie in the folder of one that it keeps, and then
+// the order of the hidden ones is arbitrary. whole says that it did not. visit must not keep an entry.
+func (t *target) eachLinkEntry(abridge bool, visit func(*linkEntry)) (whole bool) {
+	// The last link's memory is used again. An expression that asks about another link meanwhile finds none.
+	last := t.p.lastLink
+	t.p.lastLink = linkGraph{}
+	g := &linkGraph{t: t, l: t.linker(), byText: map[string]int{}, byTarget: last.byTarget, entries: last.entries[:0], hidden: last.hidden[:0]}
+	g.problem.Needs = last.problem.Needs[:0]
 	g.overrides = slices.ContainsFunc(t.Props.Names(), func(name string) bool { return strings.HasPrefix(name, overrideProperty) })
 	g.addList(theTarget, t, t.libraries(linking))
 	for i := 0; i < len(g.entries); i++ {
@@ -72,9 +78,7 @@ func (t *target) linkEntries() []*linkEntry {
 			g.noteHidden(i, exposed, false)
 		}
 	}
-	for i := 0; i < len(g.hidden); i++ {
-		g.addHidden(g.hidden[i])
-	}
+	whole = g.addHidden(abridge)
 	for i, entry := range g.entries {
 		g.problem.Needs[i] = append(g.problem.Needs[i], entry.followers...)
 	}
@@ -86,30 +90,41 @@ func (t *target) linkEntries() []*linkEntry {
 		}
 		return 0
 	}
-	return g.spellOut(g.dropRepeats(linkorder.Solve(g.problem)))
+	g.spellOut(g.dropRepeats(linkorder.Solve(g.problem)), visit)
+	t.p.lastLink = *g
+	return whole
 }
 
 func (g *linkGraph) entry(key linkKey, library linkItem, kind entryKind) (index int, isNew bool) {
-	if key.target != nil {
-		index, isNew = numbered(g.byTarget, key.target, len(g.entries))
-	} else {
-		index, isNew = numbered(g.byText, key.text, len(g.entries))
-	}
-	if !isNew {
+	next := len(g.entries)
+	if index = g.number(key, next); index != next {
 		return index, false
 	}
-	g.entries = append(g.entries, &linkEntry{linkItem: library, kind: kind, speaker: len(g.entries)})
-	g.problem.Needs = append(g.problem.Needs, nil)
-	return len(g.entries) - 1, true
+	g.entries, g.problem.Needs = slices.Grow(g.entries, 1)[:next+1], slices.Grow(g.problem.Needs, 1)[:next+1]
+	if g.entries[next] == nil {
+		g.entries[next] = &linkEntry{}
+	}
+	*g.entries[next], g.problem.Needs[next] = linkEntry{linkItem: library, kind: kind, speaker: next}, g.problem.Needs[next][:0]
+	return next, true
 }
 
-// numbered returns a key's number, which is next if it had none.
-func numbered[K comparable](numbers map[K]int, key K, next int) (number int, isNew bool) {
-	if number, known := numbers[key]; known {
-		return number, false
+// number returns a key's number, which is next if it had none.
+func (g *linkGraph) number(key linkKey, next int) int {
+	if key.target == nil {
+		if number, known := g.byText[key.text]; known {
+			return number
+		}
+		g.byText[key.text] = next
+		return next
 	}
-	numbers[key] = next
-	return next, true
+	for len(g.byTarget) <= key.target.number {
+		g.byTarget = append(g.byTarget, 0)
+	}
+	number := &g.byTarget[key.target.number]
+	if *number >= next || g.entries[*number].target != key.target {
+		*number = next
+	}
+	return *number
 }
 
 func (g *linkGraph) need(by, index int) {
@@ -249,12 +264,25 @@ func (g *linkGraph) queueHidden(by int, libraries []linkItem) {
 	}
 }
 
-func (g *linkGraph) addHidden(need hiddenNeed) {
-	index, _ := g.entry(need.library.key(), *need.library, hiddenEntry)
-	g.need(need.by, index)
-	if library := need.library.target; library != nil {
-		g.noteHidden(index, library.interfaceFor(g.t, linking), true)
+// addHidden adds the queued libraries and those that they load, and reports whether it left none out.
+func (g *linkGraph) addHidden(abridge bool) (whole bool) {
+	floor := 0
+	if whole = true; abridge {
+		floor = g.floor()
 	}
+	for i := 0; i < len(g.hidden); i++ {
+		need := g.hidden[i]
+		index, _ := g.entry(need.library.key(), *need.library, hiddenEntry)
+		g.need(need.by, index)
+		switch entry := g.entries[index]; {
+		case entry.target == nil || entry.opened:
+		case g.standsForRest(entry, floor):
+			whole = false
+		default:
+			g.noteHidden(index, entry.target.interfaceFor(g.t, linking), true)
+		}
+	}
+	return whole
 }
 
 // attribute returns one of the attributes of a link feature, as a list.
@@ -343,18 +371,19 @@ func (g *linkGraph) dropRepeats(line []int) []int {
 	return result
 }
 
-// spellOut returns the entries of a line, objects first and groups opened up.
-func (g *linkGraph) spellOut(line []int) []*linkEntry {
-	entries := distinct.InPlaceBy(g.objects, func(object *linkEntry) string { return object.text })
+// spellOut visits the entries of a line, objects first and groups opened up.
+func (g *linkGraph) spellOut(line []int, visit func(*linkEntry)) {
+	for _, object := range distinct.InPlaceBy(g.objects, func(object *linkEntry) string { return object.text }) {
+		visit(object)
+	}
 	for _, index := range line {
 		entry := g.entries[index]
-		entries = append(entries, entry)
+		visit(entry)
 		for _, member := range entry.members {
-			entries = append(entries, g.entries[member])
+			visit(g.entries[member])
 		}
 		if entry.kind == groupEntry {
-			entries = append(entries, &linkEntry{linkItem: entry.linkItem, kind: groupEndEntry})
+			visit(&linkEntry{linkItem: entry.linkItem, kind: groupEndEntry})
 		}
 	}
-	return entries
 }

@@ -62,37 +62,41 @@ type lineBuilder struct {
 }
 
 func (t *target) linkLine() *linkLine {
-	return t.line.get(t, "libraries", empty, func() *linkLine {
-		b := &lineBuilder{language: t.linker(), t: t, start: sharedLinkage}
-		family := "CMAKE_" + t.flagFamily()
-		b.switchFlags[sharedLinkage] = b.Get(family + "_LINK_DYNAMIC_" + b.name + "_FLAGS")
-		b.switchFlags[staticLinkage] = b.Get(family + "_LINK_STATIC_" + b.name + "_FLAGS")
-		if t.Props.Bool("LINK_SEARCH_START_STATIC") {
-			b.start = staticLinkage
+	return t.line.get(t, "libraries", empty, func() *linkLine { return t.buildLinkLine(true) })
+}
+
+func (t *target) buildLinkLine(abridge bool) *linkLine {
+	b := &lineBuilder{language: t.linker(), t: t, start: sharedLinkage}
+	family := "CMAKE_" + t.flagFamily()
+	b.switchFlags[sharedLinkage] = b.Get(family + "_LINK_DYNAMIC_" + b.name + "_FLAGS")
+	b.switchFlags[staticLinkage] = b.Get(family + "_LINK_STATIC_" + b.name + "_FLAGS")
+	if t.Props.Bool("LINK_SEARCH_START_STATIC") {
+		b.start = staticLinkage
+	}
+	b.current = b.start
+	b.hiddenUse.files, b.hiddenUse.searchDirs = b.on("CMAKE_LINK_DEPENDENT_LIBRARY_FILES"), b.on("CMAKE_LINK_DEPENDENT_LIBRARY_DIRS")
+	b.hiddenUse.linkDirs = t.runPathFlag(b.language, "RPATH_LINK") != ""
+	for _, dir := range t.linkRequirement("LINK_DIRECTORIES") {
+		if !isAbs(dir.text) && t.Policies.IsNew(81) {
+			t.p.failf(dir.origin, "target %q has the relative path %q among its link directories", dir.from.Name, dir.text)
 		}
-		b.current = b.start
-		b.hiddenUse.files, b.hiddenUse.searchDirs = b.on("CMAKE_LINK_DEPENDENT_LIBRARY_FILES"), b.on("CMAKE_LINK_DEPENDENT_LIBRARY_DIRS")
-		b.hiddenUse.linkDirs = t.runPathFlag(b.language, "RPATH_LINK") != ""
-		for _, dir := range t.linkRequirement("LINK_DIRECTORIES") {
-			if !isAbs(dir.text) && t.Policies.IsNew(81) {
-				t.p.failf(dir.origin, "target %q has the relative path %q among its link directories", dir.from.Name, dir.text)
-			}
-			b.search.first = append(b.search.first, tidyDir(dir.text))
-		}
-		b.runtime.first = b.search.first
-		for _, entry := range t.linkEntries() {
-			b.addEntry(entry)
-		}
-		b.useFeature(linkItem{})
-		if t.Props.Bool("LINK_SEARCH_END_STATIC") {
-			b.switchTo(staticLinkage)
-		} else {
-			b.switchTo(b.start)
-		}
-		b.addLanguageLibraries()
-		b.finish()
-		return new(b.linkLine) // a copy, which lets the rest of the builder go
-	})
+		b.search.first = append(b.search.first, tidyDir(dir.text))
+	}
+	b.runtime.first = b.search.first
+	b.words, b.inputs, t.p.lastLine = t.p.lastLine.words[:0], t.p.lastLine.inputs[:0], linkLine{}
+	whole := t.eachLinkEntry(abridge && !b.apple && !b.hiddenUse.files && !b.hiddenUse.searchDirs, b.addEntry)
+	b.useFeature(linkItem{})
+	if t.Props.Bool("LINK_SEARCH_END_STATIC") {
+		b.switchTo(staticLinkage)
+	} else {
+		b.switchTo(b.start)
+	}
+	b.addLanguageLibraries()
+	if !whole && len(b.runtime.folders(t.p, b.implicitLinkDirs())) > 1 {
+		return t.buildLinkLine(false) // every library has a say in the order of folders
+	}
+	b.finish()
+	return new(b.linkLine) // a copy, which lets the rest of the builder go
 }
 
 // flagFamily returns the part of the platform's variable names that stands for the target's type.

@@ -40,22 +40,29 @@ func eachRandomProject(t *testing.T, generate func(*randomGraph) string,
 
 // TestRandomLinkGraphs requires every compile and link of random projects to be CMake's, word for word.
 func TestRandomLinkGraphs(t *testing.T) {
-	eachRandomProject(t, (*randomGraph).generate, func(t *testing.T, tools oracle.Tools, source, build string, graphs map[string]string) {
-		want := ninjaCommands(run(t, "ninja", "-C", build, "-t", "commands"))
-		if err := os.RemoveAll(build); err != nil {
-			t.Fatal(err)
+	eachRandomProject(t, (*randomGraph).generate, compareCommands)
+}
+
+// TestRandomSharedLibraries does so for deep graphs in which most libraries are hidden from most others.
+func TestRandomSharedLibraries(t *testing.T) {
+	eachRandomProject(t, (*randomGraph).sharedLibraries, compareCommands)
+}
+
+func compareCommands(t *testing.T, tools oracle.Tools, source, build string, graphs map[string]string) {
+	want := ninjaCommands(run(t, "ninja", "-C", build, "-t", "commands"))
+	if err := os.RemoveAll(build); err != nil {
+		t.Fatal(err)
+	}
+	got := plannedCommands(t, run(t, tools.Ortbuild, "plan", "--json", "-S", source, "-B", build))
+	if len(got) != len(want) || len(want) == 0 {
+		t.Errorf("%d commands, want %d", len(got), len(want))
+	}
+	for output, command := range want {
+		if got[output] != command {
+			folder, _, _ := strings.Cut(output, "/")
+			t.Fatalf("%s\n got %s\nwant %s\n%s", output, got[output], command, graphs[folder])
 		}
-		got := plannedCommands(t, run(t, tools.Ortbuild, "plan", "--json", "-S", source, "-B", build))
-		if len(got) != len(want) || len(want) == 0 {
-			t.Errorf("%d commands, want %d", len(got), len(want))
-		}
-		for output, command := range want {
-			if got[output] != command {
-				folder, _, _ := strings.Cut(output, "/")
-				t.Fatalf("%s\n got %s\nwant %s\n%s", output, got[output], command, graphs[folder])
-			}
-		}
-	})
+	}
 }
 
 func run(t *testing.T, program string, args ...string) string {
@@ -175,6 +182,32 @@ func (g *randomGraph) generate() string {
 	}
 	if i := g.IntN(len(g.kinds)); g.kinds[i] == "STATIC" {
 		g.line("target_link_libraries(%s PRIVATE $<LINK_LIBRARY:WHOLE_ARCHIVE,%s>)", g.name(0), g.name(i))
+	}
+	return g.String()
+}
+
+func (g *randomGraph) sharedLibraries() string {
+	g.kinds = []string{"program"}
+	for range 8 + g.IntN(6) {
+		g.kinds = append(g.kinds, "SHARED")
+	}
+	g.kinds[1+g.IntN(len(g.kinds)-1)] = g.pick("SHARED", "STATIC", "INTERFACE", "imported")
+	for i, kind := range g.kinds {
+		if kind == "SHARED" && g.IntN(8) > 0 {
+			g.line("add_library(%s SHARED ../a.c)", g.name(i))
+		} else {
+			g.declare(i)
+		}
+	}
+	for i := range len(g.kinds) - 1 {
+		scope := "PRIVATE"
+		if g.kinds[i] != "SHARED" {
+			scope = g.scope(i)
+		}
+		g.line("target_link_libraries(%s %s %s)", g.name(i), scope, g.name(i+1))
+		if g.IntN(3) == 0 {
+			g.link(i)
+		}
 	}
 	return g.String()
 }

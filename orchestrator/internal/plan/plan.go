@@ -42,6 +42,9 @@ type Planner struct {
 	err     error
 	words   []string // room to spell a command in, so that its arguments can be given just their size
 	epoch   int      // counts the merges of lists of targets
+	// The memory of the last link, for the next one to use.
+	lastLink linkGraph
+	lastLine linkLine
 
 	targets   map[*model.Target]*target
 	dirs      map[*model.Directory]*directory
@@ -51,6 +54,7 @@ type Planner struct {
 	asked     []question         // the $<TARGET_PROPERTY> evaluations under way
 	provided  map[string]bool
 	offers    map[offerKey]*offer
+	loaded    map[linkKey]*loaded
 	tools     map[string]*action.Tool
 	templates map[string][]templateWord
 	dirSets   map[string]map[string]bool // lists of folders, by their text
@@ -71,7 +75,7 @@ func New(project *model.Project, files Files, events event.Sink) *Planner {
 		project: project, files: files, events: events, shell: shell.Host(),
 		targets: map[*model.Target]*target{}, dirs: map[*model.Directory]*directory{},
 		warned: map[string]bool{}, written: map[string]bool{}, objectOf: map[string]*target{},
-		offers: map[offerKey]*offer{}, provided: map[string]bool{},
+		offers: map[offerKey]*offer{}, provided: map[string]bool{}, loaded: map[linkKey]*loaded{},
 		tools: map[string]*action.Tool{}, templates: map[string][]templateWord{}, dirSets: map[string]map[string]bool{},
 		realPaths: map[string]string{}, exists: map[string]bool{}, sonames: map[string]string{},
 	}

@@ -186,10 +186,10 @@ func (r resolver) RuntimeDLLs(m *model.Target) ([]string, error) {
 		return nil, nil
 	}
 	var dlls []string
-	for _, entry := range t.linkEntries() {
+	t.eachLinkEntry(false, func(entry *linkEntry) {
 		if library := entry.target; library != nil && library.Type == model.SharedLibrary && library.files().File != "" {
 			dlls = append(dlls, library.files().File)
 		}
-	}
+	})
 	return distinct.InPlace(dlls), r.p.err
 }

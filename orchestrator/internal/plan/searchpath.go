@@ -39,9 +39,8 @@ func newSoughtFile(file, soname string, built bool) *soughtFile {
 	return &soughtFile{file, dir, cmp.Or(soname, path.Base(file)), built}
 }
 
-// order returns the folders, without the implicit ones, as given except where that would find the wrong file.
-func (s searchPath) order(t *target, implicit map[string]bool) []string {
-	p := t.p
+// folders returns the folders as given, without the implicit ones.
+func (s searchPath) folders(p *Planner, implicit map[string]bool) []string {
 	dirs := slices.Clone(s.first)
 	for _, file := range s.files {
 		if len(dirs) == 0 || dirs[len(dirs)-1] != file.dir {
@@ -49,7 +48,13 @@ func (s searchPath) order(t *target, implicit map[string]bool) []string {
 		}
 	}
 	dirs = slices.DeleteFunc(append(dirs, s.last...), func(dir string) bool { return dir == "" || implicit[dir] || implicit[p.realPath(dir)] })
-	if dirs = distinct.InPlace(dirs); len(dirs) < 2 {
+	return distinct.InPlace(dirs)
+}
+
+// order returns the folders as given, except where that would find the wrong file.
+func (s searchPath) order(t *target, implicit map[string]bool) []string {
+	p, dirs := t.p, s.folders(t.p, implicit)
+	if len(dirs) < 2 {
 		return dirs
 	}
 	before := p.precedence(dirs, s.files)

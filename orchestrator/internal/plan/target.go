@@ -12,8 +12,9 @@ import (
 // target is a target of the project with what the planner has learned of it.
 type target struct {
 	*model.Target
-	p   *Planner
-	dir *directory
+	p      *Planner
+	dir    *directory
+	number int // in the order in which the planner met them
 
 	layout       lazy[*layout]
 	sources      lazy[*sourceSet]
@@ -39,7 +40,7 @@ func (p *Planner) target(m *model.Target) *target {
 	}
 	t := p.targets[m]
 	if t == nil {
-		t = &target{Target: m, p: p, dir: p.dir(m.Dir)}
+		t = &target{Target: m, p: p, dir: p.dir(m.Dir), number: len(p.targets)}
 		p.targets[m] = t
 	}
 	return t

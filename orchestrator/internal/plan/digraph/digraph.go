@@ -11,6 +11,7 @@ func Components(edges [][]int) (components [][]int, componentOf []int) {
 	componentOf = make([]int, len(edges))
 	entered := make([]int, len(edges)) // 0 until visited
 	members := make([]int, 0, len(edges))
+	components = make([][]int, 0, len(edges))
 	var stack []int
 	clock := 0
 

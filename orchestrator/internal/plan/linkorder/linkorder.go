@@ -45,7 +45,7 @@ func Solve(problem Problem) []int {
 		slices.Sort(needs)
 		problem.Needs[i] = slices.Compact(needs)
 	}
-	s := &solver{Problem: problem}
+	s := &solver{Problem: problem, line: make([]int, 0, len(problem.Needs))}
 	s.cycles, s.cycleOf = digraph.Components(s.Needs)
 	s.debts = make([]debt, len(s.cycles))
 	s.condense()
@@ -70,13 +70,17 @@ func Solve(problem Problem) []int {
 // condense links the cycles and ranks them, keeping independent ones in the order they were met.
 func (s *solver) condense() {
 	s.below = make([][]int, len(s.cycles))
-	for library, needs := range s.Needs {
-		from := s.cycleOf[library]
-		for _, need := range needs {
-			if to := s.cycleOf[need]; to != from {
-				s.below[from] = append(s.below[from], to)
+	edges := make([]int, 0, 2*len(s.Needs))
+	for from, members := range s.cycles {
+		start := len(edges)
+		for _, library := range members {
+			for _, need := range s.Needs[library] {
+				if to := s.cycleOf[need]; to != from {
+					edges = append(edges, to)
+				}
 			}
 		}
+		s.below[from] = edges[start:]
 	}
 	s.rank = make([]int, len(s.cycles))
 	next := len(s.cycles)

@@ -1,0 +1,74 @@
+package plan
+
+import (
+	"cmp"
+	"math"
+	"slices"
+
+	"ortbuild/internal/cmake/model"
+)
+
+// loaded sums up a hidden library and everything below it, once for all the targets that load it.
+//
+// A hidden library reaches a link line in two ways only: its folder is searched, and it
+// orders the linked libraries that lie below it. So a deep graph need not be followed
+// further where the rest of it has no new folder and nothing that is linked.
+type loaded struct {
+	// plain says that all the shared libraries are built in one folder, and that there is
+	// no cycle and nothing that depends on who asks. The other fields mean nothing without it.
+	plain  bool
+	dir    string // "" if there is no shared library
+	height int    // greater than that of anything below
+}
+
+func (t *target) loads(library linkItem) *loaded {
+	if known := t.p.loaded[library.key()]; known != nil {
+		return known
+	}
+	sum, linked := &loaded{}, library.target
+	t.p.loaded[library.key()] = sum
+	if linked == nil {
+		sum.plain = !isAbs(library.text)
+		return sum
+	}
+	exposed := linked.interfaceFor(t, linking)
+	if exposed.variable || linked.Type == model.SharedLibrary && linked.Imported {
+		return sum
+	}
+	if linked.Type == model.SharedLibrary {
+		sum.dir = newSoughtFile(linked.linkerFile(), "", true).dir
+	}
+	for _, next := range slices.Concat(exposed.libraries, linked.hiddenLibraries(exposed)) {
+		below := t.loads(next)
+		if sum.dir = cmp.Or(sum.dir, below.dir); !below.plain || below.dir != "" && below.dir != sum.dir {
+			return sum
+		}
+		sum.height = max(sum.height, below.height+1)
+	}
+	sum.plain = true
+	return sum
+}
+
+// floor returns the height at which hidden shared libraries can stand for all below them,
+// or 0 if none can. It is asked while the entries are just those that are linked.
+func (g *linkGraph) floor() int {
+	if len(g.hidden) == 0 || slices.ContainsFunc(g.hidden, func(need hiddenNeed) bool { return !g.t.loads(*need.library).plain }) {
+		return 0
+	}
+	floor := math.MaxInt
+	for _, entry := range g.entries {
+		if sum := g.t.p.loaded[entry.key()]; sum != nil && sum.plain {
+			floor = min(floor, sum.height)
+		}
+	}
+	return floor
+}
+
+// standsForRest reports whether what an entry loads can be left out.
+func (g *linkGraph) standsForRest(entry *linkEntry, floor int) bool {
+	if floor == 0 || entry.kind != hiddenEntry || entry.target.Type != model.SharedLibrary {
+		return false
+	}
+	height := g.t.loads(entry.linkItem).height
+	return height > 0 && height <= floor
+}
