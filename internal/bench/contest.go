@@ -43,6 +43,7 @@ type side struct {
 type sample struct {
 	wall   time.Duration
 	memory int64 // the peak of the largest process
+	own    int64 // that of the process that was started, without its children; 0 if unknown
 }
 
 // enough is the time after which a row gets no further run.
@@ -156,8 +157,13 @@ func (s *side) time(env []string, commands ...[]string) (total sample, err error
 		var output bytes.Buffer
 		spec := proc.Spec{Args: args, Env: slices.Concat(os.Environ(), []string{"MAKEFLAGS="}, env), Stdout: &output, Stderr: &output}
 		start := time.Now()
-		exit, err := proc.Run(s.ctx, spec)
-		total.wall, total.memory = total.wall+time.Since(start), max(total.memory, exit.PeakMemory)
+		running, err := proc.Start(s.ctx, spec)
+		if err != nil {
+			return total, err
+		}
+		ownPeak := watchOwnPeak(running.Pid())
+		exit, err := running.Wait()
+		total = sample{total.wall + time.Since(start), max(total.memory, exit.PeakMemory), max(total.own, ownPeak())}
 		if err != nil {
 			return total, err
 		}

@@ -20,8 +20,9 @@ func (r result) line() string {
 	if quotient > r.row.goal(r.tree) {
 		ratio += " (missed)"
 	}
-	return fmt.Sprintf("| %s | %s | %s | %s | %s | %.2f | %d MB | %d |\n",
-		r.tree.name, r.row.title, duration(r.ours.wall), duration(r.theirs.wall), ratio, r.row.goal(r.tree), r.ours.memory/1e6, r.runs)
+	return fmt.Sprintf("| %s | %s | %s | %s | %s | %.2f | %s | %s | %d |\n",
+		r.tree.name, r.row.title, duration(r.ours.wall), duration(r.theirs.wall), ratio, r.row.goal(r.tree),
+		megabytes(r.ours.own), megabytes(r.ours.memory), r.runs)
 }
 
 func duration(d time.Duration) string {
@@ -31,9 +32,16 @@ func duration(d time.Duration) string {
 	return fmt.Sprintf("%.2f s", d.Seconds())
 }
 
+func megabytes(bytes int64) string {
+	if bytes == 0 {
+		return ""
+	}
+	return fmt.Sprintf("%d MB", bytes/1e6)
+}
+
 func table(results []result) string {
 	var text strings.Builder
-	text.WriteString("| Tree | Work | ortbuild | CMake + Ninja | Ratio | Goal | Largest process | Runs |\n|---|---|--:|--:|--:|--:|--:|--:|\n")
+	text.WriteString("| Tree | Work | ortbuild | CMake + Ninja | Ratio | Goal | Own peak | Largest process | Runs |\n|---|---|--:|--:|--:|--:|--:|--:|--:|\n")
 	for _, r := range results {
 		text.WriteString(r.line())
 	}
@@ -49,11 +57,18 @@ func scaling(results []result) string {
 				continue
 			}
 			if text.Len() == 0 {
-				fmt.Fprintf(&text, "\n| From %s to %s | Time grows | Peak memory grows |\n|---|--:|--:|\n", small.tree.name, large.tree.name)
+				fmt.Fprintf(&text, "\n| From %s to %s | Time grows | Own peak grows | Largest process grows |\n|---|--:|--:|--:|\n", small.tree.name, large.tree.name)
 			}
-			fmt.Fprintf(&text, "| %s | %.1f times | %.1f times |\n", small.row.title,
-				float64(large.ours.wall)/float64(small.ours.wall), float64(large.ours.memory)/float64(max(small.ours.memory, 1)))
+			from, to := small.ours, large.ours
+			fmt.Fprintf(&text, "| %s | %s | %s | %s |\n", small.row.title, growth(from.wall, to.wall), growth(from.own, to.own), growth(from.memory, to.memory))
 		}
 	}
 	return text.String()
+}
+
+func growth[N ~int64](from, to N) string {
+	if from == 0 {
+		return ""
+	}
+	return fmt.Sprintf("%.1f times", float64(to)/float64(from))
 }

@@ -146,6 +146,9 @@ func Start(ctx context.Context, spec Spec) (*Running, error) {
 	return p, p.launch(spec.Interactive || spec.Stdin == io.Reader(os.Stdin))
 }
 
+// Pid returns the number of the process.
+func (p *Running) Pid() int { return p.cmd.Process.Pid }
+
 // Signal signals the process alone, not its children. It may be called during Wait.
 func (p *Running) Signal(signal os.Signal) error { return p.cmd.Process.Signal(signal) }
 
