@@ -64,6 +64,8 @@ else()
 endif()
 add_executable(app main.c)
 target_link_libraries(app part)
+add_custom_command(OUTPUT answer.h COMMAND app answer.h)
+add_custom_target(answer ALL DEPENDS answer.h)
 `
 
 // subject is a small project under random treatment.
@@ -83,7 +85,12 @@ func newSubject(t *testing.T, binary string, seed uint64) *subject {
 	s.write("CMakeLists.txt", subjectLists)
 	s.write("version.txt", "1")
 	s.write("version.h.in", "#define VERSION @version@\n")
-	s.write("main.c", "#include \"a.h\"\n#include <version.h>\nint one(void);\nint main(void) { return one() + A + VERSION; }\n")
+	s.write("main.c", `#include <stdio.h>
+#include "a.h"
+#include <version.h>
+int one(void);
+int main(int count, char **args) { return fprintf(fopen(args[1], "w"), "%d", one() + A + VERSION) < 0; }
+`)
 	for _, name := range []string{"last/a.h", "last/b.h", "last/sub/c.h", "b.h.in"} {
 		s.writeHeader(name)
 	}

@@ -50,6 +50,9 @@ func (b *build) renew(s *survey) bool {
 	if old == nil || old.status != succeeded || old.command != j.command || j.AlwaysRun {
 		return false
 	}
+	if slices.ContainsFunc(s.stepFacts, func(f *fact) bool { return !slices.Contains(old.facts, f) }) {
+		return false
+	}
 	renewed := *old
 	renewed.outputs = make([]*fact, len(old.outputs))
 	for i, f := range old.outputs {

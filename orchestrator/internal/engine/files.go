@@ -33,10 +33,11 @@ type files struct {
 	generation atomic.Uint32 // moves on when a search for a header might end differently
 	learned    atomic.Bool   // the snapshot on disk knows less than the nodes do
 
-	mu     sync.RWMutex
-	all    []*node
-	byPath map[string]*node
-	folded sync.Map // a folder with ".." in it, to the same folder without if there is one
+	mu         sync.RWMutex
+	all        []*node
+	byPath     map[string]*node
+	interfaces sync.Map // the fact of a shared library to the digest of its interface
+	folded     sync.Map // a folder with ".." in it, to the same folder without if there is one
 }
 
 func newFiles(env []string, cache *store.Store) *files {

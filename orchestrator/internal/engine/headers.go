@@ -29,7 +29,7 @@ type reading struct {
 
 func (s *survey) read(deps []*node) *reading {
 	b := s.build
-	r := &reading{evidence: evidence{build: b}, deps: make([]*fact, len(deps)), uncacheable: s.needs.Uncacheable, unreliable: s.unreliable}
+	r := &reading{evidence: evidence{build: b, byInterface: s.byInterface}, deps: make([]*fact, len(deps)), uncacheable: s.needs.Uncacheable, unreliable: s.unreliable}
 	r.items = make([]item, 0, len(deps)+2)
 	if s.needs.HidesPaths {
 		r.pins = pinBoth

@@ -45,6 +45,8 @@ type evidence struct {
 	build *build
 	facts []*fact
 	items []item
+	// byInterface keys the shared libraries that the build makes by what a linker reads of them.
+	byInterface bool
 }
 
 type toolUse struct {
@@ -63,7 +65,11 @@ func (e *evidence) consult(n *node) *fact {
 }
 
 func (e *evidence) keyFile(f *fact) {
-	e.items = append(e.items, item{fileRole, e.build.roots.abstract(f.node.path), f.bytes()})
+	sum := f.bytes()
+	if e.byInterface && f.node.isLinked() && f.kind.isFile() {
+		sum = e.build.files.interfaceOf(f)
+	}
+	e.items = append(e.items, item{fileRole, e.build.roots.abstract(f.node.path), sum})
 }
 
 func (e *evidence) Getenv(name string) string {
@@ -132,12 +138,15 @@ type survey struct {
 	job   *job
 	needs *inputs.Needs
 	base  digest.Digest // of the items
+	// stepFacts are those that matter to the steps around the main commands, and that the key may leave out.
+	stepFacts []*fact
 	// unreliable says why the action must run in every build; "" if it need not.
 	unreliable string
 }
 
 func (b *build) survey(j *job) (*survey, error) {
 	s := &survey{job: j, evidence: evidence{build: b, facts: make([]*fact, 0, 48+len(j.Inputs)), items: make([]item, 0, 48+len(j.Inputs))}}
+	s.byInterface = inputs.LinksByInterface(j.Action)
 	s.describeCommands()
 	if j.Kind == action.Compile && len(j.Inputs) > 0 {
 		b.files.scan(b.files.node(j.Inputs[0])) // so that it is read once, not twice
@@ -151,6 +160,7 @@ func (b *build) survey(j *job) (*survey, error) {
 		}
 	}
 	s.needs = inputs.Describe(j.Action, &s.evidence)
+	s.loaded()
 	s.base = keyOf(digest.Digest{}, s.items)
 	return s, nil
 }

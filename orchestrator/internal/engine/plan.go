@@ -29,6 +29,10 @@ type job struct {
 	tail       time.Duration // the longest path from its end to the end of the build
 }
 
+// recordRules changes when the records of actions other than compiles must hold
+// more facts than before, so that those from an earlier release are not relied on.
+const recordRules = "2"
+
 // The marks of the walk that orders the jobs.
 const (
 	unvisited = iota
@@ -169,7 +173,9 @@ func (w *walk) visit(j *job) (cycle []*job) {
 	case visiting:
 		return []*job{j}
 	}
-	j.mark, j.command = visiting, j.Digest
+	if j.mark, j.command = visiting, j.Digest; j.Kind != action.Compile {
+		j.command = digest.Strings(recordRules, string(j.Digest[:]))
+	}
 	add := func(n *node) {
 		if n.producer != nil && n.producer != j {
 			j.upstream = append(j.upstream, n.producer)
@@ -182,7 +188,7 @@ func (w *walk) visit(j *job) (cycle []*job) {
 	for _, file := range j.OrderOnly {
 		add(w.files.node(file))
 	}
-	if r := j.output.record; r != nil && w.useRecords && r.command == j.Digest {
+	if r := j.output.record; r != nil && w.useRecords && r.command == j.command {
 		for _, f := range r.facts {
 			// An absent library or header that a search passed over is no reason to make it.
 			if f.kind.isFile() && f.node.producer != nil && !slices.Contains(j.upstream[:min(read, 8)], f.node.producer) {

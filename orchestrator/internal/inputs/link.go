@@ -145,7 +145,7 @@ func (l *linker) input(file string) bool {
 	if l.isOutput(file) || !l.world.File(file) {
 		return false
 	}
-	if strings.HasSuffix(file, ".o") || strings.HasSuffix(file, ".obj") || l.seen[file] {
+	if IsObject(file) || l.seen[file] {
 		return true
 	}
 	if l.seen == nil {
