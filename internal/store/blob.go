@@ -6,8 +6,10 @@ import (
 	"io"
 	"io/fs"
 	"os"
+	"sync"
 
 	"ortbuild/internal/digest"
+	"ortbuild/internal/parallel"
 	"ortbuild/internal/quickio"
 )
 
@@ -90,10 +92,40 @@ func (s *Store) CopyOut(sum digest.Digest, path string, mode fs.FileMode) error 
 	return err
 }
 
+// largeChunk is what copyHashed takes at a time of content that has proved large.
+const largeChunk = 2 << 20
+
+var largeBuffers = sync.Pool{New: func() any { return new([largeChunk]byte) }}
+
+// copyHashed hashes and writes large content side by side, since a large output is mostly one that all else waits for.
 func copyHashed(to io.Writer, from io.Reader) (Blob, error) {
 	hash := sha256.New()
-	size, err := digest.Copy(io.MultiWriter(hash, to), from)
+	size, err := digest.Copy(io.MultiWriter(hash, to), io.LimitReader(from, largeChunk))
+	if size == largeChunk {
+		buffer := largeBuffers.Get().(*[largeChunk]byte)
+		defer largeBuffers.Put(buffer)
+		for chunk := buffer[:]; len(chunk) == largeChunk && err == nil; size += int64(len(chunk)) {
+			if chunk, err = fill(buffer[:], from); err == nil {
+				parallel.Do(func() { hash.Write(chunk) }, func() { _, err = to.Write(chunk) })
+			}
+		}
+	}
 	return Blob{digest.Digest(hash.Sum(nil)), size}, err
+}
+
+// fill reads until the buffer is full or the content ends. Unlike io.ReadFull, it
+// keeps an end apart from a reader's own report of an unexpected one.
+func fill(buffer []byte, from io.Reader) (filled []byte, err error) {
+	length := 0
+	for length < len(buffer) && err == nil {
+		var n int
+		n, err = from.Read(buffer[length:])
+		length += n
+	}
+	if err == io.EOF {
+		err = nil
+	}
+	return buffer[:length], err
 }
 
 func read(path string) ([]byte, error) {
