@@ -1,6 +1,7 @@
 package inputs
 
 import (
+	"bytes"
 	"debug/elf"
 	"math/bits"
 	"path"
@@ -37,8 +38,14 @@ func LinksByInterface(a *action.Action) bool {
 	})
 }
 
+// mold is a linker that copies the size of each function from a library to its user.
+const mold = "mold"
+
 // mayTakeBytes recognises the flags that embed a file or use its addresses, and those that could hide such a flag.
 func mayTakeBytes(arg string) bool {
+	if strings.HasPrefix(arg, "-") && strings.Contains(arg, mold) {
+		return true
+	}
 	for flag := range strings.SplitSeq(arg, ",") {
 		name, _, _ := strings.Cut(strings.TrimLeft(flag, "-"), "=")
 		if strings.HasPrefix(flag, "@") || strings.HasPrefix(flag, "-T") || strings.HasPrefix(flag, "-R") ||
@@ -59,7 +66,7 @@ func Interface(file string) (sum digest.Digest, ok bool) {
 	}
 	defer library.Close()
 	symbols, err := library.DynamicSymbols()
-	if err != nil || library.Type != elf.ET_DYN || library.Class != elf.ELFCLASS64 ||
+	if err != nil || isFromMold(library) || library.Type != elf.ET_DYN || library.Class != elf.ELFCLASS64 ||
 		library.Machine != elf.EM_X86_64 && library.Machine != elf.EM_AARCH64 {
 		return sum, false
 	}
@@ -72,6 +79,16 @@ func Interface(file string) (sum digest.Digest, ok bool) {
 	}
 	encodeSymbols(e, library, symbols)
 	return digest.Bytes(e.Data), true
+}
+
+// isFromMold catches a mold that no flag names, such as one installed as ld.
+func isFromMold(library *elf.File) bool {
+	section := library.Section(".comment")
+	if section == nil {
+		return false
+	}
+	text, err := section.Data()
+	return err != nil || bytes.Contains(text, []byte(mold))
 }
 
 // encodeTables adds the names, versions, properties and link-time warnings, and the dynamic entries that hold no address.

@@ -88,6 +88,14 @@ func TestOtherFilesHaveNoInterface(t *testing.T) {
 	if _, ok := Interface(script); ok {
 		t.Error("a linker script has an interface")
 	}
+	testenv.Need(t, "ld.mold")
+	library := filepath.Join(t.TempDir(), "libx.so")
+	if printed, err := exec.Command(testenv.Need(t, "gcc"), "-fuse-ld=mold", "-shared", "-xc", os.DevNull, "-o", library).CombinedOutput(); err != nil {
+		t.Fatalf("%v\n%s", err, printed)
+	}
+	if _, ok := Interface(library); ok {
+		t.Error("a library from mold has an interface")
+	}
 }
 
 func TestLinksThatMayTakeALibrarysBytes(t *testing.T) {
@@ -97,6 +105,7 @@ func TestLinksThatMayTakeALibrarysBytes(t *testing.T) {
 		"cc a.o -Xlinker --format=binary libx.so": false,
 		"cc a.o -Wl,--just-symbols=libx.so":       false,
 		"cc a.o @more libx.so":                    false,
+		"cc a.o -fuse-ld=mold libx.so":            false,
 		"launcher cc a.o libx.so":                 false,
 	} {
 		link := &action.Action{Kind: action.Link, Tool: &action.Tool{Path: "cc"}, Commands: []action.Command{{Args: strings.Fields(line)}}}
