@@ -20,8 +20,11 @@ import (
 	"ortbuild/orchestrator/internal/inputs"
 )
 
-// machineVariable stands for the processor, which -march=native depends on.
-const machineVariable = "$"
+// The variables that are not the environment's.
+const (
+	machineVariable = "$"  // the processor, which -march=native depends on
+	timeVariable    = "$@" // and a path: when that file was written
+)
 
 // files is one build's view of the world. A node is looked at once in an
 // epoch, and an epoch ends whenever a command may have written any file at all.
@@ -225,7 +228,25 @@ func (n *node) lastSignature() signature {
 	return n.signature
 }
 
+// interfaceOf returns a digest of what a linker reads of a shared library. It
+// is that of all the bytes for any other file, and for one that is changing.
+func (f *files) interfaceOf(library *fact) digest.Digest {
+	if known, ok := f.interfaces.Load(library); ok {
+		return known.(digest.Digest)
+	}
+	_, before := f.reobserve(library.node)
+	sum, ok := inputs.Interface(library.node.path)
+	if now, after := f.reobserve(library.node); !ok || now != library || after != before {
+		return library.bytes()
+	}
+	f.interfaces.Store(library, sum)
+	return sum
+}
+
 func (f *files) variable(name string) content {
+	if file, ok := strings.CutPrefix(name, timeVariable); ok {
+		return content{regular, stampContent(stat(file)).digest}
+	}
 	value := proc.Getenv(f.env, name[1:])
 	if name == machineVariable {
 		value = machineID()

@@ -160,7 +160,7 @@ func (b *build) survey(j *job) (*survey, error) {
 		}
 	}
 	s.needs = inputs.Describe(j.Action, &s.evidence)
-	s.loaded()
+	s.undeclared()
 	s.base = keyOf(digest.Digest{}, s.items)
 	return s, nil
 }

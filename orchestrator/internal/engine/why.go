@@ -53,6 +53,8 @@ func (b *build) reasonFor(j *job) string {
 			note(&vague, "the machine changed")
 		case name == "$PATH":
 			note(&vague, "the PATH changed")
+		case strings.HasPrefix(name, timeVariable):
+			note(&reasons, name[len(timeVariable):]+" was written again")
 		case f.node.isVariable():
 			note(&reasons, "the environment variable "+name[1:]+" changed")
 		case f.kind == folder || now.kind == folder:
