@@ -1,6 +1,7 @@
 package syntax
 
 import (
+	"errors"
 	"strings"
 
 	"ortbuild/internal/diag"
@@ -13,14 +14,37 @@ func Parse(path string, source []byte) (*File, error) {
 		return nil, err
 	}
 	s := &scanner{path: path, text: text, line: 1}
-	body, end, err := s.body(0)
+	body, err := s.file()
 	if err != nil {
-		return nil, err
-	}
-	if end.Name != "" {
-		return nil, s.errorf(end.Line, "%s() stands outside any %s() block", end.Name, openerOf(end.Name))
+		return nil, blameLineEndings(path, text, err)
 	}
 	return &File{Path: path, Body: body}, nil
+}
+
+func (s *scanner) file() ([]Statement, error) {
+	body, end, err := s.body(0)
+	if err == nil && end.Name != "" {
+		return nil, s.errorf(end.Line, "%s() stands outside any %s() block", end.Name, openerOf(end.Name))
+	}
+	return body, err
+}
+
+// blameLineEndings rewords the error of a text that parses once each CR ends a line, or that has no other line endings.
+// To CMake a CR alone is a space.
+func blameLineEndings(path, text string, err error) error {
+	problem, ok := errors.AsType[*diag.Diagnostic](err)
+	inner := strings.TrimRight(text, "\r\n")
+	if !ok || !strings.Contains(inner, "\r") {
+		return err
+	}
+	if strings.Contains(inner, "\n") {
+		mended := &scanner{path: path, text: strings.ReplaceAll(text, "\r", "\n"), line: 1}
+		if _, still := mended.file(); still != nil {
+			return err
+		}
+	}
+	return diag.Errorf(problem.Origin, "syntax error: the file has CR line endings, which do not end a line of CMake code").
+		WithHint("save it with LF or CRLF line endings")
 }
 
 func decode(path string, source []byte) (string, error) {
