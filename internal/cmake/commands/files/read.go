@@ -16,15 +16,21 @@ import (
 // openLarge opens a device, or a file that no variable could hold, which the Host
 // would read whole into memory. For any other name, and on failure, it returns nil.
 func openLarge(call *interp.Call, name string) *os.File {
-	if info, err := os.Stat(name); err != nil || info.IsDir() || info.Mode().IsRegular() && info.Size() <= interp.MaxValueSize {
-		return nil
-	}
-	if call.Host.Expose(name) != nil {
+	if !isLarge(call, name) || call.Host.Expose(name) != nil {
 		return nil
 	}
 	call.Host.Observe(name)
 	file, _ := os.Open(name) // the Host then meets the same error
 	return file
+}
+
+func isLarge(call *interp.Call, name string) bool {
+	info, exists := call.Host.Stat(name)
+	if !exists || !info.Mode.IsRegular() {
+		return exists && !info.Mode.IsDir()
+	}
+	size, err := call.Host.FileSize(name)
+	return err == nil && size > interp.MaxValueSize
 }
 
 // open returns the content of a file of any size.
