@@ -28,6 +28,7 @@ func (in *Interp) LookupCache(name string) (string, bool) {
 // SetCache is set(CACHE), with FORCE when force is set. The type INTERNAL implies
 // FORCE, except against a value from -D that has no type yet.
 func (in *Interp) SetCache(name, text, entryType, help string, force bool) {
+	name, text, entryType, help = in.Detach(name), in.Detach(text), in.Detach(entryType), in.Detach(help)
 	entry, internal := in.Project.Cache[name], entryType == "INTERNAL"
 	kept := entry != nil && !force && (!internal || entry.Type == untyped)
 	in.report(Assignment{
@@ -47,7 +48,7 @@ func (in *Interp) SetCache(name, text, entryType, help string, force bool) {
 		entry.Value, entry.Origin = text, in.Origin()
 	}
 	if entryType == "PATH" || entryType == "FILEPATH" {
-		entry.Value = in.cachedPaths(entry.Value, entry.Type == untyped)
+		entry.Value = in.Detach(in.cachedPaths(entry.Value, entry.Type == untyped))
 	}
 	entry.Type, entry.Help = entryType, help
 	if !in.Policies().IsNew(126) {
@@ -94,7 +95,7 @@ func (in *Interp) Option(name, help string, initial bool) {
 	declared := entry != nil && entry.Type != untyped
 	in.SetCache(name, text, "BOOL", help, false)
 	if declared {
-		entry.Help = help
+		entry.Help = in.Detach(help)
 		return
 	}
 	in.hideNormal(name)

@@ -10,7 +10,6 @@ import (
 
 	"ortbuild/internal/cmake/model"
 	"ortbuild/internal/cmake/syntax"
-	"ortbuild/internal/cmake/value"
 	"ortbuild/internal/diag"
 )
 
@@ -170,22 +169,27 @@ func (in *Interp) runFunction(def *definition, args []string) error {
 	in.vars.push()
 	defer in.vars.pop()
 	defer in.functionEnds.leave(in.functionEnds.enter())
-	in.bind("ARGC", strconv.Itoa(len(args)))
+	in.bindWhole("ARGC", strconv.Itoa(len(args)))
+	named := make([]held, 0, 8)
 	for i, arg := range args {
-		in.bind(argvName(i), arg)
+		h := in.hold(arg)
+		in.assign(argvName(i), h, true)
+		if i < len(def.params) {
+			named = append(named, h)
+		}
 		if err := in.checkVariables(); err != nil {
 			return err
 		}
 	}
 	for i, name := range def.params {
-		in.bind(name, args[i])
+		in.assign(name, named[i], true)
 	}
-	in.bind("ARGV", value.Join(args))
-	in.bind("ARGN", value.Join(args[len(def.params):]))
-	in.bind("CMAKE_CURRENT_FUNCTION", def.name)
-	in.bind("CMAKE_CURRENT_FUNCTION_LIST_FILE", def.statement.File)
-	in.bind("CMAKE_CURRENT_FUNCTION_LIST_DIR", path.Dir(def.statement.File))
-	in.bind("CMAKE_CURRENT_FUNCTION_LIST_LINE", strconv.Itoa(def.statement.Line))
+	in.assign("ARGV", in.holdJoined(args, ";"), true)
+	in.assign("ARGN", in.holdJoined(args[len(def.params):], ";"), true)
+	in.bindWhole("CMAKE_CURRENT_FUNCTION", def.name)
+	in.bindWhole("CMAKE_CURRENT_FUNCTION_LIST_FILE", def.statement.File)
+	in.bindWhole("CMAKE_CURRENT_FUNCTION_LIST_DIR", path.Dir(def.statement.File))
+	in.bindWhole("CMAKE_CURRENT_FUNCTION_LIST_LINE", strconv.Itoa(def.statement.Line))
 	return in.runToReturn(def.statement.Body, def.macro)
 }
 

@@ -25,8 +25,10 @@ func (in *Interp) arguments(statement *syntax.Statement, macro *macroCall) ([]st
 			return nil, err
 		}
 	}
+	kept := append(make([]string, 0, len(args)), args...)
+	clear(args) // a later command with fewer arguments would leave these in memory
 	in.scratch = args
-	return append(make([]string, 0, len(args)), args...), nil
+	return kept, nil
 }
 
 // appendArgument appends what an evaluated argument stands for. size counts the command's bytes so far.
@@ -127,7 +129,9 @@ func (in *Interp) evaluate(parts []syntax.Part, escapeQuotes bool) (string, erro
 	if err := in.CheckSize(size); err != nil {
 		return "", err
 	}
-	return strings.Join(pieces, ""), nil
+	text := strings.Join(pieces, "")
+	in.offer(whole(text))
+	return text, nil
 }
 
 func (in *Interp) reference(source syntax.Source, name string) (text string) {

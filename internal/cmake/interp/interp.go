@@ -79,7 +79,9 @@ type Interp struct {
 	ticks     uint     // counts statements, to look for an interruption now and then
 	errors    int      // reported by SendError
 
-	scratch   []string // room to expand one command's arguments
+	offered   held            // the long text that was last read or made
+	shorts    strings.Builder // the block that short texts are being copied to
+	scratch   []string        // room to expand one command's arguments
 	regexes   map[string]*regex.Regexp
 	states    map[reflect.Type]any
 	announced map[string]bool // the fallback modules that the user was told of

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"runtime"
 	"slices"
 	"strings"
 	"testing"
@@ -199,6 +200,38 @@ endforeach()`)
 	f.configure(t)
 }
 
+func TestAShortValueDoesNotKeepItsSourceInMemory(t *testing.T) {
+	for _, keep := range []string{
+		`string(SUBSTRING "${big}" 0 3 v${i})`,
+		`string(SUBSTRING "${big}" 0 1000 v${i})`,
+		`string(STRIP "a${i}${pad}" v${i})`,
+		`string(REGEX MATCH "^a[0-9]+" v${i} "${big}")`,
+		"if(big MATCHES \"^(a[0-9]+)\")\nset(v${i} ${CMAKE_MATCH_1})\nendif()",
+		`list(GET big 0 v${i})`,
+		`list(POP_FRONT big v${i})`,
+		"foreach(item IN LISTS big)\nset(v${i} ${item})\nbreak()\nendforeach()",
+		"function(f first)\nset(v${i} ${first} PARENT_SCOPE)\nendfunction()\nf(${big})",
+		"macro(m first)\nset(v${i} \"${first}\" CACHE STRING \"${first}\")\nendmacro()\nm(${big})",
+		"set(${big})\nset(a${i} short)",
+		"foreach(n RANGE 9)\nstring(LENGTH \"${big}\" n)\nmath(EXPR n ${n}*6/10)\nstring(SUBSTRING \"${big}\" 0 ${n} big)\nendforeach()\nset(v${i} \"${big}\")",
+	} {
+		f := newFixture("string(REPEAT \" \" 200000 pad)\nforeach(i RANGE 49)\nset(big \"a${i};${pad}\")\n" + keep + "\nendforeach()")
+		before := liveBytes()
+		project := f.configure(t)
+		if grown := liveBytes() - before; grown > 3<<20 {
+			t.Errorf("%q keeps %d bytes", keep, grown)
+		}
+		runtime.KeepAlive(project)
+	}
+}
+
+func liveBytes() int64 {
+	var stats runtime.MemStats
+	runtime.GC()
+	runtime.ReadMemStats(&stats)
+	return int64(stats.HeapAlloc)
+}
+
 func TestAnEndlessLoopCanBeInterrupted(t *testing.T) {
 	ctx, cancel := context.WithCancel(t.Context())
 	cancel()
@@ -233,6 +266,18 @@ func BenchmarkConfigure(b *testing.B) {
 endforeach()
 foreach(i RANGE 10000)
   list(GET l ${i} item)
+endforeach()`,
+		"sets": "foreach(i RANGE 100000)\nset(a word)\nset(b ${a})\nset(c \"${a}/${i}\")\nendforeach()",
+		"copies": `string(REPEAT "element;" 10000 l)
+foreach(i RANGE 10000)
+  set(copy "${l}")
+endforeach()`,
+		"regrowing": "foreach(i RANGE 2000)\nset(l ${l} item${i})\nset(s \"${s} item${i}\")\nendforeach()",
+		"consuming": `string(REPEAT "element;" 5000 l)
+set(s "${l}")
+foreach(i RANGE 4999)
+  list(POP_FRONT l first)
+  string(SUBSTRING "${s}" 8 -1 s)
 endforeach()`,
 		"calls": `macro(flag name)
   if(NOT DEFINED ${name}_SEEN AND "${name}" MATCHES "^(.*)_[0-9]+$")

@@ -71,17 +71,17 @@ func (in *Interp) runForeach(statement *syntax.Statement, macro *macroCall) erro
 		for i, name := range loop.variables {
 			switch {
 			case loop.columns == nil:
-				in.bind(name, strconv.Itoa(loop.start+index*loop.step))
+				in.bindWhole(name, strconv.Itoa(loop.start+index*loop.step))
 			case index < len(loop.columns[i]):
 				in.bind(name, loop.columns[i][index])
 			default:
-				in.assign(name, "", false)
+				in.assign(name, held{}, false)
 			}
 		}
 		more, err = in.iterate(statement.Body, macro)
 	}
 	for i, name := range loop.variables {
-		in.assign(name, saved[i].text, saved[i].defined)
+		in.assign(name, in.hold(saved[i].text), saved[i].defined)
 	}
 	return err
 }

@@ -2,6 +2,7 @@ package interp
 
 import (
 	"strconv"
+	"strings"
 
 	"ortbuild/internal/cmake/regex"
 )
@@ -12,6 +13,7 @@ func (in *Interp) Regex(pattern string) (*regex.Regexp, error) {
 	if re := in.regexes[pattern]; re != nil {
 		return re, nil
 	}
+	pattern = strings.Clone(pattern) // the cache outlives what it may be a piece of
 	re, err := regex.Compile(pattern)
 	if err == nil {
 		if len(in.regexes) == capacity {
@@ -50,6 +52,6 @@ func (in *Interp) SetMatch(match *regex.Match) {
 	case match.Has(0) && match.Group(0) == "":
 		in.bind("CMAKE_MATCH_COUNT", "")
 	default:
-		in.bind("CMAKE_MATCH_COUNT", strconv.Itoa(highest))
+		in.bindWhole("CMAKE_MATCH_COUNT", strconv.Itoa(highest))
 	}
 }

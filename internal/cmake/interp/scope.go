@@ -25,7 +25,7 @@ type slot struct {
 }
 
 type binding struct {
-	text    string
+	held
 	defined bool
 	depth   int
 	// room holds text with spare capacity once it has been appended to, which makes appending linear.
@@ -59,7 +59,7 @@ func (v *variables) slot(name string) *slot {
 	s := v.slots[name]
 	if s == nil {
 		s = &slot{}
-		v.slots[name] = s
+		v.slots[strings.Clone(name)] = s
 		v.size += bindingSize + len(name)
 	}
 	return s
@@ -75,23 +75,23 @@ func (v *variables) own(s *slot) {
 	}
 }
 
-func (v *variables) set(s *slot, text string, defined bool) {
+func (v *variables) set(s *slot, h held, defined bool) {
 	v.own(s)
-	v.size += len(text) - len(s.text)
-	v.largest = max(v.largest, len(text))
-	s.text, s.defined, s.room = text, defined, nil
+	v.size += len(h.text) - len(s.text)
+	v.largest = max(v.largest, len(h.text))
+	s.held, s.defined, s.room = h, defined, nil
 }
 
 // setOuter sets a variable in the scope around the innermost, which goes on seeing the old value.
-func (v *variables) setOuter(s *slot, text string, defined bool) {
+func (v *variables) setOuter(s *slot, h held, defined bool) {
 	v.own(s)
-	outer := binding{text: text, defined: defined, depth: v.depth() - 1}
+	outer := binding{held: h, defined: defined, depth: v.depth() - 1}
 	if last := &s.hidden[len(s.hidden)-1]; last.depth == outer.depth {
-		v.size += len(text) - len(last.text)
+		v.size += len(h.text) - len(last.text)
 		*last = outer
 		return
 	}
-	v.size += bindingSize + len(text)
+	v.size += bindingSize + len(h.text)
 	s.hidden = append(s.hidden, outer)
 	v.bound[outer.depth] = append(v.bound[outer.depth], s)
 }
@@ -107,7 +107,7 @@ func (v *variables) extend(s *slot, old, more string) {
 	s.room.Grow(len(more)) // doubles, where WriteString alone would add a quarter
 	s.room.WriteString(more)
 	v.size += s.room.Len() - len(s.text)
-	s.text, s.defined = s.room.String(), true
+	s.held, s.defined = held{s.room.String(), s.room.Cap()}, true
 }
 
 // at returns the binding that the scope of a depth sees.

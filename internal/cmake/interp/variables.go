@@ -18,6 +18,7 @@ func (in *Interp) Lookup(name string) (string, bool) {
 			in.notifyRead(s, name)
 		}
 		if s.defined {
+			in.offer(s.held)
 			return s.text, true
 		}
 	}
@@ -35,6 +36,7 @@ func (in *Interp) peek(name string) (string, bool) {
 // LookupNormal is Lookup without the cache.
 func (in *Interp) LookupNormal(name string) (string, bool) {
 	if s := in.vars.slots[name]; s != nil {
+		in.offer(s.held)
 		return s.text, s.defined
 	}
 	return "", false
@@ -73,25 +75,35 @@ func (in *Interp) List(name string) []string { return value.Split(in.Get(name)) 
 func (in *Interp) Truthy(name string) bool { return !value.IsOff(in.Get(name)) }
 
 // Set sets a normal variable in the current scope.
-func (in *Interp) Set(name, text string) {
-	in.bind(name, text)
-	in.report(Assignment{Name: name, Value: text})
+func (in *Interp) Set(name, text string) { in.set(name, in.hold(text)) }
+
+// SetJoined is Set for pieces with glue between them.
+func (in *Interp) SetJoined(name string, pieces []string, glue string) {
+	in.set(name, in.holdJoined(pieces, glue))
+}
+
+func (in *Interp) set(name string, h held) {
+	in.assign(name, h, true)
+	in.report(Assignment{Name: name, Value: h.text})
 }
 
 // Unset removes a normal variable from the current scope.
 func (in *Interp) Unset(name string) {
-	in.assign(name, "", false)
+	in.assign(name, held{}, false)
 	in.report(Assignment{Name: name, Unset: true})
 }
 
 // bind is Set for what the interpreter itself defines, which Config.Watch is spared.
-func (in *Interp) bind(name, text string) { in.assign(name, text, true) }
+func (in *Interp) bind(name, text string) { in.assign(name, in.hold(text), true) }
 
-func (in *Interp) assign(name, text string, defined bool) {
+// bindWhole is bind for a text that needs no detaching.
+func (in *Interp) bindWhole(name, text string) { in.assign(name, whole(text), true) }
+
+func (in *Interp) assign(name string, h held, defined bool) {
 	s := in.vars.slot(name)
-	in.vars.set(s, text, defined)
+	in.vars.set(s, h, defined)
 	if s.watchers != nil {
-		in.notifyChange(s, text, defined)
+		in.notifyChange(s, h.text, defined)
 	}
 }
 
@@ -133,9 +145,9 @@ func (in *Interp) assignParent(name, text string, defined bool) {
 		in.AuthorWarnf("%s cannot be set in the parent scope, because this is the top scope", name)
 		return
 	}
-	s := in.vars.slot(name)
-	in.vars.setOuter(s, text, defined)
-	in.report(Assignment{Name: name, Value: text, Unset: !defined})
+	s, h := in.vars.slot(name), in.hold(text)
+	in.vars.setOuter(s, h, defined)
+	in.report(Assignment{Name: name, Value: h.text, Unset: !defined})
 	if s.watchers != nil {
 		in.notifyChange(s, text, true)
 	}

@@ -69,6 +69,7 @@ func view(call *interp.Call, name string) (elements []string, defined bool) {
 	list, defined := call.Lookup(name)
 	last, keepEmpty := interp.State[lastRead](call.Interp), call.Policies().IsNew(7)
 	if last.list != list || last.keepEmpty != keepEmpty {
+		clear(last.elements) // those beyond the new list's end would keep the old one in memory
 		*last = lastRead{list, keepEmpty, value.AppendSplit(last.elements[:0], list, keepEmpty)}
 	}
 	return last.elements, defined
@@ -80,7 +81,7 @@ func editing(edit func(call *interp.Call, elements, args []string) ([]string, er
 		elements, defined := elementsOf(call, args[0])
 		elements, err := edit(call, elements, args[1:])
 		if defined && err == nil {
-			call.Set(args[0], value.Join(elements))
+			call.SetJoined(args[0], elements, ";")
 		}
 		return err
 	}
@@ -132,7 +133,7 @@ func join(call *interp.Call, name string, pieces []string, glue string) error {
 	if err := call.CheckSize(size); err != nil {
 		return err
 	}
-	call.Set(name, strings.Join(pieces, glue))
+	call.SetJoined(name, pieces, glue)
 	return nil
 }
 

@@ -45,7 +45,7 @@ func setOrCache(call *interp.Call, name string, values []string) error {
 		return usage(call, "<variable> <value>... CACHE <type> <help> [FORCE]")
 	}
 	if !cache {
-		call.Set(name, value.Join(values))
+		call.SetJoined(name, values, ";")
 		return nil
 	}
 	entryType := values[at+1]

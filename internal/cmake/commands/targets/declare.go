@@ -226,7 +226,7 @@ func addDependency(in *interp.Interp, target *model.Target, name string) {
 // entry returns a piece of a property that the running command contributes.
 func entry(in *interp.Interp, text string) model.Entry {
 	in.CountProperty(text)
-	return model.Entry{Text: text, Origin: in.Origin()}
+	return model.Entry{Text: in.Detach(text), Origin: in.Origin()}
 }
 
 func joinNonEmpty(items []string) string {

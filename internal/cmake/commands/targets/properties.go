@@ -88,6 +88,9 @@ func applyEdits(in *interp.Interp, scope string, words []string, changes []edit)
 	if err != nil {
 		return err
 	}
+	for i, change := range changes {
+		changes[i].name, changes[i].text = in.Detach(change.name), in.Detach(change.text)
+	}
 	for _, h := range holders {
 		for _, change := range changes {
 			if err := h.set(in, change); err != nil {
