@@ -8,12 +8,12 @@ import (
 	"io"
 	"math"
 	"os"
-	"path"
 	"path/filepath"
 	"strconv"
 	"strings"
 
 	"ortbuild/fetch/internal/transfer"
+	"ortbuild/internal/cmake/cmpath"
 	"ortbuild/internal/source"
 	"ortbuild/internal/store"
 )
@@ -40,10 +40,7 @@ func fileKey(spec source.Spec) string {
 	return key("hash", spec.Hash.String(), baseName(spec.Location()))
 }
 
-func baseName(address string) string {
-	address, _, _ = strings.Cut(address, "?")
-	return path.Base(filepath.ToSlash(address))
-}
+func baseName(address string) string { return cmpath.URLName(filepath.ToSlash(address)) }
 
 // knownSum returns the SHA-256 that a remote spec stood for when it was last fetched, or "".
 func (f *Fetcher) knownSum(spec source.Spec) (sum string) {

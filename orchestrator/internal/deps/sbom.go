@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"ortbuild/internal/cmake/cmpath"
 	"ortbuild/internal/cmake/interp"
 	"ortbuild/internal/digest"
 	"ortbuild/internal/report"
@@ -123,6 +124,5 @@ func packageURL(name, version, qualifier, address string) string {
 
 // versionIn returns the commit or version number in an archive's name, or "".
 func versionIn(address string) string {
-	address, _, _ = strings.Cut(address, "?")
-	return regexp.MustCompile(`[0-9a-f]{40}|v?\d+(\.\d+)+\b`).FindString(path.Base(address))
+	return regexp.MustCompile(`[0-9a-f]{40}|v?\d+(\.\d+)+\b`).FindString(cmpath.URLName(address))
 }

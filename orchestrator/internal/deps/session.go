@@ -14,6 +14,7 @@ import (
 	"strings"
 
 	"ortbuild/fetch"
+	"ortbuild/internal/cmake/cmpath"
 	"ortbuild/internal/cmake/interp"
 	"ortbuild/internal/cmake/model"
 	"ortbuild/internal/diag"
@@ -242,7 +243,7 @@ func (s *Session) Inputs(dep *interp.Dependency) []string {
 // Download brings a file for file(DOWNLOAD).
 func (s *Session) Download(from source.Spec, origin *diag.Origin) (string, error) {
 	address, _, _ := strings.Cut(from.Location(), "?")
-	name := filepath.Base(address)
+	name := cmpath.URLName(filepath.ToSlash(address))
 	entry := &Entry{Name: name}
 	if local, isLocal := source.LocalPath(address); isLocal {
 		if err := s.Host.Expose(local); err != nil {

@@ -12,6 +12,7 @@ import (
 	"strings"
 	"time"
 
+	"ortbuild/internal/cmake/cmpath"
 	"ortbuild/internal/cmake/interp"
 	"ortbuild/internal/cmake/value"
 	"ortbuild/internal/proc"
@@ -75,9 +76,8 @@ func readURLs(in *interp.Interp, o options) (spec source.Spec, err error) {
 }
 
 func downloadName(o options) string {
-	address, _, _ := strings.Cut(o.first("URL"), "?")
-	address, _, _ = strings.Cut(address, "#")
-	return cmp.Or(o.first("DOWNLOAD_NAME"), path.Base(address))
+	address, _, _ := strings.Cut(o.first("URL"), "#")
+	return cmp.Or(o.first("DOWNLOAD_NAME"), cmpath.URLName(address))
 }
 
 // preferSupplied returns spec with an archive that someone placed in the download folder as its first source.
