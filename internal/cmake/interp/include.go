@@ -98,7 +98,6 @@ func (in *Interp) inListFile(name string, scope *model.Policies, body func() err
 		return err
 	}
 	defer in.fileEnds.leave(in.fileEnds.enter())
-	parent, _ := in.peek("CMAKE_PARENT_LIST_FILE")
 	current, _ := in.peek("CMAKE_CURRENT_LIST_FILE")
 	in.bind("CMAKE_PARENT_LIST_FILE", current)
 	in.setListFile(name)
@@ -108,7 +107,7 @@ func (in *Interp) inListFile(name string, scope *model.Policies, body func() err
 	err := in.leavePolicies(mark, body())
 
 	in.listFiles = in.listFiles[:len(in.listFiles)-1]
-	in.bind("CMAKE_PARENT_LIST_FILE", parent)
+	in.bind("CMAKE_PARENT_LIST_FILE", current) // as in CMake, it does not get its old value back
 	in.setListFile(current)
 	in.calls--
 	return err

@@ -44,6 +44,15 @@ func (t Transformer) Apply(elements, args []string) error {
 	return nil
 }
 
+// CheckAction returns an error unless args start with an action and its arguments.
+func CheckAction(args []string) error {
+	if args[0] == "REPLACE" && len(args) > 2 {
+		return nil // its expression is not compiled until there is a list
+	}
+	_, _, err := Transformer{}.action(args[0], args[1:])
+	return err
+}
+
 func (t Transformer) action(name string, args []string) (change action, rest []string, err error) {
 	var (
 		plain func(string) string

@@ -274,7 +274,8 @@ func listTransform(call *interp.Call, args []string) error {
 	}
 	elements, defined := elementsOf(call, list)
 	if !defined {
-		return store(call, result, "")
+		call.Set(result, "")
+		return lists.CheckAction(args)
 	}
 	transformer := lists.Transformer{Compile: call.Regex, StripGenex: genex.Strip, Limit: interp.MaxValueSize}
 	if err := transformer.Apply(elements, args); err != nil {

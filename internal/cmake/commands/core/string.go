@@ -2,6 +2,7 @@ package core
 
 import (
 	"encoding/hex"
+	"errors"
 	"fmt"
 	"slices"
 	"strconv"
@@ -65,6 +66,8 @@ func hashText(algorithm, text string) string { return hex.EncodeToString(hashByt
 
 func stringFind(call *interp.Call, args []string) error {
 	switch {
+	case len(args) == 3 && args[2] == "REVERSE":
+		return errors.New("REVERSE stands where the variable belongs; quote a string that may be empty")
 	case len(args) == 3:
 		return setInt(call, args[2], strings.Index(args[0], args[1]))
 	case args[3] != "REVERSE":

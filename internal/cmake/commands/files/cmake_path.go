@@ -16,17 +16,17 @@ import (
 func pathForms() form.Table {
 	const output = " [OUTPUT_VARIABLE <variable>]"
 	forms := form.Table{
-		"GET":               form.Of(3, 4, "<path-var> <component> [LAST_ONLY] <variable>", pathGet),
+		"GET":               form.Of(3, form.Many, "<path-var> <component> [LAST_ONLY] <variable>", pathGet),
 		"SET":               form.Of(2, 3, "<path-var> [NORMALIZE] <input>", pathSet),
 		"APPEND":            form.Of(1, form.Many, "<path-var> <input>..."+output, pathEdit),
 		"APPEND_STRING":     form.Of(1, form.Many, "<path-var> <input>..."+output, pathEdit),
 		"REMOVE_FILENAME":   form.Of(1, 3, "<path-var>"+output, pathEdit),
 		"REPLACE_FILENAME":  form.Of(1, 4, "<path-var> <input>"+output, pathEdit),
-		"REMOVE_EXTENSION":  form.Of(1, 4, "<path-var> [LAST_ONLY]"+output, pathEdit),
-		"REPLACE_EXTENSION": form.Of(1, 5, "<path-var> [LAST_ONLY] <input>"+output, pathEdit),
+		"REMOVE_EXTENSION":  form.Of(1, form.Many, "<path-var> [LAST_ONLY]"+output, pathEdit),
+		"REPLACE_EXTENSION": form.Of(1, form.Many, "<path-var> [LAST_ONLY] <input>"+output, pathEdit),
 		"NORMAL_PATH":       form.Of(1, 3, "<path-var>"+output, pathEdit),
 		"RELATIVE_PATH":     form.Of(1, 5, "<path-var> [BASE_DIRECTORY <input>]"+output, pathEdit),
-		"ABSOLUTE_PATH":     form.Of(1, 6, "<path-var> [BASE_DIRECTORY <input>] [NORMALIZE]"+output, pathEdit),
+		"ABSOLUTE_PATH":     form.Of(1, form.Many, "<path-var> [BASE_DIRECTORY <input>] [NORMALIZE]"+output, pathEdit),
 		"NATIVE_PATH":       form.Of(2, 3, "<path-var> [NORMALIZE] <variable>", pathQuery),
 		"HASH":              form.Of(2, 2, "<path-var> <variable>", pathQuery),
 		"IS_ABSOLUTE":       form.Of(2, 2, "<path-var> <variable>", pathQuery),
@@ -128,6 +128,9 @@ func pathEdit(call *interp.Call, args []string) error {
 	options := keywords.Parse(args[1:])
 	if len(options.Rest) > inputs {
 		return failure(call, "has unexpected arguments: %s", strings.Join(options.Rest, " "))
+	}
+	if err := needValues(call, options, keywords.Single); err != nil {
+		return err
 	}
 	name, err := inputPath(call, args[0])
 	if err != nil && subcommand != "APPEND" {

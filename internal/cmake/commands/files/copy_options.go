@@ -42,9 +42,11 @@ func parseCopy(call *interp.Call, args []string, installing bool) (*copyOptions,
 		takesOperand := slices.Contains([]string{"DESTINATION", "FILES_FROM_DIR", "PATTERN", "REGEX"}, word) ||
 			installing && (word == "TYPE" || word == "RENAME")
 		if takesOperand {
-			if i++; i == len(args) {
-				return nil, failure(call, "needs a value after %s", word)
+			if i+1 == len(args) || isCopyKeyword(args[i+1], installing) { // its value was an empty variable
+				listing, mode = false, nil
+				continue
 			}
+			i++
 			operand = args[i]
 		}
 		wasListing, oldMode := listing, mode
@@ -102,6 +104,15 @@ func parseCopy(call *interp.Call, args []string, installing bool) (*copyOptions,
 		}
 	}
 	return o, o.check(call)
+}
+
+func isCopyKeyword(word string, installing bool) bool {
+	keywords := `DESTINATION FILES_FROM_DIR PATTERN REGEX EXCLUDE PERMISSIONS FILE_PERMISSIONS DIRECTORY_PERMISSIONS
+		USE_SOURCE_PERMISSIONS NO_SOURCE_PERMISSIONS FOLLOW_SYMLINK_CHAIN FILES_MATCHING`
+	if installing {
+		keywords += " FILES TYPE RENAME OPTIONAL DIR_PERMISSIONS MESSAGE_ALWAYS MESSAGE_LAZY MESSAGE_NEVER"
+	}
+	return slices.Contains(strings.Fields(keywords), word)
 }
 
 func (o *copyOptions) check(call *interp.Call) error {

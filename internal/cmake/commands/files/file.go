@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -82,18 +83,32 @@ func unknown(call *interp.Call, what, word string, known []string) error {
 	return problem
 }
 
-// parse is Keywords.Parse for a command that takes nothing else, and whose single keywords need their values.
-func parse(call *interp.Call, keywords interp.Keywords, args []string) (interp.Parsed, error) {
+// parseLoosely is Keywords.Parse for a command that takes nothing else.
+func parseLoosely(call *interp.Call, keywords interp.Keywords, args []string) (interp.Parsed, error) {
 	parsed := keywords.Parse(args)
 	if len(parsed.Rest) > 0 {
 		return parsed, unknown(call, "option", parsed.Rest[0], strings.Fields(keywords.Flags+" "+keywords.Single+" "+keywords.Multi))
 	}
-	for keyword := range strings.FieldsSeq(keywords.Single) {
-		if parsed.Has(keyword) && len(parsed.Values(keyword)) == 0 {
-			return parsed, failure(call, "needs a value after %s", keyword)
+	return parsed, nil
+}
+
+// parse is parseLoosely for a command whose single keywords need their values.
+func parse(call *interp.Call, keywords interp.Keywords, args []string) (interp.Parsed, error) {
+	parsed, err := parseLoosely(call, keywords, args)
+	if err != nil {
+		return parsed, err
+	}
+	return parsed, needValues(call, parsed, keywords.Single)
+}
+
+// needValues returns an error if one of the keywords, which spaces divide, was given without a value.
+func needValues(call *interp.Call, parsed interp.Parsed, keywords string) error {
+	for keyword := range strings.FieldsSeq(keywords) {
+		if slices.ContainsFunc(parsed.Groups(keyword), func(values []string) bool { return len(values) == 0 }) {
+			return failure(call, "needs a value after %s", keyword).WithHint("quote a variable that may be empty")
 		}
 	}
-	return parsed, nil
+	return nil
 }
 
 // number returns the value of a keyword that takes a count, or otherwise if it is not given.

@@ -1,6 +1,7 @@
 package files
 
 import (
+	"path"
 	"path/filepath"
 	"runtime"
 	"strings"
@@ -116,11 +117,11 @@ func getFilenameComponent(call *interp.Call) error {
 		result = file[:last]
 	case "ABSOLUTE", "REALPATH":
 		base := call.Dir().SourceDir
-		if options.Value("BASE_DIR") != "" {
-			base = inWorkDir(call, options.Value("BASE_DIR"))
+		if len(options.Values("BASE_DIR")) > 0 {
+			base = options.Value("BASE_DIR")
 		}
-		if result = cmpath.Collapse(expandTilde(call, name), base); component == "REALPATH" {
-			result = call.Host.RealPath(result)
+		if result = against(expandTilde(call, name), base); component == "REALPATH" {
+			result = resolved(call, result)
 		}
 	case "PROGRAM":
 		var arguments string
@@ -133,6 +134,29 @@ func getFilenameComponent(call *interp.Call) error {
 	}
 	set(variable, result)
 	return nil
+}
+
+// against is cmpath.Collapse for a base that may be relative, as the result then is too.
+func against(name, base string) string {
+	if name = strings.ReplaceAll(name, `\`, "/"); cmpath.IsFull(name) || cmpath.IsFull(base) {
+		return cmpath.Collapse(name, cmpath.Generic(base))
+	}
+	if name = path.Join(cmpath.Generic(base), name); name != "." {
+		return name
+	}
+	return ""
+}
+
+// resolved follows the links in a path. A relative one that leads nowhere stays as it is.
+func resolved(call *interp.Call, name string) string {
+	if cmpath.IsFull(name) {
+		return call.Host.RealPath(name)
+	}
+	full := cmpath.Collapse(name, call.Host.WorkDir())
+	if _, exists := call.Host.Stat(full); !exists {
+		return name
+	}
+	return call.Host.RealPath(full)
 }
 
 func indexOrEnd(file string, find func(string, byte) int) int {

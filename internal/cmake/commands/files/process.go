@@ -78,13 +78,17 @@ func (s *stream) deliver(call *interp.Call, dir string) error {
 }
 
 func executeProcess(call *interp.Call) error {
-	options := interp.Keywords{
+	keywords := interp.Keywords{
 		Flags: `OUTPUT_QUIET ERROR_QUIET OUTPUT_STRIP_TRAILING_WHITESPACE ERROR_STRIP_TRAILING_WHITESPACE
 			ECHO_OUTPUT_VARIABLE ECHO_ERROR_VARIABLE`,
 		Single: `WORKING_DIRECTORY TIMEOUT RESULT_VARIABLE RESULTS_VARIABLE OUTPUT_VARIABLE ERROR_VARIABLE
 			INPUT_FILE OUTPUT_FILE ERROR_FILE COMMAND_ECHO ENCODING COMMAND_ERROR_IS_FATAL`,
 		Multi: "COMMAND",
-	}.Parse(call.Args)
+	}
+	options := keywords.Parse(call.Args)
+	if err := needValues(call, options, keywords.Single); err != nil {
+		return err
+	}
 	commands := options.Groups("COMMAND")
 	timeout, err := checkProcessOptions(call, options)
 	if err != nil {

@@ -63,16 +63,21 @@ func readFrom(call *interp.Call, name string, offset, enough int64) ([]byte, err
 
 func read(call *interp.Call, args []string) error {
 	options := interp.Keywords{Flags: "HEX", Single: "OFFSET LIMIT"}.Parse(args[2:])
-	offset, _ := value.LeadingInt(options.Value("OFFSET"))
+	offset, _ := wholeNumber(options.Value("OFFSET"))
 	limit := interp.MaxValueSize + 1
-	if given, _ := value.LeadingInt(options.Value("LIMIT")); options.Value("LIMIT") != "" && given >= 0 {
+	if given, ok := wholeNumber(options.Value("LIMIT")); ok && given >= 0 {
 		limit = int(min(given, int64(limit)))
 	}
 	enough := int64(limit)
 	if !options.Has("HEX") {
 		enough *= 2 // at worst, every other byte is a CR
 	}
-	data, err := readFrom(call, inSource(call, args[0]), max(offset, 0), min(enough, interp.MaxValueSize+1))
+	name := inSource(call, args[0])
+	if isFolder(call, name) { // which reads as empty
+		call.Set(args[1], "")
+		return nil
+	}
+	data, err := readFrom(call, name, max(offset, 0), min(enough, interp.MaxValueSize+1))
 	if err != nil {
 		return err
 	}
@@ -98,6 +103,12 @@ func read(call *interp.Call, args []string) error {
 	}
 	call.Set(args[1], text.String())
 	return nil
+}
+
+// wholeNumber reads an integer with nothing after it. file(READ) overlooks any other value.
+func wholeNumber(text string) (number int64, ok bool) {
+	number, err := strconv.ParseInt(strings.TrimLeft(text, value.Space), 10, 64)
+	return number, err == nil
 }
 
 func cutNewline(line []byte) (body []byte, ended bool) {

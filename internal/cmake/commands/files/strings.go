@@ -13,6 +13,7 @@ import (
 
 	"ortbuild/internal/cmake/interp"
 	"ortbuild/internal/cmake/regex"
+	"ortbuild/internal/cmake/value"
 )
 
 // encoding says how file(STRINGS) finds the characters of a file.
@@ -45,10 +46,8 @@ type stringScanner struct {
 }
 
 func readStrings(call *interp.Call, args []string) error {
-	if last := len(args) - 1; last >= 2 && args[last] == "REGEX" && args[last-1] != "REGEX" {
-		args = args[:last] // its pattern was an empty variable, and so everything matches
-	}
-	options, err := parse(call, interp.Keywords{
+	// A keyword whose value was an empty variable counts for nothing.
+	options, err := parseLoosely(call, interp.Keywords{
 		Flags:  "NEWLINE_CONSUME NO_HEX_CONVERSION",
 		Single: "LENGTH_MAXIMUM LENGTH_MINIMUM LIMIT_COUNT LIMIT_INPUT LIMIT_OUTPUT REGEX ENCODING",
 	}, args[2:])
@@ -57,20 +56,24 @@ func readStrings(call *interp.Call, args []string) error {
 	}
 	s := stringScanner{keepNewlines: options.Has("NEWLINE_CONSUME")}
 	var problems [5]error
-	s.minLength, problems[0] = number(call, options, "LENGTH_MINIMUM", 0)
-	s.maxLength, problems[1] = number(call, options, "LENGTH_MAXIMUM", 0)
-	s.maxCount, problems[2] = number(call, options, "LIMIT_COUNT", 0)
-	s.maxInput, problems[3] = number(call, options, "LIMIT_INPUT", math.MaxInt)
-	s.maxOutput, problems[4] = number(call, options, "LIMIT_OUTPUT", math.MaxInt)
+	s.minLength, problems[0] = scanLimit(call, options, "LENGTH_MINIMUM", 0)
+	s.maxLength, problems[1] = scanLimit(call, options, "LENGTH_MAXIMUM", 0)
+	s.maxCount, problems[2] = scanLimit(call, options, "LIMIT_COUNT", 0)
+	s.maxInput, problems[3] = scanLimit(call, options, "LIMIT_INPUT", math.MaxInt)
+	s.maxOutput, problems[4] = scanLimit(call, options, "LIMIT_OUTPUT", math.MaxInt)
 	if err := errors.Join(problems[:]...); err != nil {
 		return err
 	}
-	if options.Has("REGEX") {
+	if options.Value("REGEX") != "" {
 		if s.pattern, err = call.Regex(options.Value("REGEX")); err != nil {
 			return err
 		}
 	}
 	name := inSource(call, args[0])
+	if isFolder(call, name) { // which reads as empty
+		call.Set(args[1], "")
+		return nil
+	}
 	content, err := open(call, name)
 	if err != nil {
 		return err
@@ -88,24 +91,45 @@ func readStrings(call *interp.Call, args []string) error {
 	for _, known := range encodings() {
 		start, _ := input.Peek(len(known.mark)) // scan meets any error again
 		marked := string(start) == known.mark
-		if known.name == options.Value("ENCODING") || marked && !options.Has("ENCODING") {
+		if known.name == options.Value("ENCODING") || marked && len(options.Values("ENCODING")) == 0 {
 			if code = known; marked {
 				_, _ = input.Discard(len(start))
 			}
 			break
 		}
 	}
-	if options.Has("ENCODING") && code.name == "" {
+	if len(options.Values("ENCODING")) > 0 && code.name == "" {
 		return unknown(call, "encoding", options.Value("ENCODING"), []string{"UTF-8", "UTF-16LE", "UTF-32LE"})
 	}
 	if err := s.scan(call, io.LimitReader(input, int64(s.maxInput)), code); err != nil {
 		return err
 	}
-	if s.pattern != nil && call.Policies().IsNew(159) {
+	if s.pattern == nil && s.count > 0 {
+		s.lastMatch = emptyMatch(call)
+	}
+	if s.lastMatch.Has(0) && call.Policies().IsNew(159) {
 		call.SetMatch(&s.lastMatch)
 	}
 	call.Set(args[1], s.found.String())
 	return nil
+}
+
+// emptyMatch is how a string matches when there is no REGEX.
+func emptyMatch(call *interp.Call) regex.Match {
+	pattern, _ := call.Regex("") // neither this nor the search can fail
+	match, _ := pattern.Search("")
+	return match
+}
+
+// scanLimit returns the number that a keyword's value starts with, or otherwise if there is no value.
+func scanLimit(call *interp.Call, options interp.Parsed, keyword string, otherwise int) (int, error) {
+	if len(options.Values(keyword)) == 0 {
+		return otherwise, nil
+	}
+	if n, ok := value.LeadingInt(options.Value(keyword)); ok && n >= 0 {
+		return int(min(n, math.MaxInt)), nil
+	}
+	return number(call, options, keyword, otherwise)
 }
 
 // scan reads input a piece at a time, until it ends or the scanner is full.

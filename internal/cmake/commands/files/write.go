@@ -53,7 +53,7 @@ func touch(call *interp.Call, args []string) error {
 func makeDirectory(call *interp.Call, args []string) error {
 	variable := ""
 	if at := slices.Index(args, "RESULT"); at >= 0 {
-		options, err := parse(call, interp.Keywords{Single: "RESULT"}, args[at:])
+		options, err := parseLoosely(call, interp.Keywords{Single: "RESULT"}, args[at:])
 		if err != nil {
 			return err
 		}
@@ -91,7 +91,7 @@ func remove(call *interp.Call, args []string) error {
 }
 
 func rename(call *interp.Call, args []string) error {
-	options, err := parse(call, interp.Keywords{Flags: "NO_REPLACE", Single: "RESULT"}, args[2:])
+	options, err := parseLoosely(call, interp.Keywords{Flags: "NO_REPLACE", Single: "RESULT"}, args[2:])
 	if err != nil {
 		return err
 	}
@@ -105,7 +105,7 @@ func rename(call *interp.Call, args []string) error {
 }
 
 func copyFile(call *interp.Call, args []string) error {
-	options, err := parse(call, interp.Keywords{Flags: "ONLY_IF_DIFFERENT INPUT_MAY_BE_RECENT", Single: "RESULT"}, args[2:])
+	options, err := parseLoosely(call, interp.Keywords{Flags: "ONLY_IF_DIFFERENT INPUT_MAY_BE_RECENT", Single: "RESULT"}, args[2:])
 	if err != nil {
 		return err
 	}
@@ -128,7 +128,7 @@ func copyOne(call *interp.Call, from, to string) error {
 var errNoSuchFile = errors.New("no such file or directory")
 
 func createLink(call *interp.Call, args []string) error {
-	options, err := parse(call, interp.Keywords{Flags: "COPY_ON_ERROR SYMBOLIC", Single: "RESULT"}, args[2:])
+	options, err := parseLoosely(call, interp.Keywords{Flags: "COPY_ON_ERROR SYMBOLIC", Single: "RESULT"}, args[2:])
 	if err != nil {
 		return err
 	}

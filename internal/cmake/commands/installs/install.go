@@ -205,9 +205,10 @@ func splitMatchRules(args []string) (general, rules []string) {
 	inRule := false
 	for i := 0; i < len(args); i++ {
 		switch arg := args[i]; {
-		case (arg == "PATTERN" || arg == "REGEX") && i+1 < len(args):
+		case opensRule(arg) && i+1 < len(args) && !opensRule(args[i+1]):
 			rules, inRule = append(rules, arg, args[i+1]), true
 			i++
+		case opensRule(arg): // its value was an empty variable
 		case inRule && (arg == "EXCLUDE" || arg == "PERMISSIONS" || isPermission(arg)):
 			rules = append(rules, arg)
 		default:
@@ -216,6 +217,8 @@ func splitMatchRules(args []string) (general, rules []string) {
 	}
 	return general, rules
 }
+
+func opensRule(word string) bool { return word == "PATTERN" || word == "REGEX" }
 
 func isPermission(word string) bool {
 	who, what, _ := strings.Cut(word, "_")

@@ -27,6 +27,7 @@ type itemSearch struct {
 	places
 	kind    itemKind
 	result  string
+	doc     string
 	names   []string
 	guesses []string
 	folders []string
@@ -69,12 +70,8 @@ func (kind itemKind) command(call *interp.Call) error {
 }
 
 func (kind itemKind) parse(call *interp.Call) (*itemSearch, error) {
-	args := interp.Keywords{
-		Flags:  placeFlags + " NAMES_PER_DIR NO_CACHE REQUIRED NO_SYSTEM_PATH",
-		Single: "DOC VALIDATOR REGISTRY_VIEW",
-		Multi:  "NAMES HINTS PATHS PATH_SUFFIXES",
-	}.Parse(call.Args[1:])
-	s := &itemSearch{places: places{call.Interp, args}, kind: kind, result: call.Args[0]}
+	args, doc := sortItemArguments(call.Args[1:])
+	s := &itemSearch{places: places{call.Interp, args}, kind: kind, result: call.Args[0], doc: doc}
 	s.names, s.guesses = slices.Concat(args.Rest, args.Values("NAMES")), args.Values("PATHS")
 	long := []string{"NAMES", "HINTS", "PATHS", "PATH_SUFFIXES", "NAMES_PER_DIR", "REQUIRED", "VALIDATOR", "REGISTRY_VIEW"}
 	if len(s.names) > 1 && !slices.ContainsFunc(long, args.Has) {
@@ -84,6 +81,34 @@ func (kind itemKind) parse(call *interp.Call) (*itemSearch, error) {
 		return nil, call.Errorf("the VALIDATOR %q is not a function", args.Value("VALIDATOR"))
 	}
 	return s, nil
+}
+
+// sortItemArguments differs from Keywords.Parse in that NO_CACHE and the keywords with one value may
+// stand in the middle of a list, and that the words after any other flag count for nothing.
+func sortItemArguments(words []string) (args interp.Parsed, doc string) {
+	keywords := interp.Keywords{
+		Flags:  placeFlags + " NAMES_PER_DIR NO_CACHE REQUIRED NO_SYSTEM_PATH",
+		Single: "VALIDATOR REGISTRY_VIEW",
+		Multi:  "NAMES HINTS PATHS PATH_SUFFIXES",
+	}
+	flags, openers := strings.Fields(keywords.Flags), strings.Fields(keywords.Multi)
+	var lists, options []string
+	for i, listing := 0, true; i < len(words); i++ {
+		switch word := words[i]; {
+		case word == "DOC":
+			if i++; i < len(words) {
+				doc = words[i]
+			}
+		case word == "VALIDATOR" || word == "REGISTRY_VIEW":
+			options = append(options, words[i:min(i+2, len(words))]...)
+			i++
+		case slices.Contains(flags, word):
+			options, listing = append(options, word), listing && word == "NO_CACHE"
+		case listing || slices.Contains(openers, word):
+			lists, listing = append(lists, word), true
+		}
+	}
+	return keywords.Parse(append(lists, options...)), doc
 }
 
 // searchFolders returns the folders to look in that exist, in order.
@@ -192,7 +217,7 @@ func (s *itemSearch) keep(known string) {
 	}
 }
 
-func (s *itemSearch) help() string { return cmp.Or(s.args.Value("DOC"), s.kind.help) }
+func (s *itemSearch) help() string { return cmp.Or(s.doc, s.kind.help) }
 
 func (s *itemSearch) store(found string) {
 	if s.args.Has("NO_CACHE") {

@@ -81,6 +81,11 @@ func addCustomCommand(call *interp.Call) error {
 	if (args.Has("SOURCE") || args.Has("OUTPUTS")) && call.Policies().IsNew(50) {
 		return call.Errorf("the SOURCE signatures of add_custom_command are no longer supported (policy CMP0050)")
 	}
+	comment := slices.DeleteFunc(args.Values("COMMENT"), func(text string) bool { return text == "" })
+	if len(comment) > 1 && call.Policies().IsNew(175) {
+		return call.Errorf("add_custom_command takes one COMMENT, but %q follows it (policy CMP0175)", comment[1]).
+			WithHint("quote the comment, or check the spelling of the keyword after it")
+	}
 	command, err := newCustomCommand(call, args)
 	if err != nil {
 		return err
@@ -90,6 +95,8 @@ func addCustomCommand(call *interp.Call) error {
 		return call.Errorf("add_custom_command takes an OUTPUT or a TARGET, not both")
 	case hasTarget:
 		return attachToTarget(call, args, command)
+	case len(command.Outputs) == 0 && len(args.Values("OUTPUT")) > 0:
+		return nil // nothing can ask for an output with an empty name
 	case len(command.Outputs) == 0:
 		return call.Errorf("add_custom_command needs an OUTPUT or a TARGET")
 	case args.Has("APPEND"):
@@ -132,6 +139,8 @@ func attachToTarget(call *interp.Call, args interp.Parsed, command *model.Custom
 		target.PreBuild = append(target.PreBuild, command)
 	case args.Has("PRE_LINK"):
 		target.PreLink = append(target.PreLink, command)
+	case !args.Has("POST_BUILD") && call.Policies().IsNew(175):
+		return call.Errorf("add_custom_command(TARGET) needs PRE_BUILD, PRE_LINK or POST_BUILD (policy CMP0175)")
 	default:
 		target.PostBuild = append(target.PostBuild, command)
 	}
@@ -153,7 +162,11 @@ func addCustomTarget(call *interp.Call) error {
 	if all {
 		rest = rest[1:]
 	}
-	args := parseCustom(append([]string{"COMMAND"}, rest...), customFlags, customValues+"SOURCES")
+	args := interp.Keywords{Flags: customFlags, Multi: customValues + "SOURCES"}.Parse(append([]string{"COMMAND"}, rest...))
+	if len(args.Rest) > 0 {
+		return call.Errorf("add_custom_target: %q follows no keyword that takes a value", args.Rest[0]).
+			WithHint("VERBATIM, USES_TERMINAL and COMMAND_EXPAND_LISTS end the list before them")
+	}
 	command, err := newCustomCommand(call, args)
 	if err != nil {
 		return err

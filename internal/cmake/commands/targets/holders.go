@@ -143,7 +143,8 @@ func (d directoryHolder) computed(in *interp.Interp, name string) (string, bool)
 	case "IMPORTED_TARGETS":
 		return listOf(d.Imported, targetName), true
 	case "TESTS":
-		return listOf(d.Tests, func(test *model.Test) string { return test.Name }), true
+		tests := slices.SortedFunc(slices.Values(d.Tests), func(a, b *model.Test) int { return strings.Compare(a.Name, b.Name) })
+		return listOf(tests, func(test *model.Test) string { return test.Name }), true
 	case "CACHE_VARIABLES":
 		return value.Join(in.Project.Cache.Names()), true
 	case "VARIABLES":

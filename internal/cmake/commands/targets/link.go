@@ -53,7 +53,7 @@ func targetLinkLibraries(call *interp.Call) error {
 		return nil
 	}
 	scope, configs := plainScope, ""
-	for i, arg := range rejoinExpressions(call.Args[1:]) {
+	for i, arg := range linkWords(call.Args[1:]) {
 		switch arg {
 		case "LINK_INTERFACE_LIBRARIES", "PUBLIC", "PRIVATE", "INTERFACE", "LINK_PUBLIC", "LINK_PRIVATE":
 			if i > 0 && (scope == plainScope || scope == oldInterface || linkScope(arg) == oldInterface) {
@@ -78,6 +78,19 @@ func targetLinkLibraries(call *interp.Call) error {
 		target.Props.Set("LINK_INTERFACE_LIBRARIES", "", call.Origin())
 	}
 	return nil
+}
+
+// linkWords is rejoinExpressions for target_link_libraries, where an empty library takes its debug or optimized with it.
+func linkWords(args []string) []string {
+	words := make([]string, 0, len(args))
+	for i := 0; i < len(args); i++ {
+		if word := args[i]; i+1 < len(args) && args[i+1] == "" && (word == "debug" || word == "optimized" || word == "general") {
+			i++
+		} else {
+			words = append(words, word)
+		}
+	}
+	return rejoinExpressions(words)
 }
 
 // rejoinExpressions puts together the arguments that an unquoted expression with semicolons fell into.

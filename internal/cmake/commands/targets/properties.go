@@ -115,9 +115,16 @@ func setPairs(call *interp.Call, scope string, args []string) error {
 	return applyEdits(call.Interp, scope, args[:at:at], changes)
 }
 
-func setTargetProperties(call *interp.Call) error    { return setPairs(call, "TARGET", call.Args) }
-func setTestsProperties(call *interp.Call) error     { return setPairs(call, "TEST", call.Args) }
-func setDirectoryProperties(call *interp.Call) error { return setPairs(call, "DIRECTORY", call.Args) }
+func setTargetProperties(call *interp.Call) error { return setPairs(call, "TARGET", call.Args) }
+func setTestsProperties(call *interp.Call) error  { return setPairs(call, "TEST", call.Args) }
+
+// setDirectoryProperties takes any first word for PROPERTIES, as CMake does.
+func setDirectoryProperties(call *interp.Call) error {
+	if len(call.Args) == 0 {
+		return UsageError(call, "PROPERTIES <name> <value>...")
+	}
+	return setPairs(call, "DIRECTORY", append([]string{"PROPERTIES"}, call.Args[1:]...))
+}
 
 // setSourceFilesProperties also takes the old form, in which a few properties stand before PROPERTIES or without it.
 func setSourceFilesProperties(call *interp.Call) error {
@@ -224,20 +231,25 @@ func getTestProperty(call *interp.Call) error {
 	return storeProperty(call.Interp, args.Rest[2], "NOTFOUND", "TEST", []string{args.Rest[0], "DIRECTORY", dir.BinaryDir}, args.Rest[1])
 }
 
+// getDirectoryProperty goes by position, and overlooks what follows the name.
 func getDirectoryProperty(call *interp.Call) error {
-	args := interp.Keywords{Single: "DIRECTORY DEFINITION"}.Parse(call.Args)
-	if len(args.Rest) == 1 && args.Has("DEFINITION") {
-		dir, err := findDirectory(call.Interp, args.Value("DIRECTORY"))
-		if err == nil {
-			text, _ := call.LookupIn(dir, args.Value("DEFINITION"))
-			call.Set(args.Rest[0], text)
-		}
-		return err
+	var folder []string
+	rest := call.Args[min(1, len(call.Args)):]
+	if len(rest) > 1 && rest[0] == "DIRECTORY" {
+		folder, rest = rest[1:2], rest[2:]
 	}
-	if len(args.Rest) != 2 {
+	if len(rest) == 0 || len(rest) == 1 && (rest[0] == "DEFINITION" || rest[0] == "DIRECTORY" && folder == nil) {
 		return UsageError(call, "<variable> [DIRECTORY <dir>] <property>|DEFINITION <name>")
 	}
-	return storeProperty(call.Interp, args.Rest[0], "", "DIRECTORY", args.Values("DIRECTORY"), args.Rest[1])
+	if rest[0] != "DEFINITION" {
+		return storeProperty(call.Interp, call.Args[0], "", "DIRECTORY", folder, rest[0])
+	}
+	dir, err := findDirectory(call.Interp, value.Join(folder))
+	if err == nil {
+		text, _ := call.LookupIn(dir, rest[1])
+		call.Set(call.Args[0], text)
+	}
+	return err
 }
 
 func getCMakeProperty(call *interp.Call) error {

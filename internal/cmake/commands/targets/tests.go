@@ -42,7 +42,8 @@ func addTest(call *interp.Call) error {
 		args := interp.Keywords{Flags: "COMMAND_EXPAND_LISTS", Single: "WORKING_DIRECTORY", Multi: "COMMAND CONFIGURATIONS"}.Parse(call.Args[2:])
 		test.Name, test.Command, test.Modern = call.Args[1], args.Values("COMMAND"), true
 		test.Configurations, test.ExpandLists = args.Values("CONFIGURATIONS"), args.Has("COMMAND_EXPAND_LISTS")
-		if len(args.Rest) > 0 || test.Name == "" || len(test.Command) == 0 || len(args.Groups("COMMAND")) > 1 {
+		commands := args.Groups("COMMAND") // all but the last must be empty
+		if len(args.Rest) > 0 || test.Name == "" || len(test.Command) == 0 || len(commands[len(commands)-1]) < len(test.Command) {
 			return UsageError(call, form)
 		}
 		if dir := args.Value("WORKING_DIRECTORY"); dir != "" {
