@@ -209,7 +209,7 @@ func pathCompare(call *interp.Call, args []string) error {
 }
 
 func pathConvert(call *interp.Call, args []string) error {
-	options, err := operands(call, interp.Keywords{Flags: "NORMALIZE"}, args[2:], 1)
+	options, err := operands(call, interp.Keywords{Flags: "NORMALIZE"}, args[3:], 0)
 	if err != nil {
 		return err
 	}
@@ -224,5 +224,5 @@ func pathConvert(call *interp.Call, args []string) error {
 	for i, name := range names {
 		names[i] = convert(cmpath.NormalIf(options.Has("NORMALIZE"), cmpath.Generic(name)))
 	}
-	return setResult(call, options.Rest[0], strings.Join(names, separator))
+	return setResult(call, args[2], strings.Join(names, separator))
 }

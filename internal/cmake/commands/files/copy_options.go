@@ -37,8 +37,14 @@ func parseCopy(call *interp.Call, args []string, installing bool) (*copyOptions,
 	o := &copyOptions{useSourceMode: !installing, kind: "FILE", fromDir: call.Dir().SourceDir}
 	var mode *fs.FileMode // where permission words go
 	listing := true       // whether plain words are files
+	var open *string      // the TYPE or RENAME that a further plain word replaces
 	for i := 0; i < len(args); i++ {
 		word, operand := args[i], ""
+		if open != nil && !isCopyKeyword(word, installing) {
+			*open = word
+			continue
+		}
+		open = nil
 		takesOperand := slices.Contains([]string{"DESTINATION", "FILES_FROM_DIR", "PATTERN", "REGEX"}, word) ||
 			installing && (word == "TYPE" || word == "RENAME")
 		if takesOperand {
@@ -83,9 +89,9 @@ func parseCopy(call *interp.Call, args []string, installing bool) (*copyOptions,
 		case installing && word == "FILES":
 			listing = true
 		case installing && word == "TYPE":
-			o.kind = operand
+			o.kind, open = operand, &o.kind
 		case installing && word == "RENAME":
-			o.rename = operand
+			o.rename, open = operand, &o.rename
 		case installing && word == "OPTIONAL":
 			o.optional = true
 		case installing && (word == "MESSAGE_ALWAYS" || word == "MESSAGE_LAZY" || word == "MESSAGE_NEVER"):

@@ -23,7 +23,7 @@ func fileForms() form.Table {
 		"TIMESTAMP":      form.Of(2, 4, "<file> <variable> [<format>] [UTC]", timestamp),
 		"SIZE":           form.Of(2, 2, "<file> <variable>", size),
 		"READ_SYMLINK":   form.Of(2, 2, "<link> <variable>", readSymlink),
-		"DIFFERENT":      form.Of(4, 4, "<variable> FILES <file> <file>", different),
+		"DIFFERENT":      form.Of(4, form.Many, "<variable> FILES <file> <file>", different),
 		"WRITE":          form.Of(1, form.Many, "<file> <content>...", write),
 		"APPEND":         form.Of(1, form.Many, "<file> <content>...", write),
 		"TOUCH":          form.Of(0, form.Many, "<file>...", touch),

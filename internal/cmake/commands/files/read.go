@@ -171,11 +171,16 @@ func readSymlink(call *interp.Call, args []string) error {
 }
 
 func different(call *interp.Call, args []string) error {
-	if args[1] != "FILES" {
-		return unknown(call, "option", args[1], []string{"FILES"})
+	options, err := parse(call, interp.Keywords{Multi: "FILES"}, args[1:])
+	if err != nil {
+		return err
 	}
-	first, errFirst := call.Host.ReadFile(inWorkDir(call, args[2]))
-	second, errSecond := call.Host.ReadFile(inWorkDir(call, args[3]))
+	names := options.Values("FILES")
+	if len(names) != 2 {
+		return failure(call, "needs two FILES, not %d", len(names))
+	}
+	first, errFirst := call.Host.ReadFile(inWorkDir(call, names[0]))
+	second, errSecond := call.Host.ReadFile(inWorkDir(call, names[1]))
 	call.Set(args[0], value.Bit(errFirst != nil || errSecond != nil || !bytes.Equal(first, second)))
 	return nil
 }

@@ -10,6 +10,7 @@ import (
 	"ortbuild/internal/cmake/genex"
 	"ortbuild/internal/cmake/interp"
 	"ortbuild/internal/cmake/model"
+	"ortbuild/internal/cmake/syntax"
 )
 
 func install(call *interp.Call) error {
@@ -198,6 +199,12 @@ func installDirectory(call *interp.Call) error {
 		return nil
 	}
 	record(call, rule)
+	if rule.Destination == "" && len(args.Values("DESTINATION")) > 0 && !args.Has("TYPE") {
+		// CMake lets an empty destination pass until the project is installed.
+		problem := rule.Origin.String() + ": install DIRECTORY given an empty DESTINATION"
+		rule.Kind, rule.Paths = model.InstallCode, []string{"message(FATAL_ERROR " + syntax.Quote(problem) + ")"}
+		return nil
+	}
 	return settleDestination(call, rule, args.Value("TYPE"))
 }
 
