@@ -50,7 +50,8 @@ func (b *build) renew(s *survey) bool {
 	if old == nil || old.status != succeeded || old.command != j.command || j.AlwaysRun {
 		return false
 	}
-	if slices.ContainsFunc(s.stepFacts, func(f *fact) bool { return !slices.Contains(old.facts, f) }) {
+	watched := s.watched()
+	if old.contradicts(watched) {
 		return false
 	}
 	renewed := *old
@@ -68,7 +69,7 @@ func (b *build) renew(s *survey) bool {
 	if r.unreliable != "" || s.key(r, old.pins) != old.key {
 		return false
 	}
-	renewed.facts, renewed.deps = slices.Concat(s.facts, r.facts), r.deps
+	renewed.facts, renewed.deps = slices.Concat(s.facts, r.facts, b.unaltered(watched)), r.deps
 	b.journal.add(j.output, &renewed, false)
 	return true
 }

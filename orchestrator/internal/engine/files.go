@@ -228,21 +228,6 @@ func (n *node) lastSignature() signature {
 	return n.signature
 }
 
-// interfaceOf returns a digest of what a linker reads of a shared library. It
-// is that of all the bytes for any other file, and for one that is changing.
-func (f *files) interfaceOf(library *fact) digest.Digest {
-	if known, ok := f.interfaces.Load(library); ok {
-		return known.(digest.Digest)
-	}
-	_, before := f.reobserve(library.node)
-	sum, ok := inputs.Interface(library.node.path)
-	if now, after := f.reobserve(library.node); !ok || now != library || after != before {
-		return library.bytes()
-	}
-	f.interfaces.Store(library, sum)
-	return sum
-}
-
 func (f *files) variable(name string) content {
 	if file, ok := strings.CutPrefix(name, timeVariable); ok {
 		return content{regular, stampContent(stat(file)).digest}

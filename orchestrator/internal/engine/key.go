@@ -138,8 +138,6 @@ type survey struct {
 	job   *job
 	needs *inputs.Needs
 	base  digest.Digest // of the items
-	// stepFacts are those that matter to the steps around the main commands, and that the key may leave out.
-	stepFacts []*fact
 	// unreliable says why the action must run in every build; "" if it need not.
 	unreliable string
 }
@@ -160,7 +158,9 @@ func (b *build) survey(j *job) (*survey, error) {
 		}
 	}
 	s.needs = inputs.Describe(j.Action, &s.evidence)
-	s.undeclared()
+	if j.Kind == action.Link {
+		s.indirectLibraries()
+	}
 	s.base = keyOf(digest.Digest{}, s.items)
 	return s, nil
 }

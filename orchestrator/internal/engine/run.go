@@ -24,6 +24,7 @@ type execution struct {
 	next    *record
 	outcome outcome
 	printed []byte
+	watched []*fact // as they were before the main commands
 
 	leaveRemote func() // frees its slot of the RemotePool; nil if it is not meant for the Executor
 }
@@ -69,7 +70,7 @@ func (x *execution) run(j *job) outcome {
 			r.status = started
 		}
 	} else {
-		r.outputs = x.observeOutputs(j, r)
+		r.facts, r.outputs = append(r.facts, x.unaltered(x.watched)...), x.observeOutputs(j, r)
 	}
 	x.journal.add(j.output, r, true)
 	return *o
@@ -100,7 +101,7 @@ func (x *execution) produce() error {
 		if err != nil {
 			return err
 		}
-		if !x.cacheable(s) {
+		if x.watched = s.watched(); !x.cacheable(s) {
 			return x.runMain(s, nil)
 		}
 		done, busy := x.Pool.claim(s.base)

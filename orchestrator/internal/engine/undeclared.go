@@ -1,142 +1,167 @@
 package engine
 
 import (
+	"os"
 	"path"
 	"slices"
 	"strings"
 
 	"ortbuild/internal/action"
+	"ortbuild/internal/distinct"
+	"ortbuild/internal/paths"
 	"ortbuild/orchestrator/internal/inputs"
 )
 
-// Under a tool that goes by times, a rewritten input reruns whatever declares it, and
-// projects lean on that: they declare a program and not its libraries, or a stamp
-// and not the files behind it. Where content decides, those files must be inputs.
+// A project's own commands read more than they declare: the libraries of a
+// program, the files behind a stamp, a script that they only name. A tool that goes
+// by times often reruns them all the same. Where content decides, those files must be watched.
+//
+// Whether a command reads or writes such a file is unknown. So they are in no key,
+// and a record keeps only those that were there and that its commands left alone.
 
-// undeclared adds the products of the build that a job's commands use without declaring them.
-func (s *survey) undeclared() {
-	j, b := s.job, s.build
-	switch {
-	case j.AlwaysRun:
-	case j.Kind == action.Custom:
-		for _, n := range s.behindInputs() {
-			s.keyFile(s.consult(n))
+// watcher collects the undeclared files of one job.
+type watcher struct {
+	*survey
+	nodes    []*node
+	upstream map[*job]bool // nil until it is needed
+}
+
+// watched returns the facts of the files that a job's custom commands or steps may read undeclared.
+func (s *survey) watched() []*fact {
+	j, w := s.job, &watcher{survey: s}
+	if j.AlwaysRun || j.Kind != action.Custom && !hasSteps(j.Action) {
+		return nil
+	}
+	w.addNamed()
+	if j.Kind == action.Custom {
+		w.addBehindInputs()
+	} else {
+		w.nodes = append(w.nodes, j.output)
+	}
+	w.addLoaded()
+	var facts []*fact
+	for _, n := range distinct.InPlace(w.nodes) {
+		if n.producer != j {
+			facts = append(facts, s.build.files.observe(n))
 		}
-	case j.Kind == action.Link: // a linker checks the libraries of its libraries
-		for _, n := range b.withLibraries([]*node{j.output})[1:] {
-			if inputs.IsSharedObject(n.path) {
-				s.keyFile(s.consult(n))
+	}
+	return facts
+}
+
+// unaltered returns those of the watched facts that a record is to keep.
+func (b *build) unaltered(watched []*fact) []*fact {
+	return slices.DeleteFunc(watched, func(f *fact) bool { return f.kind == absent || b.files.observe(f.node) != f })
+}
+
+// contradicts reports whether a record has another fact than today's about a watched file.
+func (r *record) contradicts(watched []*fact) bool {
+	if len(watched) == 0 {
+		return false
+	}
+	today := make(map[*node]*fact, len(watched))
+	for _, f := range watched {
+		today[f.node] = f
+	}
+	return slices.ContainsFunc(r.facts, func(f *fact) bool { return today[f.node] != nil && today[f.node] != f })
+}
+
+// addNamed adds the files that the commands name. Of the build folder it takes only those
+// whose maker is known and done, since any command may write or remove the others.
+func (w *watcher) addNamed() {
+	b := w.build
+	files, trees := inputs.Named(w.job.Action)
+	for _, file := range files {
+		if n := b.files.resolve(file); w.isSettled(n, file) && b.files.observe(n).kind != folder {
+			w.nodes = append(w.nodes, n)
+		}
+	}
+	for _, dir := range trees {
+		w.addSourceFolder(b.files.resolve(dir), true)
+	}
+}
+
+func (w *watcher) isSettled(n *node, spelling string) bool {
+	if n.producer != nil {
+		return n.producer.Kind != action.Phony && w.comesAfter(n.producer)
+	}
+	if paths.Within(n.path, w.build.roots.build) {
+		return stat(n.path).kind != absent && slices.Contains(w.build.Graph.Written, n.path)
+	}
+	return paths.Within(spelling, w.build.roots.source)
+}
+
+func (w *watcher) comesAfter(other *job) bool {
+	if w.upstream == nil {
+		w.upstream = map[*job]bool{}
+		for queue := slices.Clone(w.job.upstream); len(queue) > 0; queue = queue[1:] {
+			if next := queue[0]; !w.upstream[next] {
+				w.upstream[next], queue = true, append(queue, next.upstream...)
 			}
 		}
 	}
-	if hasSteps(j.Action) && j.Kind != action.Custom {
-		for _, n := range s.withCompanions(append(s.namedTargets(wordsOf(j.Action)), j.output)) {
-			s.stepFacts = append(s.stepFacts, s.consult(n))
+	return w.upstream[other]
+}
+
+// addSourceFolder adds a folder outside the build's, and its files; if deep, those below too.
+func (w *watcher) addSourceFolder(dir *node, deep bool) {
+	b := w.build
+	if paths.Within(dir.path, b.roots.build) || b.files.observe(dir).kind != folder {
+		return
+	}
+	w.nodes = append(w.nodes, dir)
+	entries, _ := os.ReadDir(dir.path) // the command will say what is wrong
+	for _, entry := range entries {
+		switch n := b.files.node(path.Join(dir.path, entry.Name())); {
+		case entry.IsDir() && deep && entry.Name() != ".git":
+			w.addSourceFolder(n, deep)
+		case !entry.IsDir() && (n.producer == nil || w.comesAfter(n.producer)):
+			w.nodes = append(w.nodes, n)
 		}
 	}
 }
 
-// behindInputs returns what a custom command's inputs and its program stand for.
-func (s *survey) behindInputs() (behind []*node) {
-	words, files := wordsOf(s.job.Action), s.build.files
-	linked, makers := s.namedTargets(words), map[*job]bool{s.job: true}
-	for _, f := range s.facts {
-		switch maker := f.node.producer; {
-		case f.node.isLinked():
-			linked = append(linked, f.node)
-		case maker != nil && maker.Kind == action.Custom && maker != s.job:
-			if f.kind == regular && hasStampName(f.node.path) {
-				behind = append(behind, files.node(timeVariable+f.node.path))
+// addBehindInputs adds what a custom command's inputs and its program stand for.
+func (w *watcher) addBehindInputs() {
+	files := w.build.files
+	for _, f := range w.facts {
+		switch n, maker := f.node, f.node.producer; {
+		case n.isLinked():
+			w.nodes = append(w.nodes, n)
+		case f.kind == folder && maker == nil && slices.Contains(w.job.Inputs, n.path):
+			w.addSourceFolder(n, false)
+		case f.kind == folder && maker != nil: // others may write into it, so its files would say too much
+			for _, file := range maker.Inputs {
+				w.nodes = append(w.nodes, files.node(file))
 			}
-			if makers[maker] {
-				continue
-			}
-			makers[maker] = true
-			for _, sibling := range madeFiles(maker.Action) {
-				if _, named := words[path.Base(sibling)]; named {
-					behind = append(behind, files.node(sibling))
-				}
-			}
+		case f.kind == regular && maker != nil && (strings.HasSuffix(n.path, "stamp") || strings.HasSuffix(n.path, ".done")):
+			w.nodes = append(w.nodes, files.node(timeVariable+n.path))
 		}
 	}
-	return append(behind, s.withCompanions(linked)...)
 }
 
-func hasStampName(file string) bool {
-	return strings.HasSuffix(file, "stamp") || strings.HasSuffix(file, ".done")
-}
-
-func (n *node) isLinked() bool { return n.producer != nil && n.producer.Kind == action.Link }
-
-// wordsOf returns the last part of each word in the project's own commands, since a shell's
-// text may spell the rest of a path in any way. It is true for one that has come after a folder.
-func wordsOf(a *action.Action) map[string]bool {
-	words := map[string]bool{}
-	for _, command := range a.Commands {
-		if a.Kind != action.Custom && command.Step == action.Main {
+// addLoaded adds what the programs and libraries so far load, and what else their links make, such as the .wasm of a .js.
+func (w *watcher) addLoaded() {
+	for _, n := range w.build.withLibraries(w.nodes) {
+		if w.nodes = append(w.nodes, n); !n.isLinked() {
 			continue
 		}
-		for _, arg := range command.Args {
-			for word := range strings.FieldsFuncSeq(arg, func(c rune) bool { return strings.ContainsRune(" \t\n\"';:,=&|<>()`", c) }) {
-				start := strings.LastIndexAny(word, `/\`) + 1
-				words[word[start:]] = words[word[start:]] || start > 0
+		for _, file := range slices.Concat(n.producer.Outputs, n.producer.Byproducts) {
+			w.nodes = append(w.nodes, w.build.files.node(file))
+		}
+		for _, f := range w.factsOf(n.producer) { // for the libraries that only flags name
+			if f.kind.isFile() && inputs.IsSharedLibrary(f.node.path) {
+				w.nodes = append(w.nodes, f.node)
 			}
 		}
 	}
-	return words
 }
 
-// namedTargets returns the programs and libraries that a job only waits for, and whose paths are among its words.
-func (s *survey) namedTargets(words map[string]bool) (named []*node) {
-	for _, file := range s.job.OrderOnly {
-		maker := s.build.files.node(file).producer
-		if maker != nil && (maker.Kind == action.Link || maker.Kind == action.Archive) &&
-			slices.ContainsFunc(madeFiles(maker.Action), func(file string) bool { return words[path.Base(file)] }) {
-			named = append(named, maker.output)
-		}
+func (w *watcher) factsOf(link *job) []*fact {
+	if link == w.job {
+		return w.facts
 	}
-	return named
-}
-
-// withCompanions is withLibraries, and what else their links make, such as the .wasm of a .js. It leaves out the job's own files.
-func (s *survey) withCompanions(files []*node) []*node {
-	all := s.build.withLibraries(files)
-	for _, n := range all {
-		if n.isLinked() {
-			for _, file := range slices.Concat(n.producer.Outputs[1:], n.producer.Byproducts) {
-				all = append(all, s.build.files.node(file))
-			}
-		}
+	if w.comesAfter(link) && link.output.record != nil {
+		return link.output.record.facts
 	}
-	return slices.DeleteFunc(all, func(n *node) bool { return n.producer == s.job })
-}
-
-// withLibraries returns files, each once, and after them the shared libraries that they load, directly or not.
-func (b *build) withLibraries(files []*node) (all []*node) {
-	seen := map[*node]bool{}
-	add := func(n *node) {
-		if n.isLinked() {
-			n = n.producer.output // from an import library or a symbolic link to the library itself
-		}
-		if !seen[n] {
-			seen[n], all = true, append(all, n)
-		}
-	}
-	for _, n := range files {
-		add(n)
-	}
-	for i := 0; i < len(all); i++ {
-		if !all[i].isLinked() {
-			continue
-		}
-		for _, file := range all[i].producer.Inputs {
-			if inputs.IsObject(file) {
-				continue
-			}
-			if n := b.files.node(file); n.isLinked() || inputs.IsSharedLibrary(file) {
-				add(n)
-			}
-		}
-	}
-	return all
+	return nil
 }
