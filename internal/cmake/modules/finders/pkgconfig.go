@@ -38,12 +38,12 @@ func findPkgConfig(s *kit.Script) {
 // pkgConfig runs pkg-config with the search path that a call implies.
 type pkgConfig struct {
 	*kit.Script
-	env []string
+	path string // PKG_CONFIG_PATH with the project's prefixes; "" if they add nothing
 }
 
 func newPkgConfig(s *kit.Script, options interp.Parsed) pkgConfig {
 	const separator = string(os.PathListSeparator)
-	p := pkgConfig{s, []string{"PKG_CONFIG_ALLOW_SYSTEM_LIBS=1", "PKG_CONFIG_ALLOW_SYSTEM_CFLAGS=1"}}
+	p := pkgConfig{Script: s}
 	const setting = "PKG_CONFIG_USE_CMAKE_PREFIX_PATH"
 	if s.Defined(setting) && !s.Truthy(setting) ||
 		!s.Defined(setting) && value.CompareVersions(s.Get("CMAKE_MINIMUM_REQUIRED_VERSION"), "3.1") < 0 {
@@ -69,7 +69,7 @@ func newPkgConfig(s *kit.Script, options interp.Parsed) pkgConfig {
 		}
 	}
 	if len(folders) > 0 {
-		p.env = append(p.env, "PKG_CONFIG_PATH="+strings.Join(kit.Expand(kit.Words(s.Env("PKG_CONFIG_PATH"), folders)), separator))
+		p.path = strings.Join(kit.Expand(kit.Words(s.Env("PKG_CONFIG_PATH"), folders)), separator)
 	}
 	return p
 }
@@ -78,7 +78,16 @@ func (p pkgConfig) ask(args ...any) kit.Output {
 	if !p.Truthy("PKG_CONFIG_EXECUTABLE") {
 		return kit.Output{Stderr: "pkg-config was not found"}
 	}
-	return p.ExecWith(p.env, p.Get("PKG_CONFIG_EXECUTABLE"), p.List("PKG_CONFIG_ARGN"), kit.Words(args...))
+	for _, arg := range kit.Words(args...) {
+		if !strings.HasPrefix(arg, "-") {
+			p.observe(moduleWords(arg))
+		}
+	}
+	env := []string{"PKG_CONFIG_ALLOW_SYSTEM_LIBS=1", "PKG_CONFIG_ALLOW_SYSTEM_CFLAGS=1"}
+	if p.path != "" {
+		env = append(env, "PKG_CONFIG_PATH="+p.path)
+	}
+	return p.ExecWith(env, p.Get("PKG_CONFIG_EXECUTABLE"), p.List("PKG_CONFIG_ARGN"), kit.Words(args...))
 }
 
 // flagSet is compiler and linker flags sorted by kind.
