@@ -79,7 +79,7 @@ func (h *headerCheck) run(deps []*node, sources []*inputs.Source) {
 		if len(source.Includes)+len(source.Probes) > 0 {
 			d := h.search.directivesOf(deps[i], source)
 			h.facts = h.seen.appendNew(h.facts, d.facts)
-			h.probed = append(h.probed, d.probes...)
+			h.probed, h.rivals = append(h.probed, d.probes...), append(h.rivals, d.precompiled...)
 			for _, matches := range d.includes {
 				h.include(matches)
 			}
@@ -107,7 +107,9 @@ func (h *headerCheck) run(deps []*node, sources []*inputs.Source) {
 		}
 	}
 	for _, n := range distinct.InPlace(h.rivals) {
-		h.keyFile(h.consult(n))
+		if n.producer != h.survey.job { // a header that is being precompiled finds its own output
+			h.keyFile(h.consult(n))
+		}
 	}
 	for _, n := range distinct.InPlace(h.probed) {
 		h.items = append(h.items, item{role: probeRole, name: h.build.roots.abstract(n.path)})
@@ -116,7 +118,7 @@ func (h *headerCheck) run(deps []*node, sources []*inputs.Source) {
 }
 
 func (h *headerCheck) consultAll(l *lookup) []*node {
-	h.facts = h.seen.appendNew(h.facts, l.facts)
+	h.facts, h.rivals = h.seen.appendNew(h.facts, l.facts), append(h.rivals, l.precompiled...)
 	return l.matches
 }
 

@@ -51,6 +51,7 @@ func TestAbsencesAreInputs(t *testing.T) {
 		"missing folder":        {"#include <v.h>", "-I@/not/yet -I@/last", "not/yet/v.h"},
 		"before a system one":   {"#include <v.h>", "-isystem @/last -I@/first", "first/v.h"},
 		"quote folder":          {`#include "v.h"`, "-I@/last -iquote @/first", "first/v.h"},
+		"under a prefix":        {"#include <v.h>", "-iprefix @/ -iwithprefixbefore first -isystem @/last", "first/v.h"},
 		"upward":                {`#include "../v.h"`, "-I@/last/deep", "v.h"},
 		"computed":              {"#define H <v.h>\n#include H", "-I@/first -I@/last", "first/v.h"},
 		"computed beside":       {"#define H \"v.h\"\n#include H", "-I@/last", "src/v.h"},
@@ -133,6 +134,30 @@ func TestNativeIsResolved(t *testing.T) {
 		p.Env = append(p.Env, "CPU="+step[0])
 		p.build(step[1])
 	}
+}
+
+func TestSystemHeadersCountInSpiteOfMMD(t *testing.T) {
+	p := newProject(t)
+	p.write("a.c", "#include <v.h>\nint v = V;\n")
+	p.write("system/v.h", "#define V 1\n")
+	p.compile("a.c", "-MMD -isystem @/system")
+	p.build("a.c.o")
+	p.write("system/v.h", "#define V 2\n")
+	p.build("a.c.o")
+}
+
+func TestHeaderPrecompiledByHandIsAnInput(t *testing.T) {
+	p := newProject(t)
+	p.write("a.c", "#include \"v.h\"\nint v = V;\n")
+	p.write("v.h", "#define V 1\n")
+	p.compile("a.c", "")
+	p.build("a.c.o")
+	for _, value := range []string{"2", "3"} {
+		p.write("other.h", "#define V "+value+"\n")
+		p.run("cc", "-xc-header", "other.h", "-o", "v.h.gch")
+		p.build("a.c.o")
+	}
+	p.build("")
 }
 
 func TestLinkInputsThatFlagsName(t *testing.T) {

@@ -26,13 +26,16 @@ type search struct {
 type lookup struct {
 	matches []*node
 	facts   []*fact
+	// precompiled are the files that GCC may take in place of a match. Its depfile then lists neither.
+	precompiled []*node
 }
 
 // directives is the lookups of one file.
 type directives struct {
-	includes [][]*node
-	probes   []*node
-	facts    []*fact
+	includes    [][]*node
+	probes      []*node
+	precompiled []*node
+	facts       []*fact
 }
 
 func (b *build) searchFor(s *inputs.Search) *search {
@@ -65,7 +68,7 @@ func (s *search) directivesOf(file *node, source *inputs.Source) *directives {
 	home, seen := []*node{s.files.node(folderOf(file.path))}, factSet{}
 	for i, include := range slices.Concat(source.Includes, source.Probes) {
 		l := s.find(include, home)
-		d.facts = seen.appendNew(d.facts, l.facts)
+		d.facts, d.precompiled = seen.appendNew(d.facts, l.facts), append(d.precompiled, l.precompiled...)
 		if i >= len(source.Includes) {
 			d.probes = append(d.probes, l.matches...)
 		} else if len(l.matches) > 0 {
@@ -98,6 +101,7 @@ func (s *search) find(include inputs.Include, homes []*node) *lookup {
 	}
 	l := s.findIn(homes, include.Name)
 	l.matches, l.facts = append(l.matches, shared.matches...), append(l.facts, shared.facts...)
+	l.precompiled = append(l.precompiled, shared.precompiled...)
 	return l
 }
 
@@ -124,6 +128,9 @@ func (s *search) descend(dir *node, name string, l *lookup) *node {
 		if listing.kind == folder && deeper && (first == "" || first == ".") {
 			name = rest
 			continue
+		}
+		if _, precompiled := names[foldCase(first)+".gch"]; precompiled && !deeper {
+			l.precompiled = append(l.precompiled, s.files.node(dir.path+"/"+first+".gch"))
 		}
 		if listing.kind != folder || !listed && first != ".." || !deeper && (mode.IsDir() || !listed) {
 			l.facts = append(l.facts, listing)

@@ -56,6 +56,7 @@ func (h *Host) noteProcess(spec proc.Spec, named []string) error {
 	for _, name := range named {
 		h.note(contentFact, name)
 	}
+	h.noteCopiedFolders(spec)
 	for _, name := range [...]string{
 		"PATH", "LD_LIBRARY_PATH", "PYTHONPATH", "PYTHONHOME", "VIRTUAL_ENV", "JAVA_HOME", "GIT_DIR",
 		"PKG_CONFIG_PATH", "PKG_CONFIG_LIBDIR", "PKG_CONFIG_SYSROOT_DIR", "SOURCE_DATE_EPOCH",
@@ -81,6 +82,28 @@ func (h *Host) noteProcess(spec proc.Spec, named []string) error {
 		}
 	}
 	return &fs.PathError{Op: "run", Path: spec.Args[0], Err: fs.ErrNotExist}
+}
+
+// noteCopiedFolders records all that `cmake -E copy_directory` is about to read, short of what configuring made itself.
+func (h *Host) noteCopiedFolders(spec proc.Spec) {
+	args := spec.Args
+	if h.options.Dry || len(args) < 5 || args[1] != "-E" || !strings.HasPrefix(args[2], "copy_directory") {
+		return
+	}
+	for _, dir := range args[3 : len(args)-1] {
+		if dir = filepath.ToSlash(dir); !paths.IsAbs(dir) {
+			dir = join(spec.Dir, dir)
+		}
+		if s := (search{base: h.clean(dir), parts: []string{"*"}, recurse: true, follow: true}); !paths.Within(s.base, h.scratch) {
+			found := s.run(h)
+			h.noteSearch(s, found)
+			for _, name := range found {
+				if !paths.Within(name, h.scratch) {
+					h.note(contentFact, name)
+				}
+			}
+		}
+	}
 }
 
 // exposeSparingly puts on disk what a process of a dry run shows that it needs:

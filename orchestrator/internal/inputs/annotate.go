@@ -2,7 +2,7 @@
 // line reads beyond its declared inputs, what a source file includes, and when
 // a result may be shared.
 //
-// Annotate runs once on a new plan and only adds flags. Describe runs for an
+// Annotate runs once on a new plan and changes only flags. Describe runs for an
 // action that may be out of date, so a build with nothing to do pays nothing.
 package inputs
 
@@ -36,6 +36,10 @@ func Annotate(graph *action.Graph, options Options) {
 			if a.Kind != action.Compile || command.Step != action.Main || at < 0 {
 				continue
 			}
+			if a.Depfile != "" && slices.Contains(command.Args, "-MMD") {
+				command.Args = listingAllHeaders(command.Args)
+				a.Commands[i] = command
+			}
 			var maps []string
 			switch debug, mapped := debugFlags(command.Args[at+1:]); {
 			case !mapsPrefixes(a.Tool):
@@ -49,6 +53,17 @@ func Annotate(graph *action.Graph, options Options) {
 			}
 		}
 	}
+}
+
+// listingAllHeaders undoes a project's -MMD, which wins over -MD and would keep the system's headers out of the key.
+func listingAllHeaders(args []string) []string {
+	args = slices.Clone(args)
+	for i, arg := range args {
+		if arg == "-MMD" {
+			args[i] = "-MD"
+		}
+	}
+	return args
 }
 
 // prefixMaps maps both folders to ".", which a debugger resolves against its

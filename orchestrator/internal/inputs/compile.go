@@ -14,7 +14,7 @@ const sideFiles = "writes files beside its output"
 func (d *describer) compileGNU(args []string) {
 	tool := d.action.Tool
 	var user, system, after, native []string
-	standard, threads := tool.IncludeDirs, 1
+	standard, threads, prefix := tool.IncludeDirs, 1, ""
 	for r := (flagReader{args: args}); r.next(); {
 		switch {
 		case !strings.HasPrefix(r.arg, "-") || strings.HasPrefix(r.arg, "-W"):
@@ -29,6 +29,12 @@ func (d *describer) compileGNU(args []string) {
 			d.Search.Quoted = append(d.Search.Quoted, d.absolute(r.value))
 		case r.joined("-idirafter"):
 			after = append(after, d.absolute(r.value))
+		case r.joined("-iprefix"):
+			prefix = r.value
+		case r.joined("-iwithprefixbefore"):
+			user = append(user, d.absolute(prefix+r.value))
+		case r.joined("-iwithprefix"):
+			system = append(system, d.absolute(prefix+r.value))
 		case r.option("-include-pch", "-specs", "--specs", "--config", "-ivfsoverlay", "-load"):
 			d.file(r.value)
 		case r.joined("-include", "-imacros", "--pre-include"):

@@ -46,6 +46,7 @@ func TestDescribe(t *testing.T) {
 	files := map[string]string{
 		"/b/list": "", "/b/a.gcda": "", "/b/flags": "-fplugin=list", "/b/x.ld": "INCLUDE list", "/b/a.map": "",
 		"/lib/libz.so": "\x00", "/lib/libz.a": "!<arch>", "/b/sdk/k.lib": "", "/b/F.framework/F": "",
+		"/b/search.ld": "SEARCH_DIR(sdk) INPUT(-lk)", "/b/sdk/libk.a": "!<arch>",
 	}
 	for _, c := range []struct {
 		kind                      action.Kind
@@ -62,6 +63,9 @@ func TestDescribe(t *testing.T) {
 		{action.Link, gcc, "-lz", "/lib/libz.so", ""},
 		{action.Link, gcc, "-Wl,-Bstatic -lz", "/lib/libz.so /lib/libz.a", ""},
 		{action.Link, gcc, "-Xlinker -T -Xlinker x.ld", "/b/x.ld /b/list", ""},
+		{action.Link, gcc, "-Wl,-b,binary,list,-b,default", "/b/list", ""},
+		{action.Link, gcc, "-Wl,./list -Wl,-u,flags", "/b/list", ""},
+		{action.Link, gcc, "-Wl,search.ld", "/b/search.ld /b/sdk/libk.a", ""},
 		{action.Link, gcc, "-Wl,-Map=a.map", "", sideFiles},
 		{action.Link, clang, "-Wl,-exported_symbols_list,list -F. -framework F -install_name @rpath/a", "/b/list /b/F.framework/F", ""},
 		{action.Link, cl, "/DEF:list /LIBPATH:sdk k.lib /INCREMENTAL:NO", "/b/list /b/sdk/k.lib", ""},

@@ -19,12 +19,15 @@ func (d *describer) linkGNU(args []string) {
 	l := linker{describer: d}
 	var libraries, files, scripts, frameworks, frameworkDirs []string
 	d.Memory = 500 << 20
+	embeds := false // any word may be a file
 	for r := (flagReader{args: args}); r.next(); {
 		switch {
 		case !strings.HasPrefix(r.arg, "-"):
-			if isLinkerInput(r.arg) || strings.Contains(r.arg, "/") && path.Ext(r.arg) != "" {
+			if embeds || isLinkerInput(r.arg) || strings.Contains(r.arg, "/") {
 				files = append(files, r.arg)
 			}
+		case r.option("-b", "--format", "-format"), r.is("-bbinary", "-sectcreate"):
+			embeds = true
 		case r.option("-o", "-soname", "--soname", "-h", "-install_name", "-rpath", "--rpath", "-rpath-link", "--rpath-link",
 			"--exclude-libs", "--dependency-file", "-isysroot", "--sysroot", "-dynamic-linker", "--dynamic-linker", "-I", "-isystem"):
 		case r.option("--out-implib", "-Map", "--Map", "-map", "--output-def", "-object_path_lto", "--pdb", "-dependency_info", "--print-archive-stats"):
@@ -169,6 +172,8 @@ func (l *linker) script(dir, text string) {
 		switch {
 		case strings.HasPrefix(word, "-l"):
 			l.library(word[2:])
+		case previous == "SEARCH_DIR":
+			l.dirs = append(slices.Clip(l.dirs), l.absolute(strings.TrimPrefix(word, "=")))
 		case previous == "INCLUDE" || isLinkerInput(word) && !strings.Contains(word, "*"):
 			if path.IsAbs(word) || !l.input(Absolute(dir, word)) {
 				l.search(word)
