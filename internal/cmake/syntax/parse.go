@@ -48,8 +48,8 @@ func blameLineEndings(path, text string, err error) error {
 }
 
 func decode(path string, source []byte) (string, error) {
-	if err := CheckSize(path, int64(len(source))); err != nil {
-		return "", err
+	if len(source) > MaxFileSize {
+		return "", diag.Errorf(diag.At(path, 1), "the file is larger than the limit of %d MiB for CMake code", MaxFileSize>>20)
 	}
 	text := string(source)
 	if encoding := wideEncoding(text); encoding != "" {
@@ -174,12 +174,4 @@ func (s *Statement) String() string {
 	}
 	text.WriteByte(')')
 	return text.String()
-}
-
-// CheckSize returns the error that Parse would give for a file of this size, which spares reading it.
-func CheckSize(path string, size int64) error {
-	if size > MaxFileSize {
-		return diag.Errorf(diag.At(path, 1), "the file is larger than the limit of %d MiB for CMake code", MaxFileSize>>20)
-	}
-	return nil
 }

@@ -11,7 +11,8 @@
 //  4. Does the store have a result for that key? Then it is copied (cache.go).
 //  5. Otherwise the commands run, when the pool admits them (run.go).
 //
-// What it needs to know of compilers it asks of package inputs. Its state is
+// What it needs to know of compilers it asks of package inputs. What a project's own
+// commands read without declaring it is watched beside the key (undeclared.go). Its state is
 // in BUILD/.ortbuild; losing or damaging any of it costs only time.
 package engine
 
