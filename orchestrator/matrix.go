@@ -50,8 +50,12 @@ func (s *Session) Matrix(ctx context.Context, asked request.Matrix) (*Matrix, er
 		}
 		m.cells = append(m.cells, cell)
 	}
+	s.cellsAtOnce.Store(int64(m.width()))
 	return m, nil
 }
+
+// width is the most cells that are open at once. More would only hold memory and open files while they wait for jobs.
+func (m *Matrix) width() int { return min(len(m.cells), 2*m.session.pool.Jobs()) }
 
 // newCell gives a cell a folder in parent. One that only chooses flags gets the
 // folder that those flags get outside a matrix.
@@ -88,8 +92,7 @@ func (m *Matrix) List() report.Matrix {
 func (m *Matrix) Build(ctx context.Context, targets []string, test func(*Folder) error) (report.Matrix, error) {
 	outcome := m.List()
 	var building sync.WaitGroup
-	// More cells than this would only hold memory and open files while they wait for jobs.
-	slots := make(chan struct{}, 2*m.session.pool.Jobs())
+	slots := make(chan struct{}, m.width())
 	for i, cell := range m.cells {
 		if slots <- struct{}{}; ctx.Err() != nil {
 			break

@@ -11,6 +11,7 @@ import (
 	"path/filepath"
 	"slices"
 	"sync"
+	"sync/atomic"
 
 	"golang.org/x/term"
 
@@ -42,6 +43,8 @@ type Session struct {
 	remotePool *engine.Pool   // nil without workers
 	library    func() *interp.Library
 	programs   func() (string, error) // the folder in which this binary is cmake, ctest and ninja
+
+	cellsAtOnce atomic.Int64 // how many configurations of a matrix may be in memory together
 
 	mu    sync.Mutex
 	built report.Build

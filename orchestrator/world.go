@@ -95,5 +95,6 @@ func (s *Session) interpreterConfig(w *world, events event.Sink, cache model.Cac
 			"CMAKE_COMMAND": executable(programs, "cmake"), "CMAKE_CTEST_COMMAND": executable(programs, "ctest"),
 		},
 		FallbackModules: sync.OnceValue(func() string { return fallbackModules(w) }),
+		MaxHeap:         interp.DefaultMaxHeap * uint64(max(1, s.cellsAtOnce.Load())),
 	}, err
 }

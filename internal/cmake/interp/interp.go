@@ -39,6 +39,8 @@ type Config struct {
 	Watch func(Assignment)
 	// WatchReads, when not nil, is told the name of every variable that is read or tested.
 	WatchReads func(name string)
+	// MaxHeap bounds the live heap of the whole process, so it must cover the runs beside this one. 0 means DefaultMaxHeap.
+	MaxHeap uint64
 }
 
 // Assignment is one attempt to give a variable a value.
@@ -79,6 +81,8 @@ type Interp struct {
 	ticks     uint     // counts statements, to look for an interruption now and then
 	errors    int      // reported by SendError
 
+	sinceHeapCheck int // see checkHeap
+
 	offered   held            // the long text that was last read or made
 	shorts    strings.Builder // the block that short texts are being copied to
 	scratch   []string        // room to expand one command's arguments
@@ -97,6 +101,9 @@ func New(ctx context.Context, config Config) *Interp {
 	}
 	if config.WorkingDir == "" {
 		config.WorkingDir = config.SourceDir
+	}
+	if config.MaxHeap == 0 {
+		config.MaxHeap = DefaultMaxHeap
 	}
 	in := &Interp{
 		Host: config.Host, Project: model.NewProject(config.SourceDir, config.BinaryDir, config.Cache),
@@ -144,7 +151,7 @@ func (in *Interp) Nested(sourceDir, binaryDir string, cache model.Cache, events 
 	nested := New(in.ctx, Config{
 		Library: in.config.Library, Host: in.Host, Events: events,
 		SourceDir: sourceDir, BinaryDir: binaryDir, Cache: cache,
-		Variables: in.config.Variables, FallbackModules: in.config.FallbackModules,
+		Variables: in.config.Variables, FallbackModules: in.config.FallbackModules, MaxHeap: in.config.MaxHeap,
 	})
 	nested.calls, nested.nesting = in.calls, in.nesting // a project that nests itself meets the recursion limit too
 	return nested

@@ -174,6 +174,7 @@ func TestErrorsAndLimits(t *testing.T) {
 		"string(REPEAT \";\" 100000 more)\nwhile(1)\nlist(APPEND l \"${more}\")\nendwhile()": ":5: error: a list has more than the limit",
 		"oversize()":        ":3: error: a value is larger than the limit",
 		"cmake_policy(POP)": "POP has no PUSH",
+		"while(1)\ncmake_policy(PUSH)\nendwhile()":                          ":4: error: cmake_policy: PUSH: it is nested more than 50000 deep",
 		"cmake_policy(VERSION 3.2)\nif(a IN_LIST b)\nendif()":               "IN_LIST needs policy CMP0057",
 		"cmake_minimum_required(VERSION 4.1)\nmessage(SEND_ERROR accepted)": "reported an error",
 		"cmake_minimum_required(VERSION 9.0)":                               "CMake 9.0 or higher is required",
@@ -183,6 +184,21 @@ func TestErrorsAndLimits(t *testing.T) {
 		if err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%.80q gives %.300v, want %s", code, err, want)
 		}
+	}
+}
+
+func TestOnlyMemoryThatIsKeptMeetsTheLimitOnTheHeap(t *testing.T) {
+	const loop = "string(REPEAT x 1000000 big)\nforeach(i RANGE 300)\n%s\nendforeach()"
+	run := func(name string) error {
+		f := newFixture(fmt.Sprintf(loop, `cmake_language(EVAL CODE "function(`+name+`)\nset(a ${big})\nendfunction()")`))
+		f.MaxHeap = 64 << 20
+		return interp.New(t.Context(), f.Config).Configure()
+	}
+	if err := run("f${i}"); err == nil || !strings.Contains(err.Error(), "CMakeLists.txt:5") || !strings.Contains(err.Error(), "limit of 64 MiB of memory") {
+		t.Errorf("300 large functions give %v", err)
+	}
+	if err := run("f"); err != nil {
+		t.Errorf("one function, defined 300 times, gives %v", err)
 	}
 }
 

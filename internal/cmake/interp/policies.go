@@ -94,8 +94,13 @@ func (in *Interp) SetPolicy(id model.Policy, state model.PolicyState) {
 }
 
 // PushPolicies is cmake_policy(PUSH).
-func (in *Interp) PushPolicies() {
-	in.policies.entries = append(in.policies.entries, policyEntry{settings: *in.Policies()})
+func (in *Interp) PushPolicies() error {
+	s := &in.policies
+	if len(s.entries)-s.floor == maxNesting {
+		return fmt.Errorf("it is nested more than %d deep", maxNesting)
+	}
+	s.entries = append(s.entries, policyEntry{settings: *in.Policies()})
+	return nil
 }
 
 // PopPolicies is cmake_policy(POP).

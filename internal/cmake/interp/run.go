@@ -75,6 +75,9 @@ func (in *Interp) runCommand(statement *syntax.Statement, macro *macroCall) erro
 	in.pushStep(statement, macro)
 	defer in.popStep()
 	args, err := in.arguments(statement, macro)
+	if err == nil {
+		err = in.checkHeap(args)
+	}
 	switch {
 	case err != nil:
 		return err

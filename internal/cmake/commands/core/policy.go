@@ -62,7 +62,7 @@ func policyCommands() form.Table {
 		"SET":         form.Of(2, 2, "<policy> NEW|OLD", setPolicy),
 		"GET":         form.Of(2, 3, "<policy> <variable>", getPolicy),
 		"GET_WARNING": form.Of(2, 2, "<policy> <variable>", getPolicyWarning),
-		"PUSH":        form.Of(0, 0, "", func(call *interp.Call, _ []string) error { call.PushPolicies(); return nil }),
+		"PUSH":        form.Of(0, 0, "", func(call *interp.Call, _ []string) error { return call.PushPolicies() }),
 		"POP":         form.Of(0, 0, "", func(call *interp.Call, _ []string) error { return call.PopPolicies() }),
 		"VERSION": form.Of(1, 1, "<min>[...<max>]", func(call *interp.Call, args []string) error {
 			_, highest, err := versionRange(args[0])
