@@ -22,7 +22,7 @@ var settingsFiles = map[string]string{
 		"include(FetchContent)\nFetchContent_Declare(d URL ${PROJECT_SOURCE_DIR}/pinned.txt DOWNLOAD_NO_EXTRACT ON)\nFetchContent_MakeAvailable(d)\n" +
 		"if(A)\n  message(STATUS \"got ${A} ${B} ${OPS}\")\nendif()\n",
 	"CMakePresets.json": "{\"version\": 3,\n  \"configurePresets\": [{\"name\": \"p\", \"description\": \"<note>\", \"cacheVariables\": {\"A\": \"1\"}}]}\n",
-	"ortbuild.toml":     "# <note>\n[feature.java.set]\n  B = 2\n[ops_config]\n  command = [\"sh\", \"generate.sh\", \"{file}\"]\n",
+	"ortbuild.toml":     "# <note>\n[feature.python.set]\n  B = 2\n[ops_config]\n  command = [\"sh\", \"generate.sh\", \"{file}\"]\n",
 	"ortbuild.lock":     "# <note>\nversion = 1\n[[dependency]]\n  name = 'd'\n  urls = ['./pinned.txt']\n  sha256 = '" + digest.Bytes([]byte(pinned)).String() + "'\n",
 	"ops.txt":           "domain;1;Split\n# <note>\n",
 }
@@ -62,7 +62,7 @@ func TestFilesAreReadHoweverTheyWereSaved(t *testing.T) {
 					t.Fatal(err)
 				}
 			}
-			command := exec.Command(binary, "configure", "--preset", "p", "--java", "--locked", "--ops-config", "ops.txt")
+			command := exec.Command(binary, "configure", "--preset", "p", "--python", "--locked", "--ops-config", "ops.txt")
 			command.Dir, command.Env = dir, append(os.Environ(), "ORTBUILD_CACHE_DIR="+filepath.Join(dir, "store"))
 			output, err := command.CombinedOutput()
 			want, fails := "-- got 1 2 Split\n", false

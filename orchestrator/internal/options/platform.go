@@ -18,20 +18,7 @@ import (
 
 // applyPlatform finds the tools that the flags call for, before any of the project's files run.
 func (r *Resolved) applyPlatform(world World, c request.Configuration, _ *Profile) error {
-	searcher := interp.Searcher{Machine: world}
-	kept := keptValues(world, c)
-	given := func(name string) string {
-		preset, _ := r.Lookup(name)
-		if entry := kept[name]; entry != nil && preset.Value == "" {
-			preset.Value = entry.Value
-		}
-		return cmp.Or(Given(c, name), preset.Value)
-	}
-	if slices.Contains(c.Features, "java") && given("JAVA_HOME")+given("Java_JAVAC_EXECUTABLE") == "" {
-		if _, err := toolchain.FindJavaCompiler(searcher); err != nil {
-			return err
-		}
-	}
+	searcher, given := interp.Searcher{Machine: world}, r.valuesSoFar(world, c)
 	name, source, err := platformName(searcher, c, given)
 	if name == "" || err != nil {
 		return err
@@ -62,6 +49,30 @@ func (r *Resolved) applyPlatform(world World, c request.Configuration, _ *Profil
 		r.announce("%s", kit.Summary)
 	}
 	return nil
+}
+
+// requireJDK follows applyFeatures, so that nobody installs a JDK only to learn that --java means nothing for the project.
+func (r *Resolved) requireJDK(world World, c request.Configuration, _ *Profile) error {
+	if !slices.Contains(c.Features, "java") {
+		return nil
+	}
+	if given := r.valuesSoFar(world, c); given("JAVA_HOME")+given("Java_JAVAC_EXECUTABLE") != "" {
+		return nil
+	}
+	_, err := toolchain.FindJavaCompiler(interp.Searcher{Machine: world})
+	return err
+}
+
+// valuesSoFar returns a lookup of variables in the plain flags, then in the steps already applied, then in the folder.
+func (r *Resolved) valuesSoFar(world World, c request.Configuration) func(name string) string {
+	kept := keptValues(world, c)
+	return func(name string) string {
+		setting, _ := r.Lookup(name)
+		if entry := kept[name]; entry != nil && setting.Value == "" {
+			setting.Value = entry.Value
+		}
+		return cmp.Or(Given(c, name), setting.Value)
+	}
 }
 
 // Given returns what a configuration's plain flags, such as -D and --toolchain, set a variable to.

@@ -58,7 +58,7 @@ func Resolve(world World, c request.Configuration) (*Resolved, error) {
 	}
 	r := &Resolved{}
 	for _, step := range []func(World, request.Configuration, *Profile) error{
-		r.applyPreset, r.applyPlatform, r.applyFeatures, r.applyOpsConfig,
+		r.applyPreset, r.applyPlatform, r.applyFeatures, r.requireJDK, r.applyOpsConfig,
 	} {
 		if err := step(world, c, profile); err != nil {
 			return nil, err
