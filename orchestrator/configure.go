@@ -49,15 +49,20 @@ func (f *Folder) evaluate(ctx context.Context, dry bool, followed ...string) (*e
 		return e, err
 	}
 	e.announce(e.resolved.Announcements...)
+	e.warnOfNeeds(ctx)
+	cuda := e.resolved.CUDA
+	e.world.Prober = cuda.Offering(e.world.Prober)
 	if err := e.timed("configure", func() error { return e.interpret(ctx, followed) }); err != nil {
 		return e, err
 	}
+	cuda.Complete(e.project)
 	if err := e.timed("plan", e.plan); err != nil {
 		return e, err
 	}
-	e.announce(e.resolved.CUDADefault(e.project.Top())...)
+	e.announce(cuda.Announcements(e.project, e.planned)...)
+	e.warn(cuda.Warnings(e.project, e.planned))
 	e.warn(e.history.Warnings(e.project))
-	e.examine()
+	e.examine(ctx)
 	return e, nil
 }
 

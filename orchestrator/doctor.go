@@ -22,9 +22,10 @@ import (
 )
 
 // examine notes what the planned build would stumble over.
-func (e *evaluation) examine() {
+func (e *evaluation) examine(ctx context.Context) {
 	e.warn(preflight.Warnings(e.project))
 	e.obstacles = preflight.Obstacles(e.project, e.planned, interp.Searcher{Machine: e.world}, platforms.Host())
+	e.obstacles = append(e.obstacles, e.unmetNeeds(ctx)...)
 }
 
 // checkObstacles refuses a build that is known to fail, before anything is compiled.
@@ -96,22 +97,30 @@ func (d *doctor) checkCompilers(ctx context.Context) error {
 		return nil
 	}
 	for _, language := range []string{"C", "CXX", "CUDA"} {
-		found, err := d.enable(ctx, w, resolved, language)
+		found, err := d.describeCompiler(ctx, w, resolved, language)
 		d.add(strings.Replace(language, "XX", "++", 1), language != "CUDA" || d.wants("cuda") || config.CUDAArch != "", found, err)
 	}
+	d.survey(ctx, resolved, func(need options.Need, lacks []preflight.Lack) {
+		var err error
+		if len(lacks) > 0 {
+			err = lacks[0].Diagnostic()
+		}
+		d.add(need.Name, true, strings.Join(slices.Concat(need.Headers, need.Libraries), ", "), err)
+	})
 	return nil
 }
 
-func (d *doctor) enable(ctx context.Context, w *world, resolved *options.Resolved, language string) (string, error) {
+// enable returns the top directory of a project that only enables a language.
+func (f *Folder) enable(ctx context.Context, w *world, resolved *options.Resolved, language string) (*model.Directory, error) {
 	cache := model.Cache{}
 	for _, setting := range resolved.Settings {
 		cache[setting.Name] = options.NewEntry(setting)
 	}
-	config, err := d.session.interpreterConfig(w, event.Discard, cache)
+	config, err := f.session.interpreterConfig(w, event.Discard, cache)
 	if err != nil {
-		return "", err
+		return nil, err
 	}
-	config.SourceDir, config.BinaryDir = d.config.SourceDir, d.Dir()
+	config.SourceDir, config.BinaryDir = f.config.SourceDir, f.Dir()
 	in := interp.New(ctx, config)
 	err = in.ConfigureWith(func() error {
 		if err := in.SetPolicyVersion(interp.Version); err != nil {
@@ -119,13 +128,21 @@ func (d *doctor) enable(ctx context.Context, w *world, resolved *options.Resolve
 		}
 		return languages.Enable(in, language)
 	})
-	get := func(name string) string { return in.Project.Top().Get("CMAKE_" + language + "_" + name) }
+	return in.Project.Top(), err
+}
+
+func (d *doctor) describeCompiler(ctx context.Context, w *world, resolved *options.Resolved, language string) (string, error) {
+	top, err := d.enable(ctx, w, resolved, language)
+	if err != nil {
+		return "", err
+	}
+	get := func(name string) string { return top.Get("CMAKE_" + language + "_" + name) }
 	found := cmp.Or(get("COMPILER_ID"), "unknown") + " " + get("COMPILER_VERSION") + ", " + get("COMPILER")
 	if language == "CUDA" {
 		found += ", over " + get("HOST_COMPILER_ID") + " " + get("HOST_COMPILER_VERSION") +
 			"; architectures " + strings.ReplaceAll(get("ARCHITECTURES_ALL"), "-real;", " ")
 	}
-	return found, err
+	return found, nil
 }
 
 // checkKits looks for the tools of bindings and of other platforms.

@@ -36,7 +36,7 @@ type Profile struct {
 	OtherNames  []string             `toml:"other_names"`
 	PresetFiles *PresetFiles         `toml:"preset_files"`
 	Presets     map[string]Selection `toml:"preset"`
-	Features    map[string]Selection `toml:"feature"`
+	Features    map[string]Feature   `toml:"feature"`
 	OpsConfig   *OpsConfig           `toml:"ops_config"`
 	Fixups      []Fixup              `toml:"fixup"`
 	Matrix      *Matrix              `toml:"matrix"`
@@ -138,13 +138,14 @@ func builtinProfile(project string) (*Profile, error) {
 }
 
 func (p *Profile) overlay(user *Profile) {
-	merged := func(base, over map[string]Selection) map[string]Selection {
-		all := map[string]Selection{}
-		maps.Copy(all, base)
-		maps.Copy(all, over)
-		return all
+	presets, features := map[string]Selection{}, map[string]Feature{}
+	maps.Copy(presets, p.Presets)
+	maps.Copy(presets, user.Presets)
+	maps.Copy(features, p.Features)
+	for name, feature := range user.Features {
+		features[name] = feature.over(features[name])
 	}
-	p.Presets, p.Features = merged(p.Presets, user.Presets), merged(p.Features, user.Features)
+	p.Presets, p.Features = presets, features
 	p.PresetFiles, p.OpsConfig = cmp.Or(user.PresetFiles, p.PresetFiles), cmp.Or(user.OpsConfig, p.OpsConfig)
 	p.Matrix = cmp.Or(user.Matrix, p.Matrix)
 	p.Fixups = append(p.Fixups, user.Fixups...)
@@ -171,10 +172,13 @@ func parseProfile(file string, data []byte) (*Profile, error) {
 }
 
 func (p *Profile) validate(origin *diag.Origin) error {
-	for name := range p.Features {
+	for name, feature := range p.Features {
 		if !slices.Contains(request.FeatureNames(), name) {
 			return diag.Errorf(origin, "[feature.%s] is no feature", name).
 				WithHint("the features are %s; anything else can be a [preset.NAME]", strings.Join(request.FeatureNames(), ", "))
+		}
+		if err := feature.validate(name, origin); err != nil {
+			return err
 		}
 	}
 	for _, fixup := range p.Fixups {

@@ -41,9 +41,10 @@ type Resolved struct {
 	Env map[string]*string
 	// Announcements explain the decisions taken. Every run shows them.
 	Announcements []string
+	CUDA          *Architectures
 
+	profile       *Profile
 	absentTargets []string
-	defaultCUDA   bool // --cuda left the architectures to the compiler
 }
 
 // Resolve maps a configuration's flags. From weakest to strongest: the preset,
@@ -56,7 +57,7 @@ func Resolve(world World, c request.Configuration) (*Resolved, error) {
 			return nil, err
 		}
 	}
-	r := &Resolved{}
+	r := &Resolved{profile: profile}
 	for _, step := range []func(World, request.Configuration, *Profile) error{
 		r.applyPreset, r.applyPlatform, r.applyFeatures, r.requireJDK, r.applyOpsConfig,
 	} {
@@ -65,9 +66,7 @@ func Resolve(world World, c request.Configuration) (*Resolved, error) {
 		}
 	}
 	r.applyPlainFlags(c)
-	if slices.Contains(c.Features, "cuda") {
-		r.chooseCUDAArchitectures(world)
-	}
+	r.chooseCUDAArchitectures(world, c)
 	for _, fixup := range profile.Fixups {
 		if !c.NoFixups && fixup.appliesTo(r) {
 			r.applyFixup(fixup)
@@ -152,14 +151,19 @@ func (r *Resolved) applyCMakePreset(world World, file *presets.File, name, sourc
 		r.define(define, source)
 	}
 	r.Env = preset.Env
-	for variable, text := range preset.Env {
+	r.ApplyEnv(world)
+	return nil
+}
+
+// ApplyEnv makes the preset's changes to an environment.
+func (r *Resolved) ApplyEnv(world interp.Environment) {
+	for variable, text := range r.Env {
 		if text == nil {
 			world.Unsetenv(variable)
 		} else {
 			world.Setenv(variable, *text)
 		}
 	}
-	return nil
 }
 
 func (p *Profile) presetFileNames(files interp.Files, sourceDir string) []string {

@@ -18,6 +18,9 @@ type Toolkit struct {
 	Architectures, DefaultArchitectures []string
 	Runtime                             string // STATIC, SHARED or NONE
 	HostID, HostVersion, HostLinker     string
+
+	// PreferredArchitectures, if a caller sets them, are a project's default in place of the compiler's.
+	PreferredArchitectures []string `json:"-"`
 }
 
 // nvcc identifies the CUDA compiler from a dry run, and proves that it accepts

@@ -46,7 +46,7 @@ func checkCUDA(s recorder, nvcc *toolchain.Compiler) error {
 	if s.Get(name) == "" {
 		initial := s.Getenv("CUDAARCHS")
 		if initial == "" && s.PolicyIsNew(104) {
-			initial = value.Join(toolkit.DefaultArchitectures)
+			initial = cmp.Or(value.Join(toolkit.PreferredArchitectures), value.Join(toolkit.DefaultArchitectures))
 		}
 		if initial != "" {
 			s.SetCache(name, initial, "STRING", "The GPU architectures to compile for.", false)
