@@ -12,7 +12,7 @@ export CGO_ENABLED := 0
 # The tags leave out the flag library's Markdown renderer and gRPC's debug pages, which would add to every start.
 export GOFLAGS := -trimpath -buildvcs=false -tags=urfave_cli_no_docs,grpcnotrace
 
-.PHONY: conformance build demo test test-race test-long test-remote bench bench-matrix lint docs toolchains install install-data dist clean
+.PHONY: conformance build demo test test-race test-long test-oracle test-remote bench bench-matrix lint docs toolchains install install-data dist clean
 
 build:
 	$(GO) build -ldflags '-s -w -X ortbuild/internal/cli.release=$(VERSION)' -o "$(ORTBUILD)" .
@@ -32,6 +32,11 @@ test-race:
 
 test-long: build
 	ORTBUILD_TEST_BINARY="$(ORTBUILD)" $(GO) test -count 1 -timeout 60m -run TestIncrementalEqualsClean . -incremental.rounds 500
+
+# Holds the scripts' expectations to CMake itself.
+test-oracle: build
+	ORTBUILD_TEST_BINARY="$(ORTBUILD)" ORTBUILD_TEST_ORACLE="$(or $(CMAKE),$(error needs CMake: run make toolchains, or set CMAKE))" \
+		$(GO) test -count 1 -timeout 30m -run '^TestScript$$' .
 
 # Starts Bazel's reference worker on loopback.
 test-remote: build

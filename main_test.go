@@ -2,28 +2,37 @@ package main
 
 import (
 	"errors"
+	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"testing"
 
 	"github.com/rogpeppe/go-internal/testscript"
+	"github.com/rogpeppe/go-internal/txtar"
 
 	"ortbuild/internal/testenv"
 )
 
 // TestScript runs testdata/script/AREA/*.txtar against the real binary, which is
-// also on PATH as cmake and ctest. ORTBUILD_TEST_ORACLE=/path/to/cmake gives those
-// two names to CMake itself, to check what a script expects.
+// also on PATH as cmake and ctest.
+//
+// ORTBUILD_TEST_ORACLE=/path/to/cmake checks what the scripts expect instead: it gives
+// those two names to CMake itself, and leaves out the scripts that call ortbuild. A line
+// that holds ortbuild's own wording, or a documented difference, starts with [!oracle].
 func TestScript(t *testing.T) {
 	areas, err := filepath.Glob("testdata/script/*")
 	if err != nil {
 		t.Fatal(err)
 	}
 	programs := testenv.Programs(t)
-	if oracle := os.Getenv("ORTBUILD_TEST_ORACLE"); oracle != "" {
+	oracle := os.Getenv("ORTBUILD_TEST_ORACLE")
+	if oracle != "" {
+		testenv.Need(t, oracle)
 		programs = filepath.Dir(oracle) + string(os.PathListSeparator) + programs
 	}
 	testdata, err := filepath.Abs("testdata")
@@ -31,11 +40,27 @@ func TestScript(t *testing.T) {
 		t.Fatal(err)
 	}
 	for _, area := range areas {
+		scripts, err := filepath.Glob(filepath.Join(area, "*.txtar"))
+		if err != nil {
+			t.Fatal(err)
+		}
+		if oracle != "" {
+			scripts = slices.DeleteFunc(scripts, func(script string) bool { return callsOrtbuild(t, script) })
+		}
+		if len(scripts) == 0 {
+			continue
+		}
 		t.Run(filepath.Base(area), func(t *testing.T) {
 			t.Parallel()
 			testscript.Run(t, testscript.Params{
-				Dir:  area,
-				Cmds: scriptCommands(),
+				Files: scripts,
+				Cmds:  scriptCommands(),
+				Condition: func(name string) (bool, error) {
+					if name != "oracle" {
+						return false, fmt.Errorf("unknown condition %q", name)
+					}
+					return oracle != "", nil
+				},
 				Setup: func(env *testscript.Env) error {
 					env.Setenv("PATH", programs+string(os.PathListSeparator)+env.Getenv("PATH"))
 					env.Setenv("ORTBUILD_CACHE_DIR", filepath.Join(env.WorkDir, ".store"))
@@ -47,6 +72,18 @@ func TestScript(t *testing.T) {
 			})
 		})
 	}
+}
+
+// ortbuildCall matches a command that has ortbuild as a word of its own, as in
+// "status 2 ortbuild build" or "exec sh -c 'ortbuild build'". Comments do not count.
+var ortbuildCall = regexp.MustCompile(`(?m)^([^#\n]*[ '/])?ortbuild([ ']|$)`)
+
+func callsOrtbuild(t *testing.T, script string) bool {
+	archive, err := txtar.ParseFile(script)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return ortbuildCall.Match(archive.Comment)
 }
 
 type testingKey struct{}
