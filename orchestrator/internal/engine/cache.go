@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"io"
@@ -15,6 +16,7 @@ import (
 	"ortbuild/internal/quickio"
 	"ortbuild/internal/store"
 	"ortbuild/internal/wire"
+	"ortbuild/orchestrator/internal/inputs"
 )
 
 // An action's key covers the headers that it reads, which only running it
@@ -137,18 +139,28 @@ func (b *build) restore(j *job, h *hit) (bool, error) {
 		if stored.Executable {
 			want, mode = executable, 0o777
 		}
-		if n.latest.Load() != nil && b.files.observe(n).content == (content{want, stored.Digest}) {
-			continue
+		var err error
+		switch {
+		case file == j.Outputs[0] && inputs.HasPlaceholders(j.Action):
+			err = b.restoreObject(n, stored.Digest)
+		case !b.stillHas(n, content{want, stored.Digest}):
+			if err = b.Store.CopyOut(stored.Digest, file, mode); err == nil {
+				b.files.adopt(n, stored.Digest, stat(file))
+			}
 		}
-		if err := b.Store.CopyOut(stored.Digest, file, mode); err != nil {
+		if err != nil {
 			if b.files.reobserve(n); errors.Is(err, store.ErrMiss) {
 				return false, nil
 			}
 			return false, writeError(file, err)
 		}
-		b.files.adopt(n, stored.Digest, stat(file))
 	}
 	return true, nil
+}
+
+// stillHas reports whether a file that an earlier build has seen still has the wanted content.
+func (b *build) stillHas(n *node, wanted content) bool {
+	return n.latest.Load() != nil && b.files.observe(n).content == wanted
 }
 
 // capture reads the files that the commands made, once: to hash them, to copy
@@ -163,6 +175,16 @@ func (b *build) capture(s *survey, r *reading, keep bool) (files []store.File, p
 		if !made.kind.isFile() {
 			b.files.reobserve(n)
 			keep = keep && made.kind == absent
+			continue
+		}
+		if object := s.portable; object != nil && file == s.job.Outputs[0] {
+			b.files.adopt(n, object.placed, made)
+			if keep {
+				blob, err := b.Store.PutReader(io.TeeReader(bytes.NewReader(object.data), finder))
+				b.storeFailed(err)
+				keep, finder.found = err == nil, finder.found|b.roots.misplaced(object.data)
+				files = append(files, store.File{Name: b.roots.abstract(file), Blob: blob})
+			}
 			continue
 		}
 		var err error

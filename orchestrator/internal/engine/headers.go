@@ -31,7 +31,7 @@ func (s *survey) read(deps []*node) *reading {
 	b := s.build
 	r := &reading{evidence: evidence{build: b, byInterface: s.byInterface}, deps: make([]*fact, len(deps)), uncacheable: s.needs.Uncacheable, unreliable: s.unreliable}
 	r.items = make([]item, 0, len(deps)+2)
-	if s.needs.HidesPaths {
+	if s.needs.HidesPaths || s.needs.NamesFolders {
 		r.pins = pinBoth
 	}
 	sources := make([]*inputs.Source, len(deps))

@@ -18,7 +18,7 @@ import (
 )
 
 // keyVersion changes whenever the same key would come to mean something else.
-const keyVersion = "ortbuild key 1"
+const keyVersion = "ortbuild key 2"
 
 // item is one part of a key. The same list makes the key and explains a miss.
 type item struct {
@@ -140,6 +140,8 @@ type survey struct {
 	base  digest.Digest // of the items
 	// unreliable says why the action must run in every build; "" if it need not.
 	unreliable string
+	// portable is the object that the commands made, if they wrote placeholders for the roots.
+	portable *portableObject
 }
 
 func (b *build) survey(j *job) (*survey, error) {

@@ -142,7 +142,7 @@ func (x *execution) runMain(s *survey, expected *hit) error {
 		// A killed command leaves half an output, which the next build must know to be its own.
 		x.journal.add(j.output, &record{status: started, command: j.command, owned: x.next.owned, duration: x.next.duration}, true)
 	}
-	start, err := x.launch(s)
+	start, err := x.launchAndPlace(s)
 	if j.Kind == action.Custom {
 		x.folders.Clear()
 		x.files.endEpoch()

@@ -16,14 +16,14 @@ import (
 
 // Options are the user's choices that bear on caching.
 type Options struct {
-	// Relocatable also maps __FILE__, so that objects that use it are shared between checkouts.
+	// Relocatable makes __FILE__ relative, so that objects that use it are shared between checkouts.
 	Relocatable bool
 }
 
 // Annotate adds the flags that make objects repeatable and independent of the
 // folders they are built in. Call it once, on a freshly planned graph.
 func Annotate(graph *action.Graph, options Options) {
-	debugMaps, fileMaps := prefixMaps(graph, "-fdebug-prefix-map="), prefixMaps(graph, "-ffile-prefix-map=")
+	macroMaps := prefixMaps(graph, "-fmacro-prefix-map=", ".", ".")
 	for _, a := range graph.Actions {
 		if a.Tool == nil || a.Tool.MSVCStyle || len(a.Outputs) == 0 {
 			continue
@@ -41,12 +41,11 @@ func Annotate(graph *action.Graph, options Options) {
 				a.Commands[i] = command
 			}
 			var maps []string
-			switch debug, mapped := debugFlags(command.Args[at+1:]); {
-			case !mapsPrefixes(a.Tool):
-			case options.Relocatable:
-				maps = fileMaps
-			case debug && !mapped:
-				maps = debugMaps
+			if mapsPrefixes(a.Tool) {
+				maps = placeholderFlags(graph, a, command.Args[at+1:])
+				if options.Relocatable && isPreprocessed(a) {
+					maps = append(maps, forHostCompiler(a.Tool, macroMaps)...)
+				}
 			}
 			if added := repeatableFlags(a, command.Args, maps); len(added) > 0 {
 				a.Commands[i].Args = slices.Concat(command.Args[:at+1], added, command.Args[at+1:])
@@ -66,35 +65,41 @@ func listingAllHeaders(args []string) []string {
 	return args
 }
 
-// prefixMaps maps both folders to ".", which a debugger resolves against its
-// own working folder. Of two maps that match, compilers take the later.
-func prefixMaps(graph *action.Graph, flag string) []string {
+// prefixMaps maps the two folders to source and build. Of two maps that match, compilers take the later.
+func prefixMaps(graph *action.Graph, flag, source, build string) []string {
 	if strings.Contains(graph.SourceDir+graph.BuildDir, "=") {
 		return nil // the flag cannot spell such a folder
 	}
 	// The slash keeps /a/lib from matching /a/lib2. The build folder is also
 	// the compiler's working folder, which has none.
-	maps := []string{flag + graph.SourceDir + "/=./", flag + graph.BuildDir + "=."}
-	if strings.HasPrefix(graph.SourceDir, graph.BuildDir) && !strings.HasPrefix(graph.BuildDir, graph.SourceDir) {
+	maps := []string{flag + graph.SourceDir + "/=" + source + "/", flag + graph.BuildDir + "=" + build}
+	switch {
+	case graph.SourceDir == graph.BuildDir:
+		return maps[1:]
+	case strings.HasPrefix(graph.SourceDir, graph.BuildDir):
 		slices.Reverse(maps)
 	}
 	return maps
 }
 
-// debugFlags reports whether args ask for debug information, and whether its
-// paths are spoken for: by the project's own map, or by coverage tools.
-func debugFlags(args []string) (debug, mapped bool) {
-	for _, arg := range args {
-		arg = strings.TrimPrefix(arg, "-Xcompiler=")
-		switch {
-		case strings.HasPrefix(arg, "-g") && !strings.HasPrefix(arg, "-gen") && !strings.HasPrefix(arg, "-gno-"):
-			debug = arg != "-g0"
-		case strings.HasPrefix(arg, "-fdebug-prefix-map"), strings.HasPrefix(arg, "-ffile-prefix-map"),
-			arg == "--coverage", arg == "-ftest-coverage", arg == "-fcoverage-mapping":
-			mapped = true
-		}
+// forHostCompiler spells flags of GCC and Clang for a tool: all of them, or none if it cannot pass one on.
+func forHostCompiler(tool *action.Tool, flags []string) []string {
+	if !isNvcc(tool) {
+		return flags
 	}
-	return debug, mapped
+	passed := make([]string, len(flags))
+	for i, flag := range flags {
+		if strings.ContainsAny(flag, " ,'\"\\$&();") { // nvcc splits these and hands them to a shell
+			return nil
+		}
+		passed[i] = "-Xcompiler=" + flag
+	}
+	return passed
+}
+
+// isPreprocessed is false for plain assembly, for which Clang warns of a preprocessor's flag.
+func isPreprocessed(a *action.Action) bool {
+	return a.Tool.Language != "ASM" || len(a.Inputs) > 0 && path.Ext(a.Inputs[0]) == ".S"
 }
 
 func repeatableFlags(a *action.Action, args, maps []string) []string {
@@ -104,12 +109,7 @@ func repeatableFlags(a *action.Action, args, maps []string) []string {
 		if !slices.ContainsFunc(args, func(arg string) bool { return strings.HasPrefix(strings.TrimLeft(arg, "-"), "keep") }) {
 			added = append(added, "--objdir-as-tempdir") // or the object names a random temporary file
 		}
-		for _, flag := range maps {
-			if !strings.ContainsAny(flag, " ,'\"\\$&();") { // nvcc splits these and hands them to a shell
-				added = append(added, "-Xcompiler="+flag)
-			}
-		}
-		return added
+		return append(added, maps...)
 	case strings.Contains(a.Tool.ID, "Clang") && isPrecompiledHeader(a.Outputs[0]):
 		// Clang would refuse the header after a change of time alone, which rebuilds nothing here.
 		return append([]string{"-Xclang", "-fno-pch-timestamp"}, maps...)

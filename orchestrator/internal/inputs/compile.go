@@ -68,6 +68,7 @@ func (d *describer) compileGNU(args []string) {
 	d.Search.Angled = append(slices.DeleteFunc(user, func(dir string) bool { return slices.Contains(system, dir) }), system...)
 
 	d.resolveNative(native)
+	d.NamesFolders = asksForDebugInformation(args) && !HasPlaceholders(d.action)
 	d.DeviceCode = tool.Language == "CUDA"
 	d.FixedClock = tool.ID == "GNU" && d.world.Getenv("SOURCE_DATE_EPOCH") != ""
 	d.Memory = compileMemory(tool.Language) * int64(min(threads, max(1, architectures(args))))
@@ -90,16 +91,28 @@ func (d *describer) codeFlag(r *flagReader) {
 	case r.prefix("-fplugin=", "-fpass-plugin=", "-fsanitize-blacklist=", "-fsanitize-ignorelist=", "-fprofile-list=", "-fmodule-map-file=",
 		"-fsanitize-coverage-allowlist=", "-fsanitize-coverage-ignorelist=", "-frandomize-layout-seed-file=", "-fxray-attr-list="):
 		d.file(r.value)
-	case r.is("--coverage", "-coverage", "-ftest-coverage", "-gsplit-dwarf", "-fstack-usage", "--keep", "-keep"),
-		r.prefix("-save-temps", "--save-temps", "-ftime-trace", "-fdump-", "-fcallgraph-info", "-fsave-optimization-record", "-MJ", "--serialize-diagnostics"),
-		r.prefix("-fopt-info", "-a") && strings.Contains(r.arg, "=") && !r.prefix("-arch"):
+	case r.writesSideFiles():
 		d.Uncacheable = sideFiles
-	case r.is("-fmodules", "-fmodules-ts", "-fcxx-modules"), r.prefix("-fmodule-file=", "-fmodule-mapper=", "-fprebuilt-module-path="):
+	case r.usesModules():
 		d.Uncacheable = "uses modules"
-	case r.is("-G", "--device-debug", "-lineinfo", "--generate-line-info", "-fcoverage-mapping", "-emit-llvm", "-dlto"),
-		r.prefix("-flto", "-gz", "--compress-debug-sections", "-fprofile-generate", "-fprofile-instr-generate", "-fprofile-arcs"):
+	case r.hidesPaths():
 		d.HidesPaths = true
 	}
+}
+
+func (r *flagReader) writesSideFiles() bool {
+	return r.is("--coverage", "-coverage", "-ftest-coverage", "-fstack-usage", "--keep", "-keep") ||
+		r.prefix("-gsplit-dwarf", "-save-temps", "--save-temps", "-ftime-trace", "-fdump-", "-fcallgraph-info", "-fsave-optimization-record", "-MJ", "--serialize-diagnostics") ||
+		r.prefix("-fopt-info", "-a") && strings.Contains(r.arg, "=") && !r.prefix("-arch")
+}
+
+func (r *flagReader) usesModules() bool {
+	return r.is("-fmodules", "-fmodules-ts", "-fcxx-modules") || r.prefix("-fmodule-file=", "-fmodule-mapper=", "-fprebuilt-module-path=")
+}
+
+func (r *flagReader) hidesPaths() bool {
+	return r.is("-G", "--device-debug", "-lineinfo", "--generate-line-info", "-fcoverage-mapping", "-emit-llvm", "-dlto") ||
+		r.prefix("-flto", "-gz", "--compress-debug-sections", "-fprofile-generate", "-fprofile-instr-generate", "-fprofile-arcs")
 }
 
 // profile asks for the places where GCC and Clang look for the counts of a training run.
@@ -185,7 +198,7 @@ func (d *describer) compileMSVC(args []string) {
 			}
 		case r.is("Zi", "ZI") && tool.ID == "MSVC":
 			d.Uncacheable = "writes a shared program database"
-		case r.is("Z7", "Zi", "GL", "FC"), r.prefix("flto"):
+		case r.is("Z7", "Zi", "GL", "FC"), r.prefix("flto", "gdwarf", "gcodeview", "gline-"):
 			d.HidesPaths = true
 		case r.prefix("Yc", "Yu"):
 			d.Uncacheable = "precompiled header"

@@ -36,6 +36,8 @@ type Needs struct {
 
 	// HidesPaths says that the output may hold the folders' paths in a form that no search finds.
 	HidesPaths bool
+	// NamesFolders says that the output's debug information holds the folders' own paths, which a compiler may split or compress.
+	NamesFolders bool
 	// MapsFileMacro says that __FILE__ does not give away the folders' paths.
 	MapsFileMacro bool
 	// DeviceCode says that part of the output is compressed, and that some names in it derive from the source's path.

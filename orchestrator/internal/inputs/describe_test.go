@@ -81,22 +81,3 @@ func TestDescribe(t *testing.T) {
 		t.Errorf("two threads need %d bytes, one %d", two, one)
 	}
 }
-
-func TestAnnotate(t *testing.T) {
-	const maps = "-fdebug-prefix-map=/s/=./ -fdebug-prefix-map=/b=. "
-	for _, c := range []struct{ id, flags, added string }{
-		{"GNU", "-O2", ""},
-		{"GNU", "-g", maps},
-		{"GNU", "-g -g0", ""},
-		{"GNU", "-g --coverage", ""},
-		{"Clang", "-g -fdebug-prefix-map=/s=/mine", ""},
-		{"NVIDIA", "-gencode x", "--objdir-as-tempdir "},
-		{"NVIDIA", "-g --keep", "-Xcompiler=-fdebug-prefix-map=/s/=./ -Xcompiler=-fdebug-prefix-map=/b=. "},
-	} {
-		a := sample(action.Compile, action.Tool{ID: c.id}, c.flags)
-		Annotate(&action.Graph{SourceDir: "/s", BuildDir: "/b", Actions: []*action.Action{a}}, Options{})
-		if got := strings.Join(a.Commands[0].Args[1:], " "); got != c.added+c.flags {
-			t.Errorf("%s %s became %s", c.id, c.flags, got)
-		}
-	}
-}

@@ -70,12 +70,10 @@ func Toolchain(tool *action.Tool, getenv func(string) string) []string {
 // paths that moved accepts lie below root. The object will not show the move.
 func Relocate(a *action.Action, root string, moved func(path string) bool) []string {
 	args := a.Commands[0].Args
-	// It comes first because of two maps that match, compilers take the later.
-	unmove := "-ffile-prefix-map=" + root + "/=/"
-	if isNvcc(a.Tool) {
-		unmove = "-Xcompiler=" + unmove
-	}
-	relocated := []string{args[0], unmove}
+	// These come first because of two maps that match, compilers take the later.
+	// GCC would rank a -ffile-prefix-map above every -fmacro-prefix-map.
+	unmove := []string{"-fdebug-prefix-map=" + root + "/=/", "-fmacro-prefix-map=" + root + "/=/"}
+	relocated := append([]string{args[0]}, forHostCompiler(a.Tool, unmove)...)
 	for i := 1; i < len(args); i++ {
 		arg := args[i]
 		if !Literal(args, i) {

@@ -129,6 +129,9 @@ func (s *server) accept(job *compile, made *product) (output string, err error) 
 		s.note("%s runs here: on a worker it ended with status %d\n%s", a.Description, made.status, output)
 		return "", keptHere("it failed on a worker")
 	}
+	if strings.Contains(root, "=") { // compilers disagree on where such a map's first half ends
+		return "", keptHere("the worker's folder cannot be mapped")
+	}
 	local := func(file string) *[]byte { return made.files[strings.TrimPrefix(file, a.Dir+"/")] }
 	if local(a.Depfile) == nil || slices.ContainsFunc(a.Outputs, func(file string) bool { return local(file) == nil }) {
 		return "", keptHere("a worker left an output out")

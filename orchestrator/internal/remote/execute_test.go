@@ -70,6 +70,32 @@ const char *file = __FILE__;
 	}
 }
 
+func TestWorkersKeepThePrefixMaps(t *testing.T) {
+	t.Parallel()
+	testenv.Need(t, "sha256sum")
+	for _, compiler := range []string{"cc", "clang"} {
+		for name, flags := range map[string]string{"default": "-g", "dwarf 4": "-gdwarf-4", "own map": "-g -fdebug-prefix-map=/elsewhere=/x"} {
+			t.Run(compiler+" "+name, func(t *testing.T) {
+				m := newMachine(t, smallProject().with(files{"src/value.c": "int value(void) { return 42; }\nconst char *file = __FILE__;\n"}))
+				m.env = []string{"CC=" + testenv.Need(t, compiler), "CFLAGS=" + flags}
+				local := m.build("--relocatable").artifacts()
+				m.forget().build("--relocatable", "--remote-exec", newFake(t, nil).url()).counted(2, 2, 0).sameArtifacts(local)
+			})
+		}
+	}
+}
+
+func TestWorkerFolderThatNoMapCanSpell(t *testing.T) {
+	t.Parallel()
+	testenv.Need(t, "sha256sum")
+	t.Run("a=b", func(t *testing.T) { // the name reaches the worker's folder
+		m := newMachine(t, smallProject())
+		m.env = []string{"CFLAGS=-g"}
+		local := m.build().artifacts()
+		m.forget().build("--remote-exec", newFake(t, nil).url()).counted(4, 0, 0).sameArtifacts(local)
+	})
+}
+
 func TestWhatCannotMoveStaysHere(t *testing.T) {
 	t.Parallel()
 	f, m := newFake(t, nil), newMachine(t, smallProject())
