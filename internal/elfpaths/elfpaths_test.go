@@ -128,7 +128,7 @@ func TestRefusals(t *testing.T) {
 		{"gcc -g -flto", program, "intermediate code"},
 		{"cc -g -gsplit-dwarf", program, "split"},
 		{"clang -g -target arm64-apple-macos12", program, "not an ELF file"},
-		{"clang -g -target sparc64-linux", program, "not known"},
+		{"clang -g -fintegrated-as -target sparc64-linux", program, "not known"},
 	} {
 		t.Run(c.command, func(t *testing.T) {
 			t.Parallel()

@@ -3,6 +3,7 @@ package remote
 import (
 	"context"
 	"os"
+	"runtime"
 	"slices"
 	"strings"
 	"sync"
@@ -14,6 +15,7 @@ import (
 	"google.golang.org/grpc/status"
 
 	"ortbuild/internal/testenv"
+	"ortbuild/orchestrator/internal/inputs"
 )
 
 type runner = func() *repb.ActionResult
@@ -94,6 +96,18 @@ func TestWorkerFolderThatNoMapCanSpell(t *testing.T) {
 		local := m.build().artifacts()
 		m.forget().build("--remote-exec", newFake(t, nil).url()).counted(4, 0, 0).sameArtifacts(local)
 	})
+}
+
+func TestObjectThatCannotBeRewrittenIsCompiledHere(t *testing.T) {
+	if runtime.GOOS != "linux" {
+		t.Skip("only ELF objects are rewritten")
+	}
+	t.Parallel()
+	testenv.Need(t, "sha256sum")
+	m := newMachine(t, smallProject().with(files{"src/value.c": "int value(void) { return 42; }\nconst char *text = \"" + inputs.BuildPlaceholder + "\";\n"}))
+	m.env = []string{"CFLAGS=-g"}
+	local := m.build().artifacts()
+	m.forget().build("--remote-exec", newFake(t, nil).url()).counted(3, 1, 0).sameArtifacts(local)
 }
 
 func TestWhatCannotMoveStaysHere(t *testing.T) {
