@@ -6,6 +6,7 @@ import (
 	"bytes"
 	"debug/dwarf"
 	"debug/elf"
+	"errors"
 	"fmt"
 	"io"
 	"math/rand/v2"
@@ -72,7 +73,7 @@ func describe(t *testing.T, object []byte) string {
 		lines, err := data.LineReader(entry)
 		must(t, err)
 		var row dwarf.LineEntry
-		for err = lines.Next(&row); err != io.EOF; err = lines.Next(&row) {
+		for err = lines.Next(&row); !errors.Is(err, io.EOF); err = lines.Next(&row) {
 			must(t, err)
 			fmt.Fprintln(&text, row.Address, row.File.Name, row.Line)
 		}

@@ -14,6 +14,8 @@ const (
 	callGraphProfile    elf.SectionType = 0x6fff4c09
 )
 
+const withAddends = elf.SHT_RELA //nolint:misspell // ELF's name
+
 // symbol is a place in an edited section, before and after.
 type symbol struct {
 	section  *section // nil for a symbol of any other section
@@ -40,7 +42,7 @@ func (o *object) moveReferences() error {
 	symbols, err := o.moveSymbols(&o.sections[table])
 	for i := 0; err == nil && i < len(o.sections); i++ {
 		switch s := &o.sections[i]; s.kind {
-		case elf.SHT_REL, elf.SHT_RELA:
+		case elf.SHT_REL, withAddends:
 			err = o.moveRelocations(s, symbols)
 		case elf.SHT_GROUP, elf.SHT_SYMTAB_SHNDX, addressSignificance, callGraphProfile:
 		default:
@@ -90,7 +92,7 @@ func (o *object) moveSymbols(table *section) ([]symbol, error) {
 func (o *object) moveRelocations(list *section, symbols []symbol) error {
 	placeField, infoField, addendField := field{0, o.word}, field{o.word, o.word}, field{2 * o.word, o.word}
 	size := 2 * o.word
-	if list.kind == elf.SHT_RELA {
+	if list.kind == withAddends {
 		size += o.word
 	}
 	width32, width64 := absoluteRelocations(o.machine)
