@@ -1,6 +1,7 @@
 package fetch
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -10,7 +11,6 @@ import (
 	"strings"
 
 	"ortbuild/fetch/internal/git"
-	"ortbuild/internal/diag"
 	"ortbuild/internal/event"
 	"ortbuild/internal/exactjson"
 	"ortbuild/internal/source"
@@ -23,19 +23,26 @@ func (f *Fetcher) checkout(ctx context.Context, name string, spec source.Spec) (
 	if want.Commit == "" && source.IsCommit(want.Ref) {
 		want.Commit = strings.ToLower(want.Ref)
 	}
-	if want.Commit == "" {
-		resolved, err := f.resolve(ctx, name, spec)
-		if err != nil {
+	var resolved git.Resolution
+	if want.Commit == "" || spec.Pinned == source.Doubtful && !source.IsCommit(want.Ref) {
+		var err error
+		if resolved, err = f.resolve(ctx, name, spec); err != nil {
 			return Tree{}, err
 		}
-		want.Commit = resolved.Commit
+		if want.Commit = cmp.Or(want.Commit, resolved.Commit); !strings.HasPrefix(want.Commit, resolved.Commit) {
+			return Tree{}, fmt.Errorf("%s of %s is commit %s, not %s", want.Ref, spec.Location(), resolved.Commit, want.Commit)
+		}
 	}
-	identity := *spec.Public().Git
-	if strings.HasPrefix(want.Commit, strings.ToLower(want.Ref)) {
-		identity.Commit = "" // an abbreviation is the same tree with and without a lock
+	id := checkoutKey(want, spec.Location())
+	for _, spelling := range earlierSpellings(want.Repository) {
+		if _, stored := f.shelf.readLabel(id); stored {
+			break
+		}
+		if _, stored := f.shelf.readLabel(checkoutKey(want, spelling)); stored {
+			id = checkoutKey(want, spelling)
+		}
 	}
-	description, _ := exactjson.Marshal(identity)
-	tree, err := f.shelf.ensureTree(ctx, key("git", string(description)), func(dir string) (made Tree, err error) {
+	tree, err := f.shelf.ensureTree(ctx, id, func(dir string) (made Tree, err error) {
 		made.Dir = dir
 		made.Commit, made.Submodules, err = f.clone(ctx, name, dir, &want, spec.Access)
 		return made, err
@@ -43,11 +50,24 @@ func (f *Fetcher) checkout(ctx context.Context, name string, spec source.Spec) (
 	if err == nil && !strings.HasPrefix(tree.Commit, want.Commit) && spec.Git.Commit != strings.ToLower(want.Ref) {
 		return Tree{}, fmt.Errorf("%s of %s is commit %s, not %s", want.Ref, spec.Location(), tree.Commit, want.Commit)
 	}
+	for i, module := range tree.Submodules {
+		tree.Submodules[i].Repository = spec.Access.Show(module.Repository)
+	}
+	tree.Branch = resolved.Branch
 	return tree, err
 }
 
-// resolve returns what a tag or branch stands for. A tag is asked for once per
-// machine. A branch is asked for in each run, and falls back on its last commit.
+// checkoutKey names a checkout. Its commit fixes the content, so the repository may be given redacted.
+func checkoutKey(want source.Git, repository string) string {
+	want.Repository = repository
+	if strings.HasPrefix(want.Commit, strings.ToLower(want.Ref)) {
+		want.Commit = "" // an abbreviation is the same tree with and without a lock
+	}
+	description, _ := exactjson.Marshal(want)
+	return key("git", string(description))
+}
+
+// resolve returns what a tag or branch stands for.
 func (f *Fetcher) resolve(ctx context.Context, name string, spec source.Spec) (git.Resolution, error) {
 	want := spec.Git
 	fingerprint := ""
@@ -55,41 +75,48 @@ func (f *Fetcher) resolve(ctx context.Context, name string, spec source.Spec) (g
 	if local {
 		fingerprint = git.Fingerprint(dir, want)
 	}
-	refKey := key("ref", spec.Location(), want.Ref, fingerprint)
-	var before, now git.Resolution
+	refKey := key("ref", want.Repository, want.Ref, fingerprint)
+	var before git.Resolution
 	known := (!local || fingerprint != "") && f.shelf.recall(refKey, &before)
-	if known && (local || !f.options.Refresh && (!before.Branch || want.NoUpdate)) {
+	confirmed := want.Commit != "" && want.Commit == before.Commit
+	if known && (local || confirmed || !source.IsCommit(before.Commit)) {
 		return before, nil
 	}
-	err := f.search(ctx, []string{want.Repository}, spec.Access, true, func(at place) (err error) {
-		client := f.git(at.access, &reporter{fetcher: f, state: event.Download{Name: name}})
-		if known {
-			client.Attempts = 1
-		}
-		now, err = client.Resolve(ctx, at.address, want)
-		return blame(at, err)
-	})
-	if err == nil {
-		return now, f.shelf.remember(refKey, now)
-	}
-	if !known || ctx.Err() != nil {
+	lookUp := func(answer) (now answer, err error) {
+		err = f.search(ctx, []string{want.Repository}, spec, func(at place) error {
+			client := f.git(at.access, &reporter{fetcher: f, state: event.Download{Name: name}})
+			client.Spare = known
+			found, err := client.Resolve(ctx, at.address, want)
+			now.Content, now.Branch = found.Commit, found.Branch
+			return blame(at, err)
+		})
 		return now, err
 	}
-	if _, offline := errors.AsType[*source.OfflineError](err); !offline {
-		warning := diag.Warningf(nil, "%s: %s could not be looked up, so commit %.12s from an earlier run is used", name, want.Ref, before.Commit)
-		f.options.Events(event.Diagnostic{Diagnostic: warning.WithNote("%v", err)})
+	var now answer
+	var err error
+	if local {
+		now, err = lookUp(answer{})
+	} else {
+		now, err = f.ask(ctx, question{
+			name: name, key: refKey, spec: spec, put: lookUp, stored: answer{Content: before.Commit, Branch: before.Branch},
+			usable: func(string) bool { return true }, instead: fmt.Sprintf("%s could not be looked up, so commit %.12s", want.Ref, before.Commit),
+		})
 	}
-	return before, nil
+	found := git.Resolution{Commit: now.Content, Branch: now.Branch}
+	if err != nil || known && (found == before || spec.Asking == source.Peek) {
+		return found, err
+	}
+	return found, f.shelf.remember(refKey, found)
 }
 
 // clone fills dir with a checkout and its submodules, each from the mirror if it is there.
 func (f *Fetcher) clone(ctx context.Context, name, dir string, want *source.Git, access source.Access) (string, []source.Submodule, error) {
 	var commit string
-	err := f.search(ctx, []string{want.Repository}, access, true, func(at place) error {
+	err := f.search(ctx, []string{want.Repository}, source.Spec{Git: want, Access: access}, func(at place) error {
 		if err := errors.Join(os.RemoveAll(dir), os.MkdirAll(dir, 0o777)); err != nil {
 			return err
 		}
-		report, err := f.begin(ctx, name, at.address)
+		report, err := f.begin(ctx, name, at)
 		if err != nil {
 			return err
 		}
@@ -114,7 +141,7 @@ func (f *Fetcher) clone(ctx context.Context, name, dir string, want *source.Git,
 		if err != nil {
 			return "", nil, fmt.Errorf("submodule %s: %w", module.Path, err)
 		}
-		module.Repository = source.Redact(module.Repository)
+		module.Repository = access.Show(module.Repository)
 		all = append(all, module)
 		for _, deeper := range nested {
 			deeper.Path = path.Join(module.Path, deeper.Path)
@@ -141,13 +168,13 @@ func blame(at place, err error) error {
 	if !git.IsRefusal(err) {
 		return err
 	}
-	return &source.TransferError{URL: source.Redact(at.address), Code: source.CodeReceive, Reason: err.Error()}
+	return &source.TransferError{URL: at.shown(), Code: source.CodeReceive, Reason: err.Error(), Refused: git.IsFinal(err)}
 }
 
 // LocalInputs lists the files on this machine, present or not, that decide what
 // spec stands for. A folder stands for all that is in it.
 func LocalInputs(spec source.Spec) []string {
-	local, ok := source.LocalPath(spec.Location())
+	local, ok := source.LocalPath(spec.Address())
 	switch {
 	case !ok || spec.IsZero():
 		return nil

@@ -6,6 +6,7 @@ package fetch
 
 import (
 	"context"
+	"crypto/rand"
 	"os"
 	"path/filepath"
 	"sync"
@@ -26,8 +27,10 @@ type Options struct {
 	Mirror string
 	// Offline forbids every request. A mirror that is a folder still serves.
 	Offline bool
-	// Refresh asks again what tags and URLs without a hash stand for.
+	// Refresh has a download fail, when its origin cannot be reached, rather than fall back on the stored copy.
 	Refresh bool
+	// Run names the run. Fetchers of one run share the answers of origins, in whichever process they are. "" is a new run.
+	Run string
 	// Interactive lets git ask for passwords on the terminal.
 	Interactive bool
 	Env         []string // nil means that of this process
@@ -35,13 +38,14 @@ type Options struct {
 }
 
 // Fetcher fetches into one store. It is safe for concurrent use, and meant to
-// last for one run: it asks what a branch stands for only once.
+// last for one run: it asks only once what a branch, a tag or a URL without a hash stands for.
 type Fetcher struct {
 	options  Options
 	patience transfer.Patience
 	shelf    shelf
 	slots    chan struct{} // bounds the transfers that run at once
 	terminal sync.Mutex
+	vendored sync.Map // the SHA-256 of each file that Vendor wrote, by path
 
 	ctx     context.Context // of the flights, which outlive their first caller
 	cancel  context.CancelFunc
@@ -65,6 +69,8 @@ type Tree struct {
 	SHA256     string             `json:"sha256,omitempty"`
 	Commit     string             `json:"commit,omitempty"`
 	Submodules []source.Submodule `json:"submodules,omitempty"`
+	// Branch says that the ref was looked up, and is a branch.
+	Branch bool `json:"-"`
 }
 
 // New returns a Fetcher. It touches no file until it is used.
@@ -75,14 +81,20 @@ func New(options Options) *Fetcher {
 	if options.Events == nil {
 		options.Events = event.Discard
 	}
+	if options.Run == "" {
+		options.Run = rand.Text()
+	}
 	const transfersAtOnce = 16
 	ctx, cancel := context.WithCancel(context.Background())
 	return &Fetcher{
 		options: options, shelf: shelf{filepath.Join(options.StoreDir, "sources")},
-		patience: transfer.Patience{Attempts: 5, Backoff: 500 * time.Millisecond, Stall: time.Minute},
+		patience: transfer.Patience{Attempts: 5, Backoff: 500 * time.Millisecond, Stall: time.Minute, Glance: 5 * time.Second},
 		slots:    make(chan struct{}, transfersAtOnce), ctx: ctx, cancel: cancel, flights: map[string]*flight{},
 	}
 }
+
+// Run returns the name of the run.
+func (f *Fetcher) Run() string { return f.options.Run }
 
 // Close ends the transfers that are still running; a later run resumes them.
 func (f *Fetcher) Close() {
@@ -101,7 +113,7 @@ func (f *Fetcher) Start(name string, spec source.Spec) {
 
 // Tree returns the unpacked archive or the checkout that spec names. name is
 // for progress reports. A tree that is in the store costs no process and no
-// request, unless it is a remote branch, which is looked up again.
+// request if a hash or a commit pins it; otherwise its origin is asked.
 func (f *Fetcher) Tree(ctx context.Context, name string, spec source.Spec) (Tree, error) {
 	if isLocal(spec) {
 		return f.tree(ctx, name, spec) // it can change while we run, so nothing is remembered
@@ -117,7 +129,7 @@ func (f *Fetcher) Tree(ctx context.Context, name string, spec source.Spec) (Tree
 
 func (f *Fetcher) join(name string, spec source.Spec) *flight {
 	// Access is part of the key, so that a try without credentials does not fail one with them.
-	key, _ := exactjson.Marshal([]any{spec, spec.Access, spec.Git != nil && spec.Git.NoUpdate})
+	key, _ := exactjson.Marshal([]any{spec, spec.Access, spec.Pinned, spec.Asking})
 	f.mutex.Lock()
 	defer f.mutex.Unlock()
 	joined := f.flights[string(key)]
@@ -146,6 +158,6 @@ func (f *Fetcher) tree(ctx context.Context, name string, spec source.Spec) (Tree
 }
 
 func isLocal(spec source.Spec) bool {
-	_, local := source.LocalPath(spec.Location())
+	_, local := source.LocalPath(spec.Address())
 	return local
 }

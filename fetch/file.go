@@ -21,105 +21,167 @@ import (
 // File is a file in the store. Nobody may change it.
 type File struct{ Path, SHA256 string }
 
-// File returns the file at spec.URLs. One without a hash is downloaded anew,
-// unless the Fetcher is offline and has it from before.
+// File returns the file at spec.URLs. For one without a hash, the origin is asked.
 func (f *Fetcher) File(ctx context.Context, name string, spec source.Spec) (File, error) {
-	file, err := f.file(ctx, name, spec, !spec.Hash.IsZero())
-	if _, offline := errors.AsType[*source.OfflineError](err); offline {
-		return f.file(ctx, name, spec, true)
+	sum, err := f.obtain(ctx, name, spec, f.hasFile)
+	if err != nil {
+		return File{}, err
 	}
-	return file, err
+	return File{f.shelf.path(files, sum), sum}, nil
+}
+
+func (f *Fetcher) hasFile(sum string) bool {
+	store.Touch(f.shelf.path(files, sum))
+	return f.shelf.intact(files, sum)
 }
 
 // fileKey names what a spec's file is remembered under. Beside a hash it holds
 // the file's name, so that a new version with the old hash is not quietly served the old file.
 func fileKey(spec source.Spec) string {
 	if spec.Hash.IsZero() {
-		return key("url", spec.Location(), spec.Access.Range)
+		return urlKey(spec)
 	}
-	return key("hash", spec.Hash.String(), baseName(spec.Location()))
+	return hashKey(spec.Hash, spec.Location())
 }
+
+func urlKey(spec source.Spec) string { return key("url", spec.Address(), spec.Access.Range) }
+
+func hashKey(hash source.Hash, address string) string {
+	return key("hash", hash.String(), baseName(address))
+}
+
+// confirmationKey names the SHA-256 that an address gave when a pin was last checked against it.
+func confirmationKey(spec source.Spec) string { return key("confirmed", spec.Location(), spec.Mark()) }
 
 func baseName(address string) string { return cmpath.URLName(filepath.ToSlash(address)) }
 
-// knownSum returns the SHA-256 that a remote spec stood for when it was last fetched, or "".
-func (f *Fetcher) knownSum(spec source.Spec) (sum string) {
-	if isLocal(spec) || !f.shelf.recall(fileKey(spec), &sum) {
+// knownSum returns the SHA-256 that the store has for a spec, or "" if it has none that is usable.
+func (f *Fetcher) knownSum(spec source.Spec, usable func(sum string) bool) string {
+	keys := []string{fileKey(spec)}
+	switch {
+	case isLocal(spec):
 		return ""
+	case spec.Pinned > source.Certain:
+		keys = []string{confirmationKey(spec), urlKey(spec)}
+	case !spec.Hash.IsZero():
+		keys = append(keys, hashKey(spec.Hash, spec.Address()))
 	}
-	return sum
+	for _, name := range keys {
+		var sum string
+		if f.shelf.recall(name, &sum) && sum != "" && (spec.Pinned <= source.Certain || sum == spec.Hash.Hex) && usable(sum) {
+			return sum
+		}
+	}
+	return ""
 }
 
 var errNoSource = errors.New("neither a URL nor a repository is given")
 
-// file returns spec's file; with reuse, the one fetched before if it is still intact.
-func (f *Fetcher) file(ctx context.Context, name string, spec source.Spec, reuse bool) (File, error) {
-	if len(spec.URLs) == 0 {
-		return File{}, errNoSource
+// obtain returns the SHA-256 of spec's file. It brings the file into the store, unless usable says that what is there will do.
+func (f *Fetcher) obtain(ctx context.Context, name string, spec source.Spec, usable func(sum string) bool) (string, error) {
+	switch {
+	case len(spec.URLs) == 0:
+		return "", errNoSource
+	case spec.Hash.IsZero() && !isLocal(spec):
+		return f.current(ctx, name, spec, usable)
+	case spec.Pinned != source.Likely:
+		return f.fixed(ctx, name, spec, usable, false)
 	}
-	stored := func() (File, bool) {
-		if !reuse {
-			return File{}, false
-		}
-		sum := f.knownSum(spec)
-		if sum == "" || !f.shelf.intact(files, sum) {
-			return File{}, false
-		}
-		store.Touch(f.shelf.path(files, sum))
-		return File{f.shelf.path(files, sum), sum}, true
+	trusted := spec
+	trusted.Pinned = source.Certain
+	sum, err := f.fixed(ctx, name, spec, usable, f.knownSum(trusted, usable) != "")
+	if _, mismatch := errors.AsType[*source.MismatchError](err); err == nil || mismatch || ctx.Err() != nil {
+		return sum, err
 	}
-	if file, ok := stored(); ok {
-		return file, nil
+	if !f.options.Offline && f.knownSum(trusted, usable) == "" {
+		return "", err
+	}
+	if !f.options.Offline {
+		f.warn(err, "%s: %s could not be asked, so the pinned copy is used", name, spec.Location())
+	}
+	return f.fixed(ctx, name, trusted, usable, false)
+}
+
+// fixed is obtain for a file that has a hash or is on this machine. spare is as in transfer.Request.
+func (f *Fetcher) fixed(ctx context.Context, name string, spec source.Spec, usable func(sum string) bool, spare bool) (string, error) {
+	if sum := f.knownSum(spec, usable); sum != "" {
+		return sum, nil
 	}
 	unlock, err := f.shelf.lock(ctx, fileKey(spec))
 	if err != nil {
-		return File{}, err
+		return "", err
 	}
 	defer unlock()
-	file, ok := stored()
-	if ok {
-		return file, nil
+	if sum := f.knownSum(spec, usable); sum != "" {
+		return sum, nil
 	}
-	err = f.search(ctx, spec.URLs, spec.Access, false, func(at place) (err error) {
+	got, err := f.bring(ctx, name, spec, answer{}, spare)
+	if err != nil {
+		return "", err
+	}
+	if spec.Pinned > source.Certain {
+		err = f.shelf.remember(confirmationKey(spec), got.Content)
+	}
+	return got.Content, errors.Join(err, f.shelf.remember(fileKey(spec), got.Content))
+}
+
+// current is obtain for a remote file without a hash.
+func (f *Fetcher) current(ctx context.Context, name string, spec source.Spec, usable func(sum string) bool) (string, error) {
+	before := f.knownSum(spec, usable)
+	q := question{name: name, key: fileKey(spec), spec: spec, usable: usable, instead: spec.Location() + " could not be asked, so the copy"}
+	if f.options.Offline || !f.options.Refresh && spec.Asking != source.Live {
+		q.stored.Content = before
+	}
+	q.put = func(last answer) (answer, error) { return f.bring(ctx, name, spec, last, q.stored.Content != "") }
+	now, err := f.ask(ctx, q)
+	if err != nil || before != "" && (before == now.Content || spec.Asking == source.Peek) {
+		return now.Content, err
+	}
+	return now.Content, f.shelf.remember(fileKey(spec), now.Content)
+}
+
+// bring gets spec's file from the first place that has it, unless that still has the one of the last answer.
+func (f *Fetcher) bring(ctx context.Context, name string, spec source.Spec, last answer, spare bool) (got answer, err error) {
+	err = f.search(ctx, spec.URLs, spec, func(at place) error {
 		if local, isLocal := source.LocalPath(at.address); isLocal {
-			file, err = f.copyIn(local, spec)
-		} else {
-			file, err = f.download(ctx, name, at, spec)
+			file, err := f.copyIn(local, spec)
+			got = answer{Content: file.SHA256}
+			return err
 		}
+		got, err = f.download(ctx, name, at, spec, last, spare)
 		return err
 	})
 	if err != nil {
-		return File{}, err
+		return answer{}, err
 	}
 	// Locking an address turns it into a SHA-256, which must find the same file.
-	pinned := spec
-	pinned.Hash = source.Hash{Algorithm: "SHA256", Hex: file.SHA256}
-	if pinned.Hash != spec.Hash {
-		err = f.shelf.remember(fileKey(pinned), file.SHA256)
-	}
-	return file, errors.Join(err, f.shelf.remember(fileKey(spec), file.SHA256))
+	return got, f.shelf.remember(hashKey(source.Hash{Algorithm: "SHA256", Hex: got.Content}, spec.Location()), got.Content)
 }
 
-func (f *Fetcher) download(ctx context.Context, name string, at place, spec source.Spec) (file File, err error) {
-	report, err := f.begin(ctx, name, at.address)
+func (f *Fetcher) download(ctx context.Context, name string, at place, spec source.Spec, last answer, spare bool) (got answer, err error) {
+	report, err := f.begin(ctx, name, at)
 	if err != nil {
-		return File{}, err
+		return answer{}, err
 	}
 	defer func() { report.end(err) }()
 	request := transfer.Request{
-		URL: at.address, Access: at.access, Env: f.options.Env, Verified: !spec.Hash.IsZero(),
-		Dir:      f.shelf.path(partial, key(fileKey(spec), source.Redact(at.address))),
+		URL: at.address, Access: at.access, Env: f.options.Env, Verified: !spec.Hash.IsZero(), Spare: spare, Unless: last.Version,
+		Dir:      f.shelf.path(partial, key(fileKey(spec), at.shown())),
 		Patience: f.patience, Progress: report.progress, Retrying: report.retrying,
 	}
 	for again := true; ; again = false {
-		arrived, resumed, err := transfer.Get(ctx, request)
-		if err != nil {
-			return File{}, err
+		arrived, err := transfer.Get(ctx, request)
+		if errors.Is(err, transfer.ErrUnchanged) {
+			_ = os.Remove(request.Dir)
+			return last, nil
 		}
-		file, err := f.admit(arrived, at.address, spec.Hash)
+		if err != nil {
+			return answer{}, err
+		}
+		file, err := f.admit(arrived.File, at.shown(), spec.Hash)
 		_ = os.RemoveAll(request.Dir)
-		if _, mismatch := errors.AsType[*source.MismatchError](err); !mismatch || !resumed || !again {
-			return file, err
+		if _, mismatch := errors.AsType[*source.MismatchError](err); !mismatch || !arrived.Resumed || !again {
+			return answer{Content: file.SHA256, Version: arrived.Version}, err
 		}
 		report.retrying("the resumed download has the wrong hash")
 	}
@@ -162,7 +224,7 @@ func section(file *os.File, bytes string) io.Reader {
 	return io.NewSectionReader(file, first, last-first+1)
 }
 
-// admit moves a file that came from address into the store, or aside if its hash is wrong.
+// admit moves a file that came from address, given redacted, into the store, or aside if its hash is wrong.
 func (f *Fetcher) admit(arrived, address string, expected source.Hash) (File, error) {
 	sum, actual, err := hashFile(arrived, expected.Algorithm)
 	if err != nil {
@@ -173,7 +235,7 @@ func (f *Fetcher) admit(arrived, address string, expected source.Hash) (File, er
 		if err != nil {
 			return File{}, err
 		}
-		return File{}, &source.MismatchError{URL: source.Redact(address), Expected: expected, Actual: actual, KeptAt: kept}
+		return File{}, &source.MismatchError{URL: address, Expected: expected, Actual: actual, KeptAt: kept}
 	}
 	stored, err := f.shelf.place(arrived, files, sum)
 	return File{stored, sum}, err

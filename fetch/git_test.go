@@ -60,6 +60,9 @@ func TestRefs(t *testing.T) {
 		spec := repository(address, c.ref)
 		spec.Git.Shallow = c.shallow
 		tree := wantTree(t, newFetcher(t, fetch.Options{StoreDir: store}), spec, "f", c.want)
+		if tree.Branch != c.branch {
+			t.Errorf("%s: Branch is %v", c.ref, tree.Branch)
+		}
 		if depth := upstream.Git(t, tree.Dir, "rev-list", "--count", "HEAD"); depth != c.depth {
 			t.Errorf("%s: %s commits, want %s", c.ref, depth, c.depth)
 		}
@@ -68,7 +71,9 @@ func TestRefs(t *testing.T) {
 		}
 		// With no PATH, running git would fail.
 		server.Requests()
-		spec.Git.NoUpdate = c.branch
+		if !strings.HasPrefix(tree.Commit, c.ref) {
+			spec.Git.Commit = tree.Commit
+		}
 		wantTree(t, newFetcher(t, fetch.Options{StoreDir: store, Env: []string{"PATH=" + t.TempDir()}}), spec, "f", c.want)
 		if requests := server.Requests(); requests != nil {
 			t.Errorf("%s: a stored checkout cost %v", c.ref, requests)
@@ -81,7 +86,7 @@ func TestRefs(t *testing.T) {
 	}
 }
 
-func TestBranchesMoveAndTagsStay(t *testing.T) {
+func TestEachRunAsksAboutBranchesAndTags(t *testing.T) {
 	t.Parallel()
 	server, address, _ := history(t)
 	dir, options := filepath.Join(server.Dir, "org", "lib.git"), fetch.Options{StoreDir: t.TempDir()}
@@ -90,11 +95,18 @@ func TestBranchesMoveAndTagsStay(t *testing.T) {
 	upstream.Commit(t, dir, upstream.Files{"f": "5"})
 	upstream.Git(t, dir, "tag", "--force", "light")
 	wantTree(t, newFetcher(t, options), repository(address, "main"), "f", "5")
-	wantTree(t, newFetcher(t, options), repository(address, "light"), "f", "1")
-	options.Refresh = true
 	wantTree(t, newFetcher(t, options), repository(address, "light"), "f", "5")
 	server.Meddle(func(w http.ResponseWriter, _ *http.Request, _ http.Handler) { w.WriteHeader(http.StatusBadGateway) })
+	server.Requests()
 	wantTree(t, newFetcher(t, options), repository(address, "main"), "f", "5")
+	if requests := server.Requests(); len(requests) != 1 {
+		t.Errorf("with a stored copy, the requests were %v", requests)
+	}
+	server.Meddle(func(w http.ResponseWriter, r *http.Request, honest http.Handler) { honest.ServeHTTP(w, r) })
+	upstream.Git(t, dir, "tag", "--delete", "light")
+	if _, err := newFetcher(t, options).Tree(t.Context(), "x", repository(address, "light")); err == nil {
+		t.Error("a tag that is gone was served from the store")
+	}
 }
 
 func TestGitRetriesAndKeepsNoCredentials(t *testing.T) {

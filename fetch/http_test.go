@@ -301,13 +301,13 @@ func TestCertificates(t *testing.T) {
 	wantFile(t, newFetcher(t, fetch.Options{Env: []string{"SSL_CERT_FILE=" + authority}}), at(urls...), []byte("ok"))
 }
 
-// Each Fetcher stands for a process: they share nothing but the store.
+// Each Fetcher stands for a process of one run: they share nothing but the store.
 func TestOneDownloadForAllWhoAsk(t *testing.T) {
 	server, store := upstream.Serve(t), t.TempDir()
 	spec := at(server.Put(t, "a.tgz", upstream.Tarball(upstream.Files{"f": "x"})))
 	var asking sync.WaitGroup
 	for range 4 {
-		fetcher := newFetcher(t, fetch.Options{StoreDir: store})
+		fetcher := newFetcher(t, fetch.Options{StoreDir: store, Run: "one"})
 		for range 4 {
 			asking.Go(func() {
 				tree, err := fetcher.Tree(t.Context(), "a", spec)
@@ -344,8 +344,15 @@ func TestVerifyRemovesChangedEntries(t *testing.T) {
 		t.Fatalf("checked %d, damaged %v, %v", checked, damaged, err)
 	}
 	upstream.Write(t, tree.Dir, upstream.Files{"f": "edited"})
+	foreign := upstream.Files{"sources/files/notes.txt": "mine", "sources/trees/oak/leaf": "mine", "sources/trees/cafe/menu": "mine"}
+	upstream.Write(t, store, foreign)
 	if _, damaged, _ := fetcher.Verify(t.Context()); len(damaged) != 1 {
 		t.Fatalf("damaged: %v", damaged)
+	}
+	for name := range foreign {
+		if _, err := os.Stat(filepath.Join(store, name)); err != nil {
+			t.Error(err)
+		}
 	}
 	wantTree(t, newFetcher(t, fetch.Options{StoreDir: store, Offline: true}), spec, "f", "x")
 }

@@ -6,7 +6,6 @@ import (
 	"time"
 
 	"ortbuild/internal/event"
-	"ortbuild/internal/source"
 )
 
 // reporter tells the user of one transfer, which holds one of the Fetcher's slots.
@@ -16,13 +15,13 @@ type reporter struct {
 	start, latest time.Time
 }
 
-func (f *Fetcher) begin(ctx context.Context, name, address string) (*reporter, error) {
+func (f *Fetcher) begin(ctx context.Context, name string, at place) (*reporter, error) {
 	select {
 	case f.slots <- struct{}{}:
 	case <-ctx.Done():
 		return nil, ctx.Err()
 	}
-	r := &reporter{fetcher: f, state: event.Download{Name: name, URL: source.Redact(address)}, start: time.Now()}
+	r := &reporter{fetcher: f, state: event.Download{Name: name, URL: at.shown()}, start: time.Now()}
 	f.options.Events(r.state)
 	return r, nil
 }

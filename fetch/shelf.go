@@ -57,7 +57,7 @@ func (s shelf) workspace(key string) (string, error) {
 	}
 	entries, _ := os.ReadDir(dir)
 	for _, entry := range entries {
-		if strings.HasPrefix(entry.Name(), key) {
+		if suffix, ok := strings.CutPrefix(entry.Name(), key+"-"); ok && strings.Trim(suffix, "0123456789") == "" {
 			_ = os.RemoveAll(filepath.Join(dir, entry.Name()))
 		}
 	}
@@ -180,6 +180,9 @@ func (f *Fetcher) Verify(ctx context.Context) (checked int, damaged []string, er
 			if err := ctx.Err(); err != nil {
 				return checked, damaged, err
 			}
+			if !isOwn(kind, entry) {
+				continue
+			}
 			if checked++; f.shelf.intact(kind, entry.Name()) {
 				continue
 			}
@@ -192,6 +195,15 @@ func (f *Fetcher) Verify(ctx context.Context) (checked int, damaged []string, er
 		}
 	}
 	return checked, damaged, nil
+}
+
+// isOwn reports whether an entry of the files or the trees has a name and a type that a shelf gives.
+func isOwn(kind string, entry os.DirEntry) bool {
+	name := entry.Name()
+	if strings.Trim(name, "0123456789abcdef") != "" {
+		return false
+	}
+	return kind == files && len(name) == 64 && entry.Type().IsRegular() || kind == trees && len(name) == len(key()) && entry.IsDir()
 }
 
 func (s shelf) intact(kind, name string) bool {

@@ -21,34 +21,33 @@ func (f *Fetcher) unpacked(ctx context.Context, name string, spec source.Spec) (
 	treeKey := func(sum string) string {
 		return key("archive", sum, spec.FileName, strconv.FormatBool(spec.ArchiveTimes))
 	}
-	reuse := !spec.Hash.IsZero() || !f.options.Refresh || f.options.Offline
+	hasTree := func(sum string) bool {
+		_, ok := f.shelf.findTree(treeKey(sum))
+		return ok
+	}
 	sum := ""
 	if local, isLocal := source.LocalPath(spec.URLs[0]); isLocal {
 		if info, err := os.Stat(local); err == nil && info.IsDir() {
 			return f.copied(ctx, local)
 		}
-		if present, actual, err := hashFile(local, spec.Hash.Algorithm); err == nil && actual == spec.Hash {
+		if present, actual, err := hashFile(local, spec.Hash.Algorithm); err == nil && actual == spec.Hash && hasTree(present) {
 			sum = present
 		}
-	} else if reuse {
-		sum = f.knownSum(spec)
 	}
-	if sum != "" {
-		if tree, ok := f.shelf.findTree(treeKey(sum)); ok {
-			return tree, nil
+	if sum == "" {
+		var err error
+		if sum, err = f.obtain(ctx, name, spec, func(sum string) bool { return hasTree(sum) || f.hasFile(sum) }); err != nil {
+			return Tree{}, err
 		}
 	}
-	file, err := f.file(ctx, name, spec, reuse)
-	if err != nil {
-		return Tree{}, err
-	}
-	return f.shelf.ensureTree(ctx, treeKey(file.SHA256), func(dir string) (made Tree, err error) {
+	file := File{f.shelf.path(files, sum), sum}
+	return f.shelf.ensureTree(ctx, treeKey(sum), func(dir string) (made Tree, err error) {
 		made.Dir, made.SHA256 = dir, file.SHA256
 		if spec.FileName != "" {
 			return made, filetree.CopyFile(file.Path, filepath.Join(dir, filepath.Base(spec.FileName)), 0o666)
 		}
 		if made.Dir, err = archive.ExtractSource(ctx, file.Path, dir, archive.Options{Touch: !spec.ArchiveTimes}); err != nil {
-			// What an address without a hash gave may have been a proxy's error page: ask again next time.
+			// What an address without a hash gave may have been a proxy's error page: it is nothing to fall back on.
 			if spec.Hash.IsZero() && ctx.Err() == nil {
 				_ = os.Remove(f.shelf.path(names, fileKey(spec)))
 			}

@@ -14,7 +14,6 @@ import (
 
 	"ortbuild/internal/cmake/value"
 	"ortbuild/internal/diag"
-	"ortbuild/internal/digest"
 	"ortbuild/internal/event"
 	"ortbuild/internal/proc"
 	"ortbuild/internal/report"
@@ -23,21 +22,20 @@ import (
 	"ortbuild/orchestrator/internal/options"
 )
 
-// lockName is what the lock file calls a configuration: all that can change
-// which dependencies it has, but no path, no secret, and not where they come from.
+// lockName is what the lock file calls a configuration: all that can change which
+// dependencies it has, but not where they come from, and no value other than on or
+// off. Any other may be a secret, which even a digest would let others guess.
 func lockName(config request.Configuration) string {
 	var settings []string
 	for _, define := range config.Defines {
-		name := strings.ToUpper(define.Name)
-		hidden := func(word string) bool { return strings.Contains(name, word) }
 		switch {
-		case slices.ContainsFunc([]string{"FETCHCONTENT_", "PASSWORD", "SECRET", "_TOKEN_"}, hidden), strings.HasSuffix(name, "TOKEN"):
+		case strings.HasPrefix(define.Name, "FETCHCONTENT_"):
 		case value.IsOn(define.Value):
 			settings = append(settings, define.Name+"=ON")
 		case value.IsOff(define.Value):
 			settings = append(settings, define.Name+"=OFF")
 		default:
-			settings = append(settings, define.Name+"#"+digest.Strings(define.Value).String()[:6])
+			settings = append(settings, define.Name+deps.AnyValue)
 		}
 	}
 	if config.OpsConfig != "" {
@@ -163,6 +161,7 @@ func runQuietly(ctx context.Context, env []string, args ...string) error {
 
 // gatherAll calls use for each configuration in turn. One that fails does not stop the others.
 func (s *Session) gatherAll(ctx context.Context, configs []request.Configuration, use func(*gathered) error) error {
+	s.Update()
 	var first error
 	for _, config := range configs {
 		g, err := s.gather(ctx, config)
@@ -194,10 +193,11 @@ func (s *Session) FetchDependencies(ctx context.Context, configs ...request.Conf
 }
 
 // LockDependencies enters the configurations, which share one source folder, into
-// its lock file. In a locked session it only checks that nothing would change.
+// its lock file. In a locked session it only checks that no pin would change.
 func (s *Session) LockDependencies(ctx context.Context, configs ...request.Configuration) (file string, pins int, changed bool, err error) {
 	var lock *deps.Lock
 	var before []byte
+	var pinned []string
 	err = s.gatherAll(ctx, configs, func(g *gathered) (err error) {
 		if lock == nil {
 			file = deps.LockPath(s.settings.Env, g.config.SourceDir)
@@ -206,17 +206,21 @@ func (s *Session) LockDependencies(ctx context.Context, configs ...request.Confi
 			}
 			if lock != nil {
 				before, _ = lock.Encode()
+				pinned = lock.Pinned()
 			}
 			lock = cmp.Or(lock, deps.NewLock(file))
 		}
-		lock.Merge(g.world.deps.Name, g.lockable)
-		return nil
+		return lock.Merge(g.world.deps.Name, g.lockable, deps.Updating(s.settings.Env))
 	})
 	if err != nil || lock == nil {
 		return "", 0, false, err
 	}
 	after, err := lock.Encode()
-	switch changed = !bytes.Equal(before, after); {
+	changed = lock.Redacted || !bytes.Equal(before, after)
+	if s.settings.Locked {
+		changed = before == nil || !slices.Equal(pinned, lock.Pinned())
+	}
+	switch {
 	case err != nil || !changed:
 	case s.settings.Locked:
 		err = diag.Errorf(diag.At(file, 0), "--locked is given, but the lock file is not up to date").WithHint("run `ortbuild deps lock` without --locked")
@@ -236,7 +240,7 @@ func (s *Session) VendorDependencies(ctx context.Context, dir string, configs ..
 	done := map[string]bool{}
 	err := s.gatherAll(ctx, configs, func(g *gathered) error {
 		fresh := slices.DeleteFunc(g.lockable, func(entry *deps.Entry) bool {
-			identity := entry.Source.Location() + " " + entry.Pin()
+			identity := entry.Source.Location() + entry.Source.Mark() + " " + entry.Pin()
 			defer func() { done[identity] = true }()
 			return done[identity]
 		})

@@ -46,6 +46,8 @@ type Session struct {
 
 	cellsAtOnce atomic.Int64 // how many configurations of a matrix may be in memory together
 
+	updating atomic.Bool // see Update
+
 	mu    sync.Mutex
 	built report.Build
 }
@@ -58,7 +60,7 @@ func NewSession(settings request.Settings, events event.Sink) *Session {
 		store: store.Open(settings.CacheDir), pool: engine.NewPool(settings.Jobs, settings.Memory),
 		fetcher: fetch.New(fetch.Options{
 			StoreDir: settings.CacheDir, Mirror: settings.Mirror, Offline: settings.Offline, Env: settings.Env, Events: events,
-			Refresh: deps.Updating(settings.Env), Interactive: term.IsTerminal(int(os.Stdin.Fd())),
+			Refresh: deps.Updating(settings.Env), Run: deps.Run(settings.Env), Interactive: term.IsTerminal(int(os.Stdin.Fd())),
 		}),
 		shared: host.NewShared(), library: sync.OnceValue(stdlib.New),
 	}
@@ -68,6 +70,10 @@ func NewSession(settings request.Settings, events event.Sink) *Session {
 	s.programs = sync.OnceValues(s.linkPrograms)
 	return s
 }
+
+// Update has the session look for new commits on branches, as running cmake does, even
+// where nothing else calls for configuring. What it learns in a dry run is kept too.
+func (s *Session) Update() { s.updating.Store(true) }
 
 // Close ends what the session still has running.
 func (s *Session) Close() {

@@ -6,11 +6,14 @@ import (
 
 	"ortbuild/internal/exactjson"
 	"ortbuild/internal/filetree"
+	"ortbuild/orchestrator/internal/deps"
 	"ortbuild/orchestrator/internal/host"
 )
 
-// staleness says why the folder must be configured, or returns "".
+// staleness says why the folder must be configured, or returns "". Each run that
+// opens the folder asks once, so this is also where the folder learns which run it is in.
 func (f *Folder) staleness() string {
+	deps.Announce(f.Dir(), f.session.fetcher.Run())
 	switch last := f.state; {
 	case last == nil:
 		return "it is new"
@@ -22,6 +25,8 @@ func (f *Folder) staleness() string {
 		return "the build folder was moved"
 	case !sameJSON(last.Config, f.config) || f.session.settings.Locked && !last.Locked:
 		return "the flags changed"
+	case f.session.updating.Load() && !f.session.settings.Offline && deps.FollowsBranch(f.Dir()):
+		return "a branch may have moved"
 	}
 	record, err := os.ReadFile(recordFile(f.Dir()))
 	if err != nil {

@@ -8,6 +8,7 @@ import (
 	"ortbuild/internal/cmake/interp"
 	"ortbuild/internal/cmake/model"
 	"ortbuild/internal/event"
+	"ortbuild/internal/proc"
 	"ortbuild/orchestrator/internal/deps"
 	"ortbuild/orchestrator/internal/host"
 	"ortbuild/orchestrator/internal/probe"
@@ -47,10 +48,20 @@ func (f *Folder) newWorld(ctx context.Context, dry bool) *world {
 		Fetcher: s.fetcher, Store: s.store, Host: w.Host, Events: events, Dry: dry,
 		SourceDir: config.SourceDir, BuildDir: config.BuildDir, Name: lockName(config), Local: config.Deps,
 		Locked: s.settings.Locked, Offline: s.settings.Offline, Unpinned: deps.Updating(env),
+		Question: dry && !s.updating.Load(), Fresh: config.Fresh, EnvironmentRead: w.valuesRead,
 	})
 	w.Fetcher = w.deps
 	w.envRead.Store(deps.AcceptVariable, nil)
 	return w
+}
+
+// valuesRead returns the values that the variables which the project has read had at the start.
+func (w *world) valuesRead() (values []string) {
+	w.envRead.Range(func(name, _ any) bool {
+		values = append(values, proc.Getenv(w.startEnv, name.(string)))
+		return true
+	})
+	return values
 }
 
 // interpreterConfig returns what projects and scripts have in common. It is set up for a script.

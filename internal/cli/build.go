@@ -55,9 +55,12 @@ func (a *app) configureCommand() *cli.Command {
 		Description: examples("ortbuild configure --config Debug -B build"),
 		Before:      noOperands,
 		Action: func(c *cli.Context) error {
-			return a.withFolder(c, func(folder *orchestrator.Folder) error {
-				_, err := fmt.Fprintf(a.stdout, "Configured in %s\n", ui.Relative(a.workDir, folder.Dir()))
-				return err
+			return a.withConfiguration(c, func(session *orchestrator.Session, config request.Configuration) error {
+				session.Update()
+				return a.inFolder(session, config, func(folder *orchestrator.Folder) error {
+					_, err := fmt.Fprintf(a.stdout, "Configured in %s\n", ui.Relative(a.workDir, folder.Dir()))
+					return err
+				})
 			})
 		},
 	}

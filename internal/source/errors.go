@@ -27,6 +27,8 @@ type TransferError struct {
 	URL    string // free of credentials
 	Code   int
 	Reason string
+	// Refused says that the server was reached, and answered that it will not give the content.
+	Refused bool
 }
 
 func (e *TransferError) Error() string { return e.URL + ": " + e.Reason }

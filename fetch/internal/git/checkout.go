@@ -23,10 +23,9 @@ func (c *Client) Checkout(ctx context.Context, dir, address string, want *source
 	if err := c.fetch(ctx, dir, address, remote, want); err != nil {
 		return "", err
 	}
-	_ = os.Remove(filepath.Join(dir, ".git", "FETCH_HEAD")) // it spells the address
 	if _, err := c.run(ctx, dir, "checkout", "--quiet", "--detach", want.Commit+"^{commit}", "--"); err != nil {
 		if _, absent := c.run(ctx, dir, "cat-file", "-e", want.Commit+"^{commit}"); absent != nil && ctx.Err() == nil {
-			err = &refusal{"it has no tag, branch or commit " + want.Commit}
+			err = &refusal{text: "it has no tag, branch or commit " + want.Commit}
 		}
 		return "", err
 	}
@@ -47,11 +46,15 @@ func (c *Client) create(ctx context.Context, dir, remote string, want *source.Gi
 	}
 	// The checkout will be copied. Judging files by size and time alone keeps its index valid there.
 	_, err = fmt.Fprintf(config, "[core]\n\tcheckStat = minimal\n\ttrustctime = false\n[remote %s]\n\turl = %s\n\tfetch = %s\n",
-		quote(remote), quote(source.Redact(want.Repository)), quote("+refs/heads/*:refs/remotes/"+remote+"/*"))
+		quote(remote), quote(c.Access.Show(want.Repository)), quote("+refs/heads/*:refs/remotes/"+remote+"/*"))
 	if err := errors.Join(err, config.Close()); err != nil {
 		return err
 	}
 	for _, setting := range want.Config {
+		if !source.IsPlainSetting(setting) {
+			c.Access.GitConfig = append(slices.Clip(c.Access.GitConfig), setting)
+			continue
+		}
 		key, text, _ := strings.Cut(setting, "=")
 		if _, err := c.run(ctx, dir, "config", "--add", "--", key, text); err != nil {
 			return err
@@ -66,8 +69,8 @@ func quote(text string) string {
 
 // fetch asks for the one commit and, of a server that will not give that, for everything.
 func (c *Client) fetch(ctx context.Context, dir, address, remote string, want *source.Git) error {
-	// --update-shallow accepts a mirror that is itself shallow.
-	command := []string{"fetch", "--progress", "--update-shallow", "--no-recurse-submodules"}
+	// --update-shallow accepts a mirror that is itself shallow. FETCH_HEAD would spell the address.
+	command := []string{"fetch", "--progress", "--update-shallow", "--no-write-fetch-head", "--no-recurse-submodules"}
 	if source.IsCommit(want.Commit) {
 		args := slices.Clone(command)
 		if want.Shallow {
@@ -121,7 +124,7 @@ func (c *Client) Submodules(ctx context.Context, dir string, want *source.Git) (
 		if _, local := source.LocalPath(address); local && !parentLocal {
 			return nil, fmt.Errorf("submodule %s of a remote repository names the local path %q", path, address)
 		}
-		if _, err := c.run(ctx, dir, "config", "--", section+".url", source.Redact(address)); err != nil {
+		if _, err := c.run(ctx, dir, "config", "--", section+".url", c.Access.Show(address)); err != nil {
 			return nil, err
 		}
 		found = append(found, source.Submodule{Path: path, Repository: address, Commit: commit})
@@ -163,3 +166,9 @@ func (c *Client) Export(ctx context.Context, dir, bare string, want *source.Git)
 
 // IsRefusal reports whether err is git's answer, rather than a failure to run it.
 func IsRefusal(err error) bool { return says(err, "") }
+
+// IsFinal reports whether err is the answer of a repository that was reached.
+func IsFinal(err error) bool {
+	said, ok := errors.AsType[*refusal](err)
+	return ok && said.final
+}

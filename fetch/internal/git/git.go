@@ -27,6 +27,8 @@ type Client struct {
 	Env    []string
 	Access source.Access
 	transfer.Patience
+	// Spare says that the caller has an answer to fall back on, so a server gets little time and one attempt.
+	Spare bool
 	// Terminal, when not nil, is held while git may ask the user for a password.
 	Terminal *sync.Mutex
 	Progress func(done, total int64)
@@ -60,7 +62,11 @@ func (c *Client) environment() []string {
 }
 
 // refusal is git's own account of why it failed.
-type refusal struct{ text string }
+type refusal struct {
+	text string
+	// final says that the repository was reached, and lacks what was asked for.
+	final bool
+}
 
 func (r *refusal) Error() string { return r.text }
 
@@ -70,7 +76,30 @@ func says(err error, phrases ...string) bool {
 }
 
 func (c *Client) run(ctx context.Context, dir string, args ...string) (string, error) {
-	return c.execute(ctx, dir, false, args)
+	output, err := c.execute(ctx, dir, false, args)
+	return output, c.conceal(err, "")
+}
+
+// conceal takes the secrets out of git's words about address.
+func (c *Client) conceal(err error, address string) error {
+	if said, ok := errors.AsType[*refusal](err); ok {
+		return &refusal{text: c.Access.Conceal(said.text, address)}
+	}
+	return err
+}
+
+// attempt is execute, cut short where a stored answer can stand in and the user is not being asked.
+func (c *Client) attempt(ctx context.Context, dir string, interactive bool, args []string) (string, error) {
+	if !c.Spare || interactive {
+		return c.execute(ctx, dir, interactive, args)
+	}
+	limited, cancel := context.WithTimeout(ctx, c.Glance)
+	defer cancel()
+	output, err := c.execute(limited, dir, false, args)
+	if err != nil && ctx.Err() == nil && limited.Err() != nil {
+		return "", &refusal{text: fmt.Sprintf("no answer for %s", c.Glance)}
+	}
+	return output, err
 }
 
 func (c *Client) execute(ctx context.Context, dir string, interactive bool, args []string) (string, error) {
@@ -93,7 +122,7 @@ func (c *Client) execute(ctx context.Context, dir string, interactive bool, args
 	case err != nil:
 		return "", fmt.Errorf("git is needed and cannot be run: %w", err)
 	case exit.Code != 0:
-		return "", &refusal{source.Redact(cmp.Or(strings.Join(messages.lines, "\n    "), "git "+args[0]+" failed"))}
+		return "", &refusal{text: cmp.Or(strings.Join(messages.lines, "\n    "), "git "+args[0]+" failed")}
 	}
 	return strings.TrimRight(output.String(), "\n"), nil
 }
@@ -104,17 +133,17 @@ func (c *Client) contact(ctx context.Context, dir, address string, args ...strin
 	// ssh asks its questions on the terminal unbidden; for HTTP, git says when it wants to.
 	interactive := c.Terminal != nil && !local && !strings.HasPrefix(address, "http")
 	for failures := 1; ; failures++ {
-		output, err := c.execute(ctx, dir, interactive, args)
+		output, err := c.attempt(ctx, dir, interactive, args)
 		if says(err, "terminal prompts disabled") && c.Terminal != nil && !interactive {
 			interactive = true
 			continue
 		}
-		if local || failures >= c.Attempts || !says(err,
+		if local || c.Spare || failures >= c.Attempts || !says(err,
 			"early EOF", "RPC failed", "unexpected disconnect", "Connection reset", "Connection refused", "Couldn't connect",
 			"timed out", "too slow", "Empty reply", "transfer closed", "returned error: 5", "returned error: 429") {
-			return output, err
+			return output, c.conceal(err, address)
 		}
-		c.Retrying(err.Error())
+		c.Retrying(c.conceal(err, address).Error())
 		if err := c.Pause(ctx, failures, 0); err != nil {
 			return "", err
 		}

@@ -52,7 +52,7 @@ func (c *Client) Resolve(ctx context.Context, address string, want *source.Git) 
 	if isAbbreviation(name) {
 		return Resolution{Commit: strings.ToLower(name)}, nil
 	}
-	return Resolution{}, &refusal{fmt.Sprintf("it has no tag or branch named %q", name)}
+	return Resolution{}, &refusal{text: fmt.Sprintf("it has no tag or branch named %q", name), final: true}
 }
 
 // RefFiles lists the files that decide what want.Ref stands for in the local

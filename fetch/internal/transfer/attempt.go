@@ -29,6 +29,8 @@ type attempt struct {
 	have   pieces
 	offset int64
 	tail   []byte
+
+	version Version // of the final response
 }
 
 func newAttempt(request *Request, address *url.URL, network *network, alive func()) (*attempt, error) {
@@ -67,11 +69,17 @@ func (a *attempt) RoundTrip(request *http.Request) (*http.Response, error) {
 			request.Header.Set("If-Range", validator)
 		}
 	}
+	conditional := a.offset == 0 && a.request.Unless.addTo(request)
 	response, err := a.network.send(request)
 	if err != nil {
 		return nil, err
 	}
 	a.alive()
+	if conditional && response.StatusCode == http.StatusNotModified {
+		response.Body.Close()
+		return nil, ErrUnchanged
+	}
+	a.version = versionOf(request.URL, response)
 	if response.StatusCode/100 == 3 && response.Header.Get("Location") != "" {
 		return response, nil
 	}
@@ -98,7 +106,8 @@ func (a *attempt) accept(response *http.Response) (int64, error) {
 	case status/100 != 2:
 		seconds, _ := strconv.Atoi(response.Header.Get("Retry-After"))
 		return 0, &failure{
-			code: source.CodeHTTP, reason: "the server answered " + response.Status, retryAfter: time.Duration(seconds) * time.Second,
+			code: source.CodeHTTP, reason: fmt.Sprintf("the server answered %d %s", status, http.StatusText(status)),
+			retryAfter: time.Duration(seconds) * time.Second,
 			transient: status >= 500 && status != http.StatusNotImplemented ||
 				status == http.StatusRequestTimeout || status == http.StatusTooManyRequests,
 		}

@@ -14,6 +14,7 @@ import (
 	"net"
 	"net/url"
 	"path"
+	"strings"
 	"syscall"
 	"time"
 
@@ -27,6 +28,8 @@ type Patience struct {
 	Attempts int           // in a row that bring no new byte
 	Backoff  time.Duration // the first pause; each next one is twice as long
 	Stall    time.Duration
+	// Glance is the wait for a first answer when a stored copy can stand in.
+	Glance time.Duration
 }
 
 // Pause waits before the attempt after so many failures, for at least minimum.
@@ -50,14 +53,28 @@ type Request struct {
 	// Verified says that the caller checks a hash, so resuming is safe even
 	// when the server cannot vouch that the file is still the same.
 	Verified bool
+	// Spare says that the caller has a copy to fall back on. Then a server that
+	// does not begin to send the file is given little time and no second attempt.
+	Spare bool
+	// Unless names a version that is not wanted again.
+	Unless Version
 	Patience
 	Progress func(done, total int64)
 	Retrying func(reason string)
 }
 
-// Get downloads a file and returns its path, inside request.Dir, and whether it
-// came in several pieces. Its errors are *source.TransferError or the context's.
-func Get(ctx context.Context, request Request) (file string, resumed bool, err error) {
+// Result is a finished download.
+type Result struct {
+	File    string // inside the request's Dir
+	Resumed bool   // it came in several pieces
+	Version Version
+}
+
+// ErrUnchanged says that the server still has the version that the request named.
+var ErrUnchanged = errors.New("not modified")
+
+// Get downloads a file. Its errors are ErrUnchanged, *source.TransferError or the context's.
+func Get(ctx context.Context, request Request) (Result, error) {
 	request.Stall = cmp.Or(request.Access.Stall, request.Stall)
 	limited := ctx
 	if timeout := request.Access.Timeout; timeout > 0 {
@@ -66,69 +83,110 @@ func Get(ctx context.Context, request Request) (file string, resumed bool, err e
 			&failure{code: source.CodeTimeout, reason: fmt.Sprintf("not finished within the TIMEOUT of %s", timeout)})
 		defer cancel()
 	}
-	file, resumed, err = get(limited, &request)
+	result, err := get(limited, &request)
 	switch {
-	case err == nil:
-		return file, resumed, nil
+	case err == nil || errors.Is(err, ErrUnchanged):
+		return result, err
 	case ctx.Err() != nil:
-		return "", false, ctx.Err()
+		return Result{}, ctx.Err()
 	case limited.Err() != nil:
 		err = context.Cause(limited)
 	}
 	problem := classify(err)
-	return "", false, &source.TransferError{URL: source.Redact(request.URL), Code: problem.code, Reason: source.Redact(problem.reason)}
+	return Result{}, &source.TransferError{
+		URL: request.Access.Show(request.URL), Code: problem.code, Reason: request.Access.Conceal(problem.reason, request.URL),
+		Refused: problem.code == source.CodeHTTP && !problem.transient,
+	}
 }
 
-func get(ctx context.Context, request *Request) (string, bool, error) {
-	address, err := url.Parse(request.URL)
+func get(ctx context.Context, request *Request) (Result, error) {
+	address, err := parse(request.URL)
 	if err != nil || address.Host == "" {
-		return "", false, &failure{code: source.CodeBadURL, reason: "the URL is malformed"}
+		return Result{}, &failure{code: source.CodeBadURL, reason: "the URL is malformed"}
 	}
 	if address.Scheme != "http" && address.Scheme != "https" {
-		return "", false, &failure{code: source.CodeProtocol, reason: "only http, https and file URLs are supported"}
+		return Result{}, &failure{code: source.CodeProtocol, reason: "only http, https and file URLs are supported"}
 	}
 	network, err := newNetwork(address, request.Access, request.Env)
 	if err != nil {
-		return "", false, err
+		return Result{}, err
 	}
 	defer network.CloseIdleConnections()
 	have := pieces{dir: request.Dir}
 	for failures, furthest := 0, have.size(); ; {
-		err := try(ctx, request, address, network)
+		var result Result
+		err := try(ctx, request, address, network, &result.Version)
 		if err == nil {
-			return have.join()
+			result.File, result.Resumed, err = have.join()
+			return result, err
+		}
+		if errors.Is(err, ErrUnchanged) {
+			return Result{}, ErrUnchanged
 		}
 		if failures++; have.size() > furthest {
-			furthest = have.size()
+			furthest, request.Spare = have.size(), false
 			if request.Verified || have.validator() != "" {
 				failures = 0
 			}
 		}
 		problem := classify(err)
-		if !problem.transient || ctx.Err() != nil {
-			return "", false, problem
+		if !problem.transient || request.Spare || ctx.Err() != nil {
+			return Result{}, problem
 		}
 		if failures >= request.Attempts {
 			problem.reason += fmt.Sprintf(" (tried %d times)", failures)
-			return "", false, problem
+			return Result{}, problem
 		}
-		request.Retrying(source.Redact(problem.reason))
+		request.Retrying(request.Access.Conceal(problem.reason, request.URL))
 		if err := request.Pause(ctx, failures, problem.retryAfter); err != nil {
-			return "", false, err
+			return Result{}, err
 		}
 	}
 }
 
+// parse reads a URL whose login may have characters that package url refuses.
+func parse(text string) (*url.URL, error) {
+	parts := source.Split(text)
+	login := parts.Login
+	parts.Login, parts.Fragment, parts.Query = "", "", strings.ReplaceAll(parts.Query, " ", "%20")
+	address, err := url.Parse(parts.String())
+	if err != nil || login == "" {
+		return address, err
+	}
+	unescape := func(text string) string {
+		if plain, err := url.PathUnescape(text); err == nil {
+			return plain
+		}
+		return text
+	}
+	user, password, given := strings.Cut(login, ":")
+	if address.User = url.User(unescape(user)); given {
+		address.User = url.UserPassword(unescape(user), unescape(password))
+	}
+	return address, nil
+}
+
 // try makes one request, whose body becomes the next piece.
-func try(ctx context.Context, request *Request, address *url.URL, network *network) error {
+func try(ctx context.Context, request *Request, address *url.URL, network *network, version *Version) error {
 	ctx, cancel := context.WithCancelCause(ctx)
 	defer cancel(nil)
-	watchdog := time.AfterFunc(request.Stall, func() {
-		cancel(&failure{code: source.CodeTimeout, reason: fmt.Sprintf("no data for %s", request.Stall), transient: true})
-	})
+	silence := func(limit time.Duration) *time.Timer {
+		return time.AfterFunc(limit, func() {
+			cancel(&failure{code: source.CodeTimeout, reason: fmt.Sprintf("no data for %s", limit), transient: true})
+		})
+	}
+	first := request.Stall
+	if request.Spare {
+		first = min(first, request.Glance)
+	}
+	opening, watchdog := silence(first), silence(request.Stall)
+	defer opening.Stop()
 	defer watchdog.Stop()
 
-	next, err := newAttempt(request, address, network, func() { watchdog.Reset(request.Stall) })
+	next, err := newAttempt(request, address, network, func() {
+		opening.Stop()
+		watchdog.Reset(request.Stall)
+	})
 	if err != nil {
 		return err
 	}
@@ -140,6 +198,7 @@ func try(ctx context.Context, request *Request, address *url.URL, network *netwo
 	// neither; the attempt restores the exact address.
 	plain := url.URL{Scheme: address.Scheme, Host: address.Host, Path: path.Clean("/" + address.Path)}
 	_, err = client.Get(ctx, &getter.Request{Src: plain.String(), Dst: next.have.path(next.offset), GetMode: getter.ModeFile})
+	*version = next.version
 	if err != nil && ctx.Err() != nil {
 		return context.Cause(ctx)
 	}

@@ -49,12 +49,17 @@ func (s *Session) run(dep *interp.Dependency, step string, commands [][]string, 
 				WithHint("install it, or name it with -D%s=PATH", strings.TrimSuffix(command[0], "-NOTFOUND"))
 		}
 	}
+	var shown, values []string
+	for _, command := range commands {
+		text, hidden := s.describeCommand(command, dir)
+		shown, values = append(shown, text), append(values, hidden...)
+	}
 	for _, args := range processes(commands) {
 		var output bytes.Buffer
 		exit, err := start(proc.Spec{Args: args, Dir: dir, Stdout: &output, Stderr: &output})
-		said := source.Redact(strings.TrimSpace(output.String()))
+		said := source.Scrub(source.Without(strings.TrimSpace(output.String()), values))
 		problem := diag.Errorf(dep.Origin, "the %s step of %s failed", step, dep.Name).
-			WithNote("command: %s", source.Redact(strings.Join(args, " ")))
+			WithNote("command: %s", strings.Join(shown, " && "))
 		switch {
 		case s.ctx.Err() != nil:
 			return s.ctx.Err()

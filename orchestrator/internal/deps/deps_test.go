@@ -29,6 +29,8 @@ func TestDependencies(t *testing.T) {
 		"vendor": testVendor, "lock": testLock, "lock merges": testLockMerges, "local folders": testLocalFolders,
 		"supplied archive": testSuppliedArchive, "mismatch": testMismatch, "early start": testEarlyStart,
 		"credentials": testCredentials, "proxy": testProxy, "list and sbom": testListAndSBOM, "plain file": testPlainFile, "kills": testKills,
+		"secrets": testSecrets, "secrets in failures": testSecretsInFailures, "queries": testQueries, "logins": testLogins,
+		"earlier formats": testEarlierFormats, "asking again": testAskingAgain, "conditional": testConditional, "once per run": testOncePerRun,
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()

@@ -48,12 +48,15 @@ type Entry struct {
 	Name   string      `json:"name"`
 	Kind   Kind        `json:"kind"`
 	State  State       `json:"state"`
-	Source source.Spec `json:"source"` // as declared
+	Source source.Spec `json:"source"` // as declared, but redacted
+	// Identity is that of the source before it was redacted, and NeedsSecrets says that Source alone may not fetch it.
+	Identity     string `json:"identity,omitempty"`
+	NeedsSecrets bool   `json:"needs_secrets,omitempty"`
 	// Commit or SHA256 says what was obtained.
 	Commit     string             `json:"commit,omitempty"`
 	SHA256     string             `json:"sha256,omitempty"`
 	Submodules []source.Submodule `json:"submodules,omitempty"`
-	Patches    []string           `json:"patches,omitempty"` // commands
+	Patches    []string           `json:"patches,omitempty"` // commands, without their values
 	// Dir is the build's copy, or what stood in for the pin.
 	Dir string `json:"dir,omitempty"`
 	// Licence is the licence file, relative to the top of the sources.
@@ -79,7 +82,7 @@ func identify(name string, spec source.Spec) string {
 	if spec.Git != nil {
 		ref = spec.Git.Ref
 	}
-	return strings.ToLower(name) + "\n" + spec.Location() + "\n" + ref
+	return strings.ToLower(name) + "\n" + spec.Location() + spec.Mark() + "\n" + ref
 }
 
 func (e *Entry) identity() string { return identify(e.Name, e.Source) }
@@ -116,21 +119,25 @@ func licenceFile(dir string) string {
 	return ""
 }
 
-// entry returns the entry for dep, adding it if it is new.
+// entry returns the entry for dep, adding it if it is new. It marks the secrets in dep's addresses.
 func (s *Session) entry(dep *interp.Dependency) *Entry {
-	identity := identify(dep.Name, declared(dep.Source))
-	if at := slices.IndexFunc(s.entries, func(e *Entry) bool { return e.identity() == identity }); at >= 0 {
+	identity := declared(dep.Source).Identity()
+	if at := slices.IndexFunc(s.entries, func(e *Entry) bool { return e.Identity == identity && strings.EqualFold(e.Name, dep.Name) }); at >= 0 {
+		dep.Source.Access.Hidden = s.entries[at].Private.Access.Hidden
 		return s.entries[at]
 	}
+	dep.Source = s.hide(dep.Source)
 	entry := &Entry{
 		Name: dep.Name, Kind: Content, State: Unused, Source: declared(dep.Source).Public(), Private: dep.Source,
+		Identity: identity, NeedsSecrets: declared(dep.Source).NeedsSecrets(),
 		Origin: dep.Origin, Nested: s.nested, BinaryDir: dep.BinaryDir, ConfigureStamp: dep.ConfigureStamp, Optional: dep.Optional,
 	}
 	if dep.External {
 		entry.Kind = External
 	}
 	for _, command := range dep.Patch {
-		entry.Patches = append(entry.Patches, source.Redact(strings.Join(command, " ")))
+		text, _ := s.describeCommand(command, dep.Dir)
+		entry.Patches = append(entry.Patches, text)
 	}
 	if dep.Origin != nil {
 		for _, origin := range append([]*diag.Origin{dep.Origin}, dep.Origin.Callers()...) {
@@ -188,6 +195,12 @@ func readEntries(path string) ([]*Entry, error) {
 	}
 	for _, entry := range list.Dependencies {
 		entry.Private = entry.Source
+		if entry.Identity == "" { // such a list was redacted only in part
+			entry.NeedsSecrets, entry.Source, entry.Patches = entry.Source.NeedsSecrets(), entry.Source.Public(), nil
+			for i, module := range entry.Submodules {
+				entry.Submodules[i].Repository = source.Redact(module.Repository)
+			}
+		}
 	}
 	return list.Dependencies, nil
 }

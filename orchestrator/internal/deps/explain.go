@@ -61,7 +61,7 @@ func (s *Session) alsoMissing(failed *Entry) []string {
 		if seen[entry.identity()] = true; skip {
 			continue
 		}
-		spec, err := s.pin(entry.Name, entry.Source, nil)
+		spec, err := s.pin(entry.Name, entry.Private, nil)
 		if err == nil && entry.Kind == Download {
 			_, err = s.Fetcher.File(s.ctx, entry.Name, spec)
 		} else if err == nil {
@@ -107,7 +107,7 @@ func (s *Session) warnIfMoving(dep *interp.Dependency, pinned source.Spec) {
 	}
 	warning := diag.Warningf(dep.Origin, "the URL of %s names a branch, so what it serves will change", dep.Name)
 	if pinned.Hash.IsZero() {
-		warning = warning.WithNote("the copy that this machine fetched first is used until `ortbuild deps fetch --update`")
+		warning = warning.WithNote("a build folder keeps the copy that it fetched first, until --fresh")
 	}
 	s.Events(event.Diagnostic{Diagnostic: warning.WithHint("name a tag or a commit in the URL")})
 }

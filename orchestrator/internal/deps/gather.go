@@ -71,9 +71,9 @@ func (s *Session) each(entries []*Entry, get func(*Entry, source.Spec) error) er
 		if problems[i] = err; err != nil {
 			continue
 		}
-		// What a nested build reported may be older than an update.
-		if known := entry.Commit+entry.SHA256 != ""; known && (!s.Unpinned || !entry.Nested) && fetch.LocalInputs(spec) == nil {
-			spec = pinned(spec, entry.Commit, entry.SHA256)
+		// What a nested build reported may be older than an update, but only that build knows its secrets.
+		if known := entry.Commit+entry.SHA256 != ""; known && (!s.Unpinned || !entry.Nested || entry.NeedsSecrets) && fetch.LocalInputs(spec) == nil {
+			spec = pinned(spec, entry.Commit, entry.SHA256, source.Certain)
 		}
 		running.Go(func() {
 			defer diag.Recover(&problems[i])

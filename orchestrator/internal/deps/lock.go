@@ -8,8 +8,10 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/pelletier/go-toml/v2"
 
@@ -26,11 +28,21 @@ const LockName = "ortbuild.lock"
 
 const lockVersion = 1
 
+// AnyValue follows, in the name of a configuration, a variable whose value is not recorded.
+const AnyValue = "=*"
+
+var valueDigest = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`#[0-9a-f]{6}( |$)`) })
+
 // Lock is a lock file. A nil Lock pins nothing.
 type Lock struct {
 	Version int    `toml:"version"`
 	Pins    []*Pin `toml:"dependency"`
 	path    string
+	// Redacted says that the file has something that may be a secret, which Pins no longer hold.
+	Redacted bool `toml:"-"`
+	// entered holds the pins that Merge has made, and merged the configurations that it was given.
+	entered map[*Pin]bool
+	merged  []string
 }
 
 // Pin ties one declaration to the content that it stood for.
@@ -44,6 +56,10 @@ type Pin struct {
 	Git    string   `toml:"git,omitempty"`
 	Ref    string   `toml:"ref,omitempty"`
 	Commit string   `toml:"commit,omitempty"`
+	// Mark stands for what the address leaves out, other than a login. Masked
+	// lists the parameters, from 0, whose values it does not cover.
+	Mark   string `toml:"mark,omitempty"`
+	Masked []int  `toml:"masked,omitempty"`
 
 	// The rest lets a download start before its declaration is reached.
 	FileName       string   `toml:"file_name,omitempty"`
@@ -123,16 +139,31 @@ func (l *Lock) settle() error {
 		if !pin.isComplete() {
 			return fmt.Errorf("the entry for %q needs git, ref and a whole commit, or urls and a hash", pin.Name)
 		}
-		switch first := l.find(l.entry(pin).Source); {
+		l.Redacted = pin.redact() || l.Redacted
+		pin.Configurations = distinct.Of(pin.Configurations)
+		switch first := l.twin(pin); {
 		case first == nil:
 			l.Pins = append(l.Pins, pin)
-		case !strings.EqualFold(first.Commit+first.SHA256, pin.Commit+pin.SHA256):
-			return fmt.Errorf("it pins %s to both %s and %s", pin.Name, first.Commit+first.SHA256, pin.Commit+pin.SHA256)
+		case first.content() != pin.content():
+			return fmt.Errorf("it pins %s to both %s and %s", pin.Name, first.content(), pin.content())
 		default:
 			first.Configurations = distinct.Of(append(first.Configurations, pin.Configurations...))
 		}
 	}
 	return nil
+}
+
+// twin returns the pin that cannot stand beside pin: that of the same source, with
+// the same name or content. Under two names, two logins may get different content.
+func (l *Lock) twin(pin *Pin) *Pin {
+	at := slices.IndexFunc(l.Pins, func(other *Pin) bool { return other.sameSource(pin) && strings.EqualFold(other.Name, pin.Name) })
+	if at < 0 {
+		at = slices.IndexFunc(l.Pins, func(other *Pin) bool { return other.sameSource(pin) && other.content() == pin.content() })
+	}
+	if at < 0 {
+		return nil
+	}
+	return l.Pins[at]
 }
 
 func (p *Pin) isComplete() bool {
@@ -159,23 +190,9 @@ func (l *Lock) absolute(address string) string {
 	return address
 }
 
-func (l *Lock) find(spec source.Spec) *Pin {
-	if l == nil || spec.IsZero() {
-		return nil
-	}
-	location := l.portable(spec.Location())
-	for _, pin := range l.Pins {
-		if spec.Git != nil && pin.Git == location && pin.Ref == spec.Git.Ref ||
-			spec.Git == nil && pin.Git == "" && pin.URLs[0] == location && pin.Hash == spec.Hash.String() {
-			return pin
-		}
-	}
-	return nil
-}
-
 func (l *Lock) entry(pin *Pin) *Entry {
 	entry := &Entry{Name: pin.Name, Kind: pin.Kind, Commit: pin.Commit, SHA256: pin.SHA256}
-	entry.Source = source.Spec{FileName: pin.FileName, ArchiveTimes: pin.ArchiveTimes}
+	entry.Source = source.Spec{FileName: pin.FileName, ArchiveTimes: pin.ArchiveTimes, Marked: pin.Mark}
 	entry.Source.Hash, _ = source.ParseHash(pin.Hash)
 	for _, address := range pin.URLs {
 		entry.Source.URLs = append(entry.Source.URLs, l.absolute(address))
@@ -186,6 +203,7 @@ func (l *Lock) entry(pin *Pin) *Entry {
 			Submodules: pin.Submodules, NoSubmodules: pin.NoSubmodules, NoRecurse: pin.NoRecurse, Config: pin.GitConfig,
 		}
 	}
+	entry.Private = entry.Source
 	return entry
 }
 
@@ -219,35 +237,71 @@ func (l *Lock) neededBy(configuration string) []*Entry {
 			entries = append(entries, l.entry(pin))
 		}
 	}
-	return entries
+	// Under a name with AnyValue, a dependency can have several pins, of which this run needs one.
+	return slices.DeleteFunc(slices.Clone(entries), func(entry *Entry) bool {
+		return strings.Contains(configuration, AnyValue) && slices.ContainsFunc(entries, func(e *Entry) bool { return e != entry && e.Name == entry.Name })
+	})
 }
 
 // NewLock returns an empty lock file for path.
 func NewLock(path string) *Lock { return &Lock{Version: lockVersion, path: path} }
 
 // Merge makes entries the pins of a configuration; one that is not resolved keeps the pin it has.
-// Those of other configurations stay, and a pin that none uses any more goes.
-func (l *Lock) Merge(configuration string, entries []*Entry) {
-	for _, pin := range l.Pins {
-		pin.Configurations = slices.DeleteFunc(pin.Configurations, func(name string) bool { return name == configuration })
+// Those of other configurations stay, and a pin that none uses any more goes. A name with
+// AnyValue stands for several configurations, so it gives up its earlier pins only with prune.
+func (l *Lock) Merge(configuration string, entries []*Entry, prune bool) error {
+	if l.entered == nil {
+		l.entered = map[*Pin]bool{}
 	}
+	if (prune || !strings.Contains(configuration, AnyValue)) && !slices.Contains(l.merged, configuration) {
+		for _, pin := range l.Pins {
+			pin.Configurations = slices.DeleteFunc(pin.Configurations, func(name string) bool { return name == configuration })
+		}
+	}
+	l.merged = append(l.merged, configuration)
 	for _, entry := range entries {
-		pin, next := l.find(entry.Source), l.newPin(entry)
-		switch resolved := entry.Commit+entry.SHA256 != ""; {
-		case !resolved && pin == nil:
+		next := l.newPin(entry)
+		pin, fit := l.find(entry.Name, declared(entry.Private))
+		resolved := entry.Commit+entry.SHA256 != ""
+		switch same := pin != nil && pin.content() == next.content(); {
+		case !resolved && (pin == nil || fit == source.Doubtful):
 			continue
 		case !resolved:
 			next = *pin
-		case pin == nil:
+		case same && (fit != source.Doubtful || !l.entered[pin] && pin.servesOnly(configuration)):
+			// A pin that is made exact, or has a new token, stays the one pin.
+		case fit == source.Certain && !l.entered[pin] && l.twin(&next) == nil:
+		default:
+			pin = l.twin(&next)
+		}
+		if pin == nil {
 			pin = &Pin{}
 			l.Pins = append(l.Pins, pin)
+		} else if l.entered[pin] && pin.content() != next.content() {
+			return diag.Errorf(entry.Origin, "%s gave two different contents, and a lock file cannot tell apart what differs only in credentials", entry.Source.Location()).
+				WithHint("give each its hash in the project")
 		}
 		next.Configurations = append(pin.Configurations, configuration)
 		slices.Sort(next.Configurations)
 		next.Configurations = slices.Compact(next.Configurations)
-		*pin = next
+		*pin, l.entered[pin] = next, true
 	}
 	l.Pins = slices.DeleteFunc(l.Pins, func(pin *Pin) bool { return len(pin.Configurations) == 0 })
+	return nil
+}
+
+func (p *Pin) servesOnly(configuration string) bool {
+	return !slices.ContainsFunc(p.Configurations, func(name string) bool { return name != configuration })
+}
+
+// Pinned returns what the file pins, without what can differ between users who get the same content.
+func (l *Lock) Pinned() []string {
+	var lines []string
+	for _, pin := range l.Pins {
+		lines = append(lines, strings.Join([]string{pin.address(), pin.Ref, pin.Hash, pin.content()}, " "))
+	}
+	slices.Sort(lines)
+	return slices.Compact(lines)
 }
 
 func (l *Lock) newPin(entry *Entry) Pin {
@@ -258,6 +312,9 @@ func (l *Lock) newPin(entry *Entry) Pin {
 	}
 	if spec.Hash.IsZero() {
 		pin.SHA256 = entry.SHA256
+	}
+	if canMove(spec) {
+		pin.Mark = spec.Mark()
 	}
 	for _, address := range spec.URLs {
 		pin.URLs = append(pin.URLs, l.portable(address))
@@ -272,7 +329,7 @@ func (l *Lock) newPin(entry *Entry) Pin {
 // Encode returns the file's text, which depends only on what it pins.
 func (l *Lock) Encode() ([]byte, error) {
 	order := func(p *Pin) []string {
-		return append([]string{strings.ToLower(p.Name), p.Git, p.Ref, p.Hash}, p.URLs...)
+		return append([]string{strings.ToLower(p.Name), p.Git, p.Ref, p.Hash}, slices.Concat(p.URLs, []string{p.Mark})...)
 	}
 	slices.SortFunc(l.Pins, func(a, b *Pin) int { return slices.Compare(order(a), order(b)) })
 	text, err := toml.Marshal(l)

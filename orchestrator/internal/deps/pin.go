@@ -1,10 +1,13 @@
 package deps
 
 import (
+	"cmp"
 	"os"
+	"slices"
 	"strings"
 
 	"ortbuild/internal/diag"
+	"ortbuild/internal/distinct"
 	"ortbuild/internal/event"
 	"ortbuild/internal/source"
 )
@@ -14,16 +17,26 @@ func (s *Session) pin(name string, spec source.Spec, origin *diag.Origin) (sourc
 	if s.lockErr != nil {
 		return spec, s.lockErr
 	}
-	pin := s.lock.find(spec)
+	pin, fit := s.lock.find(name, spec)
 	if pin == nil {
-		pin = s.lock.find(declared(spec))
+		pin, fit = s.lock.find(name, declared(spec))
+	}
+	if fit == source.Likely { // for one address only
+		if claimant := s.claims[pin]; claimant != "" && claimant != declared(spec).Mark() {
+			fit = source.Doubtful
+		} else if origin != nil {
+			s.claims[pin] = declared(spec).Mark()
+		}
 	}
 	switch {
 	case pin == nil && s.Locked && !s.isGenerated(spec):
 		return spec, s.drift(name, spec, origin)
-	// A file on this machine is the user's to change, so only --locked holds it to its hash.
-	case pin != nil && (s.Locked || !isLocalFile(spec)):
-		spec = pinned(spec, pin.Commit, pin.SHA256)
+	// A file on this machine is the user's to change, and so is a query: only --locked holds them to the pin.
+	case pin != nil && (s.Locked || !isLocalFile(spec) && fit != source.Doubtful):
+		spec = pinned(spec, pin.Commit, pin.SHA256, fit)
+	}
+	if s.Question && spec.Asking == source.Usual {
+		spec.Asking = source.Peek
 	}
 	accepted, _ := s.Host.LookupEnv(AcceptVariable)
 	for item := range strings.SplitSeq(accepted, ",") {
@@ -35,11 +48,28 @@ func (s *Session) pin(name string, spec source.Spec, origin *diag.Origin) (sourc
 		if spec.Hash, err = source.ParseHash(text); err != nil {
 			return spec, diag.Errorf(origin, "the accepted hash of %s: %w", name, err)
 		}
+		spec.Pinned = min(spec.Pinned, source.Certain)
 		if origin != nil {
 			s.Events(event.Message{Level: event.Info, Text: name + " is checked against the hash you accepted, " + spec.Hash.String()})
 		}
 	}
 	return spec, nil
+}
+
+// hide returns spec with the values from the environment that are in its paths marked as secrets.
+func (s *Session) hide(spec source.Spec) source.Spec {
+	values := s.environmentRead()
+	for _, address := range append([]string{spec.Address()}, spec.URLs...) {
+		spec.Access.Hidden = distinct.Of(slices.Concat(spec.Access.Hidden, source.InPath(address, values)))
+	}
+	return spec
+}
+
+// environmentRead returns the values of the variables that the project has read, the longest first.
+func (s *Session) environmentRead() []string {
+	values := s.EnvironmentRead()
+	slices.SortFunc(values, func(a, b string) int { return cmp.Or(len(b)-len(a), cmp.Compare(a, b)) })
+	return values
 }
 
 // isGenerated reports whether spec names something that no lock file could pin:
@@ -67,13 +97,13 @@ func isLocalFile(spec source.Spec) bool {
 }
 
 // pinned returns spec held to a commit or a SHA-256, if it does not fix its content itself.
-func pinned(spec source.Spec, commit, sha256 string) source.Spec {
+func pinned(spec source.Spec, commit, sha256 string, how source.Pinning) source.Spec {
 	if spec.Git != nil {
 		git := *spec.Git
-		git.Commit, git.NoUpdate = strings.ToLower(commit), git.NoUpdate && commit == ""
-		spec.Git = &git
+		git.Commit = strings.ToLower(commit)
+		spec.Git, spec.Pinned = &git, how
 	} else if spec.Hash.IsZero() && sha256 != "" {
-		spec.Hash = source.Hash{Algorithm: "SHA256", Hex: strings.ToLower(sha256)}
+		spec.Hash, spec.Pinned = source.Hash{Algorithm: "SHA256", Hex: strings.ToLower(sha256)}, how
 	}
 	return spec
 }

@@ -29,18 +29,19 @@ func (s *Session) startExpected() {
 	}
 	for _, entry := range s.expected {
 		// A guess must not cost a request when the store has it, nor one that is sure to fail.
-		if spec := entry.Source; entry.Kind != Download && !strings.Contains(spec.Location(), "REDACTED") {
-			s.start(entry.Name, withoutUpdate(spec))
+		spec := entry.Source
+		if entry.Kind == Download || entry.NeedsSecrets || strings.Contains(spec.Location(), source.Redacted) {
+			continue
 		}
+		if spec.Git != nil {
+			git := *spec.Git
+			git.NoUpdate, spec.Git = true, &git
+		}
+		if entry.State == Deferred && canMove(spec) && !s.Fresh {
+			continue // what its folder has is known once it is declared
+		}
+		s.start(entry.Name, entry.Dir, spec)
 	}
-}
-
-func withoutUpdate(spec source.Spec) source.Spec {
-	if spec.Git != nil {
-		git := *spec.Git
-		git.NoUpdate, spec.Git = true, &git
-	}
-	return spec
 }
 
 // wanted reports whether a dependency would come from its pin, as far as the command line tells.
@@ -50,12 +51,13 @@ func (s *Session) wanted(name string) bool {
 		!value.IsOn(s.cached("FETCHCONTENT_FULLY_DISCONNECTED"))
 }
 
-// start begins a download. Populate meets any error again, and reports it there.
-func (s *Session) start(name string, spec source.Spec) {
+// start begins a download for dir. Populate meets any error again, and reports it there.
+func (s *Session) start(name, dir string, spec source.Spec) {
 	if spec.IsZero() || !s.wanted(name) {
 		return
 	}
 	if held, err := s.pin(name, spec, nil); err == nil {
+		held, _ = s.keep(dir, held)
 		s.Fetcher.Start(name, held)
 	}
 }

@@ -61,6 +61,12 @@ type Options struct {
 	Unpinned bool
 	// Dry leaves no list in the build folder.
 	Dry bool
+	// Question changes nothing that a later build depends on, and takes the build folder's branches as they are.
+	Question bool
+	// Fresh forgets which tags and downloads the build folder has.
+	Fresh bool
+	// EnvironmentRead returns the values of the variables that the project has read so far.
+	EnvironmentRead func() []string
 }
 
 // Session implements interp.Fetcher. It is not safe for concurrent use.
@@ -72,6 +78,9 @@ type Session struct {
 	journal string
 	lock    *Lock // nil without a lock file
 	lockErr error
+	// claims holds, for each pin that does not record all of its address, the mark of the one that it was taken for.
+	claims   map[*Pin]string
+	holdings holdings
 
 	entries []*Entry
 	// expected holds what the lock file and the last run say will be needed.
@@ -100,9 +109,10 @@ func Environ(env []string, sourceDir, buildDir string, local map[string]string) 
 
 // New returns the session for one run of the interpreter.
 func New(ctx context.Context, options Options) *Session {
-	s := &Session{Options: options, ctx: ctx, idle: map[string]bool{}}
+	s := &Session{Options: options, ctx: ctx, idle: map[string]bool{}, claims: map[*Pin]string{}}
 	env := s.Host.Environ()
 	s.journal = proc.Getenv(env, journalVariable)
+	s.holdings = holdingsBeside(s.journal)
 	s.nested = s.journal != "" && s.journal != journalDir(s.BuildDir)
 	s.Local = map[string]string{}
 	if s.nested {
@@ -122,6 +132,9 @@ func New(ctx context.Context, options Options) *Session {
 // Begin prepares for configuring with the given cache, and starts the downloads that are known to be needed.
 func (s *Session) Begin(cache model.Cache) error {
 	s.cache = cache
+	if err := s.beginHolding(); err != nil {
+		return err
+	}
 	s.startExpected()
 	// As under CMake, no run sees the package redirects of the one before.
 	redirects := s.BuildDir + "/CMakeFiles/pkgRedirects"
@@ -137,9 +150,10 @@ func (s *Session) Declare(dep *interp.Dependency) {
 		entry.State = Deferred
 	}
 	// The lock file lists all that a configuration it knows has used.
-	passedOver := !s.nested && s.lock.knows(s.Name) && s.lock.find(dep.Source) == nil
+	pin, _ := s.lock.find(dep.Name, dep.Source)
+	passedOver := !s.nested && s.lock.knows(s.Name) && pin == nil
 	if !dep.Optional && !s.idle[entry.identity()] && !passedOver {
-		s.start(dep.Name, dep.Source)
+		s.start(dep.Name, dep.Dir, dep.Source)
 	}
 }
 
@@ -198,13 +212,23 @@ func (s *Session) Populate(dep *interp.Dependency) error {
 	for _, input := range fetch.LocalInputs(spec) {
 		s.observe(input)
 	}
-	tree, err := s.Fetcher.Tree(s.ctx, dep.Name, spec)
+	kept, held := s.keep(dep.Dir, spec)
+	tree, err := s.Fetcher.Tree(s.ctx, dep.Name, kept)
+	if err != nil && held != (holding{}) && !s.Offline && s.ctx.Err() == nil {
+		if tree, err = s.Fetcher.Tree(s.ctx, dep.Name, spec); err == nil && tree.Commit+tree.SHA256 != held.Commit+held.SHA256 {
+			s.Events(event.Diagnostic{Diagnostic: diag.Warningf(dep.Origin,
+				"neither the store nor the origin still has the %s that this folder had, so it gets the present one", dep.Name)})
+		}
+	}
 	if err != nil {
 		return s.explain(entry, dep.Origin, err)
 	}
 	entry.resolved(tree)
 	s.warnIfMoving(dep, spec)
 	if err := s.mount(dep, tree); err != nil {
+		return err
+	}
+	if err := s.hold(dep.Dir, spec, tree, held); err != nil {
 		return err
 	}
 	entry.State = Fetched
@@ -237,11 +261,15 @@ func (s *Session) Inputs(dep *interp.Dependency) []string {
 			inputs = append(inputs, path)
 		}
 	}
+	if spec, err := s.pin(dep.Name, dep.Source, nil); err == nil {
+		inputs = append(inputs, s.prompts(dep.Dir, spec)...)
+	}
 	return inputs
 }
 
 // Download brings a file for file(DOWNLOAD).
 func (s *Session) Download(from source.Spec, origin *diag.Origin) (string, error) {
+	from = s.hide(from)
 	address, _, _ := strings.Cut(from.Location(), "?")
 	name := cmpath.URLName(filepath.ToSlash(address))
 	entry := &Entry{Name: name}

@@ -26,7 +26,7 @@ func download(call *interp.Call, args []string) error {
 		file = under(call.Dir().BinaryDir, options.Rest[0])
 	}
 	if len(options.Rest) > 1 {
-		call.AuthorWarnf("file(DOWNLOAD) ignores the unknown arguments %s", strings.Join(options.Rest[1:], " "))
+		call.AuthorWarnf("file(DOWNLOAD) does not know %s, and ignores it", source.Stray(options.Rest[1]))
 	}
 	conclude := func(code int, text, log string) {
 		if variable := options.Value("STATUS"); variable != "" {
@@ -44,6 +44,9 @@ func download(call *interp.Call, args []string) error {
 			conclude(0, "skipping download as file already exists with expected "+spec.Hash.Algorithm+" hash", "")
 			return nil
 		}
+	}
+	if file == "" { // the project wants to know whether the server answers
+		spec.Asking = source.Live
 	}
 	stored, err := call.Host.Download(spec, call.Origin())
 	if transfer, ok := errors.AsType[*source.TransferError](err); ok && spec.Hash.IsZero() {

@@ -13,6 +13,7 @@ import (
 	"ortbuild/internal/cmake/model"
 	"ortbuild/internal/cmake/value"
 	"ortbuild/internal/diag"
+	"ortbuild/internal/source"
 )
 
 const stepTargetsPolicy = 114
@@ -73,7 +74,7 @@ func addProject(call *interp.Call) error {
 	p := &project{name: call.Args[0], options: parseOptions(call.Args[1:], projectKeywords), origin: in.Origin()}
 	o := p.options
 	if len(o[""]) > 0 {
-		in.AuthorWarnf("ExternalProject_Add(%s): %q follows no keyword and is ignored", p.name, o.first(""))
+		in.AuthorWarnf("ExternalProject_Add(%s): %s follows no keyword and is ignored", p.name, source.Stray(o.first("")))
 	}
 	if err := p.placeFolders(in); err != nil {
 		return err

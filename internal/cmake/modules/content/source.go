@@ -52,7 +52,7 @@ func readURLs(in *interp.Interp, o options) (spec source.Spec, err error) {
 		} else if !ok {
 			spec.URLs = append(spec.URLs, address)
 		} else {
-			return spec, fmt.Errorf("%q stands among the URLs, but is neither one nor a keyword", address)
+			return spec, fmt.Errorf("%s stands among the URLs, but is neither one nor a keyword", source.Stray(address))
 		}
 	}
 	text := o.first("URL_HASH")
@@ -76,8 +76,7 @@ func readURLs(in *interp.Interp, o options) (spec source.Spec, err error) {
 }
 
 func downloadName(o options) string {
-	address, _, _ := strings.Cut(o.first("URL"), "#")
-	return cmp.Or(o.first("DOWNLOAD_NAME"), cmpath.URLName(address))
+	return cmp.Or(o.first("DOWNLOAD_NAME"), cmpath.URLName(source.Split(o.first("URL")).Anonymous().String()))
 }
 
 // preferSupplied returns spec with an archive that someone placed in the download folder as its first source.
@@ -87,7 +86,7 @@ func preferSupplied(in *interp.Interp, spec source.Spec, o options, downloadDir 
 	}
 	supplied := downloadDir + "/" + downloadName(o)
 	if info, exists := in.Host.Stat(supplied); exists && info.Mode.IsRegular() {
-		in.Status("Using %s for %s", supplied, spec.Location())
+		in.Status("Using %s instead of downloading it", supplied)
 		spec.URLs, spec.Supplied = append([]string{supplied}, spec.URLs...), true
 	}
 	return spec

@@ -103,7 +103,7 @@ func loggedStep(call *interp.Call) error {
 			err = fmt.Errorf("exit status %d", exits[0].Code)
 		}
 		if err != nil {
-			failure = diag.Errorf(nil, "%s failed: %w", source.Redact(strings.Join(command, " ")), err)
+			failure = diag.Errorf(nil, "%s failed: %w", path.Base(command[0]), err)
 			break
 		}
 	}
@@ -115,7 +115,7 @@ func loggedStep(call *interp.Call) error {
 			continue
 		}
 		failure = failure.WithNote("see %s", file)
-		if text := strings.TrimSpace(logs[i].String()); call.Truthy("SHOW") && text != "" {
+		if text := source.Scrub(strings.TrimSpace(logs[i].String())); call.Truthy("SHOW") && text != "" {
 			const shownLines = 200
 			lines := strings.Split(text, "\n")
 			failure.Notes = append(failure.Notes, lines[max(0, len(lines)-shownLines):]...)
