@@ -5,6 +5,7 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"unicode"
 
 	"ortbuild/internal/cmake/interp"
 	"ortbuild/internal/cmake/model"
@@ -157,18 +158,58 @@ func (h *History) wasUsed(name string) bool {
 	return h.read[name] || len(h.variables[name].Assignments) > 0
 }
 
+// overridden goes by what the top folder sees in the end: a value that only one folder or function replaced still holds for the rest.
 func (h *History) overridden(setting Setting, project *model.Project) *diag.Diagnostic {
-	text, origin := h.variables[setting.Name].Final()
-	extended := setting.Value == "" || strings.Contains(text, setting.Value) && !isSwitch(setting.Value)
-	if SameValue(text, setting.Value) || extended || origin == nil || origin.Command != "set" && !isSwitch(text) {
+	text, entry := project.Top().Get(setting.Name), project.Cache[setting.Name]
+	if SameValue(text, setting.Value) {
+		return h.madeInternal(setting, entry)
+	}
+	var origin *diag.Origin
+	for _, a := range h.variables[setting.Name].Assignments {
+		if !a.Ignored && (a.Unset && a.Cache && entry == nil && text == "" || !a.Unset && a.Value == text) {
+			origin = a.Origin
+		}
+	}
+	if entry != nil && entry.Value == text && entry.Origin != setting.Origin {
+		origin = entry.Origin
+	}
+	// CMake's own commands complete a value, as a compiler's name to its path.
+	plain := origin != nil && slices.Contains([]string{"set", "set_property", "unset"}, strings.ToLower(origin.Command))
+	if origin == nil || !plain && !isSwitch(text) || h.extends(text, setting) {
 		return nil
 	}
-	// A value that only one folder or function replaced still holds for the rest.
-	if SameValue(project.Top().Get(setting.Name), setting.Value) {
-		return nil
+	what := "has no effect: this line sets it to " + cmp.Or(text, `""`)
+	if entry == nil && text == "" {
+		what = "does not last: this line removes it"
 	}
-	return diag.Warningf(origin, "-D%s=%s has no effect: this line sets it to %s", setting.Name, setting.Value, cmp.Or(text, `""`)).
+	return diag.Warningf(origin, "-D%s=%s %s", setting.Name, setting.Value, what).
 		WithHint("`ortbuild why %s`, with the same flags, shows what leads here", setting.Name)
+}
+
+// extends reports whether text is the requested value with more words, or the project's default for an empty one.
+func (h *History) extends(text string, setting Setting) bool {
+	if setting.Value == "" {
+		return h.read[setting.Name]
+	}
+	words := func(text string) string {
+		return " " + strings.Join(strings.FieldsFunc(text, func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) }), " ") + " "
+	}
+	return !isSwitch(setting.Value) && strings.Contains(text, setting.Value) && strings.Contains(words(text), words(setting.Value))
+}
+
+// madeInternal warns of a set(CACHE INTERNAL) that spared a -D only because that had no type yet.
+func (h *History) madeInternal(setting Setting, entry *model.CacheEntry) *diag.Diagnostic {
+	assignments := h.variables[setting.Name].Assignments
+	at := slices.IndexFunc(assignments, func(a interp.Assignment) bool { return a.Cache })
+	if at < 0 || entry == nil || entry.Type != "INTERNAL" {
+		return nil
+	}
+	first := assignments[at]
+	if !first.Ignored || first.Option || builtIn(first.Origin) || SameValue(first.Value, setting.Value) {
+		return nil
+	}
+	return diag.Warningf(first.Origin, "-D%s=%s is not meant to be given: this line sets it to %s as an internal value", setting.Name, setting.Value, cmp.Or(first.Value, `""`)).
+		WithHint("yours holds for this configure; under CMake's command line, the next one replaces it")
 }
 
 func isSwitch(text string) bool { return value.IsOn(text) || value.IsOff(text) }

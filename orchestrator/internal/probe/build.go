@@ -18,6 +18,7 @@ import (
 	"ortbuild/internal/cmake/interp"
 	"ortbuild/internal/paths"
 	"ortbuild/internal/proc"
+	"ortbuild/internal/verdict"
 	"ortbuild/orchestrator/internal/inputs"
 )
 
@@ -41,18 +42,18 @@ func writeFile(name string, data []byte) error {
 // builder runs an attempt's actions, one after the other, in the folder root.
 type builder struct {
 	*attempt
-	root   string
-	env    []string
-	output strings.Builder
-	inputs map[string]bool
-	// disturbed is set when the outcome depends on something besides the inputs.
-	disturbed bool
+	root    string
+	env     []string
+	printed []string // by each command that ran
+	inputs  map[string]bool
+	// native is set when the outcome depends on the processor, and doubtful when a failure may not be the tool's verdict.
+	native, doubtful bool
 }
 
 func (t *attempt) build(root string) (*answer, error) {
 	// Projects match what compilers say against English patterns.
 	b := &builder{attempt: t, root: root, env: append(t.host.Environ(), "LC_ALL=C"), inputs: map[string]bool{}}
-	found := &answer{Built: true}
+	found := &answer{result: result{Built: true}}
 	for _, planned := range t.actions {
 		var err error
 		if found.Built, err = b.perform(b.moved(planned)); err != nil {
@@ -69,8 +70,13 @@ func (t *attempt) build(root string) (*answer, error) {
 		}
 	}
 	found.Inputs = slices.DeleteFunc(slices.Sorted(maps.Keys(b.inputs)), func(file string) bool { return paths.Within(file, root) })
-	found.Output = t.at.portable(strings.ReplaceAll(b.output.String(), root, t.Project.BinaryDir))
-	found.passing = b.disturbed
+	for _, printed := range b.printed {
+		found.Printed = append(found.Printed, t.at.portable(strings.ReplaceAll(printed, root, t.Project.BinaryDir)))
+	}
+	found.passing = b.native || b.doubtful || t.repeatsEnvironment(found.result)
+	if b.doubtful {
+		t.doubt("a test build", strings.Join(b.printed, ""))
+	}
 	return found, nil
 }
 
@@ -116,16 +122,17 @@ func (b *builder) perform(a *action.Action) (ok bool, err error) {
 		if inputs.Redundant(a, command) {
 			continue
 		}
-		printed, ok, err := b.runCommand(command.Args, cmp.Or(command.Dir, a.Dir))
+		run, err := b.ask(a, command.Args, cmp.Or(command.Dir, a.Dir))
 		if err != nil {
 			return false, err
 		}
+		printed, ok := run.Printed, run.OK()
 		if a.Kind == action.Compile {
 			printed = b.noteCompile(a, needs, printed, ok)
 		} else if a.Kind == action.Link && a.Tool != nil && !ok {
 			b.noteLink(a, printed)
 		}
-		b.output.WriteString(strings.Join(command.Args, " ") + "\n" + printed)
+		b.printed = append(b.printed, printed)
 		if !ok {
 			return false, nil
 		}
@@ -138,24 +145,18 @@ func (b *builder) perform(a *action.Action) (ok bool, err error) {
 	return true, nil
 }
 
-func (b *builder) runCommand(args []string, dir string) (printed string, ok bool, err error) {
-	var output bytes.Buffer
-	exit, err := proc.Run(b.ctx, proc.Spec{Args: args, Dir: dir, Env: b.env, Stdout: &output, Stderr: &output})
-	if b.ctx.Err() != nil {
-		return "", false, b.ctx.Err()
+// transcript puts each of this attempt's commands before what it printed.
+func (t *attempt) transcript(printed []string) string {
+	var text strings.Builder
+	for _, a := range t.actions {
+		for _, command := range a.Commands {
+			if len(printed) > 0 && a.Kind != action.Phony && !inputs.Redundant(a, command) {
+				text.WriteString(strings.Join(command.Args, " ") + "\n" + t.at.local(printed[0]))
+				printed = printed[1:]
+			}
+		}
 	}
-	if err != nil {
-		output.WriteString(err.Error() + "\n")
-	}
-	printed, ok = output.String(), err == nil && exit.Code == 0
-	if !ok && strings.Contains(printed, "No space left on device") {
-		return "", false, errors.New("a test build failed because the disk is full:\n" + printed)
-	}
-	says := func(words string) bool { return strings.Contains(printed, words) }
-	if !ok && (err != nil || exit.Signal != "" || inputs.OutOfMemory(printed) || says("Permission denied") || says("temporarily unavailable")) {
-		b.disturbed = true
-	}
-	return printed, ok, nil
+	return text.String()
 }
 
 // readProduct returns the target's file. Emscripten's is a script, and its code follows after wasmMarker.
@@ -189,16 +190,27 @@ func (t *attempt) runProgram(result *interp.TrialResult) error {
 		if info, err := os.Stat(dir); err != nil || !info.IsDir() { // a dry run makes no folders
 			dir = root
 		}
-		var stdout, stderr bytes.Buffer
-		var combined lockedBuffer
-		exit, err := proc.Run(t.ctx, proc.Spec{
-			Args: slices.Concat(t.Run.Emulator, []string{program}, t.Run.Args), Dir: dir, Env: t.host.Environ(),
-			Stdout: io.MultiWriter(&stdout, &combined), Stderr: io.MultiWriter(&stderr, &combined),
-		})
+		args := slices.Concat(t.Run.Emulator, []string{program}, t.Run.Args)
+		last, err := verdict.Persist(t.ctx, func() verdict.Run {
+			var stdout, stderr bytes.Buffer
+			var combined lockedBuffer
+			exit, err := proc.Run(t.ctx, proc.Spec{
+				Args: args, Dir: dir, Env: t.host.Environ(),
+				Stdout: io.MultiWriter(&stdout, &combined), Stderr: io.MultiWriter(&stderr, &combined),
+			})
+			result.Exited, result.ExitCode = err == nil && exit.Signal == "", exit.Code
+			result.Stdout, result.Stderr, result.Combined = stdout.String(), stderr.String(), combined.text.String()
+			if err != nil {
+				stderr.WriteString(err.Error())
+			}
+			return verdict.Run{Args: args, Exit: exit, Err: err, Printed: stderr.String()}
+		}, t.programFault)
 		t.host.Observe(named...)
-		result.Exited, result.ExitCode = err == nil && exit.Signal == "", exit.Code
-		result.Stdout, result.Stderr, result.Combined = stdout.String(), stderr.String(), combined.text.String()
-		return t.ctx.Err()
+		if none, ok := errors.AsType[*verdict.None](err); ok && askedToEnd(last.Exit.Signal) {
+			t.doubt("a test program", none.Reason) // every time, so it may well have asked itself
+			return nil
+		}
+		return err
 	})
 }
 

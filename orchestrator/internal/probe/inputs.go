@@ -65,7 +65,7 @@ func (b *builder) Read(file string, limit int) []byte {
 }
 
 // Ask is called for what depends on the processor, which no file vouches for.
-func (b *builder) Ask([]string) { b.disturbed = true }
+func (b *builder) Ask([]string) { b.native = true }
 
 func (b *builder) Tool(_ *action.Tool, _ action.Kind, describe func(inputs.World)) { describe(b) }
 
@@ -156,7 +156,10 @@ func (b *builder) listedHeaders(a *action.Action, ok bool) []string {
 		if args = append(args, "-M"); a.Tool.ID != "NVIDIA" {
 			args = append(args, "-MG", "-w")
 		}
-		_, _, _ = b.runCommand(args, a.Dir) // without a list, the source's own #include lines must do
+		// If the preprocessor refuses to make a list, the source's own #include lines must do.
+		if _, err := b.persist(args, a.Dir); err != nil {
+			b.doubtful = true
+		}
 	}
 	text, _ := os.ReadFile(a.Depfile)
 	headers, _ := inputs.ParseDepfile(text)

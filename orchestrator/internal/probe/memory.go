@@ -5,14 +5,13 @@ import (
 	"sync"
 
 	"ortbuild/internal/digest"
-	"ortbuild/internal/exactjson"
 	"ortbuild/internal/store"
 	"ortbuild/orchestrator/internal/host"
 	"ortbuild/toolchain"
 )
 
 // recordKind names the format of stored answers. Raise its number when answers gain or change a meaning.
-const recordKind = "probe 2"
+const recordKind = "probe 3"
 
 // Shared holds the answers of all the configurations of one process.
 type Shared struct {
@@ -20,7 +19,7 @@ type Shared struct {
 	Remote Remote
 
 	store    *store.Store
-	slots    sync.Map // digest.Digest to *slot
+	slots    sync.Map // question to *slot
 	contents sync.Map // see describeFile
 }
 
@@ -34,12 +33,19 @@ type slot struct {
 	published *answer // the last that the remote cache was offered, or gave
 }
 
-// answer is a result and the evidence on which it holds.
-type answer struct {
+// result is what the tools said and made.
+type result struct {
 	Compiler *toolchain.Compiler `json:",omitempty"`
 	Built    bool
-	Output   string
+	Printed  []string // by each command that ran, with portable names of folders
 	Product  []byte
+}
+
+// answer is a result and the evidence on which it holds.
+type answer struct {
+	result `json:"-"`
+	// Sealed is the result as it is stored.
+	Sealed []byte
 
 	// Inputs are the files outside the project's folders, and Record is how they were.
 	Inputs []string
@@ -55,22 +61,26 @@ type answer struct {
 	passing bool
 }
 
-// remember returns the answer under a key if it still holds, and otherwise the one that find gives.
-func (p *Prober) remember(key digest.Digest, at folders, find func() (*answer, error)) (*answer, error) {
-	entry, _ := p.shared.slots.LoadOrStore(key, &slot{})
-	s := entry.(*slot)
+// remember returns the answer to a question if it still holds, and otherwise the one that find gives.
+func (p *Prober) remember(q question, at folders, find func() (*answer, error)) (*answer, error) {
+	entry, _ := p.shared.slots.LoadOrStore(q, &slot{})
+	s, key := entry.(*slot), q.ticket()
 	s.Lock()
 	defer s.Unlock()
 	if s.answer == nil {
-		s.answer = p.shared.load(key)
+		s.answer = p.shared.load(key).opened(q)
 	}
 	found := s.answer
 	if found == nil || !p.holds(found, at) {
-		if found = p.fromElsewhere(key, at); found != nil {
+		found = p.fromElsewhere(key, at).opened(q)
+		if found != nil {
 			s.published = found
 		} else {
 			var err error
 			if found, err = find(); err != nil {
+				return nil, err
+			}
+			if found.Sealed, err = seal(q, found.result); err != nil {
 				return nil, err
 			}
 			p.takeEvidence(found, at)
@@ -80,7 +90,8 @@ func (p *Prober) remember(key digest.Digest, at folders, find func() (*answer, e
 			p.shared.save(key, found)
 		}
 	}
-	if p.used.Store(key, nil); found != s.published && !found.passing {
+	p.used.Store(key, nil)
+	if found != s.published && !found.passing {
 		s.published = found
 		p.shared.publish(key, found)
 	}
@@ -88,18 +99,26 @@ func (p *Prober) remember(key digest.Digest, at folders, find func() (*answer, e
 	return found, nil
 }
 
-func (s *Shared) load(key digest.Digest) *answer {
+// opened returns a stored answer with its result, or nil if it is nil or damaged.
+func (found *answer) opened(q question) *answer {
+	if found == nil || !unseal(q, found.Sealed, &found.result) {
+		return nil
+	}
+	return found
+}
+
+func (s *Shared) load(key ticket) *answer {
 	var found answer
-	if data, ok := s.store.GetRecord(recordKind, key); !ok || exactjson.Unmarshal(data, &found) != nil {
+	if data, ok := s.store.GetRecord(recordKind, key.address()); !ok || !unseal(key, data, &found) {
 		return nil
 	}
 	return &found
 }
 
 // save may fail: a store that is full or read-only only makes the next run slower.
-func (s *Shared) save(key digest.Digest, found *answer) {
-	if data, err := exactjson.Marshal(found); err == nil {
-		_ = s.store.PutRecord(recordKind, key, data)
+func (s *Shared) save(key ticket, found *answer) {
+	if data, err := seal(key, found); err == nil {
+		_ = s.store.PutRecord(recordKind, key.address(), data)
 	}
 }
 

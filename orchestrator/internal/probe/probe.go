@@ -5,6 +5,8 @@
 // that do not name the build folder. Each carries the files that it depends on,
 // present or absent, and holds only while they are unchanged. Those files
 // become inputs of the configuration that asked, whether or not a process ran.
+// A failure is an answer only if it is the tool's own verdict, and a stored
+// answer can be read only by someone who asks its question.
 package probe
 
 import (
@@ -14,6 +16,7 @@ import (
 	"time"
 
 	"ortbuild/internal/cmake/interp"
+	"ortbuild/internal/diag"
 	"ortbuild/internal/digest"
 	"ortbuild/internal/event"
 	"ortbuild/internal/exactjson"
@@ -29,7 +32,7 @@ type Prober struct {
 	events event.Sink
 
 	realPaths map[string]string
-	used      sync.Map // the keys that were asked for
+	used      sync.Map // the tickets of what was asked
 }
 
 var _ interp.Prober = (*Prober)(nil)
@@ -44,34 +47,51 @@ const CompilerEnv = `PATH CPATH C_INCLUDE_PATH CPLUS_INCLUDE_PATH OBJC_INCLUDE_P
 	GCC_EXEC_PREFIX CCC_OVERRIDE_OPTIONS SDKROOT MACOSX_DEPLOYMENT_TARGET DEVELOPER_DIR INCLUDE LIB CL _CL_ LINK _LINK_ VSLANG
 	NVCC_PREPEND_FLAGS NVCC_APPEND_FLAGS NVCC_CCBIN EM_CONFIG EMCC_CFLAGS`
 
-// key digests a question together with the environment that bears on it.
-func (p *Prober) key(question ...string) digest.Digest {
+// question digests what is asked together with the environment that bears on it.
+func (p *Prober) question(words ...string) question {
 	for name := range strings.FieldsSeq(CompilerEnv) {
 		text, _ := p.host.LookupEnv(name)
-		question = append(question, text)
+		words = append(words, text)
 	}
-	return digest.Strings(question...)
+	return question(digest.Strings(append(words, recordKind)...))
 }
 
 // Identify says what a compiler is.
 func (p *Prober) Identify(query toolchain.Query) (*toolchain.Compiler, error) {
-	question, err := exactjson.Marshal(query)
+	asked, err := exactjson.Marshal(query)
 	if err != nil {
 		return nil, err
 	}
-	found, err := p.remember(p.key("identify", string(question)), folders{}, func() (*answer, error) {
+	found, err := p.remember(p.question("identify", string(asked)), folders{}, func() (*answer, error) {
 		defer p.span("identify the "+query.Language+" compiler", time.Now())
 		compiler, err := toolchain.Identify(p.ctx, query, p.host.Environ())
 		if err != nil {
 			return nil, err
 		}
-		// What a compiler that does not work is lacking is anyone's guess.
-		return &answer{Compiler: compiler, Inputs: compiler.Inputs, Native: strings.Contains(string(question), "=native"), passing: compiler.Problem != ""}, nil
+		if compiler.Doubtful && toolchain.Compiles(query.Language) { // an assembler need not take a compiler's flags
+			p.doubt("identifying the "+query.Language+" compiler", compiler.Problem)
+		}
+		return &answer{
+			result: result{Compiler: compiler}, Inputs: compiler.Inputs, Native: strings.Contains(string(asked), "=native"),
+			// What a compiler that does not work is lacking is anyone's guess.
+			passing: compiler.Problem != "" || compiler.Doubtful,
+		}, nil
 	})
 	if err != nil {
 		return nil, err
 	}
 	return found.Compiler, nil
+}
+
+// doubt tells of a failure that may not be the tool's verdict, and has the next run ask again.
+func (p *Prober) doubt(what, printed string) {
+	what += " failed for no clear reason"
+	p.host.Unsettle(what)
+	warning := diag.Warningf(nil, "%s; the result is not kept", what)
+	for line := range strings.Lines(strings.TrimSpace(printed)) {
+		warning = warning.WithNote("%s", strings.TrimRight(line, "\r\n"))
+	}
+	p.events(event.Diagnostic{Diagnostic: warning})
 }
 
 func (p *Prober) span(name string, start time.Time) {

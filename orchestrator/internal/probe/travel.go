@@ -2,13 +2,13 @@ package probe
 
 import (
 	"context"
+	"encoding/base64"
 	"maps"
 	"os"
 	"slices"
 	"sync"
 
 	"ortbuild/internal/digest"
-	"ortbuild/internal/exactjson"
 	"ortbuild/internal/store"
 	"ortbuild/internal/wire"
 	"ortbuild/orchestrator/internal/host"
@@ -22,7 +22,7 @@ const (
 	// maxPortable is for how many different machines a key keeps an answer.
 	maxPortable = 8
 
-	usedFormat = "ortbuild probes used 1"
+	usedFormat = "ortbuild probes used 2"
 	usedFile   = "/.ortbuild/probes"
 )
 
@@ -39,14 +39,20 @@ type portable struct {
 	Contents map[string]string // of the inputs
 }
 
-func decodePortable(data []byte) (list []portable) {
-	if exactjson.Unmarshal(data, &list) != nil {
+func decodePortable(key ticket, sealed []byte) (list []portable) {
+	if !unseal(key, sealed, &list) {
 		return nil
 	}
 	return list
 }
 
-func remoteKey(key digest.Digest) digest.Digest { return digest.Strings(PortableKind, string(key[:])) }
+// decodeRemote returns the answers in a remote cache's result, whose output must be text.
+func decodeRemote(key ticket, remote *store.Result) []portable {
+	sealed, _ := base64.StdEncoding.DecodeString(remote.Output) // what is damaged does not unseal
+	return decodePortable(key, sealed)
+}
+
+func remoteKey(key ticket) digest.Digest { return digest.Strings(PortableKind, key.address().String()) }
 
 // describeFile says what a path leads to. Compilers are large and many probes ask, so each version of a file is read once.
 func (s *Shared) describeFile(file string) string {
@@ -80,16 +86,16 @@ func (s *Shared) pack(found *answer) (portable, bool) {
 }
 
 // fromElsewhere returns an answer that holds here, from an imported bundle or the remote cache, or nil.
-func (p *Prober) fromElsewhere(key digest.Digest, at folders) *answer {
-	imported, _ := p.shared.store.GetRecord(PortableKind, key)
-	if found := p.choose(decodePortable(imported), at); found != nil || p.shared.Remote == nil {
+func (p *Prober) fromElsewhere(key ticket, at folders) *answer {
+	imported, _ := p.shared.store.GetRecord(PortableKind, key.address())
+	if found := p.choose(decodePortable(key, imported), at); found != nil || p.shared.Remote == nil {
 		return found
 	}
 	result, ok := p.shared.Remote.Fetch(p.ctx, remoteKey(key))
 	if !ok {
 		return nil
 	}
-	return p.choose(decodePortable([]byte(result.Output)), at)
+	return p.choose(decodeRemote(key, result), at)
 }
 
 func (p *Prober) choose(list []portable, at folders) *answer {
@@ -107,7 +113,7 @@ func (p *Prober) choose(list []portable, at folders) *answer {
 }
 
 // publish adds an answer to those that the remote cache has for its key.
-func (s *Shared) publish(key digest.Digest, found *answer) {
+func (s *Shared) publish(key ticket, found *answer) {
 	if s.Remote == nil || !s.Remote.Uploading() {
 		return
 	}
@@ -118,16 +124,16 @@ func (s *Shared) publish(key digest.Digest, found *answer) {
 	s.Remote.Amend(remoteKey(key), func(old *store.Result) *store.Result {
 		var known []portable
 		if old != nil {
-			known = decodePortable([]byte(old.Output))
+			known = decodeRemote(key, old)
 		}
 		same := func(other portable) bool {
 			return maps.Equal(other.Contents, own.Contents) && maps.Equal(other.Answer.Local, own.Answer.Local) && other.Answer.Home == own.Answer.Home
 		}
-		data, err := exactjson.Marshal(append([]portable{own}, known[:min(len(known), maxPortable-1)]...))
+		data, err := seal(key, append([]portable{own}, known[:min(len(known), maxPortable-1)]...))
 		if err != nil || slices.ContainsFunc(known, same) {
 			return nil
 		}
-		return &store.Result{Output: string(data)}
+		return &store.Result{Output: base64.StdEncoding.EncodeToString(data)}
 	})
 }
 
@@ -137,8 +143,8 @@ func (p *Prober) SaveUsed(buildDir string) error {
 	keys := loadUsed(buildDir)
 	before := len(keys)
 	p.used.Range(func(key, _ any) bool {
-		if !slices.Contains(keys, key.(digest.Digest)) {
-			keys = append(keys, key.(digest.Digest))
+		if !slices.Contains(keys, key.(ticket)) {
+			keys = append(keys, key.(ticket))
 		}
 		return true
 	})
@@ -148,15 +154,15 @@ func (p *Prober) SaveUsed(buildDir string) error {
 	e := wire.NewFrame(usedFormat)
 	e.Len(len(keys))
 	for _, key := range keys {
-		e.Digest(key)
+		e.Digest(digest.Digest(key))
 	}
 	return os.WriteFile(buildDir+usedFile, e.Seal(), 0o666)
 }
 
-func loadUsed(buildDir string) []digest.Digest {
+func loadUsed(buildDir string) []ticket {
 	data, _ := os.ReadFile(buildDir + usedFile) // without it, an export lacks the probes
 	d := wire.OpenFrame(usedFormat, data)
-	return wire.List(d, d.Digest)
+	return wire.List(d, func() ticket { return ticket(d.Digest()) })
 }
 
 // Export returns, by key, the records of PortableKind that answer what a build folder's project asked.
@@ -168,8 +174,8 @@ func (s *Shared) Export(buildDir string) map[digest.Digest][]byte {
 			continue
 		}
 		if packed, ok := s.pack(found); ok {
-			if data, err := exactjson.Marshal([]portable{packed}); err == nil {
-				records[key] = data
+			if data, err := seal(key, []portable{packed}); err == nil {
+				records[key.address()] = data
 			}
 		}
 	}

@@ -12,7 +12,6 @@ import (
 
 	"ortbuild/internal/action"
 	"ortbuild/internal/cmake/interp"
-	"ortbuild/internal/digest"
 	"ortbuild/internal/event"
 	"ortbuild/internal/paths"
 	"ortbuild/orchestrator/internal/plan"
@@ -30,12 +29,12 @@ func (p *Prober) Try(trial interp.Trial) (*interp.TrialResult, error) {
 	if trial.Sources == nil {
 		found, err = t.buildInPlace()
 	} else {
-		found, err = p.remember(t.key(), t.at, t.buildAside)
+		found, err = p.remember(t.question(t.words()...), t.at, t.buildAside)
 	}
 	if err != nil {
 		return nil, err
 	}
-	result := &interp.TrialResult{Built: found.Built, Output: t.at.local(found.Output), Product: found.Product}
+	result := &interp.TrialResult{Built: found.Built, Output: t.transcript(found.Printed), Product: found.Product}
 	if found.Built && trial.Run != nil {
 		err = t.runProgram(result)
 	}
@@ -136,24 +135,24 @@ func (t *attempt) plan() error {
 
 func (t *attempt) wantsProduct() bool { return t.KeepProduct || t.Run != nil }
 
-// key covers the commands and the sources. Headers and libraries are known only afterwards.
-func (t *attempt) key() digest.Digest {
-	question := []string{"try", fmt.Sprint(t.wantsProduct())}
+// words are the commands and the sources. Headers and libraries are known only afterwards.
+func (t *attempt) words() []string {
+	words := []string{"try", fmt.Sprint(t.wantsProduct())}
 	for _, a := range t.actions {
 		for _, command := range a.Commands {
-			question = append(question, "\n")
+			words = append(words, "\n")
 			for _, arg := range command.Args {
-				question = append(question, t.at.portable(arg))
+				words = append(words, t.at.portable(arg))
 			}
 		}
 		if a.Kind == action.Compile && !paths.Within(a.Inputs[0], t.Project.BinaryDir) {
-			question = append(question, t.content(a.Inputs[0]))
+			words = append(words, t.content(a.Inputs[0]))
 		}
 	}
 	for _, name := range slices.Sorted(maps.Keys(t.held)) {
-		question = append(question, path.Base(name), t.held[name])
+		words = append(words, path.Base(name), t.held[name])
 	}
-	return t.Prober.key(question...)
+	return words
 }
 
 // buildInPlace builds a project that has a folder of its own, where the results stay.

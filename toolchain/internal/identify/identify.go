@@ -4,6 +4,7 @@ package identify
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"os"
 	"path"
@@ -11,10 +12,12 @@ import (
 	"runtime"
 	"slices"
 	"strings"
+	"sync"
 
 	"ortbuild/internal/cmake/value"
 	"ortbuild/internal/distinct"
 	"ortbuild/internal/proc"
+	"ortbuild/internal/verdict"
 )
 
 // Query names a compiler and the flags that can change what it is.
@@ -47,6 +50,8 @@ type Compiler struct {
 
 	// Problem is the command that failed and what it printed; "" when all went well.
 	Problem string
+	// Doubtful says that a command failed, twice, without a diagnostic about what it was given.
+	Doubtful bool
 	// Inputs are the files, present or absent, that these answers depend on.
 	Inputs []string
 }
@@ -59,6 +64,14 @@ type session struct {
 	ctx context.Context
 	env []string
 	dir string
+	*mishaps
+}
+
+// mishaps is what went wrong among a session's commands, which run side by side.
+type mishaps struct {
+	sync.Mutex
+	fault    error
+	doubtful bool
 }
 
 // outcome is what a command printed.
@@ -72,7 +85,7 @@ func (o outcome) problem() string {
 	return strings.TrimSpace(strings.Join(o.args, " ") + "\n" + withoutChatter(o.stderr))
 }
 
-// Run identifies a compiler. The error is for an interruption or a full disk, not for a broken compiler.
+// Run identifies a compiler. The error is for an interruption, a signal or a limit, not for a broken compiler.
 func Run(ctx context.Context, query Query, env []string) (*Compiler, error) {
 	dir, err := os.MkdirTemp("", "ortbuild-identify-")
 	if err != nil {
@@ -83,7 +96,7 @@ func Run(ctx context.Context, query Query, env []string) (*Compiler, error) {
 		return nil, err
 	}
 	// The verbose output that is parsed here is translated in other locales.
-	s := session{ctx, append(slices.Clip(env), "LC_ALL=C"), dir}
+	s := session{ctx, append(slices.Clip(env), "LC_ALL=C"), dir, &mishaps{}}
 	var compiler *Compiler
 	switch {
 	case query.Language == "CUDA":
@@ -99,18 +112,31 @@ func Run(ctx context.Context, query Query, env []string) (*Compiler, error) {
 	compiler.Inputs = slices.DeleteFunc(distinct.Of(compiler.Inputs), func(file string) bool {
 		return !filepath.IsAbs(file) || strings.HasPrefix(file, filepath.ToSlash(dir))
 	})
-	return compiler, ctx.Err()
+	compiler.Doubtful = s.doubtful
+	return compiler, cmp.Or(ctx.Err(), s.fault)
 }
 
+// run runs a command, and again if it fails for a reason that may pass.
 func (s session) run(parts ...[]string) outcome {
 	result := outcome{args: slices.Concat(parts...)}
-	var stdout, stderr bytes.Buffer
-	exit, err := proc.Run(s.ctx, proc.Spec{Args: result.args, Dir: s.dir, Env: s.env, Stdout: &stdout, Stderr: &stderr})
-	if err != nil {
-		stderr.WriteString(err.Error())
+	once := func() verdict.Run {
+		var stdout, stderr bytes.Buffer
+		exit, err := proc.Run(s.ctx, proc.Spec{Args: result.args, Dir: s.dir, Env: s.env, Stdout: &stdout, Stderr: &stderr})
+		if err != nil {
+			stderr.WriteString(err.Error())
+		}
+		unixLines := func(text *bytes.Buffer) string { return strings.ReplaceAll(text.String(), "\r\n", "\n") }
+		result.stdout, result.stderr, result.ok = unixLines(&stdout), unixLines(&stderr), err == nil && exit.Code == 0
+		return verdict.Run{Args: result.args, Exit: exit, Err: err, Printed: result.stderr}
 	}
-	unixLines := func(text *bytes.Buffer) string { return strings.ReplaceAll(text.String(), "\r\n", "\n") }
-	result.stdout, result.stderr, result.ok = unixLines(&stdout), unixLines(&stderr), err == nil && exit.Code == 0
+	unexplained := func(run verdict.Run) bool { return !run.OK() && !run.Refused() }
+	last, err := verdict.Persist(s.ctx, once, verdict.Run.Fault)
+	if err == nil && unexplained(last) {
+		last, err = verdict.Persist(s.ctx, once, verdict.Run.Fault)
+	}
+	s.Lock()
+	defer s.Unlock()
+	s.fault, s.doubtful = cmp.Or(s.fault, err), s.doubtful || unexplained(last)
 	return result
 }
 

@@ -2,6 +2,7 @@ package languages
 
 import (
 	"cmp"
+	"errors"
 	"path"
 	"slices"
 	"strings"
@@ -10,6 +11,7 @@ import (
 
 	"ortbuild/internal/cmake/interp"
 	"ortbuild/internal/diag"
+	"ortbuild/internal/verdict"
 	"ortbuild/toolchain"
 )
 
@@ -97,7 +99,7 @@ func identify(in *interp.Interp, candidates []*candidate) error {
 			})
 		}
 	}
-	return group.Wait()
+	return unanswered(in, group.Wait())
 }
 
 // IdentifyWith says how an enabled language's compiler links when it is given
@@ -109,7 +111,8 @@ func IdentifyWith(in *interp.Interp, language string, flags []string) (*toolchai
 	}
 	query := toolchain.NewQuery(scopeOf(in), language, command)
 	query.Flags, query.NoLink = append(query.Flags, flags...), false
-	return in.Host.Identify(query)
+	compiler, err := in.Host.Identify(query)
+	return compiler, unanswered(in, err)
 }
 
 // record sets the variables of a compiler and its tools, and returns them.
@@ -147,14 +150,14 @@ func confirm(in *interp.Interp, language, doubt string) error {
 		return nil
 	}
 	result, err := TrySource(in, Source{Language: language, Text: "int main(void) { return 0; }\n"})
+	if none, ok := errors.AsType[*verdict.None](err); ok && none.Broken {
+		result, err = &interp.TrialResult{Output: none.Transcript}, nil
+	}
 	if err != nil || result.Built {
 		return err
 	}
 	delete(interp.State[findings](in).compilers, language)
-	problem := in.Errorf("the %s compiler %s cannot build a minimal program", language, in.Get(prefix+"COMPILER"))
-	for line := range strings.Lines(strings.TrimSpace(result.Output)) {
-		problem = problem.WithNote("%s", strings.TrimRight(line, "\r\n"))
-	}
+	problem := withTranscript(in.Errorf("the %s compiler %s cannot build a minimal program", language, in.Get(prefix+"COMPILER")), result.Output)
 	if in.Truthy("CMAKE_CROSSCOMPILING") {
 		return problem.WithHint("check the toolchain and its sysroot; for a target without a C library, set CMAKE_TRY_COMPILE_TARGET_TYPE to STATIC_LIBRARY")
 	}

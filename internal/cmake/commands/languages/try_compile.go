@@ -37,7 +37,8 @@ func (a *attempt) build() (*interp.TrialResult, error) {
 	if err != nil {
 		return nil, err
 	}
-	return a.Host.Try(trial)
+	result, err := a.Host.Try(trial)
+	return result, unanswered(a.Interp, err)
 }
 
 // conclude sets the result variable and copies what was built.

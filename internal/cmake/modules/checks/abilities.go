@@ -2,6 +2,7 @@ package checks
 
 import (
 	"cmp"
+	"errors"
 	"slices"
 	"strings"
 
@@ -9,6 +10,7 @@ import (
 	"ortbuild/internal/cmake/interp"
 	"ortbuild/internal/cmake/model"
 	"ortbuild/internal/event"
+	"ortbuild/internal/verdict"
 )
 
 // language is check_language. It enables the language in a project that is then thrown away.
@@ -35,6 +37,9 @@ func language(call *interp.Call) error {
 	})
 	if call.Context().Err() != nil {
 		return call.Context().Err()
+	}
+	if _, unanswered := errors.AsType[*verdict.None](err); unanswered {
+		return call.Errorf("cannot tell whether there is a %s compiler:\n%w", name, err)
 	}
 	compiler := nested.Project.Top().Get(variable)
 	if err != nil {
