@@ -24,6 +24,7 @@ type compiler struct {
 	flags    []string
 	pool     string
 	launcher launcher
+	checkers []string // see checkerOptions
 	// values is reused from source to source, and its single words lie in words.
 	values placeholders
 	words  [4]string
@@ -49,6 +50,7 @@ func (t *target) compiler(name string) *compiler {
 	c.includes = l.includeFlags(texts(t.includeDirs(l)), c.system)
 	c.flags = t.compileFlags(l)
 	c.launcher = t.launcher(l, "COMPILE", name+"_COMPILER_LAUNCHER")
+	c.checkers = t.checkerOptions(l)
 	c.values = placeholders{
 		"OBJECT_DIR": {t.p.spell(t.workDir())}, "TARGET_NAME": {t.Name}, "TARGET_TYPE": {string(t.Type)}, "LANGUAGE": {name},
 		"SOURCE": c.words[0:1], "OBJECT": c.words[1:2], "OBJECT_FILE_DIR": c.words[2:3],

@@ -80,7 +80,9 @@ func (t *target) plan() {
 		if compilers[src.language] == nil {
 			compilers[src.language] = t.compiler(src.language)
 		}
-		t.p.add(compilers[src.language].compile(src, t.ready()))
+		compile := compilers[src.language].compile(src, t.ready())
+		compilers[src.language].lint(src, compile)
+		t.p.add(compile)
 	}
 	if t.Type == model.ObjectLibrary {
 		if len(set.all) == 0 {
@@ -132,18 +134,6 @@ func (t *target) checkSupport() {
 		if t.Props.Bool(property) && (t.Dir.FindTarget("Qt5::Core") != nil || t.Dir.FindTarget("Qt6::Core") != nil) {
 			t.p.fail(diag.Errorf(t.originOf(property), "target %q uses %s, which ortbuild does not support", t.Name, property).
 				WithHint("run Qt's generators from custom commands, as qt_wrap_cpp() does"))
-		}
-	}
-	if t.Props.Bool("LINK_WHAT_YOU_USE") && t.isLinked() {
-		t.p.warn(diag.Warningf(t.originOf("LINK_WHAT_YOU_USE"), "LINK_WHAT_YOU_USE sets its linker flag, but unused libraries are not reported").
-			WithHint("run ldd -u -r on the linked file"))
-	}
-	for _, language := range t.sourceSet().languages {
-		for _, checker := range []string{"_CLANG_TIDY", "_CPPCHECK", "_CPPLINT", "_INCLUDE_WHAT_YOU_USE"} {
-			if property := language + checker; !value.IsOff(t.Props.Get(property)) {
-				t.p.warn(diag.Warningf(t.originOf(property), "the checker in %s is not run", property).
-					WithHint("run it on the build folder's compile_commands.json"))
-			}
 		}
 	}
 }

@@ -43,6 +43,7 @@ func (t *target) link(objects []string) *action.Action {
 		values["LINK_FLAGS"] = t.archiveFlags(l)
 	}
 	a.Commands = append(a.Commands, l.commands(l.rule(rule, "LINK"), l.launch(t.launcher(l, "LINK", launcherProperty), values), values)...)
+	a.Commands = append(a.Commands, t.unusedLibrariesCheck(l)...)
 	t.addEvents(a)
 	return a
 }
