@@ -38,7 +38,7 @@ func (s *Session) Install(ctx context.Context, buildDir string, how request.Inst
 			variables[name] = "1"
 		}
 	}
-	_, err := s.runGenerated(ctx, script, variables, s.settings.Env)
+	_, err := s.runGenerated(ctx, script, variables, usingFolder(s.settings.Env, buildDir))
 	return err
 }
 
@@ -70,7 +70,7 @@ func (f *Folder) Package(ctx context.Context, formats []string) ([]string, error
 		BuildDir: f.Dir(), Formats: formats,
 		Warn: func(warning *diag.Diagnostic) { f.events(event.Diagnostic{Diagnostic: warning}) },
 		Run: func(script string, variables map[string]string, destDir string) (map[string]string, error) {
-			return s.runGenerated(ctx, script, variables, request.Overlay(s.settings.Env, map[string]*string{"DESTDIR": &destDir}))
+			return s.runGenerated(ctx, script, variables, request.Overlay(usingFolder(s.settings.Env, f.Dir()), map[string]*string{"DESTDIR": &destDir}))
 		},
 	}
 	for _, entry := range s.settings.Env {
@@ -87,6 +87,7 @@ func (f *Folder) Package(ctx context.Context, formats []string) ([]string, error
 
 // generateRules writes what installing and packaging will need.
 func (e *evaluation) generateRules() error {
+	e.noteConfigurations()
 	if err := install.Generate(e.project, e.planner, e.world); err != nil {
 		return err
 	}
@@ -102,7 +103,7 @@ func (f *Folder) finalSteps(ctx context.Context, targets []string) (rest []strin
 	for _, target := range targets {
 		switch {
 		case target == "install" || target == "install/strip" || target == "install/local":
-			how := request.Install{Strip: target == "install/strip", LocalOnly: target == "install/local"}
+			how := request.Install{Config: f.BuildType(), Strip: target == "install/strip", LocalOnly: target == "install/local"}
 			steps = append(steps, func() error { return f.session.Install(ctx, f.Dir(), how) })
 		case target == "test" && hasTests(f.Dir()):
 			steps = append(steps, func() error { return f.Test(ctx, request.Tests{Jobs: 1, OutputOnFailure: true}) })

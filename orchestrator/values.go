@@ -33,13 +33,14 @@ func (e *evaluation) startingCache(ctx context.Context) (model.Cache, error) {
 			}
 		}
 	}
+	e.settleGenerator(cache)
 	programs, err := e.session.programs()
 	for name, text := range map[string]string{
 		"CMAKE_HOME_DIRECTORY": e.config.SourceDir, "CMAKE_CACHEFILE_DIR": e.Dir(), "CMAKE_GENERATOR": generator,
 		"CMAKE_COMMAND": executable(programs, "cmake"), "CMAKE_CTEST_COMMAND": executable(programs, "ctest"),
 		"CMAKE_MAKE_PROGRAM": executable(programs, "ninja"),
 	} {
-		cache[name] = &model.CacheEntry{Name: name, Value: text, Type: "INTERNAL", Help: "Set by ortbuild."}
+		setOwnEntry(cache, name, text)
 	}
 	return cache, err
 }

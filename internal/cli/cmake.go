@@ -16,8 +16,8 @@ import (
 const cmakeUsage = `ortbuild, answering to CMake's command line:
 
   cmake [-S SOURCE] [-B BUILD] [-D NAME=VALUE]... [-U GLOB] [-C FILE] [--preset NAME] [--fresh] [FOLDER]
-  cmake --build BUILD [--target NAME...] [-j N] [--clean-first] [-v]
-  cmake --install BUILD [--prefix DIR] [--component NAME] [--strip]
+  cmake --build BUILD [--target NAME...] [--config NAME] [-j N] [--clean-first] [-v]
+  cmake --install BUILD [--prefix DIR] [--config NAME] [--component NAME] [--strip]
   cmake [-D NAME=VALUE]... -P SCRIPT [ARGS]
   cmake -E COMMAND [ARGS]
   cmake --version
@@ -130,6 +130,7 @@ func (a *app) readCMakeOption(words *wordReader, line *cmakeLine) bool {
 	case words.option("-T"):
 		line.define("CMAKE_GENERATOR_TOOLSET", "INTERNAL", words.value)
 	case words.option("-G"):
+		line.define("CMAKE_GENERATOR", "INTERNAL", words.value)
 		if words.value != "Ninja" {
 			a.console.Show(event.Message{Level: event.Info, Text: fmt.Sprintf(
 				"no files are written for %q; build with `cmake --build`", words.value)})

@@ -14,7 +14,7 @@ import (
 
 // nativeBuild is what cmake --build and ninja can ask of a configured folder.
 type nativeBuild struct {
-	dir, preset                    string
+	dir, preset, config            string
 	targets                        []string
 	jobs                           int
 	keepGoing, verbose, cleanFirst bool
@@ -71,7 +71,9 @@ func (a *app) readCMakeBuild(build *nativeBuild, args []string) error {
 			build.targets = append(append(build.targets, words.value), words.operands()...)
 		case words.option("--preset"):
 			build.preset = words.value
-		case words.jobs(&build.jobs), words.option("--config"), words.flag("--use-stderr", ""):
+		case words.option("--config"):
+			build.config = words.value
+		case words.jobs(&build.jobs), words.flag("--use-stderr", ""):
 		case words.flag("--clean-first"):
 			build.cleanFirst = true
 		case words.flag("--verbose", "-v"):
@@ -141,6 +143,9 @@ func (a *app) runNativeBuild(build *nativeBuild, env map[string]*string) error {
 			return err
 		}
 		defer folder.Close()
+		if err := folder.Choose(a.ctx, build.config); err != nil {
+			return err
+		}
 		return a.build(folder, targets...)
 	})
 }

@@ -29,6 +29,7 @@ func (a *app) installCommand() *cli.Command {
 					if _, err := folder.Build(a.ctx); err != nil {
 						return err
 					}
+					how.Config = folder.BuildType()
 					return session.Install(a.ctx, folder.Dir(), how)
 				})
 			})

@@ -63,6 +63,7 @@ func (f *File) Configure(name string) (*Configure, error) {
 	}
 	add("CMAKE_INSTALL_PREFIX", "PATH", f.absolute(macros.expand(fields.text("installDir"))))
 	add("CMAKE_TOOLCHAIN_FILE", "FILEPATH", macros.expand(fields.text("toolchainFile")))
+	add("CMAKE_GENERATOR", "INTERNAL", fields.text("generator"))
 	add("CMAKE_GENERATOR_PLATFORM", "INTERNAL", fields.text("architecture"))
 	if architecture := fields.child("architecture"); architecture.text("strategy") != "external" {
 		add("CMAKE_GENERATOR_PLATFORM", "INTERNAL", architecture.text("value"))
@@ -73,7 +74,9 @@ func (f *File) Configure(name string) (*Configure, error) {
 // Build returns one build preset.
 func (f *File) Build(name string) (*Step, error) {
 	return f.step(buildKind, "build preset", name, func(step *Step, fields object, macros *expander) {
-		step.Args = macros.flags(fields, [][2]string{{"jobs", "--parallel"}, {"cleanFirst", "--clean-first"}, {"verbose", "--verbose"}})
+		step.Args = macros.flags(fields, [][2]string{
+			{"configuration", "--config"}, {"jobs", "--parallel"}, {"cleanFirst", "--clean-first"}, {"verbose", "--verbose"},
+		})
 		step.Targets, step.ToolArgs = macros.expandAll(fields.strings("targets")), macros.expandAll(fields.strings("nativeToolOptions"))
 	})
 }

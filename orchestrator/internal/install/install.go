@@ -78,7 +78,7 @@ func (g *generator) runPaths(target *model.Target) plan.RunPaths {
 	return paths
 }
 
-func (g *generator) config() string { return g.project.Top().Get("CMAKE_BUILD_TYPE") }
+func (g *generator) config() string { return model.BuildType(g.project.Top().Get) }
 
 // code is CMake code being written.
 type code struct {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"path"
 	"regexp"
+	"slices"
 	"strings"
 
 	"ortbuild/internal/cmake/cmpath"
@@ -57,7 +58,8 @@ type script struct {
 
 func (g *generator) directoryScript(dir *model.Directory) *code {
 	s := &script{generator: g, dir: dir}
-	s.line(scriptStart, strings.ReplaceAll(dir.SourceDir, "\n", " "), syntax.Quote(defaultPrefix(dir)), syntax.Quote(g.config()))
+	s.line(scriptStart, strings.ReplaceAll(dir.SourceDir, "\n", " "), syntax.Quote(defaultPrefix(dir)), syntax.Quote(g.defaultConfig()))
+	s.refuseOtherConfigurations()
 	for _, name := range []string{"CMAKE_INSTALL_SO_NO_EXE", "CMAKE_CROSSCOMPILING", "CMAKE_OBJDUMP", "CMAKE_INSTALL_DEFAULT_DIRECTORY_PERMISSIONS"} {
 		if text, ok := dir.Lookup(name); ok {
 			s.when("NOT DEFINED "+name, func() { s.line("set(%s %s)", name, syntax.Quote(text)) })
@@ -78,6 +80,33 @@ func (g *generator) directoryScript(dir *model.Directory) *code {
 		s.line(scriptEnd, syntax.Quote(dir.BinaryDir))
 	}
 	return &s.code
+}
+
+// defaultConfig returns the configuration that is installed when none is named. A multi-configuration generator prefers an optimised one.
+func (g *generator) defaultConfig() string {
+	top := g.project.Top()
+	if top.Get(model.ConfigurationVariable) == "" {
+		return g.config()
+	}
+	listed := value.Split(top.Get("CMAKE_CONFIGURATION_TYPES"))
+	for _, config := range []string{"Release", "MinSizeRel", "RelWithDebInfo", "Debug"} {
+		if len(listed) == 0 || slices.Contains(listed, config) {
+			return config
+		}
+	}
+	return listed[0]
+}
+
+// refuseOtherConfigurations keeps a multi-configuration generator's script from installing one configuration's files as another's.
+func (s *script) refuseOtherConfigurations() {
+	held := s.dir.Get(model.ConfigurationVariable)
+	if held == "" {
+		return
+	}
+	s.when("NOT _ortbuild_config STREQUAL "+syntax.Quote(strings.ToUpper(held)), func() {
+		s.line(`message(FATAL_ERROR "cannot install ${CMAKE_INSTALL_CONFIG_NAME}: the build folder holds " %s "; "`, syntax.Quote(held))
+		s.line(`  "run cmake --build with --config ${CMAKE_INSTALL_CONFIG_NAME} first, or install with --config " %s)`, syntax.Quote(held))
+	})
 }
 
 func defaultPrefix(dir *model.Directory) string {

@@ -27,7 +27,7 @@ type directory struct {
 func (p *Planner) dir(m *model.Directory) *directory {
 	d := p.dirs[m]
 	if d == nil {
-		d = &directory{Directory: m, p: p, config: m.Get("CMAKE_BUILD_TYPE"), languages: map[string]*language{}}
+		d = &directory{Directory: m, p: p, config: model.BuildType(m.Get), languages: map[string]*language{}}
 		d.apple, d.dlls = d.on("APPLE"), d.Get("CMAKE_IMPORT_LIBRARY_SUFFIX") != ""
 		if d.config != "" {
 			d.suffix = "_" + strings.ToUpper(d.config)

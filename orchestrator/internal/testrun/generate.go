@@ -22,6 +22,18 @@ const (
 	ownConfigVariable = "ORTBUILD_OWN_CONFIG"
 )
 
+// onlyHeldConfiguration keeps a multi-configuration generator's tests from running
+// one configuration's programs as another's. Its operands: the folder's configuration, and that in capitals.
+const onlyHeldConfiguration = `if("${CTEST_CONFIGURATION_TYPE}" STREQUAL "")
+  set(CTEST_CONFIGURATION_TYPE %[1]s)
+endif()
+string(TOUPPER "${CTEST_CONFIGURATION_TYPE}" _ortbuild_config)
+if(NOT _ortbuild_config STREQUAL %[2]s)
+  message(FATAL_ERROR "cannot test ${CTEST_CONFIGURATION_TYPE}: the build folder holds " %[1]s "; "
+    "run cmake --build with --config ${CTEST_CONFIGURATION_TYPE} first, or test with -C " %[1]s)
+endif()
+`
+
 // Generate writes the test file of every directory that has testing enabled,
 // and removes those that earlier runs left in the others.
 func Generate(project *model.Project, contextOf func(*model.Directory) genex.Context, files interp.Files) error {
@@ -48,6 +60,9 @@ func testFile(ctx genex.Context) (string, error) {
 	code := &strings.Builder{}
 	code.WriteString(generatedHeader)
 	fmt.Fprintf(code, "if(%s)\n  set(CTEST_CONFIGURATION_TYPE %s)\nendif()\n", ownConfigVariable, syntax.Quote(ctx.Config))
+	if dir.Get(model.ConfigurationVariable) != "" {
+		fmt.Fprintf(code, onlyHeldConfiguration, syntax.Quote(ctx.Config), syntax.Quote(strings.ToUpper(ctx.Config)))
+	}
 	for _, include := range value.Split(dir.Props.Get("TEST_INCLUDE_FILE") + ";" + dir.Props.Get("TEST_INCLUDE_FILES")) {
 		fmt.Fprintf(code, "include(%s)\n", syntax.Quote(cmpath.Collapse(include, dir.BinaryDir)))
 	}

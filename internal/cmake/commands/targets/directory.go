@@ -42,7 +42,7 @@ func addSubdirectory(call *interp.Call) error {
 			child.Props.Set(flag, "TRUE", call.Origin())
 		}
 	}
-	if name := "COMPILE_DEFINITIONS_" + strings.ToUpper(call.Get("CMAKE_BUILD_TYPE")); parent.Props.Has(name) {
+	if name := "COMPILE_DEFINITIONS_" + strings.ToUpper(model.BuildType(call.Get)); parent.Props.Has(name) {
 		child.Props.SetEntries(name, parent.Props.Entries(name))
 	}
 	return call.EnterDirectory(child)

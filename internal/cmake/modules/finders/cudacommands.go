@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"ortbuild/internal/cmake/interp"
+	"ortbuild/internal/cmake/model"
 	"ortbuild/internal/cmake/modules/kit"
 	"ortbuild/internal/cmake/value"
 	"ortbuild/internal/distinct"
@@ -81,7 +82,7 @@ func cudaHostLanguage(s *kit.Script) string {
 }
 
 func nvccFlags(s *kit.Script, parsed interp.Parsed) []string {
-	config := strings.ToUpper(s.Get("CMAKE_BUILD_TYPE"))
+	config := strings.ToUpper(model.BuildType(s.Get))
 	flags := kit.Words(s.List("CUDA_NVCC_FLAGS"), s.List("CUDA_NVCC_FLAGS_"+config), parsed.Values("OPTIONS"), parsed.Values(config))
 	given := func(prefixes ...string) bool {
 		return slices.ContainsFunc(flags, func(flag string) bool {
