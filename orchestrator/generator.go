@@ -102,7 +102,8 @@ func configurations(generator string, get func(name string) string) []string {
 	listed, standard := value.Split(cmp.Or(get("CMAKE_CONFIGURATION_TYPES"), get(environmentTypes))), request.BuildTypes()
 	all := slices.Concat(listed, standard)
 	if generator == ninjaMultiConfig {
-		all = slices.Concat(value.Split(get("CMAKE_DEFAULT_BUILD_TYPE")), all)
+		defaults := slices.DeleteFunc(value.Split(get("CMAKE_DEFAULT_CONFIGS")), func(config string) bool { return config == "all" })
+		all = slices.Concat(defaults, value.Split(get("CMAKE_DEFAULT_BUILD_TYPE")), all)
 	} else if len(listed) == 0 || slices.Contains(listed, "Debug") {
 		all = slices.Insert(all, 0, "Debug")
 	}

@@ -5,7 +5,6 @@ import (
 	"maps"
 	"os"
 	"path"
-	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -88,6 +87,9 @@ func (f *Folder) Package(ctx context.Context, formats []string) ([]string, error
 // generateRules writes what installing and packaging will need.
 func (e *evaluation) generateRules() error {
 	e.noteConfigurations()
+	if err := e.generateSteps(); err != nil {
+		return err
+	}
 	if err := install.Generate(e.project, e.planner, e.world); err != nil {
 		return err
 	}
@@ -95,32 +97,4 @@ func (e *evaluation) generateRules() error {
 		return err
 	}
 	return pack.Generate(e.project, e.world)
-}
-
-// finalSteps takes install, its variants, test and package out of targets. They are no
-// actions: they follow a build of the default targets, which then stands in their place.
-func (f *Folder) finalSteps(ctx context.Context, targets []string) (rest []string, steps []func() error) {
-	for _, target := range targets {
-		switch {
-		case target == "install" || target == "install/strip" || target == "install/local":
-			how := request.Install{Config: f.BuildType(), Strip: target == "install/strip", LocalOnly: target == "install/local"}
-			steps = append(steps, func() error { return f.session.Install(ctx, f.Dir(), how) })
-		case target == "test" && hasTests(f.Dir()):
-			steps = append(steps, func() error { return f.Test(ctx, request.Tests{Jobs: 1, OutputOnFailure: true}) })
-		case target == "package" && pack.IsConfigured(f.Dir()):
-			steps = append(steps, func() error {
-				files, err := f.Package(ctx, nil)
-				for _, file := range files {
-					inform(f.events, "packaged %s", file)
-				}
-				return err
-			})
-		default:
-			rest = append(rest, target)
-		}
-	}
-	if len(steps) > 0 && !slices.Contains(rest, "all") {
-		rest = append(rest, "all")
-	}
-	return rest, steps
 }

@@ -17,8 +17,7 @@ import (
 // Test runs the tests of a built folder in the session's job pool. It first
 // unlocks the folder, since a test may build in it.
 func (f *Folder) Test(ctx context.Context, tests request.Tests) error {
-	f.unlock()
-	f.unlock = func() {}
+	f.release()
 	if !hasTests(f.Dir()) && tests.RequireTests {
 		return diag.Errorf(nil, "this configuration has no tests").
 			WithHint("its top CMakeLists.txt must call enable_testing(); `ortbuild options` may show a switch for that")
@@ -26,6 +25,12 @@ func (f *Folder) Test(ctx context.Context, tests request.Tests) error {
 	tests.Jobs = cmp.Or(tests.Jobs, f.session.pool.Jobs())
 	options := testrun.Options{Tests: tests, Dir: f.Dir(), OwnConfig: true, Acquire: f.session.pool.Acquire}
 	return f.session.runTests(ctx, options, f.commandEnv(), f.events)
+}
+
+// release unlocks the folder before Close.
+func (f *Folder) release() {
+	f.unlock()
+	f.unlock = func() {}
 }
 
 // CTest runs the tests that a folder lists, and builds nothing. passed is

@@ -34,6 +34,11 @@ func (e *evaluation) startingCache(ctx context.Context) (model.Cache, error) {
 		}
 	}
 	e.settleGenerator(cache)
+	if mode := e.config.CMake; mode != nil && mode.TolerateWarnings {
+		setOwnEntry(cache, model.TolerateWarningsVariable, "ON")
+	} else if mode != nil && mode.Rerun {
+		delete(cache, model.TolerateWarningsVariable)
+	}
 	programs, err := e.session.programs()
 	for name, text := range map[string]string{
 		"CMAKE_HOME_DIRECTORY": e.config.SourceDir, "CMAKE_CACHEFILE_DIR": e.Dir(), "CMAKE_GENERATOR": generator,

@@ -82,6 +82,9 @@ func defaultPrograms(s vars.Scope, language string, spec language) []string {
 	if initial := s.Get("CMAKE_" + language + "_COMPILER_INIT"); initial != "" {
 		return value.Split(initial)
 	}
+	if named := toolsetPrograms(s, language); named != nil {
+		return named
+	}
 	names := strings.Fields(spec.programs)
 	other := cmp.Or(s.Get("CMAKE_C_COMPILER"), s.Get("CMAKE_CXX_COMPILER"))
 	prefix := parseProgramName(other).prefix

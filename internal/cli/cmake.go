@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"path"
+	"slices"
 	"strings"
 
 	"ortbuild/internal/cmake/interp"
@@ -77,6 +78,7 @@ type cmakeLine struct {
 	config      request.Configuration
 	script      string
 	listPresets bool
+	warnings    []string // of request.WarningFlags
 }
 
 func (line *cmakeLine) define(name, entryType, text string) {
@@ -109,6 +111,7 @@ func (a *app) parseCMakeLine(args []string) (*cmakeLine, error) {
 			return nil, err
 		}
 	}
+	line.config.Defines = append(line.config.Defines, request.WarningDefines(line.warnings)...)
 	a.placeCMakeFolder(&line.config, folder)
 	return line, nil
 }
@@ -148,12 +151,10 @@ func (a *app) readCMakeOption(words *wordReader, line *cmakeLine) bool {
 	case words.flag("--list-presets"):
 		line.listPresets = true
 	case words.flag("--compile-no-warning-as-error"):
-		line.define("CMAKE_COMPILE_WARNING_AS_ERROR", "BOOL", "OFF")
-	case words.flag("-Wno-dev"):
-		line.define("CMAKE_SUPPRESS_DEVELOPER_WARNINGS", "INTERNAL", "TRUE")
-	case words.flag("-Wno-deprecated"):
-		line.define("CMAKE_WARN_DEPRECATED", "INTERNAL", "FALSE")
-	case words.flag("-Wdev", "-Wdeprecated", "-Wno-error=dev", "-Wno-error=deprecated", "--no-warn-unused-cli", "--warn-uninitialized"):
+		config.CMake.TolerateWarnings = true
+	case slices.Contains(request.WarningFlags(), words.rest[0]):
+		line.warnings = append(line.warnings, words.next())
+	case words.flag("--no-warn-unused-cli", "--warn-uninitialized"):
 	default:
 		return false
 	}

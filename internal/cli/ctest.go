@@ -24,6 +24,7 @@ const ctestUsage = `ortbuild, answering to CTest's command line:
   choosing   -R REGEX  -E REGEX  -L REGEX  -LE REGEX  -I START,END,STRIDE  -U  --rerun-failed
              --tests-from-file FILE  --exclude-from-file FILE  -FA REGEX  -FS REGEX  -FC REGEX
   running    --timeout SECONDS  --repeat MODE:N  --schedule-random  --stop-on-failure  --no-tests=error
+             --resource-spec-file FILE  --overwrite TimeOut=SECONDS
   output     --output-on-failure  -V  -Q  -O FILE  --output-junit FILE  --no-label-summary
   listing    -N  --show-only=json-v1  --print-labels
 `
@@ -155,6 +156,12 @@ func readTestRunning(words *wordReader, tests *request.Tests) bool {
 		fallthrough
 	case words.option("--repeat"):
 		tests.Repeat, tests.Runs, words.err = parseRepeat(words.value)
+	case words.option("--resource-spec-file"):
+		tests.ResourceSpecFile = words.value
+	case words.option("--overwrite"): // the other settings are those of dashboards
+		if seconds, isTimeout := strings.CutPrefix(words.value, "TimeOut="); isTimeout {
+			tests.FolderTimeout = seconds
+		}
 	case words.flag("--schedule-random"):
 		tests.Shuffle = true
 	case words.flag("--stop-on-failure"):

@@ -64,11 +64,33 @@ func (f *File) Configure(name string) (*Configure, error) {
 	add("CMAKE_INSTALL_PREFIX", "PATH", f.absolute(macros.expand(fields.text("installDir"))))
 	add("CMAKE_TOOLCHAIN_FILE", "FILEPATH", macros.expand(fields.text("toolchainFile")))
 	add("CMAKE_GENERATOR", "INTERNAL", fields.text("generator"))
-	add("CMAKE_GENERATOR_PLATFORM", "INTERNAL", fields.text("architecture"))
-	if architecture := fields.child("architecture"); architecture.text("strategy") != "external" {
-		add("CMAKE_GENERATOR_PLATFORM", "INTERNAL", architecture.text("value"))
-	}
+	add("CMAKE_GENERATOR_PLATFORM", "INTERNAL", fields.generatorSetting("architecture"))
+	add("CMAKE_GENERATOR_TOOLSET", "INTERNAL", fields.generatorSetting("toolset"))
+	preset.Defines = append(preset.Defines, request.WarningDefines(fields.warningFlags())...)
 	return preset, f.failure(configureKind, name, macros)
+}
+
+// generatorSetting reads the architecture or the toolset. One that is "external" is only a hint to an editor.
+func (o object) generatorSetting(key string) string {
+	if o.child(key).text("strategy") == "external" {
+		return ""
+	}
+	return cmp.Or(o.text(key), o.child(key).text("value"))
+}
+
+// warningFlags spells a configure preset's warnings and errors as CMake's flags.
+func (o object) warningFlags() (flags []string) {
+	for _, group := range [][3]string{{"warnings", "-W", "-Wno-"}, {"errors", "-Werror=", "-Wno-error="}} {
+		for _, kind := range []string{"dev", "deprecated"} {
+			switch o.child(group[0])[kind] {
+			case true:
+				flags = append(flags, group[1]+kind)
+			case false:
+				flags = append(flags, group[2]+kind)
+			}
+		}
+	}
+	return flags
 }
 
 // Build returns one build preset.
@@ -96,9 +118,13 @@ func (f *File) Test(name string) (*Step, error) {
 			}),
 			macros.flags(execution, [][2]string{
 				{"jobs", "-j"}, {"timeout", "--timeout"}, {"stopOnFailure", "--stop-on-failure"}, {"scheduleRandom", "--schedule-random"},
+				{"resourceSpecFile", "--resource-spec-file"},
 			}),
 			composedTestFlags(include.child("index"), output, execution),
 		)
+		for _, setting := range macros.expandAll(fields.strings("overwriteConfigurationFile")) {
+			step.Args = append(step.Args, "--overwrite", setting)
+		}
 	})
 }
 
@@ -238,7 +264,7 @@ func merge(own, inherited object) map[string]any {
 	merged := map[string]any{}
 	maps.Copy(merged, inherited)
 	maps.Copy(merged, own)
-	for _, group := range []string{"cacheVariables", "environment", "filter", "include", "exclude", "output", "execution"} {
+	for _, group := range []string{"cacheVariables", "environment", "filter", "include", "exclude", "output", "execution", "warnings", "errors"} {
 		if own.child(group) != nil && inherited.child(group) != nil {
 			merged[group] = merge(own.child(group), inherited.child(group))
 		}

@@ -41,6 +41,8 @@ type CMakeMode struct {
 	Undefine     []string `json:"-"` // -U patterns
 	// Rerun asks for a configure even when nothing changed.
 	Rerun bool `json:"-"`
+	// TolerateWarnings switches COMPILE_WARNING_AS_ERROR off until the next Rerun.
+	TolerateWarnings bool `json:"-"`
 	// BuildType is the configuration that a folder of a multi-configuration generator is to hold from now on.
 	BuildType string `json:"-"`
 }

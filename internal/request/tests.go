@@ -26,6 +26,10 @@ type Tests struct {
 	Runs          int           // the most runs under Repeat
 	Shuffle       bool
 	StopOnFailure bool
+	// FolderTimeout, unless "", replaces the seconds that include(CTest) left as the default.
+	FolderTimeout string
+	// ResourceSpecFile offers what RESOURCE_GROUPS ask for. It may be relative to the build folder.
+	ResourceSpecFile string
 	// RequireTests makes it an error that there are none to run.
 	RequireTests bool
 

@@ -22,3 +22,14 @@ type Cache map[string]*CacheEntry
 
 // Names returns the names of the entries, sorted.
 func (c Cache) Names() []string { return slices.Sorted(maps.Keys(c)) }
+
+// Value returns an entry's value, or "".
+func (c Cache) Value(name string) string {
+	if entry := c[name]; entry != nil {
+		return entry.Value
+	}
+	return ""
+}
+
+// TolerateWarningsVariable is the entry that stands for --compile-no-warning-as-error.
+const TolerateWarningsVariable = "ORTBUILD_TOLERATE_WARNINGS"

@@ -17,11 +17,3 @@ const (
 func BuildType(get func(name string) string) string {
 	return cmp.Or(get(ConfigurationVariable), get("CMAKE_BUILD_TYPE"))
 }
-
-// Value returns an entry's value, or "".
-func (c Cache) Value(name string) string {
-	if entry := c[name]; entry != nil {
-		return entry.Value
-	}
-	return ""
-}

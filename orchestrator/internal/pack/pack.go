@@ -97,7 +97,11 @@ func Make(ctx context.Context, request Request) ([]string, error) {
 func (r Request) choose(s settings) ([]format, error) {
 	names := r.Formats
 	if len(names) == 0 {
-		names = value.Split(cmp.Or(s.get("GENERATOR"), "TGZ"))
+		names = s.list("GENERATOR")
+	}
+	if len(names) == 0 {
+		return nil, diag.Errorf(nil, "the project has switched every kind of package off").
+			WithHint("choose among %s with --format", strings.Join(FormatNames(), ", "))
 	}
 	var chosen []format
 	var unknown []string

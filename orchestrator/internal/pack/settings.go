@@ -28,6 +28,7 @@ func Generate(project *model.Project, files interp.Files) error {
 		text += fmt.Sprintf("include(%s)\n", syntax.Quote(config))
 	} else {
 		name, version := top.Get("CMAKE_PROJECT_NAME"), cmp.Or(top.Get("CMAKE_PROJECT_VERSION"), "0.1.1")
+		set("GENERATOR", "TGZ")
 		set("PACKAGE_NAME", name)
 		set("PACKAGE_VERSION", version)
 		set("PACKAGE_FILE_NAME", name+"-"+version+"-"+top.Get("CMAKE_SYSTEM_NAME"))

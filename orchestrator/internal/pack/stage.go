@@ -6,6 +6,7 @@ import (
 	"path"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"ortbuild/internal/archive"
 	"ortbuild/internal/cmake/regex"
@@ -51,8 +52,16 @@ func (j *job) stage(p part, stage string) error {
 	prefix := path.Join(stage, s.get("PACKAGING_INSTALL_PREFIX"))
 	if s.on("SET_DESTDIR") {
 		prefix, destDir = s.get("INSTALL_PREFIX"), stage
-	} else {
+	}
+	if !s.on("SET_DESTDIR") || s.on("ERROR_ON_ABSOLUTE_INSTALL_DESTINATION") {
 		variables["CMAKE_ERROR_ON_ABSOLUTE_INSTALL_DESTINATION"] = "1"
+	}
+	for _, assignment := range s.list("CUSTOM_INSTALL_VARIABLES") {
+		name, text, assigned := strings.Cut(assignment, "=")
+		if !assigned {
+			return diag.Errorf(nil, "CPACK_CUSTOM_INSTALL_VARIABLES has %q, which is not NAME=VALUE", assignment)
+		}
+		variables[name] = text
 	}
 	variables["CPACK_TEMPORARY_DIRECTORY"], variables["CPACK_TEMPORARY_INSTALL_DIRECTORY"] = stage, stage
 	variables["CMAKE_INSTALL_PREFIX"], variables["CMAKE_INSTALL_CONFIG_NAME"] = prefix, s.get("BUILD_CONFIG")

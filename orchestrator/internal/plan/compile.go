@@ -143,7 +143,7 @@ func (t *target) compileFlags(l *language) []string {
 		})
 	}
 	flags = append(flags, own...)
-	if t.Props.Bool("COMPILE_WARNING_AS_ERROR") {
+	if t.Props.Bool("COMPILE_WARNING_AS_ERROR") && !l.on(model.TolerateWarningsVariable) {
 		flags = append(flags, l.options("WARNING_AS_ERROR")...)
 	}
 	if value.IsOn(t.eval("VS_JUST_MY_CODE_DEBUGGING")) {

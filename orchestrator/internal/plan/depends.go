@@ -195,6 +195,9 @@ func (p *Planner) orderCycle(members []*target) {
 		}
 	}
 	components, _ := digraph.Components(edges)
+	if p.project.Props.Bool("GLOBAL_DEPENDS_NO_CYCLES") {
+		p.fail(cycleError(members).WithHint("the global property GLOBAL_DEPENDS_NO_CYCLES forbids that"))
+	}
 	if len(components) < len(members) || slices.ContainsFunc(members, func(t *target) bool { return t.Type != model.StaticLibrary }) {
 		p.fail(cycleError(members))
 	}
@@ -205,7 +208,7 @@ func (p *Planner) orderCycle(members []*target) {
 	}
 }
 
-func cycleError(members []*target) error {
+func cycleError(members []*target) *diag.Diagnostic {
 	problem := diag.Errorf(members[0].Origin, "%d targets depend on each other in a cycle", len(members)).
 		WithHint("only static libraries may do that, and only by linking each other")
 	for _, t := range members {

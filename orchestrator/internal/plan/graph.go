@@ -136,6 +136,14 @@ func (t *target) checkSupport() {
 				WithHint("run Qt's generators from custom commands, as qt_wrap_cpp() does"))
 		}
 	}
+	if t.Props.Has("COMMON_LANGUAGE_RUNTIME") && t.dir.on("MSVC") {
+		t.p.fail(diag.Errorf(t.originOf("COMMON_LANGUAGE_RUNTIME"), "target %q uses COMMON_LANGUAGE_RUNTIME, which ortbuild does not support", t.Name).
+			WithHint("give the compiler /clr with target_compile_options()"))
+	}
+	if t.Props.Bool("GNUtoMS") && t.dir.on("MINGW") && t.Type == model.SharedLibrary {
+		t.p.fail(diag.Errorf(t.originOf("GNUtoMS"), "target %q uses GNUtoMS, which ortbuild does not support", t.Name).
+			WithHint("make the .lib file in a POST_BUILD command"))
+	}
 }
 
 func (t *target) addCleanFiles() {

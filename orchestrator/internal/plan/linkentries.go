@@ -76,6 +76,8 @@ func (t *target) eachLinkEntry(abridge bool, visit func(*linkEntry)) (whole bool
 			exposed := library.interfaceFor(t, linking)
 			g.addList(g.entries[i].speaker, library, exposed.libraries)
 			g.noteHidden(i, exposed, false)
+		} else if entry := g.entries[i]; entry.kind == libraryEntry {
+			g.addList(entry.speaker, t, t.declaredNeeds(entry.linkItem))
 		}
 	}
 	whole = g.addHidden(abridge)
@@ -93,6 +95,29 @@ func (t *target) eachLinkEntry(abridge bool, visit func(*linkEntry)) (whole bool
 	g.spellOut(g.dropRepeats(linkorder.Solve(g.problem)), visit)
 	t.p.lastLink = *g
 	return whole
+}
+
+// declaredNeeds returns the libraries in <item>_LIB_DEPENDS, by which old export files say what a library that is no target needs.
+func (t *target) declaredNeeds(library linkItem) (needs []linkItem) {
+	applies := true
+	for _, word := range value.Split(t.dir.Get(library.text + "_LIB_DEPENDS")) {
+		switch word {
+		case "general", "debug", "optimized":
+			applies = word == "general" || t.dir.isDebug() == (word == "debug")
+		default:
+			if applies {
+				needs = append(needs, linkItem{text: word, target: t.findLibrary(word, nil), origin: library.origin})
+			}
+			applies = true
+		}
+	}
+	return needs
+}
+
+// isDebug reports whether the directory's configuration is one of those that link the libraries marked "debug".
+func (d *directory) isDebug() bool {
+	listed := value.Split(cmp.Or(d.Project.Props.Get("DEBUG_CONFIGURATIONS"), "Debug"))
+	return slices.ContainsFunc(listed, func(config string) bool { return strings.EqualFold(config, d.config) })
 }
 
 func (g *linkGraph) entry(key linkKey, library linkItem, kind entryKind) (index int, isNew bool) {

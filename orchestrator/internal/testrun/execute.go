@@ -52,7 +52,7 @@ type runner struct {
 }
 
 func newRunner(options Options, out *printer) *runner {
-	return &runner{env: options.Env, timeout: cmp.Or(options.Timeout, folderTimeout(options.Script.Host, options.Dir)), out: out}
+	return &runner{env: options.Env, timeout: cmp.Or(options.Timeout, folderTimeout(options)), out: out}
 }
 
 // program returns the file that a test runs, or "". The test's own PATH plays no part.
@@ -94,6 +94,9 @@ func (r *runner) prepare(t *test) (proc.Spec, *result) {
 		if err := env.Modify(change); err != nil {
 			return spec, notRun("Failed to start", "ENVIRONMENT_MODIFICATION: "+err.Error())
 		}
+	}
+	for _, pair := range t.grant.env {
+		env.Assign(pair)
 	}
 	spec.Env = env.Pairs()
 	return spec, nil

@@ -1,6 +1,7 @@
 package testrun
 
 import (
+	"cmp"
 	"context"
 	"maps"
 	"slices"
@@ -22,6 +23,7 @@ type test struct {
 
 	after  []*test // must end first
 	setups []*test // must also pass
+	grant  *grant  // nil until it starts
 	result *result // nil until it has ended
 }
 
@@ -64,7 +66,8 @@ type loader struct {
 	ignored []string
 }
 
-func load(ctx context.Context, options Options) ([]*test, error) {
+// load returns the tests, and the resource spec file that the project names.
+func load(ctx context.Context, options Options) (tests []*test, resourceSpec string, err error) {
 	l := &loader{dir: options.Dir, byName: map[string][]*test{}}
 	config := options.Script
 	config.SourceDir, config.BinaryDir = options.Dir, options.Dir
@@ -81,17 +84,17 @@ func load(ctx context.Context, options Options) ([]*test, error) {
 	for _, name := range []string{"CTestCustom.cmake", "CTestCustom.ctest", FileName} {
 		if name = options.Dir + "/" + name; in.Exists(name) {
 			if err := in.RunScript(name); err != nil {
-				return nil, err
+				return nil, "", err
 			}
 		}
 		l.ignored = in.List("CTEST_CUSTOM_TESTS_IGNORE")
 	}
 	for _, hook := range []string{"CTEST_CUSTOM_PRE_TEST", "CTEST_CUSTOM_POST_TEST"} {
 		if in.Get(hook) != "" {
-			return nil, in.Unsupported(hook + " in " + options.Dir + "/CTestCustom.cmake")
+			return nil, "", in.Unsupported(hook + " in " + options.Dir + "/CTestCustom.cmake")
 		}
 	}
-	return l.tests, nil
+	return l.tests, in.Get(resourceSpecVariable), nil
 }
 
 func (l *loader) addTest(call *interp.Call) error {
@@ -160,10 +163,10 @@ func (l *loader) subdirectories(call *interp.Call) error {
 }
 
 // folderTimeout returns the default that include(CTest) left in a build folder, or 0.
-func folderTimeout(files interp.Files, dir string) time.Duration {
-	settings, _ := files.ReadFile(dir + "/DartConfiguration.tcl") // absent without that module
+func folderTimeout(options Options) time.Duration {
+	settings, _ := options.Script.Host.ReadFile(options.Dir + "/DartConfiguration.tcl") // absent without that module
 	_, rest, _ := strings.Cut(string(settings), "\nTimeOut: ")
-	seconds, _ := value.LeadingFloat(rest)
+	seconds, _ := value.LeadingFloat(cmp.Or(options.FolderTimeout, rest))
 	return duration(seconds)
 }
 

@@ -3,6 +3,7 @@ package testrun
 import (
 	"cmp"
 	"context"
+	"errors"
 	"math/rand/v2"
 	"slices"
 	"strings"
@@ -20,6 +21,7 @@ type scheduler struct {
 	running, busy int // tests, and the job slots that they take
 	exclusive     bool
 	locked        map[string]bool
+	resources     resources // nil without a resource spec file
 }
 
 type ending struct {
@@ -65,7 +67,10 @@ func (s *scheduler) run(ctx context.Context) error {
 	for stopped := false; ; {
 		for i := 0; i < len(s.waiting) && s.busy < s.Jobs && !s.exclusive && !stopped && ctx.Err() == nil; {
 			t := s.waiting[i]
-			if !s.canStart(t) {
+			if s.canStart(t) {
+				t.grant = s.resources.reserve(t, s.running == 0)
+			}
+			if t.grant == nil {
 				i++
 				continue
 			}
@@ -78,10 +83,27 @@ func (s *scheduler) run(ctx context.Context) error {
 		}
 		ended := <-endings
 		s.occupy(ended.test, -1)
+		giveBack(ended.test.grant.demands)
+		s.adoptResources(ended.test, ended.result)
 		if ended.test.result = ended.result; ctx.Err() == nil {
 			s.out.finished(ended.test, ended.result, true)
 			stopped = stopped || s.StopOnFailure && ended.result.failed()
 		}
+	}
+}
+
+// adoptResources reads the resource spec file that a test has generated. One that cannot be used fails the test.
+func (s *scheduler) adoptResources(t *test, outcome *result) {
+	file := t.properties["GENERATED_RESOURCE_SPEC_FILE"]
+	if file == "" || outcome.status != passed {
+		return
+	}
+	err := errors.New("GENERATED_RESOURCE_SPEC_FILE: there is a resource spec file already")
+	if s.resources == nil {
+		s.resources, err = loadResources(file)
+	}
+	if err != nil {
+		outcome.status, outcome.reason = failed, err.Error()
 	}
 }
 
@@ -124,6 +146,8 @@ func (s *scheduler) attempt(ctx context.Context, t *test) (outcome *result) {
 		switch {
 		case t.is("DISABLED"):
 			return &result{status: disabled, output: "Disabled"}
+		case t.grant.refusal != nil:
+			return t.grant.refusal
 		case len(broken) > 0:
 			return notRun("Fixture dependency failed", "Failed test dependencies: "+strings.Join(broken, " "))
 		}

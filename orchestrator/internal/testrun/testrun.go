@@ -6,6 +6,7 @@
 package testrun
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -14,6 +15,7 @@ import (
 	"strings"
 	"time"
 
+	"ortbuild/internal/cmake/cmpath"
 	"ortbuild/internal/cmake/interp"
 	"ortbuild/internal/diag"
 	"ortbuild/internal/event"
@@ -64,7 +66,7 @@ func Run(ctx context.Context, options Options) error {
 	if info, err := os.Stat(options.Dir); err != nil || !info.IsDir() {
 		return diag.Errorf(nil, "%s is not a folder", options.Dir).WithHint("name a build folder with --test-dir")
 	}
-	all, err := load(ctx, options)
+	all, resourceSpec, err := load(ctx, options)
 	if err != nil {
 		return err
 	}
@@ -77,9 +79,15 @@ func Run(ctx context.Context, options Options) error {
 	if options.List != "" {
 		return out.list(tests)
 	}
+	s := newScheduler(options, tests, past, out)
+	if file := cmp.Or(options.ResourceSpecFile, resourceSpec); file != "" {
+		if s.resources, err = loadResources(cmpath.Collapse(file, options.Dir)); err != nil {
+			return err
+		}
+	}
 	out.printf("Test project %s\n", options.Dir)
 	start := time.Now()
-	if err := newScheduler(options, tests, past, out).run(ctx); err != nil {
+	if err := s.run(ctx); err != nil {
 		return err
 	}
 	out.summarize(tests, time.Since(start))

@@ -26,12 +26,16 @@ func (s *search) windows() error {
 	if s.host.System != "Windows" || platforms.CPU(s.host.Processor) != platforms.CPU(s.target.Processor) {
 		s.Variables["CMAKE_SYSTEM_NAME"], s.Variables["CMAKE_SYSTEM_PROCESSOR"] = "Windows", s.target.Processor
 	}
-	own := strings.ToLower(path.Base(filepath.ToSlash(s.ownCompiler())))
+	named := s.ownCompiler()
+	if named == "" && s.toolset().IsClangCL() {
+		named = "clang-cl"
+	}
+	own := strings.ToLower(path.Base(filepath.ToSlash(named)))
 	clangCL := strings.HasPrefix(own, "clang-cl")
 	if clangCL {
 		triple := strings.Replace(s.target.Triple, "w64-mingw32", "pc-windows-msvc", 1)
 		s.Variables["CMAKE_C_COMPILER_TARGET"], s.Variables["CMAKE_CXX_COMPILER_TARGET"] = triple, triple
-		s.Variables["CMAKE_C_COMPILER"], s.Variables["CMAKE_CXX_COMPILER"] = s.ownCompiler(), s.ownCompiler()
+		s.Variables["CMAKE_C_COMPILER"], s.Variables["CMAKE_CXX_COMPILER"] = named, named
 	}
 	if clangCL || strings.TrimSuffix(own, ".exe") == "cl" || s.ownCompiler() == "" && s.host.System == "Windows" {
 		s.Variables["CMAKE_GENERATOR_PLATFORM"], _ = studioNames(s.target.Processor)
@@ -98,7 +102,8 @@ func (s *search) visualStudio() error {
 	}
 	// Each word is an argument of its own, so that cmd sees no quotes but those around the path.
 	script := home + `\VC\Auxiliary\Build\vcvarsall.bat`
-	for line := range strings.Lines(s.Output("cmd", "/d", "/c", "call", script, to, ">nul", "&&", "set")) {
+	command := slices.Concat([]string{"cmd", "/d", "/c", "call", script, to}, s.toolset().studioArguments(), []string{">nul", "&&", "set"})
+	for line := range strings.Lines(s.Output(command...)) {
 		name, text, _ := strings.Cut(strings.TrimRight(line, "\r\n"), "=")
 		if name = strings.ToUpper(name); isStudioVariable(name) {
 			s.Env[name] = text
@@ -118,8 +123,13 @@ func isStudioVariable(name string) bool {
 		slices.ContainsFunc([]string{"VC", "VSINSTALL", "VSCMD_", "WINDOWSSDK", "UCRT", "UNIVERSALCRT"}, func(prefix string) bool { return strings.HasPrefix(name, prefix) })
 }
 
+func (s *search) toolset() Toolset {
+	toolset, _ := ParseToolset(s.given("CMAKE_GENERATOR_TOOLSET")) // project() reports it, with its line
+	return toolset
+}
+
 func (s *search) useCL() {
-	if s.ownCompiler() == "" {
+	if s.ownCompiler() == "" && !s.toolset().IsClangCL() {
 		s.Variables["CMAKE_C_COMPILER"], s.Variables["CMAKE_CXX_COMPILER"] = "cl", "cl"
 	}
 }

@@ -57,3 +57,26 @@ func TestVisualStudioIsSetUpForTheTarget(t *testing.T) {
 		t.Errorf("without Visual Studio the error is %v", err)
 	}
 }
+
+// toolsetMachine has a Visual Studio whose environment depends on the version that is asked for.
+type toolsetMachine struct{ studioMachine }
+
+func (m toolsetMachine) Output(args ...string) string {
+	if _, rest, asked := strings.Cut(strings.Join(args, " "), "amd64_arm64 -vcvars_ver="); asked {
+		return "INCLUDE=" + strings.Fields(rest)[0]
+	}
+	return m.studioMachine.Output(args...)
+}
+
+func TestToolsetChoosesTheCompiler(t *testing.T) {
+	target, _ := platforms.FindTarget("windows-aarch64")
+	for toolset, want := range map[string][2]string{
+		"v142,host=x64": {"cl", "14.2"}, "v143,version=14.38": {"cl", "14.38"}, "v143": {"cl", `C:\inc`}, "ClangCL": {"clang-cl", `C:\inc`},
+	} {
+		given := func(name string) string { return map[string]string{"CMAKE_GENERATOR_TOOLSET": toolset}[name] }
+		kit, err := Find(toolsetMachine{studioMachine{installed: true}}, platforms.Machine{System: "Windows", Processor: "AMD64"}, target, given)
+		if got := [2]string{kit.Variables["CMAKE_CXX_COMPILER"], kit.Env["INCLUDE"]}; err != nil || got != want {
+			t.Errorf("-T %s gives %q, %v; want %q", toolset, got, err, want)
+		}
+	}
+}

@@ -93,8 +93,11 @@ func setPolicy(call *interp.Call, args []string) error {
 	if err == nil {
 		call.SetPolicy(id, model.PolicyState(state))
 	} else if requiresNewerCMake(call) && len(args[0]) == len("CMP0000") && strings.HasPrefix(args[0], "CMP0") {
-		call.Warnf("policy %s is newer than CMake %s, which ortbuild follows, and has no effect", args[0], interp.Version)
-		return nil
+		if model.PolicyState(state) == model.PolicyOld {
+			return nil // which is how ortbuild behaves
+		}
+		return call.Errorf("policy %s cannot be NEW: it is newer than CMake %s, which ortbuild follows", args[0], interp.Version).
+			WithHint("if the project also works with the old behaviour, guard this with if(POLICY %s)", args[0])
 	}
 	return err
 }

@@ -25,6 +25,7 @@ type stream struct {
 	in             *interp.Interp
 	level          event.Level
 	variable, file string
+	encoding       string
 	shown, quiet   bool
 	strip          bool
 	kept           bytes.Buffer
@@ -35,7 +36,7 @@ type stream struct {
 func newStream(call *interp.Call, options interp.Parsed, name string, level event.Level) *stream {
 	s := &stream{
 		in: call.Interp, level: level, variable: options.Value(name + "_VARIABLE"), file: options.Value(name + "_FILE"),
-		quiet: options.Has(name + "_QUIET"), strip: options.Has(name + "_STRIP_TRAILING_WHITESPACE"),
+		quiet: options.Has(name + "_QUIET"), strip: options.Has(name + "_STRIP_TRAILING_WHITESPACE"), encoding: options.Value("ENCODING"),
 	}
 	s.shown = !s.quiet && s.file == "" && (s.variable == "" || options.Has("ECHO_"+name+"_VARIABLE"))
 	return s
@@ -68,7 +69,7 @@ func (s *stream) deliver(call *interp.Call, dir string) error {
 		s.kept.Reset()
 	}
 	if s.variable != "" {
-		text := strings.ReplaceAll(strings.ReplaceAll(s.kept.String(), "\x00", ""), "\r\n", "\n")
+		text := strings.ReplaceAll(strings.ReplaceAll(decodeOutput(s.kept.String(), s.encoding), "\x00", ""), "\r\n", "\n")
 		if s.strip {
 			text = strings.TrimRight(text, " \t\n\r\v\f")
 		}

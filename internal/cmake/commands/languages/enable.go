@@ -106,6 +106,9 @@ func startSystem(in *interp.Interp) error {
 func describeLanguage(in *interp.Interp, language string) error {
 	s, id := scopeOf(in), in.Get("CMAKE_"+language+"_COMPILER_ID")
 	toolchain.SetRules(s, language)
+	if err := toolchain.CheckToolset(s, language); err != nil {
+		return in.Errorf("%w", err).WithHint("name that toolset's compiler with -DCMAKE_%s_COMPILER=PATH in a new build folder, or ask for no toolset", language)
+	}
 	system := in.Get("CMAKE_SYSTEM_NAME")
 	if _, builtIn := platforms.Lookup(system); !builtIn {
 		stem := "Platform/" + system + "-" + id + "-" + language

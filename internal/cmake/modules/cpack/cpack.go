@@ -57,7 +57,7 @@ func setBinaryDefaults(in *interp.Interp) {
 	setDefault(in, "PACKAGE_INSTALL_DIRECTORY", name+" "+version)
 	setDefault(in, "PACKAGE_RELOCATABLE", "true")
 	setDefault(in, "TOPLEVEL_TAG", system)
-	setDefault(in, "GENERATOR", "TGZ")
+	setDefault(in, "GENERATOR", value.Join(switchedGenerators(in)))
 	setDefault(in, "SOURCE_GENERATOR", "TGZ")
 	setDefault(in, "CMAKE_GENERATOR", in.Get("CMAKE_GENERATOR"))
 	setDefault(in, "MODULE_PATH", in.Get("CMAKE_MODULE_PATH"))
@@ -71,6 +71,18 @@ func setBinaryDefaults(in *interp.Interp) {
 	} else if components := in.Project.InstallComponents(); !slices.Equal(components, []string{"Unspecified"}) && !in.Truthy("CPACK_MONOLITHIC_INSTALL") {
 		in.Set("CPACK_COMPONENTS_ALL", value.Join(components))
 	}
+}
+
+// switchedGenerators returns those whose CPACK_BINARY_ switch is on. That of TGZ is unless it was set.
+func switchedGenerators(in *interp.Interp) (generators []string) {
+	const all = "7Z Bundle CygwinBinary DEB DragNDrop FREEBSD IFW INNOSETUP NSIS NuGet productbuild RPM STGZ TBZ2 TGZ TXZ TZ TZST WIX ZIP"
+	for name := range strings.FieldsSeq(all) {
+		text, set := in.Lookup("CPACK_BINARY_" + strings.ToUpper(strings.TrimSuffix(name, "Binary")))
+		if value.IsOn(text) || !set && name == "TGZ" {
+			generators = append(generators, name)
+		}
+	}
+	return generators
 }
 
 func defaultVersion(in *interp.Interp) string {

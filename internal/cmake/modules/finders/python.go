@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"ortbuild/internal/cmake/modules/kit"
+	"ortbuild/internal/distinct"
 	"ortbuild/internal/paths"
 )
 
@@ -131,14 +132,17 @@ func (p python) rulesOut(series string) bool {
 // interpreter returns the one that was named, else the first that suits the request, or nil.
 func (p python) interpreter(forLinking bool) *pythonFacts {
 	if given := p.Get(p.name("EXECUTABLE")); paths.IsAbs(given) {
-		return askPython(p.Script, given)
+		if facts := askPython(p.Script, given); facts != nil && p.suitsABI(facts) {
+			return facts
+		}
+		return nil
 	}
 	var chosen *pythonFacts
 	const validator = "_ortbuild_python_suits"
 	p.Function(validator, 2, func(s *kit.Script, args []string) {
 		facts := askPython(s, args[1])
 		size := s.Get("CMAKE_SIZEOF_VOID_P")
-		if facts != nil && p.suits(facts.Version) &&
+		if facts != nil && p.suits(facts.Version) && p.suitsABI(facts) &&
 			(!forLinking || size == "" || s.Truthy("CMAKE_CROSSCOMPILING") || size == facts.PointerSize) {
 			chosen = facts
 		}
@@ -157,6 +161,7 @@ func (p python) interpreter(forLinking bool) *pythonFacts {
 			continue
 		}
 		versioned, plain := kit.Each("python", slices.DeleteFunc(pythonSeries(major), p.rulesOut)), []string{"python" + major, "python"}
+		versioned = distinct.Of(slices.Concat(p.withABIs(versioned...), versioned))
 		names := slices.Concat(versioned, plain)
 		if p.Get(p.name("FIND_UNVERSIONED_NAMES")) == "FIRST" {
 			names = slices.Concat(plain, versioned)

@@ -28,7 +28,7 @@ func (p python) headers(facts *pythonFacts) string {
 	}
 	for _, series := range slices.Concat(pythonSeries("3"), pythonSeries("2")) {
 		include := p.Locate("find_path", []string{"Python.h"}, "HINTS", p.Get(p.name("ROOT_DIR")),
-			"PATH_SUFFIXES", "include/python"+series, "python"+series, "include")
+			"PATH_SUFFIXES", p.withABIs("include/python"+series, "python"+series), "include")
 		version := pythonHeaderVersion(p.Script, include)
 		if version != "" && p.suits(version) && (facts == nil || majorMinor(version) == majorMinor(facts.Version)) {
 			return include
@@ -43,10 +43,10 @@ func (p python) library(variable, series, include string, facts *pythonFacts) (f
 		return given
 	}
 	hints := []string{path.Dir(path.Dir(include)) + "/lib", path.Dir(include) + "/libs"}
-	names := []string{"python" + series, "python" + strings.ReplaceAll(series, ".", "")}
+	names := p.withABIs("python"+series, "python"+strings.ReplaceAll(series, ".", ""))
 	if facts != nil {
 		hints = kit.Words(facts.LibDir, facts.Base+"/lib", facts.Base+"/libs", facts.ConfigDir, hints)
-		names = slices.Insert(names, 0, names[0]+facts.ABIFlags)
+		names = slices.Insert(names, 0, "python"+series+facts.ABIFlags)
 	}
 	p.Scoped(func() {
 		if static := p.name("USE_STATIC_LIBS"); p.Defined(static) && !p.Truthy("WIN32") {
