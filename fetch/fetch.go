@@ -8,7 +8,6 @@ import (
 	"context"
 	"crypto/rand"
 	"os"
-	"path/filepath"
 	"sync"
 	"time"
 
@@ -23,6 +22,8 @@ import (
 type Options struct {
 	// StoreDir is the store's folder; everything goes into its folder "sources".
 	StoreDir string
+	// SpareDir, unless nil, gives a folder to use in place of a store that cannot be written.
+	SpareDir func() (string, error)
 	// Mirror is a folder or a URL that holds HOST/PATH. It is tried before the origin.
 	Mirror string
 	// Offline forbids every request. A mirror that is a folder still serves.
@@ -87,7 +88,7 @@ func New(options Options) *Fetcher {
 	const transfersAtOnce = 16
 	ctx, cancel := context.WithCancel(context.Background())
 	return &Fetcher{
-		options: options, shelf: shelf{filepath.Join(options.StoreDir, "sources")},
+		options: options, shelf: newShelf(options.StoreDir, options.SpareDir),
 		patience: transfer.Patience{Attempts: 5, Backoff: 500 * time.Millisecond, Stall: time.Minute, Glance: 5 * time.Second},
 		slots:    make(chan struct{}, transfersAtOnce), ctx: ctx, cancel: cancel, flights: map[string]*flight{},
 	}

@@ -27,11 +27,11 @@ func (f *Fetcher) File(ctx context.Context, name string, spec source.Spec) (File
 	if err != nil {
 		return File{}, err
 	}
-	return File{f.shelf.path(files, sum), sum}, nil
+	return File{f.shelf.find(files, sum), sum}, nil
 }
 
 func (f *Fetcher) hasFile(sum string) bool {
-	store.Touch(f.shelf.path(files, sum))
+	store.Touch(f.shelf.find(files, sum))
 	return f.shelf.intact(files, sum)
 }
 

@@ -6,6 +6,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/gofrs/flock"
@@ -29,12 +30,40 @@ const (
 	locks    = "locks"
 )
 
-// shelf is the layout of the sources folder.
-type shelf struct{ dir string }
+// shelf is the layout of the sources folder. Where the store cannot be written,
+// what it holds is still used, and new entries go into a spare folder.
+type shelf struct {
+	dir      string
+	writable func() string // dir, or the spare folder
+}
+
+func newShelf(storeDir string, spare func() (string, error)) shelf {
+	dir := filepath.Join(storeDir, "sources")
+	return shelf{dir, sync.OnceValue(func() string {
+		if spare == nil || filetree.CanWriteIn(filepath.Join(dir, scratch)) {
+			return dir
+		}
+		if other, err := spare(); err == nil {
+			return filepath.Join(other, "sources")
+		}
+		return dir // where the first write says what is wrong
+	})}
+}
 
 func key(parts ...string) string { return digest.Strings(append(parts, format)...).String()[:32] }
 
-func (s shelf) path(kind, name string) string { return filepath.Join(s.dir, kind, name) }
+// path returns where an entry is written.
+func (s shelf) path(kind, name string) string { return filepath.Join(s.writable(), kind, name) }
+
+// find returns where an entry is read.
+func (s shelf) find(kind, name string) string {
+	if s.writable() != s.dir {
+		if _, err := os.Lstat(s.path(kind, name)); err == nil {
+			return s.path(kind, name)
+		}
+	}
+	return filepath.Join(s.dir, kind, name)
+}
 
 // lock waits until no other process or goroutine works on key.
 func (s shelf) lock(ctx context.Context, key string) (unlock func(), err error) {
@@ -77,8 +106,8 @@ func moveInto(from, to string) error {
 }
 
 func (s shelf) recall(key string, meaning any) bool {
-	data, err := os.ReadFile(s.path(names, key))
-	store.Touch(s.path(names, key))
+	data, err := os.ReadFile(s.find(names, key))
+	store.Touch(s.find(names, key))
 	return err == nil && json.Unmarshal(data, meaning) == nil
 }
 
@@ -98,12 +127,12 @@ type label struct {
 
 // located returns tree with the name and the folder that it has in the store.
 func (s shelf) located(tree Tree, id string) Tree {
-	tree.ID, tree.Dir = id, filepath.ToSlash(filepath.Join(s.path(trees, id), "src"))
+	tree.ID, tree.Dir = id, filepath.ToSlash(filepath.Join(s.find(trees, id), "src"))
 	return tree
 }
 
 func (s shelf) readLabel(id string) (found label, ok bool) {
-	data, err := os.ReadFile(filepath.Join(s.path(trees, id), "label.json"))
+	data, err := os.ReadFile(filepath.Join(s.find(trees, id), "label.json"))
 	ok = err == nil && json.Unmarshal(data, &found) == nil
 	found.Tree = s.located(found.Tree, id)
 	return found, ok
@@ -114,7 +143,7 @@ func (s shelf) findTree(id string) (Tree, bool) {
 	if _, err := os.Stat(found.Dir); !ok || err != nil {
 		return Tree{}, false
 	}
-	store.Touch(s.path(trees, id))
+	store.Touch(s.find(trees, id))
 	return found.Tree, true
 }
 
@@ -208,7 +237,7 @@ func isOwn(kind string, entry os.DirEntry) bool {
 
 func (s shelf) intact(kind, name string) bool {
 	if kind == files {
-		sum, _, err := digest.File(s.path(files, name))
+		sum, _, err := digest.File(s.find(files, name))
 		return err == nil && sum.String() == name
 	}
 	found, ok := s.readLabel(name)

@@ -40,7 +40,7 @@ func (f *Fetcher) unpacked(ctx context.Context, name string, spec source.Spec) (
 			return Tree{}, err
 		}
 	}
-	file := File{f.shelf.path(files, sum), sum}
+	file := File{f.shelf.find(files, sum), sum}
 	return f.shelf.ensureTree(ctx, treeKey(sum), func(dir string) (made Tree, err error) {
 		made.Dir, made.SHA256 = dir, file.SHA256
 		if spec.FileName != "" {

@@ -45,7 +45,7 @@ func (f *Folder) buildRequest(targets []string) engine.Request {
 
 // commandEnv is the environment of the commands and tests that run in the folder.
 func (f *Folder) commandEnv() []string {
-	return f.session.childEnv(request.Overlay(f.buildEnv, f.state.PresetEnv), f.config)
+	return f.session.childEnv(f.buildEnv, f.config)
 }
 
 // withPlan runs work, and if the saved plan proves damaged, once more after making it again.
@@ -99,14 +99,22 @@ func (s *Session) Clean(ctx context.Context, config request.Configuration) error
 		inform(s.events, "nothing to clean: ortbuild has not built in %s", f.Dir())
 		return nil
 	}
+	if err := checkNotCMakes(f.Dir()); err != nil {
+		return err
+	}
+	s.noteBorrowed(f.Dir())
 	unlock, err := engine.Lock(ctx, f.Dir(), s.events)
 	if err != nil {
 		return err
 	}
 	defer unlock()
-	removed, err := engine.Clean(f.Dir())
-	if err == nil {
-		inform(s.events, "removed %d files from %s", removed, f.Dir())
+	cleaned, err := engine.Clean(f.config.SourceDir, f.Dir())
+	if err != nil {
+		return err
 	}
-	return err
+	for _, file := range cleaned.Kept {
+		inform(s.events, "keeping %s, which has changed since it was built", file)
+	}
+	inform(s.events, "removed %d files from %s", cleaned.Removed, f.Dir())
+	return nil
 }

@@ -39,31 +39,39 @@ type evaluation struct {
 	planned   *action.Graph
 	notices   []notice
 	obstacles []preflight.Obstacle
+	messages  transcript
 }
 
 // evaluate runs the pipeline as far as the plan. A dry run leaves the build folder alone.
 func (f *Folder) evaluate(ctx context.Context, dry bool, followed ...string) (*evaluation, error) {
 	e := &evaluation{Folder: f, world: f.newWorld(ctx, dry)}
-	var err error
-	if e.resolved, err = options.Resolve(e.world, f.config); err != nil {
-		return e, err
+	err := e.run(ctx, followed)
+	if dry {
+		err = cmp.Or(err, e.world.Settle(false))
+	}
+	return e, err
+}
+
+func (e *evaluation) run(ctx context.Context, followed []string) (err error) {
+	if e.resolved, err = options.Resolve(e.world, e.config); err != nil {
+		return err
 	}
 	e.announce(e.resolved.Announcements...)
 	e.warnOfNeeds(ctx)
 	cuda := e.resolved.CUDA
 	e.world.Prober = cuda.Offering(e.world.Prober)
 	if err := e.timed("configure", func() error { return e.interpret(ctx, followed) }); err != nil {
-		return e, err
+		return err
 	}
 	cuda.Complete(e.project)
 	if err := e.timed("plan", e.plan); err != nil {
-		return e, err
+		return err
 	}
 	e.announce(cuda.Announcements(e.project, e.planned)...)
 	e.warn(cuda.Warnings(e.project, e.planned))
 	e.warn(e.history.Warnings(e.project))
 	e.examine(ctx)
-	return e, nil
+	return nil
 }
 
 func (e *evaluation) interpret(ctx context.Context, followed []string) error {
@@ -71,7 +79,7 @@ func (e *evaluation) interpret(ctx context.Context, followed []string) error {
 	if err != nil {
 		return err
 	}
-	config, err := e.session.interpreterConfig(e.world, e.events, cache)
+	config, err := e.session.interpreterConfig(e.world, e.messages.listen(e.events), cache)
 	if err != nil {
 		return err
 	}
@@ -112,22 +120,30 @@ func (e *evaluation) plan() (err error) {
 
 // configure evaluates the project and leaves the folder ready to build.
 func (f *Folder) configure(ctx context.Context) error {
-	if err := os.Remove(recordFile(f.Dir())); err != nil && !errors.Is(err, fs.ErrNotExist) {
+	if err := f.checkWithheld(); err != nil {
 		return err
 	}
+	err := os.Remove(recordFile(f.Dir()))
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return err
+	}
+	// What an unfinished configure left half written would pass for an edit.
+	keepEdits := err == nil && !f.config.Fresh
 	e, err := f.evaluate(ctx, false)
-	if e.project == nil {
-		return err
+	var env environment
+	if e.project != nil { // the values are kept after a failure too, so that they can be looked at and given again
+		err = errors.Join(err, e.saveCache())
+		env = e.environment()
+		err = errors.Join(err, e.saveState(env), e.world.probes.SaveUsed(f.Dir()))
 	}
-	// The values are kept after a failure too, so that they can be looked at and given again.
-	if err = errors.Join(err, e.saveValues(), e.world.probes.SaveUsed(f.Dir())); err != nil {
-		return err
+	if err == nil {
+		err = e.timed("write", e.savePlan)
 	}
-	if err := e.timed("write", e.savePlan); err != nil {
+	if err = cmp.Or(err, e.world.Settle(keepEdits)); err != nil {
 		return err
 	}
 	f.graph = e.planned
-	return filetree.ReplaceAs(recordFile(f.Dir()), e.world.Record(outputsOf(e.planned)...), 0o600)
+	return filetree.ReplaceAs(recordFile(f.Dir()), e.world.Record(outputsOf(e.planned), env.secrets()), 0o600)
 }
 
 func outputsOf(graph *action.Graph) []string {
@@ -141,17 +157,26 @@ func outputsOf(graph *action.Graph) []string {
 	return outputs
 }
 
-func (e *evaluation) saveValues() error {
-	if err := e.world.WriteFile(path.Join(e.Dir(), options.CacheFile), cachefile.Format(e.project.Cache), 0); err != nil {
-		return err
-	}
+func (e *evaluation) saveCache() error {
+	file := path.Join(e.Dir(), options.CacheFile)
+	e.world.Observe(file) // it must show the values in force, so an edit is never kept in their place
+	return e.world.WriteFile(file, cachefile.Format(e.project.Cache), 0)
+}
+
+func (e *evaluation) saveState(env environment) error {
 	e.state = &folderState{
 		Version: stateVersion, Program: e.session.programStamp(), BuildDir: e.Dir(), Config: e.repeatable(),
-		Locked: e.session.settings.Locked, Env: e.world.rememberedEnv(), PresetEnv: e.resolved.Env,
-		Stamps: e.stamps.Cached(e.project.Cache), Notices: e.notices, Obstacles: e.obstacles,
+		Locked: e.session.settings.Locked, Env: env.kept, Withheld: env.hashes(),
+		Stamps: e.stamps.Cached(e.project.Cache), Obstacles: e.obstacles,
 	}
-	if e.config.CMake != nil {
-		e.state.Notices = nil // they are about flags that the next run is not given
+	if len(e.resolved.Env) > 0 {
+		e.state.EnvPreset = e.resolved.CMakePreset
+	}
+	if e.config.CMake == nil { // else they are about flags that the next run is not given
+		for _, n := range e.notices {
+			n.Text, n.Hint = env.redact(n.Text), env.redact(n.Hint)
+			e.state.Notices = append(e.state.Notices, n)
+		}
 	}
 	return e.state.save()
 }
@@ -167,17 +192,30 @@ func (e *evaluation) savePlan() error {
 	}
 	databaseFile, database := path.Join(e.Dir(), "compile_commands.json"), plan.NewCompileDatabase(e.planned)
 	e.planned.Written = append(e.world.Written(), databaseFile)
-	var abandoned []string
 	var databaseErr, graphErr error
 	parallel.Do(func() { databaseErr = e.world.StreamFile(databaseFile, database.Write) }, func() {
 		inputs.Annotate(e.planned, inputs.Options{Relocatable: e.config.Relocatable})
-		abandoned, graphErr = engine.SaveGraph(e.planned)
+		graphErr = engine.SaveGraph(e.planned)
 	})
 	// Values that CMake's command line keeps may tell a project that a file is written already.
 	if e.config.CMake == nil {
-		e.world.RemoveLeftovers(abandoned)
+		e.removeLeftovers()
 	}
 	return cmp.Or(graphErr, databaseErr)
+}
+
+// removeLeftovers removes what only an earlier configure wrote, unless the build names it or somebody has changed it.
+func (e *evaluation) removeLeftovers() {
+	leftovers := e.world.Leftovers()
+	if len(leftovers) == 0 {
+		return
+	}
+	inUse := engine.NamedFiles(e.planned)
+	for _, file := range leftovers {
+		if !inUse[file] {
+			_, _ = e.world.ledger.Remove(file) // one that stays is no worse than under CMake
+		}
+	}
 }
 
 func (e *evaluation) timed(stage string, work func() error) error {

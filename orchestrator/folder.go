@@ -3,8 +3,6 @@ package orchestrator
 import (
 	"cmp"
 	"context"
-	"errors"
-	"io/fs"
 	"os"
 	"path"
 
@@ -16,6 +14,7 @@ import (
 	"ortbuild/orchestrator/internal/engine"
 	"ortbuild/orchestrator/internal/host"
 	"ortbuild/orchestrator/internal/options"
+	"ortbuild/orchestrator/internal/owned"
 )
 
 // Folder is a build folder that is configured, and locked until Close.
@@ -25,9 +24,11 @@ type Folder struct {
 	config  request.Configuration // with both folders filled in
 	// env is the environment to configure in, and buildEnv that of the commands.
 	env, buildEnv []string
-	state         *folderState  // nil before the first configure
-	graph         *action.Graph // nil while the saved one is current
-	unlock        func()
+	// withheld holds hashes of the variables that the configure being repeated had, and the folder did not keep.
+	withheld map[string]string
+	state    *folderState  // nil before the first configure
+	graph    *action.Graph // nil while the saved one is current
+	unlock   func()
 	// beforeSourceChange, if not nil, is called before configuring changes the source tree.
 	beforeSourceChange func()
 }
@@ -46,7 +47,8 @@ func (s *Session) Configure(ctx context.Context, config request.Configuration) (
 // given, but its commands run in the present environment.
 func (s *Session) Reopen(ctx context.Context, dir string) (*Folder, error) {
 	if _, err := os.Stat(stateFile(dir)); err != nil {
-		return nil, diag.Errorf(nil, "%s is not a build folder of ortbuild", dir).WithHint("configure it first: cmake -S SOURCE -B %s", dir)
+		return nil, cmp.Or[error](checkNotCMakes(dir),
+			diag.Errorf(nil, "%s is not a build folder of ortbuild", dir).WithHint("configure it first: cmake -S SOURCE -B %s", dir))
 	}
 	f, err := s.locate(ctx, request.Configuration{BuildDir: dir}, s.events)
 	if err != nil {
@@ -79,8 +81,11 @@ func (s *Session) locate(ctx context.Context, config request.Configuration, even
 		case last != nil && config.CMake != nil:
 			f.config.SourceDir = last.Config.SourceDir
 		case last != nil:
-			f.config, f.env = last.Config, request.Overlay(f.env, last.Env)
+			f.config, f.env, f.withheld = last.Config, request.Overlay(f.env, last.Env), last.Withheld
 			f.config.BuildDir, f.config.Fresh = config.BuildDir, config.Fresh
+		}
+		if err := f.checkNotCopied(last); err != nil {
+			return nil, err
 		}
 	}
 	f.config.SourceDir = cmp.Or(f.config.SourceDir, s.settings.WorkDir)
@@ -109,9 +114,10 @@ func (s *Session) Presets(ctx context.Context, sourceDir string) (*presets.File,
 
 // open locks the folder and configures it if need be. After an error it is not locked.
 func (f *Folder) open(ctx context.Context) error {
-	if err := f.checkSource(); err != nil {
+	if err := cmp.Or(checkNotCMakes(f.Dir()), f.checkSource()); err != nil {
 		return err
 	}
+	f.session.noteBorrowed(f.Dir())
 	if err := f.create(); err != nil {
 		return err
 	}
@@ -119,6 +125,17 @@ func (f *Folder) open(ctx context.Context) error {
 	if f.unlock, err = engine.Lock(ctx, f.Dir(), f.events); err != nil {
 		return err
 	}
+	if err = f.refresh(ctx); err == nil {
+		f.buildEnv, err = f.withPresetEnv(ctx, f.buildEnv)
+	}
+	if err != nil {
+		f.unlock()
+	}
+	return err
+}
+
+// refresh configures the folder, unless its last configure still holds.
+func (f *Folder) refresh(ctx context.Context) error {
 	f.state, _ = loadState(f.Dir()) // a state that cannot be read is made again
 	reason := f.staleness()
 	if reason == "" {
@@ -128,10 +145,7 @@ func (f *Folder) open(ctx context.Context) error {
 	if f.state != nil && f.config.CMake == nil {
 		inform(f.events, "configuring again: %s", reason)
 	}
-	if err = f.configure(ctx); err != nil {
-		f.unlock()
-	}
-	return err
+	return f.configure(ctx)
 }
 
 func (f *Folder) checkSource() error {
@@ -145,19 +159,11 @@ func (f *Folder) checkSource() error {
 	return request.Usagef("%s has no CMakeLists.txt; run ortbuild in a project's top folder, or name that with -S", source)
 }
 
-// create makes the build folder. Only a folder that held nothing is hidden from git.
 func (f *Folder) create() error {
 	if _, err := os.Stat(path.Dir(stateFile(f.Dir()))); err == nil {
 		return nil
 	}
-	entries, err := os.ReadDir(f.Dir())
-	if errors.Is(err, fs.ErrNotExist) {
-		err = os.MkdirAll(f.Dir(), 0o777)
-	}
-	if err == nil && len(entries) == 0 {
-		err = os.WriteFile(path.Join(f.Dir(), ".gitignore"), []byte("*\n"), 0o666)
-	}
-	if err != nil {
+	if err := owned.MakeFolder(f.Dir()); err != nil {
 		return diag.Errorf(nil, "cannot make the build folder: %w", err).WithHint("name a folder that you may write to with -B")
 	}
 	return nil

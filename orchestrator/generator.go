@@ -151,7 +151,7 @@ func (f *Folder) Choose(ctx context.Context, config string) error {
 			WithHint("a folder holds one configuration at a time; pass --config $<CONFIG>, or use another build folder")
 	}
 	inform(f.events, "configuring again: for %s in place of %s", known[at], held)
-	if _, err := engine.Clean(f.Dir()); err != nil {
+	if _, err := engine.Clean(f.config.SourceDir, f.Dir()); err != nil {
 		return err
 	}
 	if f.config.CMake != nil {

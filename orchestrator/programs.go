@@ -20,24 +20,38 @@ import (
 // of the store if dir is "", and returns the folder. It replaces no other program.
 func (s *Session) Links(dir string) (string, error) {
 	if dir == "" {
-		dir = s.programDir("path")
+		return s.linkInStore("path", "cmake", "ctest")
 	}
 	return dir, s.linkAs(dir, "cmake", "ctest")
 }
 
 // linkPrograms makes the programs that CMAKE_COMMAND and its kin name.
 func (s *Session) linkPrograms() (string, error) {
-	dir := s.programDir("all")
-	return dir, s.linkAs(dir, "cmake", "ctest", "ninja")
+	return s.linkInStore("all", "cmake", "ctest", "ninja")
+}
+
+// linkInStore turns to the spare store if the proper one cannot be written.
+func (s *Session) linkInStore(purpose string, names ...string) (string, error) {
+	dir := s.programDir(s.settings.CacheDir, purpose)
+	err := s.linkAs(dir, names...)
+	if err == nil {
+		return dir, nil
+	}
+	spare, spareErr := spareStore()
+	if spareErr != nil {
+		return dir, err
+	}
+	dir = s.programDir(spare, purpose)
+	return dir, s.linkAs(dir, names...)
 }
 
 // programDir differs for each installed copy of ortbuild, so that copies can share a store.
-func (s *Session) programDir(purpose string) string {
+func (s *Session) programDir(storeDir, purpose string) string {
 	identity := s.settings.Program
 	if runtime.GOOS == "windows" { // the links are copies there, and would outlive an upgrade
 		identity = s.programStamp()
 	}
-	return path.Join(s.settings.CacheDir, "bin", digest.Strings(purpose, identity).String()[:12])
+	return path.Join(storeDir, "bin", digest.Strings(purpose, identity).String()[:12])
 }
 
 // programStamp changes when ortbuild is replaced, since another release may configure differently.

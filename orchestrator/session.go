@@ -48,6 +48,8 @@ type Session struct {
 
 	updating atomic.Bool // see Update
 
+	borrowed sync.Map // a folder to its *borrowed
+
 	mu    sync.Mutex
 	built report.Build
 }
@@ -59,7 +61,8 @@ func NewSession(settings request.Settings, events event.Sink) *Session {
 		settings: settings, events: events,
 		store: store.Open(settings.CacheDir), pool: engine.NewPool(settings.Jobs, settings.Memory),
 		fetcher: fetch.New(fetch.Options{
-			StoreDir: settings.CacheDir, Mirror: settings.Mirror, Offline: settings.Offline, Env: settings.Env, Events: events,
+			StoreDir: settings.CacheDir, SpareDir: spareStore,
+			Mirror: settings.Mirror, Offline: settings.Offline, Env: settings.Env, Events: events,
 			Refresh: deps.Updating(settings.Env), Run: deps.Run(settings.Env), Interactive: term.IsTerminal(int(os.Stdin.Fd())),
 		}),
 		shared: host.NewShared(), library: sync.OnceValue(stdlib.New),
@@ -67,6 +70,7 @@ func NewSession(settings request.Settings, events event.Sink) *Session {
 	s.store.Limit = cmp.Or(settings.CacheSize, s.store.Limit)
 	s.probes = probe.NewShared(s.store)
 	s.useServers()
+	s.noteBorrowed(settings.CacheDir)
 	s.programs = sync.OnceValues(s.linkPrograms)
 	return s
 }
@@ -82,6 +86,7 @@ func (s *Session) Close() {
 	}
 	s.fetcher.Close()
 	s.pool.Close()
+	s.giveBackBorrowed()
 }
 
 // Report sums up every build of the session.

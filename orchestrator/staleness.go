@@ -2,7 +2,9 @@ package orchestrator
 
 import (
 	"bytes"
+	"maps"
 	"os"
+	"slices"
 
 	"ortbuild/internal/exactjson"
 	"ortbuild/internal/filetree"
@@ -32,7 +34,7 @@ func (f *Folder) staleness() string {
 	if err != nil {
 		return "the last configure did not finish"
 	}
-	reason, refreshed := host.Check(record, f.session.childEnv(f.env, f.config))
+	reason, refreshed := host.Check(record, f.session.childEnv(f.env, f.config), slices.Collect(maps.Keys(f.withheld))...)
 	if refreshed != nil {
 		_ = filetree.ReplaceAs(recordFile(f.Dir()), refreshed, 0o600) // the old record is as right, only slower
 	}

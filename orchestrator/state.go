@@ -27,9 +27,11 @@ type folderState struct {
 	Config   request.Configuration `json:"configuration"`
 	Locked   bool                  `json:"locked,omitempty"`
 	// Env holds the variables that the configure or the compilers read; null is unset.
+	// Of those that may be secrets, Withheld holds hashes instead.
 	Env       map[string]*string   `json:"environment"`
-	PresetEnv map[string]*string   `json:"preset_environment,omitempty"`
-	Stamps    map[string]string    `json:"stamps,omitempty"` // see options.Stamps
+	Withheld  map[string]string    `json:"withheld,omitempty"`
+	EnvPreset string               `json:"environment_preset,omitempty"` // the CMake preset that changes the commands' environment
+	Stamps    map[string]string    `json:"stamps,omitempty"`             // see options.Stamps
 	Notices   []notice             `json:"notices,omitempty"`
 	Obstacles []preflight.Obstacle `json:"obstacles,omitempty"`
 }
@@ -94,7 +96,7 @@ type sealedState struct {
 	State  json.RawMessage `json:"state"`
 }
 
-// save keeps the state from other users' eyes, since a project may read secrets from the environment.
+// save keeps the state from other users' eyes, since flags may hold secrets.
 func (s *folderState) save() error {
 	state, err := exactjson.Marshal(s)
 	if err != nil {

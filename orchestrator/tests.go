@@ -50,6 +50,7 @@ func hasTests(dir string) bool {
 }
 
 func (s *Session) runTests(ctx context.Context, options testrun.Options, env []string, events event.Sink) (err error) {
+	s.noteBorrowed(options.Dir)
 	options.Events, options.Env = events, s.childEnv(usingFolder(env, options.Dir), request.Configuration{})
 	options.Script, err = s.interpreterConfig(s.scriptWorld(ctx, env), events, model.Cache{})
 	if err != nil {

@@ -11,6 +11,7 @@ import (
 	"ortbuild/internal/proc"
 	"ortbuild/orchestrator/internal/deps"
 	"ortbuild/orchestrator/internal/host"
+	"ortbuild/orchestrator/internal/owned"
 	"ortbuild/orchestrator/internal/probe"
 )
 
@@ -26,6 +27,7 @@ type world struct {
 
 	probes   *probe.Prober
 	deps     *deps.Session
+	ledger   *owned.Ledger // nil for a script
 	startEnv []string
 	envRead  sync.Map // names
 }
@@ -38,9 +40,13 @@ func (s *Session) scriptWorld(ctx context.Context, env []string) *world {
 func (f *Folder) newWorld(ctx context.Context, dry bool) *world {
 	s, config, env, events := f.session, f.config, f.env, f.events
 	w := &world{startEnv: env}
+	if config.BuildDir != "" {
+		w.ledger = owned.Open(config.SourceDir, config.BuildDir, s.store)
+	}
 	w.Host = host.New(ctx, host.Options{
 		Env: slices.Concat(s.childEnv(env, config), s.pool.Env()), SourceDir: config.SourceDir, BuildDir: config.BuildDir,
 		WorkDir: s.settings.WorkDir, Shared: s.shared, Events: events, Dry: dry, BeforeSourceChange: f.beforeSourceChange,
+		Owned: w.ledger,
 	})
 	w.probes = probe.New(ctx, w.Host, s.probes, events)
 	w.Prober = w.probes

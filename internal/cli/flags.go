@@ -13,6 +13,7 @@ import (
 
 	"ortbuild/internal/cmake/value"
 	"ortbuild/internal/request"
+	"ortbuild/orchestrator"
 )
 
 // The headings of the help page.
@@ -40,6 +41,7 @@ func commonFlags() []cli.Flag {
 		textFlag(whatToBuild, "S", "the source folder `DIR` (default: the working folder)"),
 		textFlag(whatToBuild, "B", "the build folder `DIR` (default: out/NAME); given alone, repeats what DIR was last given"),
 		listFlag(whatToBuild, "D", "set a cache variable, `NAME[:TYPE]=VALUE`"),
+		textFlag(whatToBuild, "values-from", "start from the cache values of the build folder `DIR`, such as one that CMake made"),
 		textFlag(whatToBuild, "preset", "the preset `NAME` of CMakePresets.json or of the project's profile"),
 		textFlag(whatToBuild, "config", "the build `TYPE`: Debug, Release, RelWithDebInfo or MinSizeRel"),
 		switchFlag(whatToBuild, "cuda", "build the CUDA kernels"),
@@ -81,6 +83,12 @@ func (a *app) configuration(c *cli.Context) (request.Configuration, error) {
 		OpsConfig: a.absolute(c.String("ops-config")), Relocatable: c.Bool("relocatable"), NoFixups: c.Bool("no-fixups"),
 		Fresh:    c.Bool("fresh"),
 		Features: slices.DeleteFunc(request.FeatureNames(), func(feature string) bool { return !c.Bool(feature) }),
+	}
+	if dir := c.String("values-from"); dir != "" {
+		var err error
+		if config.Inherited, err = orchestrator.ValuesOf(a.absolute(dir)); err != nil {
+			return config, err
+		}
 	}
 	for _, text := range c.StringSlice("D") {
 		define, err := request.ParseDefine(text)

@@ -27,6 +27,13 @@ func Remove(root string) error {
 	return os.RemoveAll(root)
 }
 
+// Same reports whether two paths lead to one file or folder.
+func Same(first, second string) bool {
+	a, errA := os.Stat(first)
+	b, errB := os.Stat(second)
+	return errA == nil && errB == nil && os.SameFile(a, b)
+}
+
 // SameContent reports whether two files can be read and hold the same bytes.
 func SameContent(first, second string) bool {
 	a, errA := os.Stat(first)

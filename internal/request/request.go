@@ -18,6 +18,7 @@ type Configuration struct {
 	BuildDir  string `json:"-"`                // "" is out/NAME
 
 	Defines     []Define          `json:"defines,omitempty"`
+	Inherited   []Define          `json:"inherited,omitempty"` // another folder's values, which every flag overrides
 	Preset      string            `json:"preset,omitempty"`
 	BuildType   string            `json:"config,omitempty"`
 	Features    []string          `json:"features,omitempty"` // of FeatureNames, in that order
@@ -92,7 +93,7 @@ func (c Configuration) Args() []string {
 	if c.NoFixups {
 		args = append(args, "--no-fixups")
 	}
-	for _, define := range c.Defines {
+	for _, define := range slices.Concat(c.Inherited, c.Defines) {
 		args = append(args, "-D"+define.String())
 	}
 	return args

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"math/rand/v2"
 	"os"
 	"path/filepath"
 	"slices"
@@ -55,7 +54,7 @@ func (s *Store) entries(ctx context.Context, areas ...string) ([]entry, error) {
 			members, _ := os.ReadDir(folder) // what is no folder, or has just gone, holds nothing
 			for _, member := range members {
 				info, err := member.Info()
-				if err != nil || strings.HasSuffix(member.Name(), ".lock") {
+				if err != nil || !isEntry(area, group.Name(), info) {
 					continue
 				}
 				found := entry{area, filepath.Join(folder, member.Name()), info.Size(), info.ModTime()}
@@ -70,6 +69,31 @@ func (s *Store) entries(ctx context.Context, areas ...string) ([]entry, error) {
 		}
 	}
 	return all, nil
+}
+
+// isEntry reports whether something in one of an area's folders has the name and the type that
+// ortbuild gives to what it puts there. The store's folder may hold files of the user's too.
+func isEntry(area, group string, info fs.FileInfo) bool {
+	const keyLength, sumLength, shortSumLength = 32, 64, 12
+	name := info.Name()
+	rest := strings.TrimLeft(name, "0123456789abcdef")
+	digits, isFile := len(name)-len(rest), info.Mode().IsRegular()
+	if area != sourceArea {
+		return isFile && digits == sumLength && rest == "" && group == name[:2]
+	}
+	switch group {
+	case "files":
+		return isFile && digits == sumLength && rest == ""
+	case "names":
+		return isFile && digits == keyLength && rest == ""
+	case "trees", "partial":
+		return info.IsDir() && digits == keyLength && rest == ""
+	case "scratch":
+		return info.IsDir() && digits == keyLength && strings.HasPrefix(rest, "-")
+	case "rejected":
+		return isFile && digits == shortSumLength && strings.HasPrefix(rest, "-")
+	}
+	return false
 }
 
 func treeSize(root string) (size int64) {
@@ -129,7 +153,7 @@ func (s *Store) remove(e entry) error {
 		return os.Remove(e.path)
 	}
 	// A tree must vanish at once, or an interrupted removal would leave half of it in use.
-	doomed := filepath.Join(s.dir, tempArea, strconv.FormatUint(rand.Uint64(), 36))
+	doomed := s.temporaryName()
 	if err := inFolder(doomed, func() error { return os.Rename(e.path, doomed) }); err != nil {
 		return err
 	}
@@ -141,7 +165,7 @@ func (s *Store) removeAbandoned() {
 	folder := filepath.Join(s.dir, tempArea)
 	members, _ := os.ReadDir(folder)
 	for _, member := range members {
-		if info, err := member.Info(); err == nil && time.Since(info.ModTime()) > useResolution {
+		if info, err := member.Info(); err == nil && strings.HasSuffix(member.Name(), temporaryEnding) && time.Since(info.ModTime()) > useResolution {
 			os.RemoveAll(filepath.Join(folder, member.Name()))
 		}
 	}

@@ -91,9 +91,15 @@ func open(path string) (quickio.File, int64, error) {
 	return file, info.Size, nil
 }
 
+const temporaryEnding = ".ortbuild-tmp"
+
+func (s *Store) temporaryName() string {
+	return s.dir + "/" + tempArea + "/" + strconv.FormatUint(rand.Uint64(), 36) + temporaryEnding
+}
+
 // publish makes an entry from what fill writes, under the path that fill returns.
 func (s *Store) publish(fill func(io.Writer) (path string, size int64, err error)) error {
-	temp := s.dir + "/" + tempArea + "/" + strconv.FormatUint(rand.Uint64(), 36)
+	temp := s.temporaryName()
 	var file quickio.File
 	err := inFolder(temp, func() (err error) {
 		file, err = quickio.Create(temp, 0o666)

@@ -12,13 +12,15 @@ import (
 	"ortbuild/internal/request"
 )
 
+const title = "# The cache variables of this build folder, written by ortbuild."
+
 // cacheProperties are kept in the file as internal entries named ENTRY-PROPERTY.
 func cacheProperties() []string { return []string{"ADVANCED", "STRINGS"} }
 
 // Format returns a cache in the format of CMakeCache.txt.
 func Format(cache model.Cache) []byte {
 	var public, internal bytes.Buffer
-	public.WriteString("# The cache variables of this build folder, written by ortbuild.\n" +
+	public.WriteString(title + "\n" +
 		"# `ortbuild cmake` reads them back. Plain `ortbuild` takes its values from its flags alone.\n\n")
 	for _, name := range cache.Names() {
 		entry := cache[name]
@@ -93,4 +95,9 @@ func parseCacheLine(line string) (request.Define, error) {
 	define, err := request.ParseDefine("quoted" + rest)
 	define.Name = name
 	return define, err
+}
+
+// IsCMakes reports whether CMake itself wrote a cache file, and not ortbuild or a person who only seeds some values.
+func IsCMakes(data []byte) bool {
+	return !bytes.Contains(data, []byte(title)) && bytes.Contains(data, []byte("\nCMAKE_CACHEFILE_DIR:INTERNAL="))
 }

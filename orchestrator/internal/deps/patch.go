@@ -11,12 +11,14 @@ import (
 
 	"ortbuild/fetch"
 	"ortbuild/internal/cmake/interp"
+	"ortbuild/internal/diag"
 	"ortbuild/internal/digest"
 	"ortbuild/internal/event"
 	"ortbuild/internal/exactjson"
 	"ortbuild/internal/filetree"
 	"ortbuild/internal/proc"
 	"ortbuild/internal/source"
+	"ortbuild/orchestrator/internal/owned"
 )
 
 const habitsRecord = "patch habits 1"
@@ -100,11 +102,7 @@ func isHollow(dir string) bool {
 // the user's, and then the host keeps the old copy.
 func (s *Session) mountAfresh(dep *interp.Dependency, tree fetch.Tree) error {
 	if patched, err := os.Stat(dep.PatchLater); err == nil {
-		edited := false
-		for name, state := range filetree.List(dep.Dir) {
-			edited = edited || state.Modified > patched.ModTime().UnixNano() && name != ".git/index"
-		}
-		if !edited {
+		if !changedAfter(dep.Dir, patched) {
 			err = discard(dep.Dir)
 		}
 		if err := errors.Join(err, os.Remove(dep.PatchLater)); err != nil {
@@ -112,6 +110,29 @@ func (s *Session) mountAfresh(dep *interp.Dependency, tree fetch.Tree) error {
 		}
 	}
 	return s.Host.Mount(dep.Dir, tree.Dir, tree.ID+" "+rand.Text())
+}
+
+// changedAfter reports whether a folder has a file that is newer than a stamp.
+func changedAfter(dir string, stamp fs.FileInfo) bool {
+	for name, state := range filetree.List(dir) {
+		if state.Modified > stamp.ModTime().UnixNano() && name != ".git/index" {
+			return true
+		}
+	}
+	return false
+}
+
+// dropHalfPatched takes away a copy whose patch failed at the time of a stamp. Somebody may have worked in it since.
+func (s *Session) dropHalfPatched(dir string, stamp fs.FileInfo) error {
+	if !changedAfter(dir, stamp) {
+		return discard(dir)
+	}
+	saved, err := owned.SetAside(dir)
+	if err == nil {
+		s.Events(event.Diagnostic{Diagnostic: diag.Warningf(nil,
+			"%s is patched afresh, but has changed since its last patch failed; it was moved to %s", dir, saved)})
+	}
+	return err
 }
 
 // patchInStore patches dir, a pristine copy on its way into the store.
@@ -153,8 +174,8 @@ func (s *Session) patchInPlace(dep *interp.Dependency, tree fetch.Tree, r recipe
 	}
 	// This one lies outside, where the patch cannot remove it.
 	unfinished := path.Dir(dep.Dir) + "/.ortbuild/" + path.Base(dep.Dir) + ".patching"
-	if _, err := os.Stat(unfinished); err == nil {
-		if err := errors.Join(discard(dep.Dir), os.Remove(unfinished)); err != nil {
+	if stamp, err := os.Stat(unfinished); err == nil {
+		if err := errors.Join(s.dropHalfPatched(dep.Dir, stamp), os.Remove(unfinished)); err != nil {
 			return err
 		}
 	}
@@ -174,7 +195,7 @@ func (s *Session) patchInPlace(dep *interp.Dependency, tree fetch.Tree, r recipe
 		return s.inBuild(spec)
 	})
 	if err != nil {
-		return err
+		return errors.Join(err, filetree.Replace(unfinished, nil)) // its time tells the patch's changes from later ones
 	}
 	learn()
 	if err := os.WriteFile(marker, []byte(identity), 0o666); err != nil {

@@ -1,11 +1,13 @@
 package engine
 
 import (
+	"errors"
 	"slices"
 	"time"
 
 	"ortbuild/internal/action"
 	"ortbuild/internal/event"
+	"ortbuild/orchestrator/internal/owned"
 )
 
 // check settles a ready job if that takes no command, and else hands it to the Pool.
@@ -54,12 +56,18 @@ func (b *build) renew(s *survey) bool {
 	if old.contradicts(watched) {
 		return false
 	}
-	renewed := *old
+	renewed, edits := *old, []string(nil)
 	renewed.outputs = make([]*fact, len(old.outputs))
 	for i, f := range old.outputs {
-		if renewed.outputs[i] = b.files.observe(f.node); !sameOutput(f, renewed.outputs[i]) {
+		now := b.files.observe(f.node)
+		renewed.outputs[i] = now
+		if sameOutput(f, now) {
+			continue
+		}
+		if !b.keepsEdit(j, now) {
 			return false
 		}
+		renewed.owned, edits = false, append(edits, f.node.path)
 	}
 	deps := make([]*node, len(old.deps))
 	for i, f := range old.deps {
@@ -71,6 +79,9 @@ func (b *build) renew(s *survey) bool {
 	}
 	renewed.facts, renewed.deps = slices.Concat(s.facts, r.facts, b.unaltered(watched)), r.deps
 	b.journal.add(j.output, &renewed, false)
+	for _, file := range edits {
+		b.Events(event.Message{Level: event.Info, Text: owned.KeptEdit(b.roots.display(file))})
+	}
 	return true
 }
 
@@ -86,20 +97,25 @@ func (b *build) serve(s *survey, start time.Time) (o outcome, settled bool) {
 		return o, false
 	}
 	next := b.newRecord(s.job)
+	writing, err := b.beginWriting(s.job)
+	if err != nil {
+		return failure(err), true
+	}
 	restored, err := b.restore(s.job, h)
 	if err == nil && restored {
 		err = b.makeSymlinks(s.job)
 	}
-	if err != nil {
-		return failure(err), true
-	}
-	if !restored {
-		return o, false
+	if err != nil || !restored {
+		err = errors.Join(err, writing.abandon())
+		return failure(err), err != nil
 	}
 	h.fill(next, s)
 	next.outputs = b.observeOutputs(s.job, next)
+	if err := writing.finish(next); err != nil {
+		return failure(err), true
+	}
 	b.journal.add(s.job.output, next, false)
-	o.Outcome, o.Output, o.Start, o.End = event.Cached, b.roots.concrete(h.result.Output), start, time.Now()
+	o.Outcome, o.Output, o.Start, o.End = event.Cached, b.replayedOutput(s.job, h.result.Output), start, time.Now()
 	return o, true
 }
 

@@ -54,7 +54,7 @@ func (e *commandError) Error() string {
 // launch runs the main commands, elsewhere if it can, and again alone if they
 // run out of memory. It returns when the attempt that counts began.
 func (x *execution) launch(s *survey) (start time.Time, err error) {
-	j, printed := x.job, len(x.printed)
+	j, printed := x.job, x.printed.mark()
 	if start, done := x.launchElsewhere(s); done {
 		return start, nil
 	}
@@ -75,7 +75,8 @@ func (x *execution) launch(s *survey) (start time.Time, err error) {
 		x.Events(event.Diagnostic{Diagnostic: diag.Warningf(nil, "%s was killed, probably for lack of memory; retrying it alone", j.Description).
 			WithHint("a lower --memory or -j leaves each job more room")})
 		x.leavePool()
-		x.ticket.alone, x.printed = true, x.printed[:printed]
+		x.ticket.alone = true
+		x.printed.rewind(printed)
 	}
 }
 
@@ -104,7 +105,7 @@ func (x *execution) runCommands(step action.Step) error {
 }
 
 func (x *execution) runCommand(command action.Command) error {
-	j, before := x.job, len(x.printed)
+	j, before := x.job, x.printed.mark()
 	spec := proc.Spec{Args: command.Args, Dir: commandDir(j.Action, command), Stdout: x, Stderr: x}
 	spec.Env = append(x.Env, "PWD="+spec.Dir) // compilers take the folder's spelling from it
 	if j.Kind == action.Custom || j.Kind == action.Link || command.Step != action.Main {
@@ -134,7 +135,7 @@ func (x *execution) runCommand(command action.Command) error {
 		return err
 	}
 	const killedUnderShell = 128 + 9
-	printed := string(x.printed[before:])
+	printed := x.printed.since(before)
 	return &commandError{
 		step: command.Step, program: filepath.Base(spec.Args[0]), exit: exit, alone: x.ticket.alone,
 		outOfMemory: exit.Signal == proc.Killed || exit.Code == killedUnderShell || j.Kind != action.Custom && inputs.OutOfMemory(printed),
@@ -146,10 +147,9 @@ func (x *execution) runCommand(command action.Command) error {
 func (x *execution) Write(data []byte) (int, error) {
 	if x.job.Pool == consolePool && x.job.Kind == action.Custom {
 		x.Events(event.Message{Level: event.Stdout, Text: string(data)})
-	} else {
-		x.printed = append(x.printed, data...)
+		return len(data), nil
 	}
-	return len(data), nil
+	return x.printed.Write(data)
 }
 
 func startError(spec proc.Spec, err error) error {

@@ -17,6 +17,7 @@
 package engine
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"os"
@@ -29,6 +30,7 @@ import (
 	"ortbuild/internal/digest"
 	"ortbuild/internal/event"
 	"ortbuild/internal/store"
+	"ortbuild/orchestrator/internal/owned"
 )
 
 // Request is one build. The caller holds the folder's Lock.
@@ -75,6 +77,7 @@ type build struct {
 	ctx     context.Context
 	files   *files
 	journal *journal
+	ledger  *owned.Ledger
 	roots   roots
 
 	scheduler
@@ -120,7 +123,7 @@ func Build(ctx context.Context, request Request) (*Result, error) {
 	if b.markNeeded(p, next.artifacts) && err == nil {
 		next.goal, next.total = goal, b.counts.Total
 	}
-	stateErr := b.journal.close(b.files, pruned)
+	stateErr := cmp.Or(b.ledger.Save(), b.journal.close(b.files, pruned))
 	if stateErr == nil && !b.journal.readOnly {
 		stateErr = next.save(b.BuildDir, b.files, inJournal)
 	}
@@ -179,6 +182,7 @@ func (b *build) load() (err error) {
 		return err
 	}
 	b.roots = roots{source: b.Graph.SourceDir, build: b.Graph.BuildDir}
+	b.ledger = owned.Open(b.roots.source, b.roots.build, b.Store)
 	return b.makeFolder(b.BuildDir + "/" + stateDir)
 }
 

@@ -17,6 +17,7 @@ import (
 	"ortbuild/internal/store"
 	"ortbuild/internal/testenv"
 	"ortbuild/orchestrator/internal/inputs"
+	"ortbuild/orchestrator/internal/owned"
 )
 
 // project is a hand-made graph in a folder of its own.
@@ -126,8 +127,8 @@ func (p *project) save() {
 		graph.Actions, graph.Targets[0].Outputs = append(graph.Actions, &copied), append(graph.Targets[0].Outputs, a.Outputs[0])
 	}
 	inputs.Annotate(graph, p.options)
-	_, err := SaveGraph(graph)
-	p.must(err)
+	p.must(owned.MakeFolder(p.out))
+	p.must(SaveGraph(graph))
 }
 
 func (p *project) try() (*Result, error) {

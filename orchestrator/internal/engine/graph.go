@@ -4,7 +4,6 @@ import (
 	"errors"
 	"io"
 	"os"
-	"slices"
 
 	"ortbuild/internal/action"
 	"ortbuild/internal/digest"
@@ -16,17 +15,8 @@ import (
 var ErrNoGraph = errors.New("the build folder has no usable plan")
 
 // SaveGraph keeps a graph in its build folder, and sets its digests. The graph must not change afterwards.
-// It returns what was written for the graph that it replaces, and is nothing to this one.
-func SaveGraph(graph *action.Graph) (abandoned []string, err error) {
-	data := encodeGraph(graph)
-	if savedGraphDigest(graph.BuildDir) != graph.Digest {
-		if old, err := LoadGraph(graph.BuildDir); err == nil {
-			wanted := namedFiles(graph)
-			pruneByGraph(old, graph, wanted)
-			abandoned = slices.DeleteFunc(old.Written, func(file string) bool { return wanted[file] })
-		}
-	}
-	return abandoned, replaceFile(statePath(graph.BuildDir, graphFile), data)
+func SaveGraph(graph *action.Graph) error {
+	return replaceFile(statePath(graph.BuildDir, graphFile), encodeGraph(graph))
 }
 
 // LoadGraph returns what SaveGraph kept, or ErrNoGraph.

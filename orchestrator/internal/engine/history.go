@@ -3,16 +3,17 @@ package engine
 import (
 	"encoding/binary"
 	"slices"
+	"strconv"
 	"time"
 
 	"ortbuild/internal/digest"
 	"ortbuild/internal/wire"
 )
 
-const historyKind = "action history 1"
+const historyKind = "action history 2"
 
 // history is the last run of an action of the same name, in any build folder.
-// It informs the scheduler and explains misses, and decides nothing.
+// It informs the scheduler and explains misses, and decides nothing. It knows arguments only by their hashes.
 type history struct {
 	duration   time.Duration
 	peakMemory int64
@@ -50,7 +51,7 @@ func (b *build) noteHistory(s *survey, items []item, o outcome) string {
 	var list, e wire.Encoder
 	for _, i := range items {
 		list.Uint(uint64(i.role))
-		list.String(i.name)
+		list.String(storedName(i))
 		list.Uint(fingerprint(i.digest))
 	}
 	e.Int(int64(time.Since(o.Start)))
@@ -59,6 +60,13 @@ func (b *build) noteHistory(s *survey, items []item, o outcome) string {
 	e.Bytes(list.Data)
 	b.storeFailed(b.Store.PutRecord(historyKind, b.historyKey(s.job), e.Data))
 	return difference
+}
+
+func storedName(i item) string {
+	if i.role == argumentRole {
+		return argumentMark(i.name)
+	}
+	return i.name
 }
 
 func fingerprint(d digest.Digest) uint64 { return binary.LittleEndian.Uint64(d[:]) }
@@ -73,7 +81,7 @@ func (b *build) compareItems(encoded []byte, items []item) string {
 	var differences []string
 	now := make(map[item]bool, len(items))
 	for _, i := range items {
-		name := item{role: i.role, name: i.name}
+		name := item{role: i.role, name: storedName(i)}
 		switch old, known := before[name]; {
 		case now[name]:
 		case !known:
@@ -83,10 +91,22 @@ func (b *build) compareItems(encoded []byte, items []item) string {
 		}
 		now[name] = true
 	}
+	droppedArguments := 0
 	for _, name := range order {
-		if !now[name] {
-			differences, now[name] = append(differences, b.describeItem(name)+" is gone"), true
+		switch {
+		case now[name]:
+		case name.role == argumentRole:
+			droppedArguments++
+		default:
+			differences = append(differences, b.describeItem(name)+" is gone")
 		}
+		now[name] = true
+	}
+	switch {
+	case droppedArguments == 1:
+		differences = append(differences, "an argument is gone")
+	case droppedArguments > 1:
+		differences = append(differences, strconv.Itoa(droppedArguments)+" arguments are gone")
 	}
 	if len(differences) == 0 {
 		return "the stored copy was collected or damaged, or had its arguments in another order"

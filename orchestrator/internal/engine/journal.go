@@ -35,7 +35,7 @@ type record struct {
 	deps    []*fact // those of them that the commands reported reading
 	outputs []*fact
 	pins    pins
-	owned   bool // the outputs did not exist before the action first ran
+	owned   bool // the action created its outputs, and they hold nobody's edit
 
 	duration   time.Duration
 	peakMemory int64

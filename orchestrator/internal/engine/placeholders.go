@@ -35,13 +35,13 @@ func (r roots) placeholders() []elfpaths.Replacement {
 
 // launchAndPlace is launch, after which no placeholder is left in an object or a message.
 func (x *execution) launchAndPlace(s *survey) (start time.Time, err error) {
-	before := len(x.printed)
+	before := x.printed.mark()
 	start, err = x.launch(s)
 	if !inputs.HasPlaceholders(x.job.Action) {
 		return start, err
 	}
 	for _, p := range x.roots.placeholders() { // an optimiser's remarks take their paths from the debug information
-		x.printed = append(x.printed[:before], bytes.ReplaceAll(x.printed[before:], []byte(p.Old), []byte(p.New))...)
+		x.printed.replace(before, strings.ReplaceAll(x.printed.since(before), p.Old, p.New))
 	}
 	if err != nil {
 		return start, err
@@ -56,7 +56,8 @@ func (x *execution) launchAndPlace(s *survey) (start time.Time, err error) {
 	}
 	placed, err := elfpaths.Rewrite(data, x.roots.placeholders())
 	if err != nil || bytes.Contains(data, []byte("="+inputs.BuildPlaceholder)) { // or it records the flags themselves
-		x.printed, s.needs.NamesFolders = x.printed[:before], true
+		x.printed.rewind(before)
+		s.needs.NamesFolders = true
 		return start, x.compileWithRoots()
 	}
 	s.portable = &portableObject{data: data}

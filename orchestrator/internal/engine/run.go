@@ -23,7 +23,7 @@ type execution struct {
 	release func() // nil while it holds no slot of the Pool
 	next    *record
 	outcome outcome
-	printed []byte
+	printed transcript
 	watched []*fact // as they were before the main commands
 
 	leaveRemote func() // frees its slot of the RemotePool; nil if it is not meant for the Executor
@@ -52,12 +52,17 @@ var errStopped = errors.New("the build is stopping")
 
 func (x *execution) run(j *job) outcome {
 	x.job, x.next, x.outcome.Start = j, x.newRecord(j), time.Now()
-	err := x.steps()
-	if errors.Is(err, errStopped) {
+	x.printed.spill = func(text string) { x.Events(event.Message{Level: event.Stdout, Text: text}) }
+	writing, err := x.beginWriting(j)
+	if err != nil {
+		return failure(err)
+	}
+	if err = x.steps(); errors.Is(err, errStopped) {
+		_ = writing.finish(&record{status: started}) // the build has failed already
 		return outcome{abandoned: true}
 	}
 	o, r := &x.outcome, x.next
-	if o.Output = string(x.printed); x.release != nil || o.End.IsZero() {
+	if o.Output = x.printed.since(0); x.release != nil || o.End.IsZero() {
 		o.End = time.Now()
 	}
 	if o.Outcome != event.Cached && err == nil { // a failure stops early, and would understate both
@@ -71,6 +76,9 @@ func (x *execution) run(j *job) outcome {
 		}
 	} else {
 		r.facts, r.outputs = append(r.facts, x.unaltered(x.watched)...), x.observeOutputs(j, r)
+	}
+	if err := writing.finish(r); err != nil && o.Err == nil {
+		o.Outcome, o.Err, r.status = event.Failed, err, failed
 	}
 	x.journal.add(j.output, r, true)
 	return *o
@@ -130,13 +138,14 @@ func (x *execution) restoreOrRun(s *survey) error {
 		return x.runMain(s, nil)
 	}
 	h.fill(x.next, s)
-	x.outcome.Outcome, x.printed = event.Cached, append(x.printed, x.roots.concrete(h.result.Output)...)
+	x.outcome.Outcome = event.Cached
+	x.printed.add(x.replayedOutput(x.job, h.result.Output))
 	return nil
 }
 
 // runMain runs the main commands, and compares their result with expected if there is one.
 func (x *execution) runMain(s *survey, expected *hit) error {
-	j, before := x.job, len(x.printed)
+	j, before := x.job, x.printed.mark()
 	if j.Kind == action.Custom && !j.AlwaysRun {
 		x.next.owned = x.next.owned || !slices.ContainsFunc(j.Outputs, func(file string) bool { return stat(file).kind != absent })
 		// A killed command leaves half an output, which the next build must know to be its own.
@@ -149,8 +158,9 @@ func (x *execution) runMain(s *survey, expected *hit) error {
 	}
 	var deps []*node
 	if s.needs.IncludesPrefix != "" && len(j.Inputs) > 0 {
-		headers, rest := inputs.SplitIncludes(string(x.printed[before:]), s.needs.IncludesPrefix, j.Inputs[0])
-		deps, x.printed = x.nodesOf(j.Dir, headers), append(x.printed[:before], rest...)
+		headers, rest := inputs.SplitIncludes(x.printed.since(before), s.needs.IncludesPrefix, j.Inputs[0])
+		deps = x.nodesOf(j.Dir, headers)
+		x.printed.replace(before, rest)
 	}
 	if err == nil && j.Kind != action.Custom && stat(j.Outputs[0]).kind == absent {
 		err = fmt.Errorf("the command succeeded but did not make %s", x.roots.display(j.Outputs[0]))
@@ -167,7 +177,7 @@ func (x *execution) runMain(s *survey, expected *hit) error {
 	if deps, err = x.dependencies(s, deps); err != nil {
 		return err
 	}
-	return x.conclude(s, deps, start, string(x.printed[before:]), expected)
+	return x.conclude(s, deps, start, x.printed.since(before), expected)
 }
 
 // dependencies returns the files that the commands read, the source first.
@@ -220,6 +230,12 @@ func (x *execution) conclude(s *survey, deps []*node, start time.Time, printed s
 		r.uncacheable = "an input changed while it ran"
 		r.unreliable = x.roots.display(changed.path) + " changed while it was last built"
 	}
+	if x.printed.spilled > 0 {
+		r.uncacheable = "it prints more than can be replayed"
+		if s.needs.IncludesPrefix != "" {
+			r.unreliable = "its headers were listed among too much other output"
+		}
+	}
 	next.facts, next.deps = slices.Concat(s.facts, r.facts), r.deps
 	if r.unreliable != "" {
 		next.status = unreliable
@@ -238,7 +254,7 @@ func (x *execution) conclude(s *survey, deps []*node, start time.Time, printed s
 	case r.uncacheable != "":
 		next.origin = "it ran, and is never cached: " + r.uncacheable
 	case kept:
-		x.remember(s, &hit{reading: r, key: next.key, pinned: pinned, result: &store.Result{Files: files, Output: x.roots.abstract(printed)}}, true)
+		x.remember(s, &hit{reading: r, key: next.key, pinned: pinned, result: &store.Result{Files: files, Output: x.storedOutput(j, printed)}}, true)
 		next.origin = "it ran, since the store did not have it: " + x.noteHistory(s, slices.Concat(s.items, s.pinItems(r, pinned)), x.outcome)
 		if expected != nil {
 			next.origin = "it ran, to verify the store's copy"

@@ -78,7 +78,8 @@ func (x *execution) launchElsewhere(s *survey) (start time.Time, done bool) {
 		x.Events(event.ActionStarted{Action: x.job.Action})
 		x.outcome.Start = time.Now()
 		if output, err = x.Executor.Execute(x.ctx, shipment); err == nil {
-			x.outcome.Outcome, x.printed = event.Remote, append(x.printed, output...)
+			x.outcome.Outcome = event.Remote
+			x.printed.add(output)
 			return start, true
 		}
 	}

@@ -167,7 +167,7 @@ func (b *build) explain(j *job) []string {
 	case r.status == unreliable && r.origin != "":
 		lines = append(lines, "  it will run again: "+r.origin)
 	case r.origin != "":
-		lines = append(lines, "  "+r.origin)
+		lines = append(lines, "  "+b.spellArguments(j, r.origin))
 	}
 	if r.pins != 0 && j.Kind == action.Compile {
 		lines = append(lines, "  it may embed a folder's path, so only builds at that path share it; for __FILE__, --relocatable lifts that")

@@ -6,6 +6,7 @@ import (
 	"sync/atomic"
 
 	"ortbuild/internal/parallel"
+	"ortbuild/internal/proc"
 	"ortbuild/internal/quickio"
 )
 
@@ -19,7 +20,8 @@ func Changed(record []byte, env []string) (reason string) {
 // Check is Changed that also returns a record to keep in place of the old one,
 // or nil. Files that were new or have been touched must be read to be checked;
 // the refreshed record has their present stamps, and so is quicker to check.
-func Check(encoded []byte, env []string) (reason string, refreshed []byte) {
+// The variables named by assumed count as unchanged, whatever env holds.
+func Check(encoded []byte, env []string, assumed ...string) (reason string, refreshed []byte) {
 	r, ok := decodeRecord(encoded)
 	if !ok {
 		return "there is no usable record of the last configure", nil
@@ -27,7 +29,7 @@ func Check(encoded []byte, env []string) (reason string, refreshed []byte) {
 	if r.void != "" {
 		return r.void, nil
 	}
-	c := checker{record: r, env: newEnvironment(env)}
+	c := checker{record: r, env: newEnvironment(env), assumed: assumed}
 	reasons := make([]string, len(r.facts)+len(r.surveys))
 	parallel.Batches(len(reasons), func(start, end int) bool {
 		var folders folderStamps
@@ -55,6 +57,7 @@ func Check(encoded []byte, env []string) (reason string, refreshed []byte) {
 type checker struct {
 	*record
 	env       environment
+	assumed   []string
 	shared    Shared
 	refreshed atomic.Bool
 }
@@ -65,13 +68,18 @@ func (c *checker) checkFact(i int, folders *folderStamps) string {
 	var now *fact
 	switch old.kind {
 	case variableFact:
-		if c.env.fingerprint(old.name) != old.value {
+		if c.env.fingerprint(old.name) != old.value && !slices.Contains(c.assumed, proc.EnvKey(old.name)) {
 			return "the environment variable " + old.name + " changed"
 		}
 		return ""
 	case gitAnswerFact:
 		if askGit(old.name) != old.value {
 			return "git tells of other changes in " + strings.Split(old.name, "\x00")[0]
+		}
+		return ""
+	case hiddenAbsenceFact:
+		if found := findHidden(old.name, old.value); found != "" {
+			return found + " appeared"
 		}
 		return ""
 	case rosterFact:

@@ -54,7 +54,7 @@ func TestStampsHideNoChange(t *testing.T) {
 			h.Stat(root + "/" + name)
 		}
 		h.Glob(interp.Glob{Pattern: root + "/*.c", Recurse: true})
-		reason, record := Check(h.Record(), nil)
+		reason, record := Check(h.Record(nil, nil), nil)
 		if reason != "" || record == nil {
 			t.Fatalf("a new record gave %q, refreshed: %v", reason, record != nil)
 		}
@@ -75,7 +75,7 @@ func TestChangesWhileConfiguringAreSeen(t *testing.T) {
 		h.Observe(root + "/read")
 		h.Glob(interp.Glob{Pattern: root + "/*.c"})
 		plant(t, root, name, "2")
-		if got := Changed(h.Record(), nil); !strings.Contains(got, name) {
+		if got := Changed(h.Record(nil, nil), nil); !strings.Contains(got, name) {
 			t.Errorf("a change to %s gave %q", name, got)
 		}
 	}
@@ -85,7 +85,7 @@ func TestRecordHoldsNoSecretAndSurvivesNoDamage(t *testing.T) {
 	env := []string{"TOKEN=hunter2"}
 	h := New(t.Context(), Options{Env: env})
 	h.LookupEnv("TOKEN")
-	record := h.Record()
+	record := h.Record(nil, nil)
 	if strings.Contains(string(record), "hunter2") || Changed(record, env) != "" || Changed(record, []string{"TOKEN=x"}) == "" {
 		t.Fatalf("the record is %q", record)
 	}
@@ -111,7 +111,7 @@ func BenchmarkChanged20000Sources(b *testing.B) {
 	for _, name := range names {
 		h.Stat(root + "/" + name)
 	}
-	_, record := Check(h.Record(), nil)
+	_, record := Check(h.Record(nil, nil), nil)
 	for b.Loop() {
 		if reason := Changed(record, nil); reason != "" {
 			b.Fatal(reason)

@@ -6,13 +6,13 @@ import (
 	"io/fs"
 	"os"
 	"path"
-	"strconv"
 	"strings"
 	"time"
 
 	"ortbuild/internal/diag"
 	"ortbuild/internal/event"
 	"ortbuild/internal/filetree"
+	"ortbuild/orchestrator/internal/owned"
 )
 
 // The state of a copy lies beside it, in .ortbuild/NAME with these endings.
@@ -105,14 +105,8 @@ func (h *Host) clearDest(m *mount, discard string) error {
 	if len(edits) == 0 {
 		return os.Rename(m.dest, discard)
 	}
-	saved := m.dest + ".saved"
-	for n := 2; ; n++ {
-		if _, taken := diskMode(saved, false); !taken {
-			break
-		}
-		saved = m.dest + ".saved-" + strconv.Itoa(n)
-	}
-	if err := os.Rename(m.dest, saved); err != nil {
+	saved, err := owned.SetAside(m.dest)
+	if err != nil {
 		return err
 	}
 	const shown = 5

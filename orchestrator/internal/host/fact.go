@@ -26,6 +26,8 @@ const (
 	variableFact
 	gitAnswerFact // the output of a git command that looks at the working tree
 	rosterFact    // some files, divided by slashes, are in a folder
+	// hiddenAbsenceFact says that a folder lacks a path, which is known only by its hashes.
+	hiddenAbsenceFact
 )
 
 type factKey struct {

@@ -19,6 +19,7 @@ import (
 	"ortbuild/internal/cmake/interp"
 	"ortbuild/internal/event"
 	"ortbuild/internal/paths"
+	"ortbuild/orchestrator/internal/owned"
 )
 
 // Options describes one configuration.
@@ -37,6 +38,8 @@ type Options struct {
 	// BeforeSourceChange, when not nil, is called before a file of the project's
 	// own folder really changes, and before a process that may change one.
 	BeforeSourceChange func()
+	// Owned is the build folder's ledger. A script has none, and overwrites whatever it names.
+	Owned *owned.Ledger
 }
 
 // Host is the world of one configuration. It is safe for concurrent use.
@@ -54,6 +57,7 @@ type Host struct {
 	// authored is the content given to files outside the build folder, which
 	// other configurations may be writing too. Appending starts from it.
 	authored map[string][]byte
+	altered  map[string]*alteration
 }
 
 var (
@@ -80,7 +84,7 @@ func New(ctx context.Context, options Options) *Host {
 	}
 	h := &Host{
 		ctx: ctx, options: options, env: newEnvironment(options.Env),
-		held: newOverlay(), ledger: newLedger(), authored: map[string][]byte{},
+		held: newOverlay(), ledger: newLedger(), authored: map[string][]byte{}, altered: map[string]*alteration{},
 	}
 	if !paths.Within(options.SourceDir, options.BuildDir) {
 		h.scratch = options.BuildDir
@@ -90,16 +94,6 @@ func New(ctx context.Context, options Options) *Host {
 
 // WorkDir is where a process with no Dir runs.
 func (h *Host) WorkDir() string { return h.options.WorkDir }
-
-// beforeChanging calls BeforeSourceChange if name is the project's own, unless
-// unchanged, which may be nil, says that the write at hand will leave it alone.
-func (h *Host) beforeChanging(name string, unchanged func() bool) {
-	notify := h.options.BeforeSourceChange
-	if notify != nil && !h.options.Dry && paths.Within(name, h.options.SourceDir) && !paths.Within(name, h.scratch) &&
-		(unchanged == nil || !unchanged()) {
-		notify()
-	}
-}
 
 // parent returns the folder of a clean absolute path, and a root itself.
 func parent(name string) string {

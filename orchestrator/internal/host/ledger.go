@@ -24,6 +24,8 @@ type ledger struct {
 	ensured map[string]bool
 	// assigned holds the variables of the environment that it set or unset.
 	assigned map[string]bool
+	// arguments holds the paths that the arguments of its processes may stand for.
+	arguments map[string]bool
 	// ranProcess says that anything in the build folder may be configuring's work.
 	ranProcess bool
 	// unsettled is why the next build must configure again, or "".
@@ -42,6 +44,7 @@ func newLedger() ledger {
 	return ledger{
 		facts: map[factKey]*fact{}, searches: map[string]*searched{}, rosters: map[string]*roster{},
 		own: map[string]bool{}, made: map[string]bool{}, ensured: map[string]bool{}, assigned: map[string]bool{},
+		arguments: map[string]bool{},
 	}
 }
 
@@ -60,7 +63,7 @@ func (h *Host) Adopt(paths ...string) {
 	defer h.mu.Unlock()
 	for _, name := range paths {
 		name = h.clean(name)
-		h.adopt(name)
+		h.adoptMade(name)
 		h.forgetAuthored(name)
 		h.note(contentFact, name)
 		if n := h.held.nodes[name]; n != nil && !n.mode.IsDir() && h.pendingMount(name) == nil {
@@ -80,6 +83,14 @@ func (h *Host) adopt(name string) {
 	h.ledger.changes++
 	if !h.options.Dry {
 		h.ledger.own[name] = true
+	}
+}
+
+// adoptMade is adopt for a file that has been written already.
+func (h *Host) adoptMade(name string) {
+	h.adopt(name)
+	if h.altered[name] == nil {
+		h.altered[name] = &alteration{mine: true}
 	}
 }
 
@@ -156,8 +167,8 @@ func (h *Host) isBuildsToChange(f *fact, built map[string]bool) bool {
 
 // Record returns all that the configuration read, for Changed. What it wrote
 // or removed is recorded as it now is, so call Materialize first. outputs are
-// the files that the build will make.
-func (h *Host) Record(outputs ...string) []byte {
+// the files that the build will make, and secrets are texts that the record must not hold.
+func (h *Host) Record(outputs, secrets []string) []byte {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	r := record{void: h.ledger.unsettled}
@@ -204,6 +215,7 @@ func (h *Host) Record(outputs ...string) []byte {
 		}
 		r.surveys = append(r.surveys, final)
 	}
+	h.conceal(&r, secrets)
 	return r.encode()
 }
 

@@ -2,8 +2,9 @@ package host
 
 import (
 	"maps"
-	"os"
 	"slices"
+
+	"ortbuild/orchestrator/internal/owned"
 )
 
 // Written lists the paths that configuring wrote or removed.
@@ -13,21 +14,16 @@ func (h *Host) Written() []string {
 	return slices.Sorted(maps.Keys(h.ledger.own))
 }
 
-// RemoveLeftovers is given what an earlier configure wrote and this one has not, and removes
-// the files among them that lie in the build folder: a clean build would not find them.
-// It removes none if this configure saw anything there that it had not made itself,
-// because it may have skipped writing them on that account.
-func (h *Host) RemoveLeftovers(names []string) {
+// Leftovers lists the files in the build folder that an earlier configure wrote and this one
+// has not: a clean build would not find them. It lists none if this configure saw anything
+// there that it had not made itself, because it may have skipped writing them on that account.
+func (h *Host) Leftovers() []string {
 	h.mu.Lock()
 	defer h.mu.Unlock()
-	if len(names) == 0 || h.sawEarlierWork() {
-		return
+	if h.sawEarlierWork() {
+		return nil
 	}
-	for _, name := range names {
-		if mode, ok := diskMode(name, false); ok && !mode.IsDir() && h.isScratch(name) && !h.isOwn(name) {
-			os.Remove(name) // one that stays is no worse than under CMake
-		}
-	}
+	return slices.DeleteFunc(h.options.Owned.Files(owned.Configure), func(name string) bool { return !h.isScratch(name) || h.isOwn(name) })
 }
 
 func (h *Host) sawEarlierWork() bool {

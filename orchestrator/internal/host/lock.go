@@ -11,7 +11,7 @@ import (
 // negative timeout it waits for ever; else it may fail with
 // context.DeadlineExceeded. A dry run changes nothing shared, and so takes no lock.
 func (h *Host) Lock(name string, timeout time.Duration) (release func(), err error) {
-	err = h.change(name, true, func(target string) error {
+	err = h.change(name, true, inPart, func(target string) error {
 		name = target
 		if err := h.makeFolders(parent(name)); err != nil || h.options.Dry {
 			return err

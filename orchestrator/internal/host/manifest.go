@@ -9,7 +9,6 @@ import (
 	"strings"
 
 	"ortbuild/internal/filetree"
-	"ortbuild/internal/paths"
 )
 
 const manifestFormat = "ortbuild copy manifest 1"
@@ -64,22 +63,36 @@ func (files manifest) edits(root string) ([]string, error) {
 	return edits, err
 }
 
-// updateManifest enters the files that configuring wrote into a copy, lest they be taken for the user's.
+func (m *mount) files() manifest {
+	if m.manifest == nil {
+		m.manifest = loadManifest(m)
+	}
+	return m.manifest
+}
+
+func (h *Host) updateManifests() error {
+	for _, m := range h.mounts {
+		if err := h.updateManifest(m); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// updateManifest enters the files that configuring wrote into a copy, lest they be taken for the
+// user's. A file that held an edit before, of which no copy was saved, goes on counting as one.
 func (h *Host) updateManifest(m *mount) error {
-	var files manifest
-	for name := range h.ledger.own {
-		if name == m.dest || !paths.Within(name, m.dest) {
+	changed := false
+	for name, a := range h.altered {
+		if !a.mine || name == m.dest || h.mountAt(name) != m {
 			continue
 		}
 		if info, err := os.Lstat(name); err == nil && !info.IsDir() {
-			if files == nil {
-				files = loadManifest(m)
-			}
-			files[name[len(m.dest)+1:]] = filetree.StateOf(info)
+			m.files()[name[len(m.dest)+1:]], changed = filetree.StateOf(info), true
 		}
 	}
-	if files == nil {
+	if !changed {
 		return nil
 	}
-	return replaceFile(m.statePath(manifestFile), files.encode(), 0)
+	return replaceFile(m.statePath(manifestFile), m.manifest.encode(), 0)
 }

@@ -13,6 +13,8 @@ type mount struct {
 	dest, tree, identity string
 	// real says that the copy is on disk, and answers for itself.
 	real bool
+	// manifest is that of the real copy, once it has been needed.
+	manifest manifest
 }
 
 // Mount makes the read-only folder tree appear at dest. identity names its
@@ -67,13 +69,10 @@ func (h *Host) pendingMount(name string) *mount {
 func (h *Host) Materialize() error {
 	h.mu.Lock()
 	defer h.mu.Unlock()
-	err := h.materialize()
-	for _, m := range h.mounts {
-		if err == nil {
-			err = h.updateManifest(m)
-		}
+	if err := h.materialize(); err != nil {
+		return err
 	}
-	return err
+	return h.updateManifests()
 }
 
 func (h *Host) materialize() error {

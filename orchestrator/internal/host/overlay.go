@@ -266,7 +266,7 @@ func (h *Host) flush(root string) error {
 		if h.pendingMount(name) != nil {
 			continue
 		}
-		if err := h.held.nodes[name].store(name); err != nil {
+		if err := h.store(name, h.held.nodes[name]); err != nil {
 			return err
 		}
 		h.held.drop(name)
@@ -275,7 +275,11 @@ func (h *Host) flush(root string) error {
 }
 
 // store makes the disk agree with n.
-func (n *node) store(name string) error {
+func (h *Host) store(name string, n *node) error {
+	h.noteAlteration(name, wholly)
+	if err := h.beforeChanging(name, nil); err != nil {
+		return err
+	}
 	if n.removed || n.fresh {
 		if err := filetree.Remove(name); err != nil || n.removed {
 			return err
@@ -310,5 +314,5 @@ func (h *Host) flushPath(name string) error {
 		return nil
 	}
 	h.held.drop(name)
-	return n.store(name)
+	return h.store(name, n)
 }

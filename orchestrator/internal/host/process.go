@@ -52,9 +52,11 @@ func (h *Host) prepare(pipeline []proc.Spec) (specs []proc.Spec, named []string,
 			return nil, nil, err
 		}
 		if !isGit(spec.Args[0]) {
-			h.beforeChanging(spec.Dir, func() bool { return spec.Dir == h.options.WorkDir })
+			if spec.Dir != h.options.WorkDir {
+				h.notifyOf(spec.Dir)
+			}
 			for _, name := range paths {
-				h.beforeChanging(name, nil)
+				h.notifyOf(name)
 			}
 		}
 		specs, named = append(specs, spec), append(named, paths...)
@@ -73,7 +75,7 @@ func (h *Host) conclude(specs []proc.Spec, named []string) {
 		// A file that an argument names and that has now come is the process's output.
 		if before := h.ledger.facts[factKey{contentFact, name}]; before != nil && before.value == absent {
 			if _, ok := diskMode(name, true); ok {
-				h.adopt(name)
+				h.adoptMade(name)
 			}
 		}
 	}

@@ -55,6 +55,7 @@ func (h *Host) namedPaths(spec proc.Spec) []string {
 func (h *Host) noteProcess(spec proc.Spec, named []string) error {
 	for _, name := range named {
 		h.note(contentFact, name)
+		h.ledger.arguments[name] = true
 	}
 	h.noteCopiedFolders(spec)
 	for _, name := range [...]string{

@@ -21,7 +21,7 @@ const (
 )
 
 // change runs edit on the path that a write to name lands on, and records that path as configuring's own.
-func (h *Host) change(name string, follow bool, edit func(name string) error) error {
+func (h *Host) change(name string, follow bool, how extent, edit func(name string) error) error {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	if name == "" {
@@ -36,6 +36,9 @@ func (h *Host) change(name string, follow bool, edit func(name string) error) er
 		}
 		target = h.locate(lexical(linkTarget(target, next)), true).name
 	}
+	if !h.holds(target) {
+		h.noteAlteration(target, how)
+	}
 	h.adopt(name)
 	h.adopt(target)
 	return edit(target)
@@ -44,7 +47,7 @@ func (h *Host) change(name string, follow bool, edit func(name string) error) er
 // WriteFile replaces a file in one step, or leaves it alone if it has that
 // content. Mode 0 keeps its permissions, or gives the default ones.
 func (h *Host) WriteFile(name string, data []byte, mode fs.FileMode) error {
-	return h.change(name, true, func(name string) error { return h.write(name, data, mode) })
+	return h.change(name, true, wholly, func(name string) error { return h.write(name, data, mode) })
 }
 
 func (h *Host) write(name string, data []byte, mode fs.FileMode) error {
@@ -56,7 +59,9 @@ func (h *Host) write(name string, data []byte, mode fs.FileMode) error {
 		if h.options.BuildDir != "" && !paths.Within(name, h.scratch) {
 			h.authored[name] = slices.Clone(data)
 		}
-		h.beforeChanging(name, func() bool { return hasContent(name, data) })
+		if err := h.beforeChanging(name, func() bool { return hasContent(name, data) }); err != nil {
+			return err
+		}
 		return replaceFile(name, data, mode)
 	}
 	old, exists := h.mode(name, true)
@@ -76,17 +81,23 @@ func (h *Host) write(name string, data []byte, mode fs.FileMode) error {
 // StreamFile is WriteFile, outside dry runs and mounts, for content too large to be worth
 // holding or hashing. The record says only that the file is there.
 func (h *Host) StreamFile(name string, write func(io.Writer) error) error {
-	return h.change(name, true, func(name string) error {
+	return h.change(name, true, wholly, func(name string) error {
 		h.note(modeFact, name)
+		if h.altered[name] != nil && h.isUnguarded(name) { // every configure writes it, so it is never a leftover
+			delete(h.altered, name)
+		}
 		err := filetree.Place(name, func(temporary string) error {
 			file, err := quickio.Create(temporary, 0o666)
 			if err != nil {
 				return err
 			}
-			if err = errors.Join(write(file), file.Close()); err == nil && filetree.SameContent(temporary, name) {
+			if err := errors.Join(write(file), file.Close()); err != nil {
+				return err
+			}
+			if filetree.SameContent(temporary, name) {
 				return filetree.ErrKeep
 			}
-			return err
+			return h.beforeChanging(name, nil)
 		})
 		return renamed(err, name)
 	})
@@ -94,7 +105,7 @@ func (h *Host) StreamFile(name string, write func(io.Writer) error) error {
 
 // AppendFile adds to the end of a file, which it makes if need be.
 func (h *Host) AppendFile(name string, data []byte) error {
-	return h.change(name, true, func(name string) error {
+	return h.change(name, true, inPart, func(name string) error {
 		h.note(contentFact, name)
 		if n := h.held.nodes[name]; n != nil && !n.removed && n.mode.IsRegular() {
 			n.data, n.modTime = append(n.data, data...), time.Now()
@@ -104,7 +115,9 @@ func (h *Host) AppendFile(name string, data []byte) error {
 			old, _ := h.content(name, wholeFile) // a file that cannot be read is a new one, or write reports it
 			return h.write(name, append(old, data...), 0)
 		}
-		h.beforeChanging(name, func() bool { return len(data) == 0 })
+		if len(data) > 0 { // appending loses nothing
+			h.notifyOf(name)
+		}
 		if own, ok := h.authored[name]; ok {
 			h.authored[name] = append(own, data...)
 			return replaceFile(name, h.authored[name], 0)
@@ -122,7 +135,7 @@ func (h *Host) forgetAuthored(root string) {
 
 // CopyFile is WriteFile with another file's content.
 func (h *Host) CopyFile(from, to string, mode fs.FileMode) error {
-	return h.change(to, true, func(to string) error {
+	return h.change(to, true, wholly, func(to string) error {
 		from = h.clean(from)
 		h.note(contentFact, from)
 		h.note(contentFact, to)
@@ -131,7 +144,9 @@ func (h *Host) CopyFile(from, to string, mode fs.FileMode) error {
 				return err
 			}
 			delete(h.authored, to)
-			h.beforeChanging(to, func() bool { return filetree.SameContent(source.file, to) })
+			if err := h.beforeChanging(to, func() bool { return filetree.SameContent(source.file, to) }); err != nil {
+				return err
+			}
 			return replaceWithCopy(source.file, to, mode)
 		}
 		data, err := h.content(from, wholeFile)
@@ -177,7 +192,7 @@ func (h *Host) makeFolders(name string) error {
 
 // RemoveAll removes a file, a link, or a folder with all that it holds.
 func (h *Host) RemoveAll(name string) error {
-	return h.change(name, false, func(name string) error {
+	return h.change(name, false, wholly, func(name string) error {
 		h.note(ownModeFact, name)
 		return h.remove(name)
 	})
@@ -193,7 +208,9 @@ func (h *Host) remove(name string) error {
 		h.held.drop(held)
 	}
 	if !h.holds(name) {
-		h.beforeChanging(name, nil)
+		if err := h.beforeChanging(name, nil); err != nil {
+			return err
+		}
 		return filetree.Remove(name)
 	}
 	h.held.put(name, &node{removed: true})
@@ -202,7 +219,7 @@ func (h *Host) remove(name string) error {
 
 // Rename moves a file or a folder.
 func (h *Host) Rename(from, to string) error {
-	return h.change(to, false, func(to string) error {
+	return h.change(to, false, wholly, func(to string) error {
 		from = h.locate(h.clean(from), false).name
 		h.adopt(from)
 		h.note(contentFact, to)
@@ -214,8 +231,10 @@ func (h *Host) Rename(from, to string) error {
 		}
 		h.forgetAuthored(from)
 		h.forgetAuthored(to)
-		h.beforeChanging(from, nil)
-		h.beforeChanging(to, nil)
+		h.notifyOf(from)
+		if err := h.beforeChanging(to, nil); err != nil {
+			return err
+		}
 		return os.Rename(from, to)
 	})
 }
@@ -266,7 +285,7 @@ func (h *Host) holdCopy(from, to string, mode fs.FileMode) error {
 
 // Symlink makes a symbolic link, in place of any file or link of that name.
 func (h *Host) Symlink(target, name string) error {
-	return h.change(name, false, func(name string) error {
+	return h.change(name, false, wholly, func(name string) error {
 		h.note(linkFact, name)
 		if err := h.makeFolders(parent(name)); err != nil {
 			return err
@@ -275,7 +294,9 @@ func (h *Host) Symlink(target, name string) error {
 			return &fs.PathError{Op: "symlink", Path: name, Err: errIsFolder}
 		}
 		if !h.holds(name) {
-			h.beforeChanging(name, func() bool { old, _ := h.readlink(name); return old == target })
+			if err := h.beforeChanging(name, func() bool { old, _ := h.readlink(name); return old == target }); err != nil {
+				return err
+			}
 			return replaceLink(target, name)
 		}
 		h.held.put(name, &node{mode: fs.ModeSymlink | 0o777, data: []byte(target), modTime: time.Now()})
@@ -288,7 +309,7 @@ func (h *Host) HardLink(existing, name string) error {
 	if h.options.Dry {
 		return h.CopyFile(existing, name, 0)
 	}
-	return h.change(name, false, func(name string) error {
+	return h.change(name, false, inPart, func(name string) error {
 		existing = h.clean(existing)
 		h.note(contentFact, existing)
 		if err := h.expose(existing, name); err != nil {
@@ -325,7 +346,7 @@ func (h *Host) CopyModTime(from, to string) error {
 }
 
 func (h *Host) changeAttribute(name string, inMemory func(*node), onDisk func(name string) error) error {
-	return h.change(name, true, func(name string) error {
+	return h.change(name, true, inPart, func(name string) error {
 		if !h.holds(name) {
 			return onDisk(name)
 		}

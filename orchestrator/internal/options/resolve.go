@@ -39,6 +39,8 @@ type Resolved struct {
 	Settings []Setting
 	// Env is what a preset adds to the environment; nil removes a variable.
 	Env map[string]*string
+	// CMakePreset is the name of the preset as CMakePresets.json spells it, or "".
+	CMakePreset string
 	// Announcements explain the decisions taken. Every run shows them.
 	Announcements []string
 	CUDA          *Architectures
@@ -47,8 +49,8 @@ type Resolved struct {
 	absentTargets []string
 }
 
-// Resolve maps a configuration's flags. From weakest to strongest: the preset,
-// the platform, features, the other flags, -D; fix-ups only fill gaps.
+// Resolve maps a configuration's flags. From weakest to strongest: another
+// folder's values, the preset, the platform, features, the other flags, -D; fix-ups only fill gaps.
 func Resolve(world World, c request.Configuration) (*Resolved, error) {
 	profile := &Profile{}
 	if c.CMake == nil {
@@ -58,6 +60,9 @@ func Resolve(world World, c request.Configuration) (*Resolved, error) {
 		}
 	}
 	r := &Resolved{profile: profile}
+	for _, define := range c.Inherited {
+		r.define(define, "--values-from")
+	}
 	for _, step := range []func(World, request.Configuration, *Profile) error{
 		r.applyPreset, r.applyPlatform, r.applyFeatures, r.requireJDK, r.applyOpsConfig,
 	} {
@@ -150,7 +155,7 @@ func (r *Resolved) applyCMakePreset(world World, file *presets.File, name, sourc
 	for _, define := range preset.Defines {
 		r.define(define, source)
 	}
-	r.Env = preset.Env
+	r.Env, r.CMakePreset = preset.Env, name
 	r.ApplyEnv(world)
 	return nil
 }

@@ -140,7 +140,7 @@ func (p *Prober) takeEvidence(found *answer, at folders) {
 func (p *Prober) witness(files []string) []byte {
 	witness := host.New(p.ctx, host.Options{WorkDir: p.host.WorkDir()})
 	witness.Observe(files...)
-	return witness.Record()
+	return witness.Record(nil, nil)
 }
 
 func (p *Prober) holds(found *answer, at folders) bool {

@@ -1,0 +1,87 @@
+package engine
+
+import (
+	"cmp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"ortbuild/internal/digest"
+	"ortbuild/internal/distinct"
+)
+
+// Any argument of a command may hold a secret. So arguments are written in the
+// plan alone. Records and stored results have marks in their place, which only
+// somebody who has the same command can turn back into text.
+
+const argumentMarkStart, argumentMarkLength = "\x01#", 18
+
+// argumentMark stands for an argument, which has marks for the roots.
+func argumentMark(argument string) string {
+	return (argumentMarkStart + digest.Strings(argument).String())[:argumentMarkLength]
+}
+
+// spellArguments replaces the marks of arguments in text by those that the job has now.
+func (b *build) spellArguments(j *job, text string) string {
+	for _, command := range j.Commands {
+		for _, argument := range command.Args {
+			for _, keyed := range []string{argument, b.roots.abstract(argument)} {
+				text = strings.ReplaceAll(text, argumentMark(keyed), b.roots.display(argument))
+			}
+		}
+	}
+	for {
+		start := strings.Index(text, argumentMarkStart)
+		if start < 0 {
+			return text
+		}
+		text = text[:start] + "(no longer given)" + text[min(start+argumentMarkLength, len(text)):]
+	}
+}
+
+// wordsOf returns the pieces of a job's arguments that a tool may echo, the longest first, each with its mark.
+func (b *build) wordsOf(j *job) (words, marks []string) {
+	const shortestSecret = 4
+	isDivider := func(r rune) bool { return strings.ContainsRune(" \t\n=,;:'\"\\", r) }
+	for _, command := range j.Commands {
+		for _, argument := range command.Args {
+			for word := range strings.FieldsFuncSeq(b.roots.abstract(argument), isDivider) {
+				if words = append(words, word); word[0] == '-' { // as in -DNAME
+					words = append(words, word[min(2, len(word)):])
+				}
+			}
+		}
+	}
+	words = slices.DeleteFunc(distinct.InPlace(words), func(word string) bool { return len(word) < shortestSecret || strings.Contains(word, "\x00") })
+	slices.SortStableFunc(words, func(a, b string) int { return cmp.Compare(len(b), len(a)) })
+	for range words {
+		marks = append(marks, "\x00A"+strconv.Itoa(len(marks))+";")
+	}
+	return words, marks
+}
+
+func replaceAll(text string, from, to []string) string {
+	var pairs []string
+	for i := range from {
+		pairs = append(pairs, from[i], to[i])
+	}
+	return strings.NewReplacer(pairs...).Replace(text)
+}
+
+// storedOutput returns what a job printed as the store is to hold it: without the roots or any part of its arguments.
+func (b *build) storedOutput(j *job, printed string) string {
+	if printed == "" {
+		return ""
+	}
+	words, marks := b.wordsOf(j)
+	return replaceAll(b.roots.abstract(printed), words, marks)
+}
+
+// replayedOutput undoes storedOutput.
+func (b *build) replayedOutput(j *job, stored string) string {
+	if stored == "" {
+		return ""
+	}
+	words, marks := b.wordsOf(j)
+	return b.roots.concrete(replaceAll(stored, marks, words))
+}
