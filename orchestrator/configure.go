@@ -159,7 +159,9 @@ func outputsOf(graph *action.Graph) []string {
 
 func (e *evaluation) saveCache() error {
 	file := path.Join(e.Dir(), options.CacheFile)
-	e.world.Observe(file) // it must show the values in force, so an edit is never kept in their place
+	if e.world.ledger.AmongSources(file) {
+		e.world.Observe(file) // it must show the values in force, so an edit is never kept in their place
+	}
 	return e.world.WriteFile(file, cachefile.Format(e.project.Cache), 0)
 }
 
@@ -167,9 +169,9 @@ func (e *evaluation) saveState(env environment) error {
 	e.state = &folderState{
 		Version: stateVersion, Program: e.session.programStamp(), BuildDir: e.Dir(), Config: e.repeatable(),
 		Locked: e.session.settings.Locked, Env: env.kept, Withheld: env.hashes(),
-		Stamps: e.stamps.Cached(e.project.Cache), Obstacles: e.obstacles,
+		Stamps: e.stamps.Cached(e.project.Cache), Obstacles: e.obstacles, KitEnv: e.resolved.KitEnv,
 	}
-	if len(e.resolved.Env) > 0 {
+	if e.resolved.PresetSetsEnv {
 		e.state.EnvPreset = e.resolved.CMakePreset
 	}
 	if e.config.CMake == nil { // else they are about flags that the next run is not given

@@ -165,19 +165,23 @@ func (f *Folder) checkWithheld() error {
 	return nil
 }
 
-// withPresetEnv adds to env what the folder's CMake preset does. That is
-// worked out anew in each run, since a preset may hold or pass on a secret.
-func (f *Folder) withPresetEnv(ctx context.Context, env []string) ([]string, error) {
-	if f.state.EnvPreset == "" {
-		return env, nil
+// withConfiguredEnv adds to env what the folder's CMake preset and its platform's kit do. The
+// preset's part is worked out anew in each run, since it may hold or pass on a secret.
+func (f *Folder) withConfiguredEnv(ctx context.Context, env []string) ([]string, error) {
+	changes := map[string]*string{}
+	if f.state.EnvPreset != "" {
+		file, err := presets.Load(host.New(ctx, host.Options{Env: f.env, Dry: true}), f.config.SourceDir)
+		if err != nil {
+			return nil, err
+		}
+		preset, err := file.Configure(f.state.EnvPreset)
+		if err != nil {
+			return nil, err
+		}
+		maps.Copy(changes, preset.Env)
 	}
-	file, err := presets.Load(host.New(ctx, host.Options{Env: f.env, Dry: true}), f.config.SourceDir)
-	if err != nil {
-		return nil, err
+	for name, text := range f.state.KitEnv {
+		changes[name] = &text
 	}
-	preset, err := file.Configure(f.state.EnvPreset)
-	if err != nil {
-		return nil, err
-	}
-	return request.Overlay(env, preset.Env), nil
+	return request.Overlay(env, changes), nil
 }

@@ -126,7 +126,7 @@ func (f *Folder) open(ctx context.Context) error {
 		return err
 	}
 	if err = f.refresh(ctx); err == nil {
-		f.buildEnv, err = f.withPresetEnv(ctx, f.buildEnv)
+		f.buildEnv, err = f.withConfiguredEnv(ctx, f.buildEnv)
 	}
 	if err != nil {
 		f.unlock()

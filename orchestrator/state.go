@@ -31,6 +31,7 @@ type folderState struct {
 	Env       map[string]*string   `json:"environment"`
 	Withheld  map[string]string    `json:"withheld,omitempty"`
 	EnvPreset string               `json:"environment_preset,omitempty"` // the CMake preset that changes the commands' environment
+	KitEnv    map[string]string    `json:"kit_environment,omitempty"`    // what the platform's tools need
 	Stamps    map[string]string    `json:"stamps,omitempty"`             // see options.Stamps
 	Notices   []notice             `json:"notices,omitempty"`
 	Obstacles []preflight.Obstacle `json:"obstacles,omitempty"`

@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 	"reflect"
+	"strings"
 	"sync"
 	"testing"
 	"time"
@@ -75,7 +76,8 @@ func TestGCRemovesTheLeastRecentlyUsed(t *testing.T) {
 		blobs[i], _ = s.Put(bytes.Repeat([]byte{byte(i)}, 100))
 		age(t, s.path(blobArea, blobs[i].Digest), time.Duration(10-i)*time.Hour)
 	}
-	for name, unused := range map[string]time.Duration{"old": 48 * time.Hour, "recent": 20 * time.Hour} {
+	old, recent := strings.Repeat("0", 32), strings.Repeat("1", 32)
+	for name, unused := range map[string]time.Duration{old: 48 * time.Hour, recent: 20 * time.Hour, "a user's": 48 * time.Hour} {
 		tree := filepath.Join(s.dir, sourceArea, "trees", name)
 		must(t, os.MkdirAll(tree, 0o777))
 		must(t, os.WriteFile(filepath.Join(tree, "file"), make([]byte, 100), 0o666))
@@ -88,8 +90,11 @@ func TestGCRemovesTheLeastRecentlyUsed(t *testing.T) {
 	if removed != (Usage{2, 200}) || kept != (Usage{3, 300}) || !s.Has(blobs[0]) || s.Has(blobs[1]) {
 		t.Fatalf("removed %v, kept %v", removed, kept)
 	}
-	if _, err := os.Stat(filepath.Join(s.dir, sourceArea, "trees", "recent", "file")); err != nil {
+	if _, err := os.Stat(filepath.Join(s.dir, sourceArea, "trees", recent, "file")); err != nil {
 		t.Fatal("sources that may be in use were removed")
+	}
+	if _, err := os.Stat(filepath.Join(s.dir, sourceArea, "trees", "a user's", "file")); err != nil {
+		t.Fatal("a folder that is no entry was removed")
 	}
 }
 

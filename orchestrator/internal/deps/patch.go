@@ -8,6 +8,7 @@ import (
 	"os"
 	"path"
 	"path/filepath"
+	"time"
 
 	"ortbuild/fetch"
 	"ortbuild/internal/cmake/interp"
@@ -190,12 +191,14 @@ func (s *Session) patchInPlace(dep *interp.Dependency, tree fetch.Tree, r recipe
 		return err
 	}
 	pristine := filetree.List(dep.Dir)
+	stop := keepAhead(unfinished)
 	err := s.run(dep, "patch", dep.Patch, dep.Dir, func(spec proc.Spec) (proc.Exit, error) {
 		spec.Env = []string{"GIT_CEILING_DIRECTORIES=" + path.Dir(dep.Dir)}
 		return s.inBuild(spec)
 	})
+	stop()
 	if err != nil {
-		return errors.Join(err, filetree.Replace(unfinished, nil)) // its time tells the patch's changes from later ones
+		return err
 	}
 	learn()
 	if err := os.WriteFile(marker, []byte(identity), 0o666); err != nil {
@@ -206,6 +209,29 @@ func (s *Session) patchInPlace(dep *interp.Dependency, tree fetch.Tree, r recipe
 		s.Host.Adopt(dep.Dir + "/" + name)
 	}
 	return errors.Join(s.Host.Materialize(), os.Remove(unfinished))
+}
+
+// keepAhead keeps a stamp's time just ahead of the clock until stop sets it to the present.
+// So even after a kill, what changed later than the stamp is not the work of the command in between.
+func keepAhead(stamp string) (stop func()) {
+	const beat = 500 * time.Millisecond
+	set := func(lead time.Duration) { _ = os.Chtimes(stamp, time.Time{}, time.Now().Add(lead)) } // else a copy is kept needlessly
+	set(2 * beat)
+	done := make(chan struct{})
+	go func() {
+		for {
+			select {
+			case <-done:
+				return
+			case <-time.After(beat):
+				set(2 * beat)
+			}
+		}
+	}()
+	return func() {
+		done <- struct{}{}
+		set(0)
+	}
 }
 
 // discard removes a copy so that no part of it is ever taken for the whole.

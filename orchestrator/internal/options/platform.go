@@ -41,6 +41,7 @@ func (r *Resolved) applyPlatform(world World, c request.Configuration, _ *Profil
 	if len(kit.Env) > 0 && r.Env == nil {
 		r.Env = map[string]*string{}
 	}
+	r.KitEnv = kit.Env
 	for variable, text := range kit.Env {
 		r.Env[variable] = &text
 		world.Setenv(variable, text)

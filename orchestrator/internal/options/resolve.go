@@ -37,8 +37,11 @@ type Setting struct {
 // Resolved is a configuration with every flag mapped to CMake variables.
 type Resolved struct {
 	Settings []Setting
-	// Env is what a preset adds to the environment; nil removes a variable.
+	// Env is what a preset and a platform's kit add to the environment; nil removes a variable.
 	Env map[string]*string
+	// KitEnv is the kit's part of that.
+	KitEnv        map[string]string
+	PresetSetsEnv bool
 	// CMakePreset is the name of the preset as CMakePresets.json spells it, or "".
 	CMakePreset string
 	// Announcements explain the decisions taken. Every run shows them.
@@ -155,7 +158,7 @@ func (r *Resolved) applyCMakePreset(world World, file *presets.File, name, sourc
 	for _, define := range preset.Defines {
 		r.define(define, source)
 	}
-	r.Env, r.CMakePreset = preset.Env, name
+	r.Env, r.CMakePreset, r.PresetSetsEnv = preset.Env, name, len(preset.Env) > 0
 	r.ApplyEnv(world)
 	return nil
 }
