@@ -5,6 +5,7 @@ package proc
 import (
 	"bytes"
 	"errors"
+	"os/exec"
 	"runtime"
 	"syscall"
 	"time"
@@ -17,23 +18,23 @@ type group struct {
 	target int // as kill(2) takes it: negative for a process group
 }
 
-func (p *Running) launch(interactive bool) error {
+func (p *Running) launch(start func(*exec.Cmd) error, interactive bool) error {
 	p.cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: !interactive}
 	endWithParent(p.cmd.SysProcAttr)
 	pristine := *p.cmd
-	err := p.cmd.Start()
+	err := start(p.cmd)
 	// A program that was just written stays busy while another goroutine's
 	// child, between fork and exec, still holds the descriptor.
 	for pause := time.Millisecond; errors.Is(err, syscall.ETXTBSY) && pause < time.Second; pause *= 2 {
 		time.Sleep(pause)
 		*p.cmd = pristine
-		err = p.cmd.Start()
+		err = start(p.cmd)
 	}
 	if errors.Is(err, syscall.ENOEXEC) { // a script without "#!", which shells and execvp accept
 		*p.cmd = pristine
 		p.cmd.Path, p.cmd.Args = "/bin/sh", append([]string{"/bin/sh", pristine.Path}, pristine.Args[1:]...)
 		if isText(pristine.Path) {
-			err = p.cmd.Start()
+			err = start(p.cmd)
 		}
 	}
 	if err != nil {

@@ -1,6 +1,7 @@
 package proc
 
 import (
+	"os/exec"
 	"path/filepath"
 	"strings"
 	"syscall"
@@ -13,13 +14,13 @@ type group struct {
 	job windows.Handle // 0 when the system refused one
 }
 
-func (p *Running) launch(bool) error {
+func (p *Running) launch(start func(*exec.Cmd) error, _ bool) error {
 	p.cmd.Path = filepath.FromSlash(p.cmd.Path)
 	// cmd.exe reads the text after /C by rules of its own, which the usual quoting would break.
 	if args := p.cmd.Args; len(args) == 3 && strings.EqualFold(filepath.Base(p.cmd.Path), "cmd.exe") && strings.EqualFold(args[1], "/C") {
 		p.cmd.SysProcAttr = &syscall.SysProcAttr{CmdLine: `cmd.exe /S /C "` + args[2] + `"`}
 	}
-	if err := p.cmd.Start(); err != nil {
+	if err := start(p.cmd); err != nil {
 		return err
 	}
 	job, err := windows.CreateJobObject(nil, nil)

@@ -27,6 +27,9 @@ type Spec struct {
 	// Interactive keeps the process in the terminal's foreground group, where
 	// it may ask the user questions. A Stdin that is os.Stdin implies it.
 	Interactive bool
+	// Launch, if set, is called in place of the command's Start method. It may be
+	// called again, with the command changed, after it has returned an error.
+	Launch func(*exec.Cmd) error
 }
 
 // Exit is how a process ended.
@@ -143,7 +146,11 @@ func Start(ctx context.Context, spec Spec) (*Running, error) {
 		Path: path, Args: spec.Args, Dir: spec.Dir, Env: spec.Env,
 		Stdin: spec.Stdin, Stdout: spec.Stdout, Stderr: spec.Stderr, WaitDelay: pipeGrace,
 	}}
-	return p, p.launch(spec.Interactive || spec.Stdin == io.Reader(os.Stdin))
+	start := spec.Launch
+	if start == nil {
+		start = (*exec.Cmd).Start
+	}
+	return p, p.launch(start, spec.Interactive || spec.Stdin == io.Reader(os.Stdin))
 }
 
 // Pid returns the number of the process.
