@@ -44,7 +44,7 @@ test-remote: build
 
 # For example: make bench BENCH='-trees 2000 -rows nothing,edit'
 bench: build
-	$(GO) run ./internal/bench -ortbuild "$(ORTBUILD)" $(BENCH)
+	$(GO) run ./internal/test/bench -ortbuild "$(ORTBUILD)" $(BENCH)
 	$(if $(BENCH),,$(if $(wildcard $(HOSTS)),$(MAKE) bench-matrix))
 
 # The matrix row needs the conformance suite's small project, which is not part of this repository.
@@ -52,11 +52,11 @@ HOSTS := ../shared/conformance/hosts.py
 SWITCHES := $(addprefix OCOS_ENABLE_,TF_STRING GPT2_TOKENIZER SPM_TOKENIZER BERT_TOKENIZER BLINGFIRE MATH DLIB AUDIO)
 bench-matrix: build
 	rm -rf out/extensions-host
-	$(GO) run ./internal/bench -ortbuild "$(ORTBUILD)" -rows matrix -switches '$(SWITCHES)' -edit base/ocos.cc \
+	$(GO) run ./internal/test/bench -ortbuild "$(ORTBUILD)" -rows matrix -switches '$(SWITCHES)' -edit base/ocos.cc \
 		-trees "$$(python3 $(HOSTS) extensions out/extensions-host)"
 
 conformance: build
-	ORTBUILD_TEST_BINARY="$(ORTBUILD)" $(GO) test -tags corpus,urfave_cli_no_docs,grpcnotrace -count 1 -timeout 60m -v -run TestCorpus ./internal/oracle
+	ORTBUILD_TEST_BINARY="$(ORTBUILD)" $(GO) test -tags corpus,urfave_cli_no_docs,grpcnotrace -count 1 -timeout 60m -v -run TestCorpus ./internal/test/oracle
 
 # golangci-lint finds cached results by content, but they name files by absolute path. Served to a checkout
 # elsewhere, they are filtered against the wrong files, or ones that are gone. So each path has its own cache.

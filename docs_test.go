@@ -14,7 +14,7 @@ import (
 	"ortbuild/internal/cmake/genex"
 	"ortbuild/internal/cmake/interp"
 	"ortbuild/internal/cmake/stdlib"
-	"ortbuild/internal/testenv"
+	"ortbuild/internal/test/testenv"
 )
 
 var update = flag.Bool("update", false, "rewrite the generated pages of docs/")

@@ -10,8 +10,8 @@ import (
 
 	"golang.org/x/text/encoding/unicode"
 
-	"ortbuild/internal/digest"
-	"ortbuild/internal/testenv"
+	"ortbuild/internal/base/digest"
+	"ortbuild/internal/test/testenv"
 )
 
 const pinned = "a dependency that --locked takes only if the lock file is understood"

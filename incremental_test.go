@@ -17,8 +17,8 @@ import (
 	"testing"
 	"time"
 
-	"ortbuild/internal/digest"
-	"ortbuild/internal/testenv"
+	"ortbuild/internal/base/digest"
+	"ortbuild/internal/test/testenv"
 )
 
 var (

@@ -10,13 +10,13 @@ import (
 // entry covers the packages below its folder too, unless a longer entry does.
 var layers = [][]string{
 	{"ortbuild", "ortbuild/internal/cli"},
-	{"ortbuild/internal/ui"},
+	{"ortbuild/internal/cli/ui"},
 	{"ortbuild/orchestrator"},
 	{"ortbuild/orchestrator/internal"},
 	{"ortbuild/internal/cmake/commands", "ortbuild/internal/cmake/modules", "ortbuild/internal/cmake/tool", "ortbuild/internal/cmake/stdlib"},
 	{"ortbuild/internal/cmake/interp", "ortbuild/internal/cmake/genex"},
 	{"ortbuild/fetch", "ortbuild/toolchain"},
-	{"ortbuild/internal/cmake", "ortbuild/platforms", "ortbuild/internal/store", "ortbuild/internal/presets", "ortbuild/internal/archive"},
+	{"ortbuild/internal/cmake", "ortbuild/platforms", "ortbuild/internal/store", "ortbuild/internal/cmake/presets", "ortbuild/internal/base/archive"},
 	{"ortbuild/internal"},
 }
 

@@ -15,7 +15,7 @@ import (
 	"github.com/rogpeppe/go-internal/testscript"
 	"github.com/rogpeppe/go-internal/txtar"
 
-	"ortbuild/internal/testenv"
+	"ortbuild/internal/test/testenv"
 )
 
 // TestScript runs testdata/script/AREA/*.txtar against the real binary, which is

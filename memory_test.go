@@ -11,7 +11,7 @@ import (
 	"strings"
 	"testing"
 
-	"ortbuild/internal/testenv"
+	"ortbuild/internal/test/testenv"
 )
 
 // Each job holds 100 MB. The second build knows that, the first has to guess.

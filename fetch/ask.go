@@ -5,10 +5,10 @@ import (
 	"errors"
 
 	"ortbuild/fetch/internal/transfer"
-	"ortbuild/internal/diag"
-	"ortbuild/internal/event"
-	"ortbuild/internal/exactjson"
-	"ortbuild/internal/source"
+	"ortbuild/internal/api/event"
+	"ortbuild/internal/api/source"
+	"ortbuild/internal/base/diag"
+	"ortbuild/internal/base/exactjson"
 )
 
 // answer is what an origin last said that a ref or a URL stands for.

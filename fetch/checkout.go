@@ -11,9 +11,9 @@ import (
 	"strings"
 
 	"ortbuild/fetch/internal/git"
-	"ortbuild/internal/event"
-	"ortbuild/internal/exactjson"
-	"ortbuild/internal/source"
+	"ortbuild/internal/api/event"
+	"ortbuild/internal/api/source"
+	"ortbuild/internal/base/exactjson"
 )
 
 // checkout returns the tree of a spec that names a repository.

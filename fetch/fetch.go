@@ -12,10 +12,10 @@ import (
 	"time"
 
 	"ortbuild/fetch/internal/transfer"
-	"ortbuild/internal/diag"
-	"ortbuild/internal/event"
-	"ortbuild/internal/exactjson"
-	"ortbuild/internal/source"
+	"ortbuild/internal/api/event"
+	"ortbuild/internal/api/source"
+	"ortbuild/internal/base/diag"
+	"ortbuild/internal/base/exactjson"
 )
 
 // Options configure a Fetcher. Only StoreDir is required.

@@ -13,8 +13,8 @@ import (
 	"strings"
 
 	"ortbuild/fetch/internal/transfer"
+	"ortbuild/internal/api/source"
 	"ortbuild/internal/cmake/cmpath"
-	"ortbuild/internal/source"
 	"ortbuild/internal/store"
 )
 

@@ -11,8 +11,8 @@ import (
 	"testing"
 
 	"ortbuild/fetch"
-	"ortbuild/internal/source"
-	"ortbuild/internal/testenv/upstream"
+	"ortbuild/internal/api/source"
+	"ortbuild/internal/test/testenv/upstream"
 )
 
 func wantTree(t *testing.T, fetcher *fetch.Fetcher, spec source.Spec, file, want string) fetch.Tree {

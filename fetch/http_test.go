@@ -20,8 +20,8 @@ import (
 	"time"
 
 	"ortbuild/fetch"
-	"ortbuild/internal/source"
-	"ortbuild/internal/testenv/upstream"
+	"ortbuild/internal/api/source"
+	"ortbuild/internal/test/testenv/upstream"
 )
 
 func newFetcher(t *testing.T, options fetch.Options) *fetch.Fetcher {

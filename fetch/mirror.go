@@ -11,10 +11,10 @@ import (
 	"slices"
 	"strings"
 
-	"ortbuild/internal/distinct"
-	"ortbuild/internal/event"
-	"ortbuild/internal/filetree"
-	"ortbuild/internal/source"
+	"ortbuild/internal/api/event"
+	"ortbuild/internal/api/source"
+	"ortbuild/internal/base/distinct"
+	"ortbuild/internal/base/filetree"
 )
 
 // place is somewhere that content may be had.

@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"time"
 
-	"ortbuild/internal/event"
+	"ortbuild/internal/api/event"
 )
 
 // reporter tells the user of one transfer, which holds one of the Fetcher's slots.

@@ -11,8 +11,8 @@ import (
 
 	"github.com/gofrs/flock"
 
-	"ortbuild/internal/digest"
-	"ortbuild/internal/filetree"
+	"ortbuild/internal/base/digest"
+	"ortbuild/internal/base/filetree"
 	"ortbuild/internal/store"
 )
 

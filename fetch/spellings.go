@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	"ortbuild/internal/source"
+	"ortbuild/internal/api/source"
 )
 
 // Stores and mirrors may hold content under an address that was redacted in part:

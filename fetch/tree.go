@@ -8,9 +8,9 @@ import (
 	"path/filepath"
 	"strconv"
 
-	"ortbuild/internal/archive"
-	"ortbuild/internal/filetree"
-	"ortbuild/internal/source"
+	"ortbuild/internal/api/source"
+	"ortbuild/internal/base/archive"
+	"ortbuild/internal/base/filetree"
 )
 
 // unpacked returns the tree of a spec that has URLs. Once that is stored, it no longer needs the archive.

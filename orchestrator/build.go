@@ -5,9 +5,9 @@ import (
 	"errors"
 	"os"
 
-	"ortbuild/internal/action"
-	"ortbuild/internal/report"
-	"ortbuild/internal/request"
+	"ortbuild/internal/api/action"
+	"ortbuild/internal/api/report"
+	"ortbuild/internal/api/request"
 	"ortbuild/orchestrator/internal/engine"
 )
 

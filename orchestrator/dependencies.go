@@ -12,12 +12,12 @@ import (
 	"slices"
 	"strings"
 
+	"ortbuild/internal/api/event"
+	"ortbuild/internal/api/report"
+	"ortbuild/internal/api/request"
+	"ortbuild/internal/base/diag"
+	"ortbuild/internal/base/proc"
 	"ortbuild/internal/cmake/value"
-	"ortbuild/internal/diag"
-	"ortbuild/internal/event"
-	"ortbuild/internal/proc"
-	"ortbuild/internal/report"
-	"ortbuild/internal/request"
 	"ortbuild/orchestrator/internal/deps"
 	"ortbuild/orchestrator/internal/options"
 )

@@ -7,9 +7,9 @@ import (
 	"slices"
 	"strings"
 
-	"ortbuild/internal/action"
-	"ortbuild/internal/report"
-	"ortbuild/internal/request"
+	"ortbuild/internal/api/action"
+	"ortbuild/internal/api/report"
+	"ortbuild/internal/api/request"
 	"ortbuild/orchestrator/internal/deps"
 	"ortbuild/orchestrator/internal/options"
 )

@@ -8,14 +8,14 @@ import (
 	"slices"
 	"strings"
 
+	"ortbuild/internal/api/request"
+	"ortbuild/internal/base/diag"
+	"ortbuild/internal/base/filetree"
+	"ortbuild/internal/base/paths"
+	"ortbuild/internal/base/shell"
 	"ortbuild/internal/cmake/cachefile"
 	"ortbuild/internal/cmake/model"
-	"ortbuild/internal/diag"
-	"ortbuild/internal/filetree"
-	"ortbuild/internal/paths"
-	"ortbuild/internal/request"
 	"ortbuild/orchestrator/internal/options"
-	"ortbuild/orchestrator/internal/shell"
 )
 
 // This file is about build folders that are somebody else's: CMake's, or those of the project that this one was copied from.

@@ -3,10 +3,10 @@ package orchestrator
 import (
 	"context"
 
-	"ortbuild/internal/diag"
-	"ortbuild/internal/event"
-	"ortbuild/internal/report"
-	"ortbuild/internal/request"
+	"ortbuild/internal/api/event"
+	"ortbuild/internal/api/report"
+	"ortbuild/internal/api/request"
+	"ortbuild/internal/base/diag"
 )
 
 // inspect evaluates a configuration to answer a question about it: quietly, and

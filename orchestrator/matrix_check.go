@@ -13,11 +13,11 @@ import (
 	"sync/atomic"
 	"time"
 
-	"ortbuild/internal/diag"
-	"ortbuild/internal/digest"
-	"ortbuild/internal/event"
-	"ortbuild/internal/parallel"
-	"ortbuild/internal/report"
+	"ortbuild/internal/api/event"
+	"ortbuild/internal/api/report"
+	"ortbuild/internal/base/diag"
+	"ortbuild/internal/base/digest"
+	"ortbuild/internal/base/parallel"
 	"ortbuild/orchestrator/internal/matrix"
 )
 

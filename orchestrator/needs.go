@@ -3,9 +3,9 @@ package orchestrator
 import (
 	"context"
 
+	"ortbuild/internal/api/event"
+	"ortbuild/internal/base/diag"
 	"ortbuild/internal/cmake/interp"
-	"ortbuild/internal/diag"
-	"ortbuild/internal/event"
 	"ortbuild/orchestrator/internal/options"
 	"ortbuild/orchestrator/internal/preflight"
 )

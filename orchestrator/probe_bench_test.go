@@ -6,9 +6,9 @@ import (
 	"path/filepath"
 	"testing"
 
-	"ortbuild/internal/event"
-	"ortbuild/internal/request"
-	"ortbuild/internal/testenv"
+	"ortbuild/internal/api/event"
+	"ortbuild/internal/api/request"
+	"ortbuild/internal/test/testenv"
 )
 
 // BenchmarkRememberedChecks configures a project of twenty checks in a new session, with all answers in the store.

@@ -9,11 +9,11 @@ import (
 	"path/filepath"
 	"runtime"
 
+	"ortbuild/internal/base/diag"
+	"ortbuild/internal/base/digest"
+	"ortbuild/internal/base/filetree"
+	"ortbuild/internal/base/proc"
 	"ortbuild/internal/cmake/interp"
-	"ortbuild/internal/diag"
-	"ortbuild/internal/digest"
-	"ortbuild/internal/filetree"
-	"ortbuild/internal/proc"
 )
 
 // Links makes this binary answer to "cmake" and "ctest" in dir, or in a folder

@@ -3,7 +3,7 @@ package orchestrator
 import (
 	"context"
 
-	"ortbuild/internal/report"
+	"ortbuild/internal/api/report"
 	"ortbuild/orchestrator/internal/engine"
 	"ortbuild/orchestrator/internal/remote"
 )

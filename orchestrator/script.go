@@ -4,10 +4,10 @@ import (
 	"context"
 	"strconv"
 
+	"ortbuild/internal/api/request"
+	"ortbuild/internal/base/diag"
 	"ortbuild/internal/cmake/interp"
 	"ortbuild/internal/cmake/model"
-	"ortbuild/internal/diag"
-	"ortbuild/internal/request"
 	"ortbuild/orchestrator/internal/options"
 )
 

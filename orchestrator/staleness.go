@@ -6,8 +6,8 @@ import (
 	"os"
 	"slices"
 
-	"ortbuild/internal/exactjson"
-	"ortbuild/internal/filetree"
+	"ortbuild/internal/base/exactjson"
+	"ortbuild/internal/base/filetree"
 	"ortbuild/orchestrator/internal/deps"
 	"ortbuild/orchestrator/internal/host"
 )

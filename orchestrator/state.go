@@ -7,12 +7,12 @@ import (
 	"os"
 	"path"
 
-	"ortbuild/internal/diag"
-	"ortbuild/internal/digest"
-	"ortbuild/internal/event"
-	"ortbuild/internal/exactjson"
-	"ortbuild/internal/filetree"
-	"ortbuild/internal/request"
+	"ortbuild/internal/api/event"
+	"ortbuild/internal/api/request"
+	"ortbuild/internal/base/diag"
+	"ortbuild/internal/base/digest"
+	"ortbuild/internal/base/exactjson"
+	"ortbuild/internal/base/filetree"
 	"ortbuild/orchestrator/internal/preflight"
 )
 

@@ -7,12 +7,12 @@ import (
 	"path"
 	"slices"
 
-	"ortbuild/internal/action"
+	"ortbuild/internal/api/action"
+	"ortbuild/internal/api/event"
+	"ortbuild/internal/api/request"
+	"ortbuild/internal/base/diag"
+	"ortbuild/internal/base/proc"
 	"ortbuild/internal/cmake/value"
-	"ortbuild/internal/diag"
-	"ortbuild/internal/event"
-	"ortbuild/internal/proc"
-	"ortbuild/internal/request"
 	"ortbuild/orchestrator/internal/pack"
 )
 

@@ -7,10 +7,10 @@ import (
 	"os"
 	"path"
 
+	"ortbuild/internal/api/event"
+	"ortbuild/internal/api/request"
+	"ortbuild/internal/base/diag"
 	"ortbuild/internal/cmake/model"
-	"ortbuild/internal/diag"
-	"ortbuild/internal/event"
-	"ortbuild/internal/request"
 	"ortbuild/orchestrator/internal/testrun"
 )
 

@@ -5,11 +5,11 @@ import (
 	"maps"
 	"path"
 
+	"ortbuild/internal/api/request"
+	"ortbuild/internal/base/diag"
 	"ortbuild/internal/cmake/cachefile"
 	"ortbuild/internal/cmake/interp"
 	"ortbuild/internal/cmake/model"
-	"ortbuild/internal/diag"
-	"ortbuild/internal/request"
 	"ortbuild/orchestrator/internal/options"
 )
 

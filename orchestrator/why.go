@@ -4,9 +4,9 @@ import (
 	"context"
 	"slices"
 
-	"ortbuild/internal/diag"
-	"ortbuild/internal/report"
-	"ortbuild/internal/request"
+	"ortbuild/internal/api/report"
+	"ortbuild/internal/api/request"
+	"ortbuild/internal/base/diag"
 	"ortbuild/orchestrator/internal/engine"
 	"ortbuild/orchestrator/internal/explain"
 )

@@ -5,10 +5,10 @@ import (
 	"slices"
 	"sync"
 
+	"ortbuild/internal/api/event"
+	"ortbuild/internal/base/proc"
 	"ortbuild/internal/cmake/interp"
 	"ortbuild/internal/cmake/model"
-	"ortbuild/internal/event"
-	"ortbuild/internal/proc"
 	"ortbuild/orchestrator/internal/deps"
 	"ortbuild/orchestrator/internal/host"
 	"ortbuild/orchestrator/internal/owned"

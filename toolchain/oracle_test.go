@@ -6,8 +6,8 @@ import (
 	"strings"
 	"testing"
 
-	"ortbuild/internal/oracle"
-	"ortbuild/internal/testenv"
+	"ortbuild/internal/test/oracle"
+	"ortbuild/internal/test/testenv"
 )
 
 // TestCommandsAreCMakes configures testdata/freestanding for each toolchain with both tools.

@@ -7,8 +7,8 @@ import (
 	"strings"
 	"sync"
 
+	"ortbuild/internal/base/distinct"
 	"ortbuild/internal/cmake/vars"
-	"ortbuild/internal/distinct"
 )
 
 // programName is a compiler's file name taken apart: x86_64-w64-mingw32-, gcc, -12, -posix.

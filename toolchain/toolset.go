@@ -4,8 +4,8 @@ import (
 	"fmt"
 	"strings"
 
+	"ortbuild/internal/base/paths"
 	"ortbuild/internal/cmake/vars"
-	"ortbuild/internal/paths"
 	"ortbuild/toolchain/internal/kits"
 )
 

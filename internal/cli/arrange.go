@@ -7,8 +7,8 @@ import (
 
 	"github.com/urfave/cli/v2"
 
-	"ortbuild/internal/diag"
-	"ortbuild/internal/request"
+	"ortbuild/internal/api/request"
+	"ortbuild/internal/base/diag"
 )
 
 // arrange rewrites a command line into the only order that the flag parser

@@ -6,11 +6,11 @@ import (
 
 	"github.com/urfave/cli/v2"
 
-	"ortbuild/internal/action"
-	"ortbuild/internal/diag"
-	"ortbuild/internal/report"
-	"ortbuild/internal/request"
-	"ortbuild/internal/ui"
+	"ortbuild/internal/api/action"
+	"ortbuild/internal/api/report"
+	"ortbuild/internal/api/request"
+	"ortbuild/internal/base/diag"
+	"ortbuild/internal/cli/ui"
 	"ortbuild/orchestrator"
 )
 

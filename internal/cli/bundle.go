@@ -5,8 +5,8 @@ import (
 
 	"github.com/urfave/cli/v2"
 
-	"ortbuild/internal/report"
-	"ortbuild/internal/request"
+	"ortbuild/internal/api/report"
+	"ortbuild/internal/api/request"
 	"ortbuild/orchestrator"
 )
 

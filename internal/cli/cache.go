@@ -7,8 +7,8 @@ import (
 	"github.com/dustin/go-humanize"
 	"github.com/urfave/cli/v2"
 
-	"ortbuild/internal/report"
-	"ortbuild/internal/ui"
+	"ortbuild/internal/api/report"
+	"ortbuild/internal/cli/ui"
 	"ortbuild/orchestrator"
 )
 

@@ -8,9 +8,9 @@ import (
 	"slices"
 	"strings"
 
+	"ortbuild/internal/api/event"
+	"ortbuild/internal/api/request"
 	"ortbuild/internal/cmake/interp"
-	"ortbuild/internal/event"
-	"ortbuild/internal/request"
 	"ortbuild/orchestrator"
 )
 

@@ -7,8 +7,8 @@ import (
 	"slices"
 	"strings"
 
-	"ortbuild/internal/presets"
-	"ortbuild/internal/request"
+	"ortbuild/internal/api/request"
+	"ortbuild/internal/cmake/presets"
 	"ortbuild/orchestrator"
 )
 

@@ -8,8 +8,8 @@ import (
 
 	"github.com/urfave/cli/v2"
 
+	"ortbuild/internal/api/request"
 	"ortbuild/internal/cmake/interp"
-	"ortbuild/internal/request"
 )
 
 // commands lists ortbuild's commands in the order of the help page. Each gets the common flags too.

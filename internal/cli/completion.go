@@ -8,8 +8,8 @@ import (
 
 	"github.com/urfave/cli/v2"
 
-	"ortbuild/internal/distinct"
-	"ortbuild/internal/request"
+	"ortbuild/internal/api/request"
+	"ortbuild/internal/base/distinct"
 	"ortbuild/platforms"
 )
 

@@ -10,11 +10,11 @@ import (
 	"strings"
 	"time"
 
+	"ortbuild/internal/api/request"
 	"ortbuild/internal/cmake/cmpath"
 	"ortbuild/internal/cmake/interp"
+	"ortbuild/internal/cmake/presets"
 	"ortbuild/internal/cmake/value"
-	"ortbuild/internal/presets"
-	"ortbuild/internal/request"
 	"ortbuild/orchestrator"
 )
 

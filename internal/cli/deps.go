@@ -8,8 +8,8 @@ import (
 	"github.com/dustin/go-humanize/english"
 	"github.com/urfave/cli/v2"
 
-	"ortbuild/internal/request"
-	"ortbuild/internal/ui"
+	"ortbuild/internal/api/request"
+	"ortbuild/internal/cli/ui"
 	"ortbuild/orchestrator"
 )
 

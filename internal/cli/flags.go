@@ -11,8 +11,8 @@ import (
 	"github.com/dustin/go-humanize"
 	"github.com/urfave/cli/v2"
 
+	"ortbuild/internal/api/request"
 	"ortbuild/internal/cmake/value"
-	"ortbuild/internal/request"
 	"ortbuild/orchestrator"
 )
 

@@ -7,8 +7,8 @@ import (
 
 	"github.com/urfave/cli/v2"
 
-	"ortbuild/internal/request"
-	"ortbuild/internal/ui"
+	"ortbuild/internal/api/request"
+	"ortbuild/internal/cli/ui"
 	"ortbuild/orchestrator"
 )
 

@@ -16,10 +16,10 @@ import (
 
 	"golang.org/x/term"
 
+	"ortbuild/internal/api/request"
+	"ortbuild/internal/base/diag"
+	"ortbuild/internal/cli/ui"
 	"ortbuild/internal/cmake/interp"
-	"ortbuild/internal/diag"
-	"ortbuild/internal/request"
-	"ortbuild/internal/ui"
 )
 
 // The exit statuses.

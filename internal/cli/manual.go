@@ -8,7 +8,7 @@ import (
 
 	"github.com/urfave/cli/v2"
 
-	"ortbuild/internal/request"
+	"ortbuild/internal/api/request"
 )
 
 // manualTopics are the parts of the manual that no flag describes. Backquotes mark code.

@@ -9,9 +9,9 @@ import (
 
 	"github.com/urfave/cli/v2"
 
-	"ortbuild/internal/report"
-	"ortbuild/internal/request"
-	"ortbuild/internal/ui"
+	"ortbuild/internal/api/report"
+	"ortbuild/internal/api/request"
+	"ortbuild/internal/cli/ui"
 	"ortbuild/orchestrator"
 )
 

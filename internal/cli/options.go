@@ -5,9 +5,9 @@ import (
 
 	"github.com/urfave/cli/v2"
 
+	"ortbuild/internal/api/request"
+	"ortbuild/internal/cli/ui"
 	"ortbuild/internal/cmake/value"
-	"ortbuild/internal/request"
-	"ortbuild/internal/ui"
 	"ortbuild/orchestrator"
 )
 

@@ -13,8 +13,8 @@ import (
 	"github.com/pelletier/go-toml/v2"
 	"github.com/urfave/cli/v2"
 
-	"ortbuild/internal/request"
-	"ortbuild/internal/textfile"
+	"ortbuild/internal/api/request"
+	"ortbuild/internal/base/textfile"
 )
 
 const otherMachines = "Other machines"

@@ -7,9 +7,9 @@ import (
 
 	"github.com/urfave/cli/v2"
 
-	"ortbuild/internal/event"
-	"ortbuild/internal/request"
-	"ortbuild/internal/ui"
+	"ortbuild/internal/api/event"
+	"ortbuild/internal/api/request"
+	"ortbuild/internal/cli/ui"
 	"ortbuild/orchestrator"
 )
 

@@ -3,7 +3,7 @@ package cli
 import (
 	"github.com/urfave/cli/v2"
 
-	"ortbuild/internal/request"
+	"ortbuild/internal/api/request"
 	"ortbuild/orchestrator"
 )
 

@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	"ortbuild/internal/request"
+	"ortbuild/internal/api/request"
 )
 
 // wordReader reads the command lines of other programs, which a flag parser would refuse.

@@ -8,9 +8,9 @@ import (
 	"os"
 	"sync"
 
-	"ortbuild/internal/digest"
-	"ortbuild/internal/parallel"
-	"ortbuild/internal/quickio"
+	"ortbuild/internal/base/digest"
+	"ortbuild/internal/base/parallel"
+	"ortbuild/internal/base/quickio"
 )
 
 // Blob names content in the store.

@@ -8,7 +8,7 @@ import (
 	"testing"
 	"testing/iotest"
 
-	"ortbuild/internal/digest"
+	"ortbuild/internal/base/digest"
 )
 
 func TestLargeContentIsCopiedWholeOrNotAtAll(t *testing.T) {

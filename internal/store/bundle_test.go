@@ -6,7 +6,7 @@ import (
 	"reflect"
 	"testing"
 
-	"ortbuild/internal/digest"
+	"ortbuild/internal/base/digest"
 )
 
 func TestBundleArrivesWholeOrNotAtAll(t *testing.T) {

@@ -12,7 +12,7 @@ import (
 	"strings"
 	"time"
 
-	"ortbuild/internal/digest"
+	"ortbuild/internal/base/digest"
 )
 
 // sourceGrace protects fetched sources that a running build may be reading:

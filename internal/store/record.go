@@ -1,8 +1,8 @@
 package store
 
 import (
-	"ortbuild/internal/digest"
-	"ortbuild/internal/wire"
+	"ortbuild/internal/base/digest"
+	"ortbuild/internal/base/wire"
 )
 
 const entryFormat = "ortbuild entry 1"

@@ -19,8 +19,8 @@ import (
 	"sync/atomic"
 	"time"
 
-	"ortbuild/internal/digest"
-	"ortbuild/internal/quickio"
+	"ortbuild/internal/base/digest"
+	"ortbuild/internal/base/quickio"
 )
 
 // DefaultLimit is the size in bytes above which a store is collected.

@@ -12,7 +12,7 @@ import (
 	"testing"
 	"time"
 
-	"ortbuild/internal/digest"
+	"ortbuild/internal/base/digest"
 )
 
 func must(t *testing.T, err error) {

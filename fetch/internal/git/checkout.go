@@ -10,7 +10,7 @@ import (
 	"slices"
 	"strings"
 
-	"ortbuild/internal/source"
+	"ortbuild/internal/api/source"
 )
 
 // Checkout makes the empty folder dir a checkout of want.Commit, fetched from

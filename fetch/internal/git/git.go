@@ -18,8 +18,8 @@ import (
 	"github.com/dustin/go-humanize"
 
 	"ortbuild/fetch/internal/transfer"
-	"ortbuild/internal/proc"
-	"ortbuild/internal/source"
+	"ortbuild/internal/api/source"
+	"ortbuild/internal/base/proc"
 )
 
 // Client runs git for one dependency.

@@ -8,8 +8,8 @@ import (
 	"path/filepath"
 	"strings"
 
-	"ortbuild/internal/digest"
-	"ortbuild/internal/source"
+	"ortbuild/internal/api/source"
+	"ortbuild/internal/base/digest"
 )
 
 // Resolution is what a name stands for.

@@ -11,7 +11,7 @@ import (
 	"strings"
 	"time"
 
-	"ortbuild/internal/source"
+	"ortbuild/internal/api/source"
 )
 
 // overlap is how many bytes a resumed request asks for again, to see that the

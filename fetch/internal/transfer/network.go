@@ -16,8 +16,8 @@ import (
 
 	"github.com/bgentry/go-netrc/netrc"
 
-	"ortbuild/internal/proc"
-	"ortbuild/internal/source"
+	"ortbuild/internal/api/source"
+	"ortbuild/internal/base/proc"
 )
 
 // network sends requests with the user's proxy, certificates and credentials.

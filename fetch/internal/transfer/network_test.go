@@ -4,7 +4,7 @@ import (
 	"os"
 	"testing"
 
-	"ortbuild/internal/source"
+	"ortbuild/internal/api/source"
 )
 
 func TestWithoutAHomeTheWorkingFolderGivesNoLogins(t *testing.T) {

@@ -20,7 +20,7 @@ import (
 
 	getter "github.com/hashicorp/go-getter/v2"
 
-	"ortbuild/internal/source"
+	"ortbuild/internal/api/source"
 )
 
 // Patience says how hard to try.

@@ -5,7 +5,7 @@ import (
 	"net/url"
 	"time"
 
-	"ortbuild/internal/digest"
+	"ortbuild/internal/base/digest"
 )
 
 // Version is how a server knows one state of a file. The zero value names none.

@@ -7,9 +7,9 @@ import (
 	"fmt"
 	"strings"
 
+	"ortbuild/internal/api/request"
+	"ortbuild/internal/base/diag"
 	"ortbuild/internal/cmake/model"
-	"ortbuild/internal/diag"
-	"ortbuild/internal/request"
 )
 
 const title = "# The cache variables of this build folder, written by ortbuild."

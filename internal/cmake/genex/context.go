@@ -3,8 +3,8 @@
 package genex
 
 import (
+	"ortbuild/internal/base/diag"
 	"ortbuild/internal/cmake/model"
-	"ortbuild/internal/diag"
 )
 
 // Artifact selects one of the files of a target.

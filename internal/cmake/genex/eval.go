@@ -8,8 +8,8 @@ import (
 	"strings"
 	"sync"
 
+	"ortbuild/internal/base/diag"
 	"ortbuild/internal/cmake/value"
-	"ortbuild/internal/diag"
 )
 
 // Eval returns text with its expressions evaluated. An error is a *diag.Diagnostic at ctx.Origin.

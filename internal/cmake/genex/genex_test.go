@@ -6,8 +6,8 @@ import (
 	"strings"
 	"testing"
 
+	"ortbuild/internal/base/diag"
 	"ortbuild/internal/cmake/cmpath"
-	"ortbuild/internal/diag"
 )
 
 func TestUnclosedExpressionsAreText(t *testing.T) {

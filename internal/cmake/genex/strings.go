@@ -6,10 +6,10 @@ import (
 	"strconv"
 	"strings"
 
+	"ortbuild/internal/base/distinct"
 	"ortbuild/internal/cmake/lists"
 	"ortbuild/internal/cmake/regex"
 	"ortbuild/internal/cmake/value"
-	"ortbuild/internal/distinct"
 )
 
 // addStrings adds the functions of strings and lists.

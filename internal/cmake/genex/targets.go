@@ -8,9 +8,9 @@ import (
 	"strconv"
 	"strings"
 
+	"ortbuild/internal/base/diag"
 	"ortbuild/internal/cmake/model"
 	"ortbuild/internal/cmake/value"
-	"ortbuild/internal/diag"
 )
 
 var errNoTargets = errors.New("targets cannot be asked about here")

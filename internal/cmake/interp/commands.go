@@ -8,9 +8,9 @@ import (
 	"strconv"
 	"strings"
 
+	"ortbuild/internal/base/diag"
 	"ortbuild/internal/cmake/model"
 	"ortbuild/internal/cmake/syntax"
-	"ortbuild/internal/diag"
 )
 
 // definition is a command that the run added or renamed: Go code, a function or a macro.

@@ -4,9 +4,9 @@ import (
 	"path"
 	"slices"
 
+	"ortbuild/internal/base/diag"
 	"ortbuild/internal/cmake/model"
 	"ortbuild/internal/cmake/syntax"
-	"ortbuild/internal/diag"
 )
 
 // openDirectory is a directory whose CMakeLists.txt has not ended.

@@ -4,8 +4,8 @@ import (
 	"io/fs"
 	"time"
 
+	"ortbuild/internal/base/proc"
 	"ortbuild/internal/cmake/syntax"
-	"ortbuild/internal/proc"
 )
 
 // Host is the interpreter's only way to the world. It records what was read,

@@ -1,8 +1,8 @@
 package interp
 
 import (
-	"ortbuild/internal/diag"
-	"ortbuild/internal/source"
+	"ortbuild/internal/api/source"
+	"ortbuild/internal/base/diag"
 )
 
 // Fetcher brings dependencies.

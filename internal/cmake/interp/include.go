@@ -5,9 +5,9 @@ import (
 	"path"
 	"slices"
 
+	"ortbuild/internal/base/diag"
 	"ortbuild/internal/cmake/model"
 	"ortbuild/internal/cmake/syntax"
-	"ortbuild/internal/diag"
 )
 
 // RunScript runs a file as cmake -P does.

@@ -8,10 +8,10 @@ import (
 	"runtime"
 	"strings"
 
+	"ortbuild/internal/api/event"
+	"ortbuild/internal/base/diag"
 	"ortbuild/internal/cmake/model"
 	"ortbuild/internal/cmake/regex"
-	"ortbuild/internal/diag"
-	"ortbuild/internal/event"
 )
 
 // Version is the CMake release whose behaviour the interpreter follows.

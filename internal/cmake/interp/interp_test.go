@@ -10,12 +10,12 @@ import (
 	"strings"
 	"testing"
 
+	"ortbuild/internal/api/event"
+	"ortbuild/internal/base/diag"
 	"ortbuild/internal/cmake/commands/core"
 	"ortbuild/internal/cmake/interp"
 	"ortbuild/internal/cmake/model"
 	"ortbuild/internal/cmake/syntax"
-	"ortbuild/internal/diag"
-	"ortbuild/internal/event"
 )
 
 // memoryHost serves files from a map, and an empty environment.

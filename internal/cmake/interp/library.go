@@ -1,6 +1,6 @@
 package interp
 
-import "ortbuild/internal/diag"
+import "ortbuild/internal/base/diag"
 
 // Command implements a CMake command. An error that is no *diag.Diagnostic is
 // given the command's name, file, line and call stack.

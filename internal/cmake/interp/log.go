@@ -3,8 +3,8 @@ package interp
 import (
 	"strings"
 
+	"ortbuild/internal/api/event"
 	"ortbuild/internal/cmake/value"
-	"ortbuild/internal/event"
 )
 
 // LogLevel is the importance of a message; the most important is the lowest.

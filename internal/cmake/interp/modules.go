@@ -7,8 +7,8 @@ import (
 	"slices"
 	"strings"
 
-	"ortbuild/internal/diag"
-	"ortbuild/internal/event"
+	"ortbuild/internal/api/event"
+	"ortbuild/internal/base/diag"
 )
 
 // Root is CMAKE_ROOT. Nothing is there on disk: a path under its Modules folder

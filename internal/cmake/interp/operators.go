@@ -9,10 +9,10 @@ import (
 	"slices"
 	"strings"
 
+	"ortbuild/internal/base/paths"
 	"ortbuild/internal/cmake/cmpath"
 	"ortbuild/internal/cmake/model"
 	"ortbuild/internal/cmake/value"
-	"ortbuild/internal/paths"
 )
 
 // unaryTest applies an operator such as EXISTS. known is false if word is none.

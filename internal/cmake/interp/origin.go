@@ -4,10 +4,10 @@ import (
 	"errors"
 	"fmt"
 
+	"ortbuild/internal/api/event"
+	"ortbuild/internal/base/diag"
 	"ortbuild/internal/cmake/syntax"
 	"ortbuild/internal/cmake/value"
-	"ortbuild/internal/diag"
-	"ortbuild/internal/event"
 )
 
 // step is a running command, or a branch that was taken. Most never need an

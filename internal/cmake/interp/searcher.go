@@ -6,9 +6,9 @@ import (
 	"slices"
 	"strings"
 
+	"ortbuild/internal/base/proc"
 	"ortbuild/internal/cmake/cmpath"
 	"ortbuild/internal/cmake/vars"
-	"ortbuild/internal/proc"
 )
 
 // Searcher shows a Host to the search for compilers and their tools.

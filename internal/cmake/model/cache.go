@@ -4,7 +4,7 @@ import (
 	"maps"
 	"slices"
 
-	"ortbuild/internal/diag"
+	"ortbuild/internal/base/diag"
 )
 
 // CacheEntry is one variable of CMakeCache.txt.

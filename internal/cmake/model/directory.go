@@ -5,7 +5,7 @@ import (
 	"maps"
 	"slices"
 
-	"ortbuild/internal/diag"
+	"ortbuild/internal/base/diag"
 )
 
 // Directory is one CMakeLists.txt and what it declared.

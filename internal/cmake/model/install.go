@@ -4,7 +4,7 @@ import (
 	"maps"
 	"slices"
 
-	"ortbuild/internal/diag"
+	"ortbuild/internal/base/diag"
 )
 
 // InstallKind says what an Install puts in place.

@@ -5,8 +5,8 @@ import (
 	"slices"
 	"strings"
 
+	"ortbuild/internal/base/diag"
 	"ortbuild/internal/cmake/value"
-	"ortbuild/internal/diag"
 )
 
 // Entry is one piece of a property, as one command gave it. Text may be a list

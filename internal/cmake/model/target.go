@@ -1,6 +1,6 @@
 package model
 
-import "ortbuild/internal/diag"
+import "ortbuild/internal/base/diag"
 
 // TargetType is the value of a target's TYPE property.
 type TargetType string

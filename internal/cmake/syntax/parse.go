@@ -4,7 +4,7 @@ import (
 	"errors"
 	"strings"
 
-	"ortbuild/internal/diag"
+	"ortbuild/internal/base/diag"
 )
 
 // Parse parses source. Errors are *diag.Diagnostic values that name path and line.

@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	"ortbuild/internal/diag"
+	"ortbuild/internal/base/diag"
 )
 
 // scanner reads a file as a flat series of commands.

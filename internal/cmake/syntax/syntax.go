@@ -6,7 +6,7 @@
 // less a byte order mark and the CR of each CRLF.
 package syntax
 
-import "ortbuild/internal/diag"
+import "ortbuild/internal/base/diag"
 
 // The limits of the parser.
 const (

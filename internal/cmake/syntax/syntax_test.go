@@ -6,7 +6,7 @@ import (
 	"strings"
 	"testing"
 
-	"ortbuild/internal/diag"
+	"ortbuild/internal/base/diag"
 )
 
 const sample = "# caf\xe9\nif(A AND (\"b\"))\n\tset(x \"one\ntwo\xe9\" [[\nthree]])\nelseif(C)\nelse()\n  foreach(i ${l_${n}})\n  endforeach()\nendif()\n"

@@ -10,7 +10,7 @@ import (
 	"slices"
 	"strings"
 
-	"ortbuild/internal/proc"
+	"ortbuild/internal/base/proc"
 )
 
 // checker is a static analyser that a project has run on each source.

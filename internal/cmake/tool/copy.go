@@ -9,7 +9,7 @@ import (
 	"slices"
 	"strings"
 
-	"ortbuild/internal/filetree"
+	"ortbuild/internal/base/filetree"
 )
 
 // replaceWith puts at name what create makes under another name, so that

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"ortbuild/internal/proc"
+	"ortbuild/internal/base/proc"
 )
 
 // Environment is an environment under the changes that cmake -E env and the

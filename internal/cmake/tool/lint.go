@@ -10,8 +10,8 @@ import (
 	"slices"
 	"strings"
 
+	"ortbuild/internal/base/proc"
 	"ortbuild/internal/cmake/value"
-	"ortbuild/internal/proc"
 )
 
 // lintJob is the checking of one source.

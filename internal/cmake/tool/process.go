@@ -7,7 +7,7 @@ import (
 	"strings"
 	"time"
 
-	"ortbuild/internal/proc"
+	"ortbuild/internal/base/proc"
 )
 
 // run runs a program with the invocation's streams. It stays in this process's

@@ -8,7 +8,7 @@ import (
 	"os"
 	"strings"
 
-	"ortbuild/internal/archive"
+	"ortbuild/internal/base/archive"
 	"ortbuild/internal/cmake/cmpath"
 )
 

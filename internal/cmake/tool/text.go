@@ -10,9 +10,9 @@ import (
 	"strconv"
 	"strings"
 
+	"ortbuild/internal/api/source"
+	"ortbuild/internal/base/filetree"
 	"ortbuild/internal/cmake/interp"
-	"ortbuild/internal/filetree"
-	"ortbuild/internal/source"
 )
 
 func echo(in *invocation) error {

@@ -13,8 +13,8 @@ import (
 	"slices"
 	"strings"
 
-	"ortbuild/internal/diag"
-	"ortbuild/internal/paths"
+	"ortbuild/internal/base/diag"
+	"ortbuild/internal/base/paths"
 )
 
 // invocation is one run of a command.

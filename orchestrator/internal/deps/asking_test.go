@@ -10,7 +10,7 @@ import (
 	"testing"
 	"time"
 
-	"ortbuild/internal/testenv/upstream"
+	"ortbuild/internal/test/testenv/upstream"
 )
 
 func testAskingAgain(t *testing.T, binary string) {

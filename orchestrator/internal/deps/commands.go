@@ -10,14 +10,14 @@ import (
 	"slices"
 	"strings"
 
+	"ortbuild/internal/api/event"
+	"ortbuild/internal/api/source"
+	"ortbuild/internal/base/diag"
+	"ortbuild/internal/base/digest"
+	"ortbuild/internal/base/proc"
+	"ortbuild/internal/base/shell"
 	"ortbuild/internal/cmake/interp"
 	"ortbuild/internal/cmake/value"
-	"ortbuild/internal/diag"
-	"ortbuild/internal/digest"
-	"ortbuild/internal/event"
-	"ortbuild/internal/proc"
-	"ortbuild/internal/source"
-	"ortbuild/orchestrator/internal/shell"
 )
 
 // processes returns the argument lists that carry out a project's commands: the

@@ -17,10 +17,10 @@ import (
 	cyclonedx "github.com/CycloneDX/cyclonedx-go"
 	"github.com/santhosh-tekuri/jsonschema/v6"
 
-	"ortbuild/internal/digest"
-	"ortbuild/internal/report"
-	"ortbuild/internal/testenv"
-	"ortbuild/internal/testenv/upstream"
+	"ortbuild/internal/api/report"
+	"ortbuild/internal/base/digest"
+	"ortbuild/internal/test/testenv"
+	"ortbuild/internal/test/testenv/upstream"
 )
 
 func TestDependencies(t *testing.T) {

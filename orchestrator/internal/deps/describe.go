@@ -8,7 +8,7 @@ import (
 	"strings"
 	"sync"
 
-	"ortbuild/internal/source"
+	"ortbuild/internal/api/source"
 )
 
 var (

@@ -11,12 +11,12 @@ import (
 	"strings"
 
 	"ortbuild/fetch"
+	"ortbuild/internal/api/source"
+	"ortbuild/internal/base/diag"
+	"ortbuild/internal/base/digest"
+	"ortbuild/internal/base/exactjson"
+	"ortbuild/internal/base/filetree"
 	"ortbuild/internal/cmake/interp"
-	"ortbuild/internal/diag"
-	"ortbuild/internal/digest"
-	"ortbuild/internal/exactjson"
-	"ortbuild/internal/filetree"
-	"ortbuild/internal/source"
 )
 
 // Kind says by which means a project asked for a dependency.

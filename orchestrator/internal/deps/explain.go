@@ -8,11 +8,11 @@ import (
 	"strings"
 	"sync"
 
-	"ortbuild/internal/archive"
+	"ortbuild/internal/api/event"
+	"ortbuild/internal/api/source"
+	"ortbuild/internal/base/archive"
+	"ortbuild/internal/base/diag"
 	"ortbuild/internal/cmake/interp"
-	"ortbuild/internal/diag"
-	"ortbuild/internal/event"
-	"ortbuild/internal/source"
 )
 
 // explain turns a failed fetch into a diagnostic with a remedy.

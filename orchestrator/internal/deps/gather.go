@@ -6,10 +6,10 @@ import (
 	"sync"
 
 	"ortbuild/fetch"
+	"ortbuild/internal/api/event"
+	"ortbuild/internal/api/source"
+	"ortbuild/internal/base/diag"
 	"ortbuild/internal/cmake/interp"
-	"ortbuild/internal/diag"
-	"ortbuild/internal/event"
-	"ortbuild/internal/source"
 )
 
 // Lockable returns the entries that belong in a lock file or a mirror: all that

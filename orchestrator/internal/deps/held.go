@@ -8,11 +8,11 @@ import (
 	"slices"
 
 	"ortbuild/fetch"
-	"ortbuild/internal/digest"
-	"ortbuild/internal/exactjson"
-	"ortbuild/internal/filetree"
-	"ortbuild/internal/proc"
-	"ortbuild/internal/source"
+	"ortbuild/internal/api/source"
+	"ortbuild/internal/base/digest"
+	"ortbuild/internal/base/exactjson"
+	"ortbuild/internal/base/filetree"
+	"ortbuild/internal/base/proc"
 )
 
 // holding is what one folder of a build has of a source that can move. The

@@ -11,9 +11,9 @@ import (
 	"testing"
 	"time"
 
-	"ortbuild/internal/filetree"
-	"ortbuild/internal/testenv"
-	"ortbuild/internal/testenv/upstream"
+	"ortbuild/internal/base/filetree"
+	"ortbuild/internal/test/testenv"
+	"ortbuild/internal/test/testenv/upstream"
 )
 
 // trickle sends an answer in small, late pieces, so that there is time to be killed in the middle of it.

@@ -15,12 +15,12 @@ import (
 
 	"github.com/pelletier/go-toml/v2"
 
-	"ortbuild/internal/diag"
-	"ortbuild/internal/distinct"
-	"ortbuild/internal/filetree"
-	"ortbuild/internal/proc"
-	"ortbuild/internal/source"
-	"ortbuild/internal/textfile"
+	"ortbuild/internal/api/source"
+	"ortbuild/internal/base/diag"
+	"ortbuild/internal/base/distinct"
+	"ortbuild/internal/base/filetree"
+	"ortbuild/internal/base/proc"
+	"ortbuild/internal/base/textfile"
 )
 
 // LockName is the lock file's name in the source folder.

@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	"ortbuild/internal/source"
+	"ortbuild/internal/api/source"
 )
 
 // address returns the repository or the first URL.

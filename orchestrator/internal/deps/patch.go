@@ -11,14 +11,14 @@ import (
 	"time"
 
 	"ortbuild/fetch"
+	"ortbuild/internal/api/event"
+	"ortbuild/internal/api/source"
+	"ortbuild/internal/base/diag"
+	"ortbuild/internal/base/digest"
+	"ortbuild/internal/base/exactjson"
+	"ortbuild/internal/base/filetree"
+	"ortbuild/internal/base/proc"
 	"ortbuild/internal/cmake/interp"
-	"ortbuild/internal/diag"
-	"ortbuild/internal/digest"
-	"ortbuild/internal/event"
-	"ortbuild/internal/exactjson"
-	"ortbuild/internal/filetree"
-	"ortbuild/internal/proc"
-	"ortbuild/internal/source"
 	"ortbuild/orchestrator/internal/owned"
 )
 

@@ -6,10 +6,10 @@ import (
 	"slices"
 	"strings"
 
-	"ortbuild/internal/diag"
-	"ortbuild/internal/distinct"
-	"ortbuild/internal/event"
-	"ortbuild/internal/source"
+	"ortbuild/internal/api/event"
+	"ortbuild/internal/api/source"
+	"ortbuild/internal/base/diag"
+	"ortbuild/internal/base/distinct"
 )
 
 // pin returns spec as the lock file and the user's accepted hashes have it.

@@ -3,8 +3,8 @@ package deps
 import (
 	"strings"
 
+	"ortbuild/internal/api/source"
 	"ortbuild/internal/cmake/value"
-	"ortbuild/internal/source"
 )
 
 func (s *Session) cached(name string) string {

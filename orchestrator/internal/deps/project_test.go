@@ -8,7 +8,7 @@ import (
 	"regexp"
 	"testing"
 
-	"ortbuild/internal/testenv/upstream"
+	"ortbuild/internal/test/testenv/upstream"
 )
 
 // project is a source folder, with a store of its own, to run the real binary in.

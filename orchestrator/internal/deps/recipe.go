@@ -9,9 +9,9 @@ import (
 	"slices"
 	"strings"
 
+	"ortbuild/internal/base/digest"
+	"ortbuild/internal/base/filetree"
 	"ortbuild/internal/cmake/interp"
-	"ortbuild/internal/digest"
-	"ortbuild/internal/filetree"
 )
 
 // recipe is all that the result of a patch depends on, besides the pristine tree.

@@ -8,11 +8,11 @@ import (
 	"slices"
 	"strings"
 
+	"ortbuild/internal/api/report"
+	"ortbuild/internal/api/source"
+	"ortbuild/internal/base/digest"
 	"ortbuild/internal/cmake/cmpath"
 	"ortbuild/internal/cmake/interp"
-	"ortbuild/internal/digest"
-	"ortbuild/internal/report"
-	"ortbuild/internal/source"
 )
 
 // Describe returns an entry as users see it.

@@ -9,8 +9,8 @@ import (
 	"strings"
 	"testing"
 
-	"ortbuild/internal/digest"
-	"ortbuild/internal/testenv/upstream"
+	"ortbuild/internal/base/digest"
+	"ortbuild/internal/test/testenv/upstream"
 )
 
 const noSteps = ` CONFIGURE_COMMAND "" BUILD_COMMAND "" INSTALL_COMMAND "")` + "\n"

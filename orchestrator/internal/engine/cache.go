@@ -9,13 +9,13 @@ import (
 	"os"
 	"slices"
 
-	"ortbuild/internal/action"
-	"ortbuild/internal/diag"
-	"ortbuild/internal/digest"
-	"ortbuild/internal/event"
-	"ortbuild/internal/quickio"
+	"ortbuild/internal/api/action"
+	"ortbuild/internal/api/event"
+	"ortbuild/internal/base/diag"
+	"ortbuild/internal/base/digest"
+	"ortbuild/internal/base/quickio"
+	"ortbuild/internal/base/wire"
 	"ortbuild/internal/store"
-	"ortbuild/internal/wire"
 	"ortbuild/orchestrator/internal/inputs"
 )
 

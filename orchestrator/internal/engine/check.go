@@ -5,8 +5,8 @@ import (
 	"slices"
 	"time"
 
-	"ortbuild/internal/action"
-	"ortbuild/internal/event"
+	"ortbuild/internal/api/action"
+	"ortbuild/internal/api/event"
 	"ortbuild/orchestrator/internal/owned"
 )
 

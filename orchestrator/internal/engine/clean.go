@@ -5,11 +5,11 @@ import (
 	"os"
 	"slices"
 
-	"ortbuild/internal/action"
-	"ortbuild/internal/diag"
-	"ortbuild/internal/event"
-	"ortbuild/internal/filetree"
-	"ortbuild/internal/paths"
+	"ortbuild/internal/api/action"
+	"ortbuild/internal/api/event"
+	"ortbuild/internal/base/diag"
+	"ortbuild/internal/base/filetree"
+	"ortbuild/internal/base/paths"
 	"ortbuild/orchestrator/internal/owned"
 )
 

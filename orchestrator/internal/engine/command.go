@@ -12,10 +12,10 @@ import (
 
 	"golang.org/x/term"
 
-	"ortbuild/internal/action"
-	"ortbuild/internal/diag"
-	"ortbuild/internal/event"
-	"ortbuild/internal/proc"
+	"ortbuild/internal/api/action"
+	"ortbuild/internal/api/event"
+	"ortbuild/internal/base/diag"
+	"ortbuild/internal/base/proc"
 	"ortbuild/orchestrator/internal/inputs"
 )
 

@@ -25,10 +25,10 @@ import (
 	"slices"
 	"sync"
 
-	"ortbuild/internal/action"
-	"ortbuild/internal/diag"
-	"ortbuild/internal/digest"
-	"ortbuild/internal/event"
+	"ortbuild/internal/api/action"
+	"ortbuild/internal/api/event"
+	"ortbuild/internal/base/diag"
+	"ortbuild/internal/base/digest"
 	"ortbuild/internal/store"
 	"ortbuild/orchestrator/internal/owned"
 )

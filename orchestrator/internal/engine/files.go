@@ -12,11 +12,11 @@ import (
 	"sync/atomic"
 	"time"
 
-	"ortbuild/internal/digest"
-	"ortbuild/internal/proc"
-	"ortbuild/internal/quickio"
+	"ortbuild/internal/base/digest"
+	"ortbuild/internal/base/proc"
+	"ortbuild/internal/base/quickio"
+	"ortbuild/internal/base/wire"
 	"ortbuild/internal/store"
-	"ortbuild/internal/wire"
 	"ortbuild/orchestrator/internal/inputs"
 )
 

@@ -12,10 +12,10 @@ import (
 	"sync"
 	"testing"
 
-	"ortbuild/internal/action"
-	"ortbuild/internal/event"
+	"ortbuild/internal/api/action"
+	"ortbuild/internal/api/event"
 	"ortbuild/internal/store"
-	"ortbuild/internal/testenv"
+	"ortbuild/internal/test/testenv"
 	"ortbuild/orchestrator/internal/inputs"
 	"ortbuild/orchestrator/internal/owned"
 )

@@ -13,8 +13,8 @@ import (
 
 	"github.com/gofrs/flock"
 
-	"ortbuild/internal/diag"
-	"ortbuild/internal/event"
+	"ortbuild/internal/api/event"
+	"ortbuild/internal/base/diag"
 )
 
 // The engine's files in a build folder.

@@ -5,10 +5,10 @@ import (
 	"io"
 	"os"
 
-	"ortbuild/internal/action"
-	"ortbuild/internal/digest"
-	"ortbuild/internal/parallel"
-	"ortbuild/internal/wire"
+	"ortbuild/internal/api/action"
+	"ortbuild/internal/base/digest"
+	"ortbuild/internal/base/parallel"
+	"ortbuild/internal/base/wire"
 )
 
 // ErrNoGraph reports a saved graph that is missing or damaged: configure again.

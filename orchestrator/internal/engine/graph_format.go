@@ -5,9 +5,9 @@ import (
 	"maps"
 	"slices"
 
-	"ortbuild/internal/action"
-	"ortbuild/internal/digest"
-	"ortbuild/internal/wire"
+	"ortbuild/internal/api/action"
+	"ortbuild/internal/base/digest"
+	"ortbuild/internal/base/wire"
 )
 
 // Format 1 differs only in how it writes strings. It is still read, so that a

@@ -5,9 +5,9 @@ import (
 	"slices"
 	"strings"
 
-	"ortbuild/internal/action"
-	"ortbuild/internal/distinct"
-	"ortbuild/internal/paths"
+	"ortbuild/internal/api/action"
+	"ortbuild/internal/base/distinct"
+	"ortbuild/internal/base/paths"
 	"ortbuild/orchestrator/internal/inputs"
 )
 

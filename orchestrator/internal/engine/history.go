@@ -6,8 +6,8 @@ import (
 	"strconv"
 	"time"
 
-	"ortbuild/internal/digest"
-	"ortbuild/internal/wire"
+	"ortbuild/internal/base/digest"
+	"ortbuild/internal/base/wire"
 )
 
 const historyKind = "action history 2"

@@ -10,8 +10,8 @@ import (
 	"testing"
 	"time"
 
-	"ortbuild/internal/action"
-	"ortbuild/internal/testenv"
+	"ortbuild/internal/api/action"
+	"ortbuild/internal/test/testenv"
 )
 
 func TestContentDecidesAndTimesDoNot(t *testing.T) {

@@ -8,8 +8,8 @@ import (
 	"sync"
 	"time"
 
-	"ortbuild/internal/digest"
-	"ortbuild/internal/wire"
+	"ortbuild/internal/base/digest"
+	"ortbuild/internal/base/wire"
 )
 
 const journalHeader = "ortbuild journal 1\n"

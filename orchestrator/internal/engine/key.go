@@ -8,12 +8,12 @@ import (
 	"strings"
 	"sync"
 
-	"ortbuild/internal/action"
-	"ortbuild/internal/diag"
-	"ortbuild/internal/digest"
-	"ortbuild/internal/proc"
-	"ortbuild/internal/quickio"
-	"ortbuild/internal/wire"
+	"ortbuild/internal/api/action"
+	"ortbuild/internal/base/diag"
+	"ortbuild/internal/base/digest"
+	"ortbuild/internal/base/proc"
+	"ortbuild/internal/base/quickio"
+	"ortbuild/internal/base/wire"
 	"ortbuild/orchestrator/internal/inputs"
 )
 

@@ -1,8 +1,8 @@
 package engine
 
 import (
-	"ortbuild/internal/action"
-	"ortbuild/internal/digest"
+	"ortbuild/internal/api/action"
+	"ortbuild/internal/base/digest"
 	"ortbuild/orchestrator/internal/inputs"
 )
 

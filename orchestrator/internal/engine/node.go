@@ -7,8 +7,8 @@ import (
 	"sync/atomic"
 	"time"
 
-	"ortbuild/internal/digest"
-	"ortbuild/internal/quickio"
+	"ortbuild/internal/base/digest"
+	"ortbuild/internal/base/quickio"
 	"ortbuild/orchestrator/internal/inputs"
 )
 

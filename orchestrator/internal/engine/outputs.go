@@ -7,8 +7,8 @@ import (
 	"path/filepath"
 	"slices"
 
-	"ortbuild/internal/action"
-	"ortbuild/internal/paths"
+	"ortbuild/internal/api/action"
+	"ortbuild/internal/base/paths"
 )
 
 func (b *build) makeFolder(dir string) error {

@@ -3,8 +3,8 @@ package engine
 import (
 	"testing"
 
-	"ortbuild/internal/action"
-	"ortbuild/internal/testenv"
+	"ortbuild/internal/api/action"
+	"ortbuild/internal/test/testenv"
 )
 
 func TestFileMacroIsSharedBetweenBuildFolders(t *testing.T) {

@@ -11,9 +11,9 @@ import (
 	"sync"
 	"testing"
 
-	"ortbuild/internal/action"
-	"ortbuild/internal/digest"
-	"ortbuild/internal/event"
+	"ortbuild/internal/api/action"
+	"ortbuild/internal/api/event"
+	"ortbuild/internal/base/digest"
 	"ortbuild/internal/store"
 )
 

@@ -4,8 +4,8 @@ import (
 	"errors"
 	"slices"
 
-	"ortbuild/internal/action"
-	"ortbuild/internal/event"
+	"ortbuild/internal/api/action"
+	"ortbuild/internal/api/event"
 	"ortbuild/orchestrator/internal/owned"
 )
 

@@ -6,7 +6,7 @@ import (
 	"strings"
 	"testing"
 
-	"ortbuild/internal/event"
+	"ortbuild/internal/api/event"
 )
 
 func TestAPanicWhileAJobEndsIsAnError(t *testing.T) {

@@ -9,11 +9,11 @@ import (
 	"strings"
 	"time"
 
-	"ortbuild/internal/action"
-	"ortbuild/internal/digest"
-	"ortbuild/internal/elfpaths"
-	"ortbuild/internal/event"
-	"ortbuild/internal/parallel"
+	"ortbuild/internal/api/action"
+	"ortbuild/internal/api/event"
+	"ortbuild/internal/base/digest"
+	"ortbuild/internal/base/elfpaths"
+	"ortbuild/internal/base/parallel"
 	"ortbuild/internal/store"
 	"ortbuild/orchestrator/internal/inputs"
 )

@@ -10,9 +10,9 @@ import (
 	"strings"
 	"testing"
 
-	"ortbuild/internal/digest"
+	"ortbuild/internal/base/digest"
 	"ortbuild/internal/store"
-	"ortbuild/internal/testenv"
+	"ortbuild/internal/test/testenv"
 	"ortbuild/orchestrator/internal/inputs"
 )
 

@@ -7,11 +7,11 @@ import (
 	"strings"
 	"time"
 
-	"ortbuild/internal/action"
-	"ortbuild/internal/diag"
-	"ortbuild/internal/digest"
-	"ortbuild/internal/distinct"
-	"ortbuild/internal/parallel"
+	"ortbuild/internal/api/action"
+	"ortbuild/internal/base/diag"
+	"ortbuild/internal/base/digest"
+	"ortbuild/internal/base/distinct"
+	"ortbuild/internal/base/parallel"
 	"ortbuild/orchestrator/internal/inputs"
 )
 

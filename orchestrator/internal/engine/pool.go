@@ -9,7 +9,7 @@ import (
 	"sync"
 	"time"
 
-	"ortbuild/internal/digest"
+	"ortbuild/internal/base/digest"
 )
 
 // Pool is the job slots and the memory that the builds of one process share.

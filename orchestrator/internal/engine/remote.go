@@ -4,7 +4,7 @@ import (
 	"context"
 	"slices"
 
-	"ortbuild/internal/digest"
+	"ortbuild/internal/base/digest"
 	"ortbuild/internal/store"
 )
 

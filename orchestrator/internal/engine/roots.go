@@ -4,7 +4,7 @@ import (
 	"bytes"
 	"strings"
 
-	"ortbuild/internal/paths"
+	"ortbuild/internal/base/paths"
 )
 
 // roots are the two folders whose paths keys leave out, so that other checkouts and build folders hit.

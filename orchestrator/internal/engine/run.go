@@ -7,10 +7,10 @@ import (
 	"slices"
 	"time"
 
-	"ortbuild/internal/action"
-	"ortbuild/internal/distinct"
-	"ortbuild/internal/event"
-	"ortbuild/internal/quickio"
+	"ortbuild/internal/api/action"
+	"ortbuild/internal/api/event"
+	"ortbuild/internal/base/distinct"
+	"ortbuild/internal/base/quickio"
 	"ortbuild/internal/store"
 	"ortbuild/orchestrator/internal/inputs"
 )

@@ -8,9 +8,9 @@ import (
 	"sync/atomic"
 	"time"
 
-	"ortbuild/internal/action"
-	"ortbuild/internal/diag"
-	"ortbuild/internal/event"
+	"ortbuild/internal/api/action"
+	"ortbuild/internal/api/event"
+	"ortbuild/internal/base/diag"
 )
 
 // ErrFailed is the cause of Build's error when an action failed.

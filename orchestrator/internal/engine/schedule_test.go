@@ -14,8 +14,8 @@ import (
 	"testing"
 	"time"
 
-	"ortbuild/internal/event"
-	"ortbuild/internal/testenv"
+	"ortbuild/internal/api/event"
+	"ortbuild/internal/test/testenv"
 )
 
 func (p *project) usePool(jobs int, memory int64) {

@@ -6,8 +6,8 @@ import (
 	"strconv"
 	"strings"
 
-	"ortbuild/internal/digest"
-	"ortbuild/internal/distinct"
+	"ortbuild/internal/base/digest"
+	"ortbuild/internal/base/distinct"
 )
 
 // Any argument of a command may hold a secret. So arguments are written in the

@@ -11,12 +11,12 @@ import (
 	"strings"
 	"time"
 
-	"ortbuild/internal/action"
-	"ortbuild/internal/digest"
-	"ortbuild/internal/distinct"
-	"ortbuild/internal/event"
-	"ortbuild/internal/paths"
-	"ortbuild/internal/proc"
+	"ortbuild/internal/api/action"
+	"ortbuild/internal/api/event"
+	"ortbuild/internal/base/digest"
+	"ortbuild/internal/base/distinct"
+	"ortbuild/internal/base/paths"
+	"ortbuild/internal/base/proc"
 	"ortbuild/internal/store"
 	"ortbuild/orchestrator/internal/inputs"
 )

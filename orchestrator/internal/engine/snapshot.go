@@ -4,10 +4,10 @@ import (
 	"os"
 	"sync/atomic"
 
-	"ortbuild/internal/digest"
-	"ortbuild/internal/parallel"
-	"ortbuild/internal/quickio"
-	"ortbuild/internal/wire"
+	"ortbuild/internal/base/digest"
+	"ortbuild/internal/base/parallel"
+	"ortbuild/internal/base/quickio"
+	"ortbuild/internal/base/wire"
 )
 
 const snapshotFormat = "ortbuild snapshot 1"

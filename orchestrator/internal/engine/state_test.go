@@ -13,8 +13,8 @@ import (
 	"testing"
 	"time"
 
-	"ortbuild/internal/action"
-	"ortbuild/internal/wire"
+	"ortbuild/internal/api/action"
+	"ortbuild/internal/base/wire"
 )
 
 func TestTornAndDamagedState(t *testing.T) {

@@ -8,7 +8,7 @@ import (
 	"slices"
 	"strings"
 
-	"ortbuild/internal/action"
+	"ortbuild/internal/api/action"
 	"ortbuild/orchestrator/internal/inputs"
 )
 

@@ -6,9 +6,9 @@ import (
 	"slices"
 	"strings"
 
+	"ortbuild/internal/api/report"
+	"ortbuild/internal/base/diag"
 	"ortbuild/internal/cmake/model"
-	"ortbuild/internal/diag"
-	"ortbuild/internal/report"
 	"ortbuild/orchestrator/internal/deps"
 	"ortbuild/orchestrator/internal/options"
 	"ortbuild/orchestrator/internal/plan"

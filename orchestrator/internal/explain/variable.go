@@ -6,10 +6,10 @@ import (
 	"fmt"
 	"strings"
 
+	"ortbuild/internal/api/report"
+	"ortbuild/internal/base/diag"
+	"ortbuild/internal/base/distinct"
 	"ortbuild/internal/cmake/interp"
-	"ortbuild/internal/diag"
-	"ortbuild/internal/distinct"
-	"ortbuild/internal/report"
 	"ortbuild/orchestrator/internal/options"
 )
 

@@ -5,9 +5,9 @@ import (
 	"strings"
 	"sync/atomic"
 
-	"ortbuild/internal/parallel"
-	"ortbuild/internal/proc"
-	"ortbuild/internal/quickio"
+	"ortbuild/internal/base/parallel"
+	"ortbuild/internal/base/proc"
+	"ortbuild/internal/base/quickio"
 )
 
 // Changed says why configuring again might give another result than the run

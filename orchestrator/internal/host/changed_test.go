@@ -9,8 +9,8 @@ import (
 	"testing"
 	"time"
 
+	"ortbuild/internal/base/wire"
 	"ortbuild/internal/cmake/interp"
-	"ortbuild/internal/wire"
 )
 
 // Stamps are trusted only once they are settleTime old, so the cases share one wait.

@@ -9,9 +9,9 @@ import (
 	"strings"
 	"time"
 
-	"ortbuild/internal/diag"
-	"ortbuild/internal/event"
-	"ortbuild/internal/filetree"
+	"ortbuild/internal/api/event"
+	"ortbuild/internal/base/diag"
+	"ortbuild/internal/base/filetree"
 	"ortbuild/orchestrator/internal/owned"
 )
 

@@ -8,8 +8,8 @@ import (
 	"os"
 	"path/filepath"
 
-	"ortbuild/internal/filetree"
-	"ortbuild/internal/paths"
+	"ortbuild/internal/base/filetree"
+	"ortbuild/internal/base/paths"
 )
 
 const permissionBits = fs.ModePerm | fs.ModeSetuid | fs.ModeSetgid | fs.ModeSticky

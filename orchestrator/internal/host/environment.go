@@ -5,8 +5,8 @@ import (
 	"slices"
 	"strings"
 
-	"ortbuild/internal/digest"
-	"ortbuild/internal/proc"
+	"ortbuild/internal/base/digest"
+	"ortbuild/internal/base/proc"
 )
 
 // environment maps each variable's key to its NAME=VALUE.

@@ -7,9 +7,9 @@ import (
 	"strconv"
 	"time"
 
-	"ortbuild/internal/digest"
-	"ortbuild/internal/paths"
-	"ortbuild/internal/quickio"
+	"ortbuild/internal/base/digest"
+	"ortbuild/internal/base/paths"
+	"ortbuild/internal/base/quickio"
 )
 
 // factKind is a question about a file or a variable.

@@ -10,9 +10,9 @@ import (
 	"strings"
 	"time"
 
-	"ortbuild/internal/digest"
-	"ortbuild/internal/paths"
-	"ortbuild/internal/proc"
+	"ortbuild/internal/base/digest"
+	"ortbuild/internal/base/paths"
+	"ortbuild/internal/base/proc"
 )
 
 // noteRepository records the state of the repository that a git command looked

@@ -16,9 +16,9 @@ import (
 	"strings"
 	"sync"
 
+	"ortbuild/internal/api/event"
+	"ortbuild/internal/base/paths"
 	"ortbuild/internal/cmake/interp"
-	"ortbuild/internal/event"
-	"ortbuild/internal/paths"
 	"ortbuild/orchestrator/internal/owned"
 )
 

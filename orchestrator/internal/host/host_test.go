@@ -13,10 +13,10 @@ import (
 	"testing"
 	"time"
 
+	"ortbuild/internal/api/event"
+	"ortbuild/internal/base/proc"
 	"ortbuild/internal/cmake/interp"
-	"ortbuild/internal/event"
-	"ortbuild/internal/proc"
-	"ortbuild/internal/testenv"
+	"ortbuild/internal/test/testenv"
 )
 
 func must(t testing.TB, err error) {

@@ -6,7 +6,7 @@ import (
 	"maps"
 	"slices"
 
-	"ortbuild/internal/paths"
+	"ortbuild/internal/base/paths"
 )
 
 // ledger collects what one configuration read and changed.

@@ -8,7 +8,7 @@ import (
 	"slices"
 	"strings"
 
-	"ortbuild/internal/filetree"
+	"ortbuild/internal/base/filetree"
 )
 
 const manifestFormat = "ortbuild copy manifest 1"

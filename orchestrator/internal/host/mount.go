@@ -5,7 +5,7 @@ import (
 	"path/filepath"
 	"slices"
 
-	"ortbuild/internal/paths"
+	"ortbuild/internal/base/paths"
 )
 
 // mount is a store tree and the place where the build has its own copy of it.

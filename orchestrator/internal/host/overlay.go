@@ -10,9 +10,9 @@ import (
 	"strings"
 	"time"
 
+	"ortbuild/internal/base/filetree"
+	"ortbuild/internal/base/paths"
 	"ortbuild/internal/cmake/interp"
-	"ortbuild/internal/filetree"
-	"ortbuild/internal/paths"
 )
 
 // maxLinks ends the following of symbolic links that form a cycle.

@@ -6,9 +6,9 @@ import (
 	"os"
 	"slices"
 
-	"ortbuild/internal/event"
-	"ortbuild/internal/filetree"
-	"ortbuild/internal/paths"
+	"ortbuild/internal/api/event"
+	"ortbuild/internal/base/filetree"
+	"ortbuild/internal/base/paths"
 	"ortbuild/orchestrator/internal/owned"
 )
 

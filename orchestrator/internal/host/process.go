@@ -5,7 +5,7 @@ import (
 	"maps"
 	"time"
 
-	"ortbuild/internal/proc"
+	"ortbuild/internal/base/proc"
 )
 
 // Run runs commands as one pipeline, in the configuration's environment plus

@@ -9,8 +9,8 @@ import (
 	"slices"
 	"strings"
 
-	"ortbuild/internal/paths"
-	"ortbuild/internal/proc"
+	"ortbuild/internal/base/paths"
+	"ortbuild/internal/base/proc"
 )
 
 // maxPathLength is beyond any real path; a longer argument is a script or a list.

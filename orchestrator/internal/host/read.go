@@ -10,10 +10,10 @@ import (
 	"slices"
 	"time"
 
+	"ortbuild/internal/base/digest"
+	"ortbuild/internal/base/quickio"
 	"ortbuild/internal/cmake/interp"
 	"ortbuild/internal/cmake/syntax"
-	"ortbuild/internal/digest"
-	"ortbuild/internal/quickio"
 )
 
 var (

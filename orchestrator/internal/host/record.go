@@ -1,7 +1,7 @@
 package host
 
 import (
-	"ortbuild/internal/wire"
+	"ortbuild/internal/base/wire"
 )
 
 const recordFormat = "ortbuild configure inputs 2"

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"ortbuild/internal/digest"
+	"ortbuild/internal/base/digest"
 )
 
 // The name of a file that is not there need not be a path at all: it may be a token that

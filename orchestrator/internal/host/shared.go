@@ -5,10 +5,10 @@ import (
 	"os"
 	"sync"
 
+	"ortbuild/internal/base/digest"
+	"ortbuild/internal/base/quickio"
 	"ortbuild/internal/cmake/interp"
 	"ortbuild/internal/cmake/syntax"
-	"ortbuild/internal/digest"
-	"ortbuild/internal/quickio"
 )
 
 // Shared holds what all configurations of one process may share: syntax trees,

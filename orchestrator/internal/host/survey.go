@@ -4,9 +4,9 @@ import (
 	"io/fs"
 	"slices"
 
+	"ortbuild/internal/base/digest"
+	"ortbuild/internal/base/paths"
 	"ortbuild/internal/cmake/interp"
-	"ortbuild/internal/digest"
-	"ortbuild/internal/paths"
 )
 
 // surveyed is a glob's result, and the folders that decided it. While their

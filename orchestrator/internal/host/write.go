@@ -9,10 +9,10 @@ import (
 	"slices"
 	"time"
 
+	"ortbuild/internal/base/filetree"
+	"ortbuild/internal/base/paths"
+	"ortbuild/internal/base/quickio"
 	"ortbuild/internal/cmake/interp"
-	"ortbuild/internal/filetree"
-	"ortbuild/internal/paths"
-	"ortbuild/internal/quickio"
 )
 
 const (

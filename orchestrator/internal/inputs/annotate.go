@@ -11,7 +11,7 @@ import (
 	"slices"
 	"strings"
 
-	"ortbuild/internal/action"
+	"ortbuild/internal/api/action"
 )
 
 // Options are the user's choices that bear on caching.

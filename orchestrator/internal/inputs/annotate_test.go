@@ -5,7 +5,7 @@ import (
 	"strings"
 	"testing"
 
-	"ortbuild/internal/action"
+	"ortbuild/internal/api/action"
 )
 
 func TestAnnotate(t *testing.T) {

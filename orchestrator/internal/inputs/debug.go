@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"ortbuild/internal/action"
+	"ortbuild/internal/api/action"
 )
 
 // The placeholders stand for the two folders in the debug information of a

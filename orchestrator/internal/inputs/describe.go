@@ -6,8 +6,8 @@ import (
 	"slices"
 	"strings"
 
-	"ortbuild/internal/action"
-	"ortbuild/internal/paths"
+	"ortbuild/internal/api/action"
+	"ortbuild/internal/base/paths"
 )
 
 // World is how this package looks at the machine. Whatever it is asked,

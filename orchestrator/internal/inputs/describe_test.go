@@ -5,7 +5,7 @@ import (
 	"strings"
 	"testing"
 
-	"ortbuild/internal/action"
+	"ortbuild/internal/api/action"
 )
 
 // fakeWorld has the files of a map, and notes those that were asked for and exist.

@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"ortbuild/internal/action"
+	"ortbuild/internal/api/action"
 )
 
 // Immovable says why a compile would not give the same object on another

@@ -4,7 +4,7 @@ import (
 	"strings"
 	"testing"
 
-	"ortbuild/internal/action"
+	"ortbuild/internal/api/action"
 )
 
 func TestRelocateMovesPathsAndNoText(t *testing.T) {

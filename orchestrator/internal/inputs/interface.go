@@ -8,9 +8,9 @@ import (
 	"slices"
 	"strings"
 
-	"ortbuild/internal/action"
-	"ortbuild/internal/digest"
-	"ortbuild/internal/wire"
+	"ortbuild/internal/api/action"
+	"ortbuild/internal/base/digest"
+	"ortbuild/internal/base/wire"
 )
 
 // IsObject reports whether a file has the name of an object.

@@ -10,9 +10,9 @@ import (
 	"strings"
 	"testing"
 
-	"ortbuild/internal/action"
-	"ortbuild/internal/digest"
-	"ortbuild/internal/testenv"
+	"ortbuild/internal/api/action"
+	"ortbuild/internal/base/digest"
+	"ortbuild/internal/test/testenv"
 )
 
 // libraryParts are the choices for each part of a library. A round changes one of them.

@@ -4,8 +4,8 @@ import (
 	"slices"
 	"strings"
 
-	"ortbuild/internal/action"
-	"ortbuild/internal/distinct"
+	"ortbuild/internal/api/action"
+	"ortbuild/internal/base/distinct"
 )
 
 // Named returns every path that the project's own commands in an action may be

@@ -3,8 +3,8 @@ package inputs
 import (
 	"strings"
 
-	"ortbuild/internal/action"
-	"ortbuild/internal/quickio"
+	"ortbuild/internal/api/action"
+	"ortbuild/internal/base/quickio"
 )
 
 // AlreadyIndexed reports whether a command is the ranlib of the same binutils

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"ortbuild/internal/action"
+	"ortbuild/internal/api/action"
 )
 
 // ResponseFile shortens a command line that nears the system's limit. It

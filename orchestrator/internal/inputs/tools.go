@@ -6,7 +6,7 @@ import (
 	"path/filepath"
 	"strings"
 
-	"ortbuild/internal/action"
+	"ortbuild/internal/api/action"
 )
 
 // describeTool asks for what every use of a compiler reads: the programs that

@@ -8,11 +8,11 @@ import (
 	"slices"
 	"strings"
 
+	"ortbuild/internal/base/diag"
 	"ortbuild/internal/cmake/cmpath"
 	"ortbuild/internal/cmake/genex"
 	"ortbuild/internal/cmake/model"
 	"ortbuild/internal/cmake/syntax"
-	"ortbuild/internal/diag"
 )
 
 const importPrefix = "${_IMPORT_PREFIX}"

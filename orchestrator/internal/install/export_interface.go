@@ -5,11 +5,11 @@ import (
 	"slices"
 	"strings"
 
+	"ortbuild/internal/base/diag"
 	"ortbuild/internal/cmake/cmpath"
 	"ortbuild/internal/cmake/genex"
 	"ortbuild/internal/cmake/model"
 	"ortbuild/internal/cmake/value"
-	"ortbuild/internal/diag"
 )
 
 // The properties that an imported target gets from the original, by how their values are treated.

@@ -7,11 +7,11 @@ import (
 	"slices"
 	"strings"
 
+	"ortbuild/internal/base/diag"
 	"ortbuild/internal/cmake/cmpath"
 	"ortbuild/internal/cmake/model"
 	"ortbuild/internal/cmake/syntax"
 	"ortbuild/internal/cmake/value"
-	"ortbuild/internal/diag"
 )
 
 const prefixVariable = "${CMAKE_INSTALL_PREFIX}"

@@ -7,8 +7,8 @@ import (
 	"slices"
 	"strings"
 
+	"ortbuild/internal/api/request"
 	"ortbuild/internal/cmake/value"
-	"ortbuild/internal/request"
 )
 
 // Apply returns base with the cell's choices made. An empty value of a flag's axis leaves that flag out.

@@ -8,8 +8,8 @@ import (
 	"slices"
 	"strings"
 
-	"ortbuild/internal/digest"
-	"ortbuild/internal/request"
+	"ortbuild/internal/api/request"
+	"ortbuild/internal/base/digest"
 	"ortbuild/orchestrator/internal/options"
 )
 

@@ -7,7 +7,7 @@ import (
 	"slices"
 	"testing"
 
-	"ortbuild/internal/request"
+	"ortbuild/internal/api/request"
 )
 
 func randomMatrix(random *rand.Rand) request.Matrix {

@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"slices"
 
-	"ortbuild/internal/request"
+	"ortbuild/internal/api/request"
 )
 
 // pair is two choices, that of the earlier axis first.

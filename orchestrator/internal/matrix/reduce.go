@@ -3,7 +3,7 @@ package matrix
 import (
 	"slices"
 
-	"ortbuild/internal/request"
+	"ortbuild/internal/api/request"
 )
 
 // Trigger is a smallest set of choices that brings a failure about.

@@ -11,14 +11,14 @@ import (
 	"sync"
 	"time"
 
-	"ortbuild/internal/action"
+	"ortbuild/internal/api/action"
+	"ortbuild/internal/api/request"
+	"ortbuild/internal/base/diag"
+	"ortbuild/internal/base/distinct"
+	"ortbuild/internal/base/proc"
 	"ortbuild/internal/cmake/interp"
 	"ortbuild/internal/cmake/model"
 	"ortbuild/internal/cmake/value"
-	"ortbuild/internal/diag"
-	"ortbuild/internal/distinct"
-	"ortbuild/internal/proc"
-	"ortbuild/internal/request"
 	"ortbuild/toolchain"
 )
 

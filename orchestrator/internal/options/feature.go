@@ -4,9 +4,9 @@ import (
 	"cmp"
 	"slices"
 
+	"ortbuild/internal/api/request"
+	"ortbuild/internal/base/diag"
 	"ortbuild/internal/cmake/value"
-	"ortbuild/internal/diag"
-	"ortbuild/internal/request"
 )
 
 // Feature is what one of the flags --cuda, --java, --python and --wasm means for a project.

@@ -5,8 +5,8 @@ import (
 	"slices"
 	"strings"
 
-	"ortbuild/internal/digest"
-	"ortbuild/internal/request"
+	"ortbuild/internal/api/request"
+	"ortbuild/internal/base/digest"
 )
 
 // FolderName names a configuration after its flags: "token_api_only-cuda".

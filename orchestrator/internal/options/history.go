@@ -7,11 +7,11 @@ import (
 	"strings"
 	"unicode"
 
+	"ortbuild/internal/api/report"
+	"ortbuild/internal/base/diag"
 	"ortbuild/internal/cmake/interp"
 	"ortbuild/internal/cmake/model"
 	"ortbuild/internal/cmake/value"
-	"ortbuild/internal/diag"
-	"ortbuild/internal/report"
 )
 
 // History follows what a project does with its options and with the requested values.

@@ -5,10 +5,10 @@ import (
 	"path"
 	"strings"
 
-	"ortbuild/internal/diag"
-	"ortbuild/internal/proc"
-	"ortbuild/internal/request"
-	"ortbuild/internal/textfile"
+	"ortbuild/internal/api/request"
+	"ortbuild/internal/base/diag"
+	"ortbuild/internal/base/proc"
+	"ortbuild/internal/base/textfile"
 )
 
 // applyOpsConfig runs the project's own generator on the operator list. The

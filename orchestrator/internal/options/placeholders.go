@@ -6,9 +6,9 @@ import (
 	"strings"
 	"time"
 
-	"ortbuild/internal/diag"
-	"ortbuild/internal/proc"
-	"ortbuild/internal/request"
+	"ortbuild/internal/api/request"
+	"ortbuild/internal/base/diag"
+	"ortbuild/internal/base/proc"
 )
 
 // filled returns a profile's values with {build} and {python_suffix} replaced.

@@ -8,10 +8,10 @@ import (
 	"slices"
 	"strings"
 
+	"ortbuild/internal/api/request"
 	"ortbuild/internal/cmake/cachefile"
 	"ortbuild/internal/cmake/interp"
 	"ortbuild/internal/cmake/model"
-	"ortbuild/internal/request"
 	"ortbuild/platforms"
 	"ortbuild/toolchain"
 )

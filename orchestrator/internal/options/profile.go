@@ -15,10 +15,10 @@ import (
 
 	"github.com/pelletier/go-toml/v2"
 
+	"ortbuild/internal/api/request"
+	"ortbuild/internal/base/diag"
+	"ortbuild/internal/base/textfile"
 	"ortbuild/internal/cmake/interp"
-	"ortbuild/internal/diag"
-	"ortbuild/internal/request"
-	"ortbuild/internal/textfile"
 )
 
 // ProfileFile is the user's profile, in the source folder.

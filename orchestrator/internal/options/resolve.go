@@ -10,11 +10,11 @@ import (
 	"slices"
 	"strings"
 
+	"ortbuild/internal/api/request"
+	"ortbuild/internal/base/diag"
+	"ortbuild/internal/base/distinct"
 	"ortbuild/internal/cmake/interp"
-	"ortbuild/internal/diag"
-	"ortbuild/internal/distinct"
-	"ortbuild/internal/presets"
-	"ortbuild/internal/request"
+	"ortbuild/internal/cmake/presets"
 )
 
 // World is what resolving reads. It is the recording Host, so that an edited

@@ -10,9 +10,9 @@ import (
 	"strconv"
 	"strings"
 
-	"ortbuild/internal/digest"
-	"ortbuild/internal/filetree"
-	"ortbuild/internal/paths"
+	"ortbuild/internal/base/digest"
+	"ortbuild/internal/base/filetree"
+	"ortbuild/internal/base/paths"
 )
 
 // The ledger's file is a log of lines, in which the last one about a path counts:

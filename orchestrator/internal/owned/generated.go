@@ -4,7 +4,7 @@ import (
 	"bytes"
 	"slices"
 
-	"ortbuild/internal/digest"
+	"ortbuild/internal/base/digest"
 )
 
 // Several build folders may generate one file of the source tree, each with other

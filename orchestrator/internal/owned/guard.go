@@ -10,10 +10,10 @@ import (
 	"strings"
 	"time"
 
-	"ortbuild/internal/diag"
-	"ortbuild/internal/digest"
-	"ortbuild/internal/filetree"
-	"ortbuild/internal/paths"
+	"ortbuild/internal/base/diag"
+	"ortbuild/internal/base/digest"
+	"ortbuild/internal/base/filetree"
+	"ortbuild/internal/base/paths"
 )
 
 // Guard watches over one file while ortbuild, or a command that it runs, may

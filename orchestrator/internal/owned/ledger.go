@@ -16,8 +16,8 @@ import (
 	"slices"
 	"sync"
 
-	"ortbuild/internal/digest"
-	"ortbuild/internal/paths"
+	"ortbuild/internal/base/digest"
+	"ortbuild/internal/base/paths"
 	"ortbuild/internal/store"
 )
 

@@ -12,10 +12,10 @@ import (
 	"slices"
 	"strings"
 
-	"ortbuild/internal/archive"
+	"ortbuild/internal/base/archive"
+	"ortbuild/internal/base/diag"
+	"ortbuild/internal/base/filetree"
 	"ortbuild/internal/cmake/value"
-	"ortbuild/internal/diag"
-	"ortbuild/internal/filetree"
 )
 
 // nuspec is a NuGet package's manifest.

@@ -16,12 +16,12 @@ import (
 	"strings"
 	"time"
 
-	"ortbuild/internal/archive"
+	"ortbuild/internal/api/source"
+	"ortbuild/internal/base/archive"
+	"ortbuild/internal/base/diag"
+	"ortbuild/internal/base/filetree"
 	"ortbuild/internal/cmake/cmpath"
 	"ortbuild/internal/cmake/value"
-	"ortbuild/internal/diag"
-	"ortbuild/internal/filetree"
-	"ortbuild/internal/source"
 )
 
 // Request says which packages to make of a built folder.

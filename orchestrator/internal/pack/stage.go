@@ -8,11 +8,11 @@ import (
 	"slices"
 	"strings"
 
-	"ortbuild/internal/archive"
+	"ortbuild/internal/base/archive"
+	"ortbuild/internal/base/diag"
+	"ortbuild/internal/base/filetree"
 	"ortbuild/internal/cmake/regex"
 	"ortbuild/internal/cmake/value"
-	"ortbuild/internal/diag"
-	"ortbuild/internal/filetree"
 	"ortbuild/orchestrator/internal/install"
 )
 

@@ -6,9 +6,9 @@ import (
 	"slices"
 	"strings"
 
+	"ortbuild/internal/base/distinct"
 	"ortbuild/internal/cmake/model"
 	"ortbuild/internal/cmake/value"
-	"ortbuild/internal/distinct"
 )
 
 func (t *target) appleArchitectures() []string {

@@ -9,10 +9,10 @@ import (
 	"slices"
 	"strings"
 
-	"ortbuild/internal/action"
+	"ortbuild/internal/api/action"
+	"ortbuild/internal/base/distinct"
 	"ortbuild/internal/cmake/model"
 	"ortbuild/internal/cmake/value"
-	"ortbuild/internal/distinct"
 )
 
 // bundleLayout returns the name of the Apple bundle that the target is built as, or "", and the folder of its binary within.

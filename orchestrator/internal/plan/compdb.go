@@ -4,8 +4,8 @@ import (
 	"fmt"
 	"io"
 
-	"ortbuild/internal/action"
-	"ortbuild/orchestrator/internal/shell"
+	"ortbuild/internal/api/action"
+	"ortbuild/internal/base/shell"
 )
 
 // CompileDatabase is the compiles of a graph, with the arguments that they had when it was taken.

@@ -4,12 +4,12 @@ import (
 	"slices"
 	"strings"
 
-	"ortbuild/internal/action"
+	"ortbuild/internal/api/action"
+	"ortbuild/internal/base/diag"
+	"ortbuild/internal/base/distinct"
+	"ortbuild/internal/base/paths"
 	"ortbuild/internal/cmake/model"
 	"ortbuild/internal/cmake/value"
-	"ortbuild/internal/diag"
-	"ortbuild/internal/distinct"
-	"ortbuild/internal/paths"
 )
 
 // compiler holds what all of a target's sources in one language are compiled with.

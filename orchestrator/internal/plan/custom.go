@@ -5,12 +5,12 @@ import (
 	"slices"
 	"strings"
 
-	"ortbuild/internal/action"
+	"ortbuild/internal/api/action"
+	"ortbuild/internal/base/distinct"
+	"ortbuild/internal/base/shell"
 	"ortbuild/internal/cmake/genex"
 	"ortbuild/internal/cmake/model"
 	"ortbuild/internal/cmake/value"
-	"ortbuild/internal/distinct"
-	"ortbuild/orchestrator/internal/shell"
 )
 
 // custom is a custom command. Its files are known from the start, the rest once it is evaluated.

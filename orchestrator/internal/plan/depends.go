@@ -4,9 +4,9 @@ import (
 	"slices"
 	"strings"
 
+	"ortbuild/internal/base/diag"
+	"ortbuild/internal/base/distinct"
 	"ortbuild/internal/cmake/model"
-	"ortbuild/internal/diag"
-	"ortbuild/internal/distinct"
 	"ortbuild/orchestrator/internal/plan/digraph"
 )
 

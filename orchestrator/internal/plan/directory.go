@@ -4,9 +4,9 @@ import (
 	"slices"
 	"strings"
 
+	"ortbuild/internal/base/paths"
 	"ortbuild/internal/cmake/model"
 	"ortbuild/internal/cmake/value"
-	"ortbuild/internal/paths"
 )
 
 // directory is a directory of the project with what the planner has learned of it.

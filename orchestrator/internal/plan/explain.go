@@ -3,9 +3,9 @@ package plan
 import (
 	"slices"
 
+	"ortbuild/internal/base/diag"
+	"ortbuild/internal/base/distinct"
 	"ortbuild/internal/cmake/model"
-	"ortbuild/internal/diag"
-	"ortbuild/internal/distinct"
 )
 
 // SettingKind says what part of a target's commands a Setting is.

@@ -4,9 +4,9 @@ import (
 	"io/fs"
 	"strings"
 
+	"ortbuild/internal/base/diag"
 	"ortbuild/internal/cmake/genex"
 	"ortbuild/internal/cmake/model"
-	"ortbuild/internal/diag"
 )
 
 // generation is one file that a file(GENERATE) writes.

@@ -4,9 +4,9 @@ import (
 	"path"
 	"strings"
 
+	"ortbuild/internal/base/diag"
 	"ortbuild/internal/cmake/model"
 	"ortbuild/internal/cmake/value"
-	"ortbuild/internal/diag"
 )
 
 // importedConfig is which of an imported target's configurations is used.

@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"strings"
 
-	"ortbuild/internal/action"
+	"ortbuild/internal/api/action"
 	"ortbuild/internal/cmake/value"
 )
 

@@ -6,7 +6,7 @@ import (
 	"runtime"
 	"strings"
 
-	"ortbuild/internal/action"
+	"ortbuild/internal/api/action"
 	"ortbuild/internal/cmake/genex"
 	"ortbuild/internal/cmake/model"
 	"ortbuild/internal/cmake/value"

@@ -5,10 +5,10 @@ import (
 	"strconv"
 	"strings"
 
+	"ortbuild/internal/base/diag"
 	"ortbuild/internal/cmake/genex"
 	"ortbuild/internal/cmake/model"
 	"ortbuild/internal/cmake/value"
-	"ortbuild/internal/diag"
 )
 
 // purpose says why a target's libraries are followed: $<LINK_ONLY> and $<COMPILE_ONLY> make the two graphs differ.

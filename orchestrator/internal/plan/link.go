@@ -5,11 +5,11 @@ import (
 	"slices"
 	"strings"
 
-	"ortbuild/internal/action"
+	"ortbuild/internal/api/action"
+	"ortbuild/internal/base/diag"
+	"ortbuild/internal/base/distinct"
 	"ortbuild/internal/cmake/model"
 	"ortbuild/internal/cmake/value"
-	"ortbuild/internal/diag"
-	"ortbuild/internal/distinct"
 )
 
 // link returns the action that makes the target's library or program of objects.

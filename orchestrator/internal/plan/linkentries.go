@@ -5,10 +5,10 @@ import (
 	"slices"
 	"strings"
 
+	"ortbuild/internal/base/diag"
+	"ortbuild/internal/base/distinct"
 	"ortbuild/internal/cmake/model"
 	"ortbuild/internal/cmake/value"
-	"ortbuild/internal/diag"
-	"ortbuild/internal/distinct"
 	"ortbuild/orchestrator/internal/plan/linkorder"
 )
 

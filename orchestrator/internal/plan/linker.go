@@ -5,9 +5,9 @@ import (
 	"strconv"
 	"strings"
 
+	"ortbuild/internal/base/diag"
 	"ortbuild/internal/cmake/model"
 	"ortbuild/internal/cmake/value"
-	"ortbuild/internal/diag"
 )
 
 // eachLinked calls visit for every target that t links, directly or not.

@@ -4,8 +4,8 @@ import (
 	"slices"
 	"strings"
 
+	"ortbuild/internal/base/diag"
 	"ortbuild/internal/cmake/value"
-	"ortbuild/internal/diag"
 )
 
 // linkFeature is how the libraries inside one $<LINK_LIBRARY> are spelled.

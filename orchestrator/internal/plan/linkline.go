@@ -5,11 +5,11 @@ import (
 	"slices"
 	"strings"
 
+	"ortbuild/internal/base/diag"
+	"ortbuild/internal/base/distinct"
+	"ortbuild/internal/base/paths"
 	"ortbuild/internal/cmake/model"
 	"ortbuild/internal/cmake/value"
-	"ortbuild/internal/diag"
-	"ortbuild/internal/distinct"
-	"ortbuild/internal/paths"
 )
 
 // linkWord is one library or flag of a link line.

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"ortbuild/internal/action"
+	"ortbuild/internal/api/action"
 	"ortbuild/internal/cmake/value"
 )
 

@@ -8,9 +8,9 @@ import (
 	"strconv"
 	"strings"
 
+	"ortbuild/internal/base/paths"
 	"ortbuild/internal/cmake/model"
 	"ortbuild/internal/cmake/value"
-	"ortbuild/internal/paths"
 )
 
 // objectPath returns where a source's object goes: under the target's folder, at the source's shortest name.

@@ -13,7 +13,7 @@ import (
 	"testing"
 
 	"ortbuild/internal/cmake/value"
-	"ortbuild/internal/oracle"
+	"ortbuild/internal/test/oracle"
 )
 
 var (

@@ -9,8 +9,8 @@ import (
 	"strings"
 	"testing"
 
-	"ortbuild/internal/action"
-	"ortbuild/internal/oracle"
+	"ortbuild/internal/api/action"
+	"ortbuild/internal/test/oracle"
 	"ortbuild/orchestrator/internal/engine"
 )
 

@@ -4,7 +4,7 @@ import (
 	"path"
 	"strings"
 
-	"ortbuild/internal/paths"
+	"ortbuild/internal/base/paths"
 )
 
 func isAbs(name string) bool {

@@ -16,14 +16,14 @@ import (
 	"slices"
 	"strings"
 
-	"ortbuild/internal/action"
+	"ortbuild/internal/api/action"
+	"ortbuild/internal/api/event"
+	"ortbuild/internal/base/diag"
+	"ortbuild/internal/base/paths"
+	"ortbuild/internal/base/shell"
 	"ortbuild/internal/cmake/genex"
 	"ortbuild/internal/cmake/interp"
 	"ortbuild/internal/cmake/model"
-	"ortbuild/internal/diag"
-	"ortbuild/internal/event"
-	"ortbuild/internal/paths"
-	"ortbuild/orchestrator/internal/shell"
 )
 
 // Files is the planner's view of the world.

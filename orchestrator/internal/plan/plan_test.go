@@ -9,11 +9,11 @@ import (
 	"slices"
 	"testing"
 
-	"ortbuild/internal/action"
+	"ortbuild/internal/api/action"
+	"ortbuild/internal/api/event"
+	"ortbuild/internal/base/diag"
 	"ortbuild/internal/cmake/interp"
 	"ortbuild/internal/cmake/model"
-	"ortbuild/internal/diag"
-	"ortbuild/internal/event"
 	"ortbuild/orchestrator/internal/plan"
 )
 

@@ -7,11 +7,11 @@ import (
 	"strconv"
 	"strings"
 
+	"ortbuild/internal/base/diag"
+	"ortbuild/internal/base/distinct"
 	"ortbuild/internal/cmake/genex"
 	"ortbuild/internal/cmake/model"
 	"ortbuild/internal/cmake/value"
-	"ortbuild/internal/diag"
-	"ortbuild/internal/distinct"
 )
 
 // resolver answers the questions of generator expressions.

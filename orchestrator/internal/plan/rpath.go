@@ -5,10 +5,10 @@ import (
 	"path"
 	"strings"
 
+	"ortbuild/internal/base/distinct"
+	"ortbuild/internal/base/paths"
 	"ortbuild/internal/cmake/model"
 	"ortbuild/internal/cmake/value"
-	"ortbuild/internal/distinct"
-	"ortbuild/internal/paths"
 )
 
 // RunPaths says where a binary looks for shared libraries.

@@ -5,9 +5,9 @@ import (
 	"slices"
 	"strings"
 
-	"ortbuild/internal/action"
+	"ortbuild/internal/api/action"
+	"ortbuild/internal/base/shell"
 	"ortbuild/internal/cmake/value"
-	"ortbuild/orchestrator/internal/shell"
 )
 
 // placeholders gives the words that each <NAME> of a rule stands for.

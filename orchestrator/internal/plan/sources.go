@@ -5,11 +5,11 @@ import (
 	"slices"
 	"strings"
 
+	"ortbuild/internal/base/diag"
+	"ortbuild/internal/base/distinct"
 	"ortbuild/internal/cmake/genex"
 	"ortbuild/internal/cmake/model"
 	"ortbuild/internal/cmake/value"
-	"ortbuild/internal/diag"
-	"ortbuild/internal/distinct"
 )
 
 // source is one file of a target.

@@ -3,10 +3,10 @@ package plan
 import (
 	"slices"
 
+	"ortbuild/internal/base/diag"
 	"ortbuild/internal/cmake/genex"
 	"ortbuild/internal/cmake/model"
 	"ortbuild/internal/cmake/value"
-	"ortbuild/internal/diag"
 )
 
 // target is a target of the project with what the planner has learned of it.

@@ -6,12 +6,12 @@ import (
 	"slices"
 	"strings"
 
+	"ortbuild/internal/base/diag"
+	"ortbuild/internal/base/distinct"
+	"ortbuild/internal/base/paths"
 	"ortbuild/internal/cmake/genex"
 	"ortbuild/internal/cmake/model"
 	"ortbuild/internal/cmake/value"
-	"ortbuild/internal/diag"
-	"ortbuild/internal/distinct"
-	"ortbuild/internal/paths"
 )
 
 // exports returns the elements of one of the target's INTERFACE_ properties as ctx's head sees them.

@@ -11,7 +11,7 @@ import (
 	"slices"
 	"strings"
 
-	"ortbuild/internal/action"
+	"ortbuild/internal/api/action"
 	"ortbuild/internal/cmake/interp"
 	"ortbuild/internal/cmake/model"
 	"ortbuild/internal/cmake/value"

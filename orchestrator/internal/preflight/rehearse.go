@@ -10,8 +10,8 @@ import (
 	"slices"
 	"strings"
 
-	"ortbuild/internal/action"
-	"ortbuild/internal/proc"
+	"ortbuild/internal/api/action"
+	"ortbuild/internal/base/proc"
 	"ortbuild/orchestrator/internal/host"
 	"ortbuild/orchestrator/internal/inputs"
 )

@@ -14,12 +14,12 @@ import (
 	"sync"
 	"time"
 
-	"ortbuild/internal/action"
+	"ortbuild/internal/api/action"
+	"ortbuild/internal/base/paths"
+	"ortbuild/internal/base/proc"
 	"ortbuild/internal/cmake/interp"
-	"ortbuild/internal/paths"
-	"ortbuild/internal/proc"
-	"ortbuild/internal/verdict"
 	"ortbuild/orchestrator/internal/inputs"
+	"ortbuild/toolchain/verdict"
 )
 
 // inScratch runs work in a new folder, and removes that.

@@ -9,9 +9,9 @@ import (
 	"strings"
 	"sync"
 
-	"ortbuild/internal/action"
+	"ortbuild/internal/api/action"
+	"ortbuild/internal/base/proc"
 	"ortbuild/internal/cmake/cmpath"
-	"ortbuild/internal/proc"
 	"ortbuild/orchestrator/internal/inputs"
 )
 

@@ -9,9 +9,9 @@ import (
 	"strings"
 	"syscall"
 
-	"ortbuild/internal/action"
-	"ortbuild/internal/proc"
-	"ortbuild/internal/verdict"
+	"ortbuild/internal/api/action"
+	"ortbuild/internal/base/proc"
+	"ortbuild/toolchain/verdict"
 )
 
 func (b *builder) run(args []string, dir string) verdict.Run {

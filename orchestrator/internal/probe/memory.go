@@ -4,7 +4,7 @@ import (
 	"strings"
 	"sync"
 
-	"ortbuild/internal/digest"
+	"ortbuild/internal/base/digest"
 	"ortbuild/internal/store"
 	"ortbuild/orchestrator/internal/host"
 	"ortbuild/toolchain"

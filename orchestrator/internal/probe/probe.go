@@ -15,11 +15,11 @@ import (
 	"sync"
 	"time"
 
+	"ortbuild/internal/api/event"
+	"ortbuild/internal/base/diag"
+	"ortbuild/internal/base/digest"
+	"ortbuild/internal/base/exactjson"
 	"ortbuild/internal/cmake/interp"
-	"ortbuild/internal/diag"
-	"ortbuild/internal/digest"
-	"ortbuild/internal/event"
-	"ortbuild/internal/exactjson"
 	"ortbuild/orchestrator/internal/host"
 	"ortbuild/toolchain"
 )

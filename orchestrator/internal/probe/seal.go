@@ -7,8 +7,8 @@ import (
 	"slices"
 	"strings"
 
-	"ortbuild/internal/digest"
-	"ortbuild/internal/exactjson"
+	"ortbuild/internal/base/digest"
+	"ortbuild/internal/base/exactjson"
 )
 
 // A tool may repeat any part of its command line, in any spelling, in what it prints or makes, and

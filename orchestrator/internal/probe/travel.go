@@ -8,9 +8,9 @@ import (
 	"slices"
 	"sync"
 
-	"ortbuild/internal/digest"
+	"ortbuild/internal/base/digest"
+	"ortbuild/internal/base/wire"
 	"ortbuild/internal/store"
-	"ortbuild/internal/wire"
 	"ortbuild/orchestrator/internal/host"
 )
 

@@ -10,10 +10,10 @@ import (
 	"slices"
 	"time"
 
-	"ortbuild/internal/action"
+	"ortbuild/internal/api/action"
+	"ortbuild/internal/api/event"
+	"ortbuild/internal/base/paths"
 	"ortbuild/internal/cmake/interp"
-	"ortbuild/internal/event"
-	"ortbuild/internal/paths"
 	"ortbuild/orchestrator/internal/plan"
 )
 

@@ -13,7 +13,7 @@ import (
 	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/status"
 
-	"ortbuild/internal/digest"
+	"ortbuild/internal/base/digest"
 	"ortbuild/internal/store"
 )
 

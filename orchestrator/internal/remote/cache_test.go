@@ -19,9 +19,9 @@ import (
 	"google.golang.org/grpc/status"
 	"google.golang.org/protobuf/types/known/durationpb"
 
-	"ortbuild/internal/digest"
-	"ortbuild/internal/event"
-	"ortbuild/internal/request"
+	"ortbuild/internal/api/event"
+	"ortbuild/internal/api/request"
+	"ortbuild/internal/base/digest"
 	"ortbuild/internal/store"
 )
 

@@ -13,7 +13,7 @@ import (
 	"google.golang.org/grpc/metadata"
 	"google.golang.org/grpc/status"
 
-	"ortbuild/internal/diag"
+	"ortbuild/internal/base/diag"
 )
 
 const (

@@ -14,7 +14,7 @@ import (
 	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/status"
 
-	"ortbuild/internal/testenv"
+	"ortbuild/internal/test/testenv"
 	"ortbuild/orchestrator/internal/inputs"
 )
 

@@ -12,8 +12,8 @@ import (
 	"strings"
 	"testing"
 
-	"ortbuild/internal/report"
-	"ortbuild/internal/testenv"
+	"ortbuild/internal/api/report"
+	"ortbuild/internal/test/testenv"
 )
 
 var realServer = flag.Bool("real-server", false, "also run the tests that start Bazel's worker, as `make test-remote` does")

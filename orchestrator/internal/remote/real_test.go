@@ -9,8 +9,8 @@ import (
 	"testing"
 	"time"
 
-	"ortbuild/internal/testenv"
-	"ortbuild/internal/testenv/worker"
+	"ortbuild/internal/test/testenv"
+	"ortbuild/internal/test/testenv/worker"
 )
 
 // mixedProject has C++ and CUDA, with debug information and __FILE__, and five actions.

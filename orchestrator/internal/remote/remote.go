@@ -17,10 +17,10 @@ import (
 	"sync/atomic"
 	"time"
 
-	"ortbuild/internal/diag"
-	"ortbuild/internal/event"
-	"ortbuild/internal/report"
-	"ortbuild/internal/request"
+	"ortbuild/internal/api/event"
+	"ortbuild/internal/api/report"
+	"ortbuild/internal/api/request"
+	"ortbuild/internal/base/diag"
 	"ortbuild/internal/store"
 )
 

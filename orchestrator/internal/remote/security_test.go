@@ -22,8 +22,8 @@ import (
 	"google.golang.org/grpc/metadata"
 	"google.golang.org/grpc/status"
 
-	"ortbuild/internal/digest"
-	"ortbuild/internal/request"
+	"ortbuild/internal/api/request"
+	"ortbuild/internal/base/digest"
 )
 
 // selfSigned returns a certificate for loopback and its key, in PEM form.

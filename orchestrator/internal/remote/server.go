@@ -25,8 +25,8 @@ import (
 	"google.golang.org/grpc/status"
 	"google.golang.org/protobuf/proto"
 
-	"ortbuild/internal/diag"
-	"ortbuild/internal/request"
+	"ortbuild/internal/api/request"
+	"ortbuild/internal/base/diag"
 )
 
 const (

@@ -18,8 +18,8 @@ import (
 	"google.golang.org/grpc/status"
 	"google.golang.org/protobuf/proto"
 
-	"ortbuild/internal/diag"
-	"ortbuild/internal/digest"
+	"ortbuild/internal/base/diag"
+	"ortbuild/internal/base/digest"
 	"ortbuild/internal/store"
 )
 

@@ -7,10 +7,10 @@ import (
 	"strconv"
 	"strings"
 
+	"ortbuild/internal/api/request"
+	"ortbuild/internal/base/diag"
+	"ortbuild/internal/base/textfile"
 	"ortbuild/internal/cmake/regex"
-	"ortbuild/internal/diag"
-	"ortbuild/internal/request"
-	"ortbuild/internal/textfile"
 )
 
 // filter holds a request's ways of choosing tests, ready to apply.

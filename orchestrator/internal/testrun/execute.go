@@ -12,10 +12,10 @@ import (
 	"strings"
 	"time"
 
+	"ortbuild/internal/base/proc"
 	"ortbuild/internal/cmake/cmpath"
 	"ortbuild/internal/cmake/regex"
 	"ortbuild/internal/cmake/tool"
-	"ortbuild/internal/proc"
 )
 
 type status int

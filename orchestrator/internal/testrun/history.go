@@ -10,7 +10,7 @@ import (
 	"strconv"
 	"strings"
 
-	"ortbuild/internal/filetree"
+	"ortbuild/internal/base/filetree"
 )
 
 // The files under Testing/Temporary. Their forms are CTest's.

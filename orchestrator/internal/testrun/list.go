@@ -7,7 +7,7 @@ import (
 	"strconv"
 	"strings"
 
-	"ortbuild/internal/request"
+	"ortbuild/internal/api/request"
 )
 
 // list prints tests in place of running them.

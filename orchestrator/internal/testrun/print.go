@@ -9,8 +9,8 @@ import (
 	"sync"
 	"time"
 
-	"ortbuild/internal/event"
-	"ortbuild/internal/proc"
+	"ortbuild/internal/api/event"
+	"ortbuild/internal/base/proc"
 )
 
 // printer writes a run's progress. It is safe for concurrent use.

@@ -10,8 +10,8 @@ import (
 	"strconv"
 	"strings"
 
-	"ortbuild/internal/diag"
-	"ortbuild/internal/textfile"
+	"ortbuild/internal/base/diag"
+	"ortbuild/internal/base/textfile"
 )
 
 // resources are what a resource spec file offers, by type. Without such a file, RESOURCE_GROUPS means nothing.

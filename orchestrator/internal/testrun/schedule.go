@@ -8,7 +8,7 @@ import (
 	"slices"
 	"strings"
 
-	"ortbuild/internal/diag"
+	"ortbuild/internal/base/diag"
 )
 
 // scheduler starts each test as soon as the order, the locks and the job count allow.

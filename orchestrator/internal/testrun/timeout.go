@@ -9,9 +9,9 @@ import (
 	"sync/atomic"
 	"time"
 
+	"ortbuild/internal/base/proc"
 	"ortbuild/internal/cmake/regex"
 	"ortbuild/internal/cmake/value"
-	"ortbuild/internal/proc"
 )
 
 // errTimeout ends a test that used up its time.

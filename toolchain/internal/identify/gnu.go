@@ -8,8 +8,8 @@ import (
 	"strings"
 	"sync"
 
-	"ortbuild/internal/distinct"
-	"ortbuild/internal/parallel"
+	"ortbuild/internal/base/distinct"
+	"ortbuild/internal/base/parallel"
 )
 
 // gnu identifies a compiler that takes the flags of GCC.

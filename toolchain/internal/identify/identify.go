@@ -14,10 +14,10 @@ import (
 	"strings"
 	"sync"
 
+	"ortbuild/internal/base/distinct"
+	"ortbuild/internal/base/proc"
 	"ortbuild/internal/cmake/value"
-	"ortbuild/internal/distinct"
-	"ortbuild/internal/proc"
-	"ortbuild/internal/verdict"
+	"ortbuild/toolchain/verdict"
 )
 
 // Query names a compiler and the flags that can change what it is.

@@ -5,9 +5,9 @@ import (
 	"slices"
 	"strings"
 
+	"ortbuild/internal/base/distinct"
+	"ortbuild/internal/base/parallel"
 	"ortbuild/internal/cmake/value"
-	"ortbuild/internal/distinct"
-	"ortbuild/internal/parallel"
 )
 
 // Toolkit is what nvcc tells of its installation and of the compiler beneath it.

@@ -5,7 +5,7 @@ import (
 	"path"
 	"strings"
 
-	"ortbuild/internal/diag"
+	"ortbuild/internal/base/diag"
 )
 
 func (s *search) apple() error {

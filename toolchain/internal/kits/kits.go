@@ -7,8 +7,8 @@ import (
 	"path"
 	"strings"
 
+	"ortbuild/internal/base/diag"
 	"ortbuild/internal/cmake/vars"
-	"ortbuild/internal/diag"
 	"ortbuild/platforms"
 )
 

@@ -6,9 +6,9 @@ import (
 	"slices"
 	"strings"
 
+	"ortbuild/internal/base/diag"
 	"ortbuild/internal/cmake/value"
 	"ortbuild/internal/cmake/vars"
-	"ortbuild/internal/diag"
 )
 
 // AndroidToolchainFile returns the toolchain file of the NDK in root or, for "", of the one that the environment names.

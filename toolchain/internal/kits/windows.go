@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"ortbuild/internal/diag"
+	"ortbuild/internal/base/diag"
 	"ortbuild/platforms"
 )
 

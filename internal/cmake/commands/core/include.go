@@ -4,9 +4,9 @@ import (
 	"errors"
 	"strings"
 
+	"ortbuild/internal/base/paths"
 	"ortbuild/internal/cmake/interp"
 	"ortbuild/internal/cmake/model"
-	"ortbuild/internal/paths"
 )
 
 func include(call *interp.Call) error {

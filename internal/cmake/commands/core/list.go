@@ -7,12 +7,12 @@ import (
 	"strconv"
 	"strings"
 
+	"ortbuild/internal/base/distinct"
 	"ortbuild/internal/cmake/commands/form"
 	"ortbuild/internal/cmake/genex"
 	"ortbuild/internal/cmake/interp"
 	"ortbuild/internal/cmake/lists"
 	"ortbuild/internal/cmake/value"
-	"ortbuild/internal/distinct"
 )
 
 func listCommand() interp.Command {

@@ -8,11 +8,11 @@ import (
 	"strconv"
 	"strings"
 
+	"ortbuild/internal/api/source"
 	"ortbuild/internal/cmake/commands/form"
 	"ortbuild/internal/cmake/genex"
 	"ortbuild/internal/cmake/interp"
 	"ortbuild/internal/cmake/value"
-	"ortbuild/internal/source"
 )
 
 func stringCommands() form.Table {

@@ -5,10 +5,10 @@ import (
 	"io"
 	"strings"
 
-	"ortbuild/internal/archive"
+	"ortbuild/internal/api/event"
+	"ortbuild/internal/base/archive"
 	"ortbuild/internal/cmake/cmpath"
 	"ortbuild/internal/cmake/interp"
-	"ortbuild/internal/event"
 )
 
 func archiveCreate(call *interp.Call, args []string) error {

@@ -6,9 +6,9 @@ import (
 	"fmt"
 	"strings"
 
+	"ortbuild/internal/api/source"
 	"ortbuild/internal/cmake/interp"
 	"ortbuild/internal/cmake/value"
-	"ortbuild/internal/source"
 )
 
 func download(call *interp.Call, args []string) error {

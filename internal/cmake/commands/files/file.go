@@ -9,11 +9,11 @@ import (
 	"strconv"
 	"strings"
 
+	"ortbuild/internal/api/source"
+	"ortbuild/internal/base/diag"
 	"ortbuild/internal/cmake/cmpath"
 	"ortbuild/internal/cmake/commands/form"
 	"ortbuild/internal/cmake/interp"
-	"ortbuild/internal/diag"
-	"ortbuild/internal/source"
 )
 
 func fileForms() form.Table {

@@ -14,10 +14,10 @@ import (
 	"strings"
 	"time"
 
+	"ortbuild/internal/api/event"
+	"ortbuild/internal/base/proc"
 	"ortbuild/internal/cmake/interp"
 	"ortbuild/internal/cmake/value"
-	"ortbuild/internal/event"
-	"ortbuild/internal/proc"
 )
 
 // stream is where one output of a pipeline goes.

@@ -8,9 +8,9 @@ import (
 	"strconv"
 	"strings"
 
+	"ortbuild/internal/api/source"
 	"ortbuild/internal/cmake/interp"
 	"ortbuild/internal/cmake/value"
-	"ortbuild/internal/source"
 )
 
 // openLarge opens a device, or a file that no variable could hold, which the Host

@@ -4,8 +4,8 @@ import (
 	"slices"
 	"strings"
 
+	"ortbuild/internal/base/proc"
 	"ortbuild/internal/cmake/interp"
-	"ortbuild/internal/proc"
 )
 
 // doneByHost carries out a plain `cmake -E remove`, `rm` or `make_directory`

@@ -8,8 +8,8 @@ import (
 	"slices"
 	"strings"
 
+	"ortbuild/internal/base/diag"
 	"ortbuild/internal/cmake/interp"
-	"ortbuild/internal/diag"
 )
 
 // Many stands for no upper bound on a number of arguments.

@@ -9,10 +9,10 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"ortbuild/internal/base/diag"
 	"ortbuild/internal/cmake/interp"
-	"ortbuild/internal/diag"
-	"ortbuild/internal/verdict"
 	"ortbuild/toolchain"
+	"ortbuild/toolchain/verdict"
 )
 
 // candidate is a compiler that this run meets for the first time.

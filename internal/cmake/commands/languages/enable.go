@@ -6,10 +6,10 @@ import (
 	"slices"
 	"strings"
 
+	"ortbuild/internal/api/event"
+	"ortbuild/internal/base/diag"
 	"ortbuild/internal/cmake/interp"
 	"ortbuild/internal/cmake/model"
-	"ortbuild/internal/diag"
-	"ortbuild/internal/event"
 	"ortbuild/platforms"
 	"ortbuild/toolchain"
 )

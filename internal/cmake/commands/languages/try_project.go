@@ -6,11 +6,11 @@ import (
 	"slices"
 	"strings"
 
+	"ortbuild/internal/api/event"
+	"ortbuild/internal/base/diag"
 	"ortbuild/internal/cmake/interp"
 	"ortbuild/internal/cmake/model"
 	"ortbuild/internal/cmake/value"
-	"ortbuild/internal/diag"
-	"ortbuild/internal/event"
 )
 
 // trialTarget is the name of what a try_compile builds. It never varies, so that results can be shared.

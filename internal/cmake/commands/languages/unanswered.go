@@ -4,9 +4,9 @@ import (
 	"errors"
 	"strings"
 
+	"ortbuild/internal/base/diag"
 	"ortbuild/internal/cmake/interp"
-	"ortbuild/internal/diag"
-	"ortbuild/internal/verdict"
+	"ortbuild/toolchain/verdict"
 )
 
 // unanswered gives a prober's error the place that asked. Going on would take it for a "no".

@@ -5,9 +5,9 @@ import (
 	"path"
 	"strings"
 
+	"ortbuild/internal/api/event"
+	"ortbuild/internal/base/diag"
 	"ortbuild/internal/cmake/value"
-	"ortbuild/internal/diag"
-	"ortbuild/internal/event"
 )
 
 // configSearch is the config mode of one find_package.

@@ -7,10 +7,10 @@ import (
 	"slices"
 	"strings"
 
+	"ortbuild/internal/base/distinct"
+	"ortbuild/internal/base/paths"
 	"ortbuild/internal/cmake/interp"
 	"ortbuild/internal/cmake/value"
-	"ortbuild/internal/distinct"
-	"ortbuild/internal/paths"
 )
 
 // itemKind is what sets find_file, find_path, find_library and find_program apart.

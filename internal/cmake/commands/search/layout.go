@@ -7,8 +7,8 @@ import (
 	"strings"
 	"unicode"
 
+	"ortbuild/internal/base/distinct"
 	"ortbuild/internal/cmake/lists"
-	"ortbuild/internal/distinct"
 )
 
 // searchPrefixes returns the installation prefixes that exist, in order.

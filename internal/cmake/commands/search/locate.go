@@ -8,8 +8,8 @@ import (
 	"slices"
 	"strings"
 
+	"ortbuild/internal/base/distinct"
 	"ortbuild/internal/cmake/interp"
-	"ortbuild/internal/distinct"
 )
 
 // plainOrBundled runs the ordinary search and that of Apple's bundles in the order that a variable asks for.

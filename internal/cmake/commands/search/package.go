@@ -4,11 +4,11 @@ import (
 	"slices"
 	"strings"
 
+	"ortbuild/internal/base/distinct"
+	"ortbuild/internal/base/paths"
 	"ortbuild/internal/cmake/interp"
 	"ortbuild/internal/cmake/model"
 	"ortbuild/internal/cmake/value"
-	"ortbuild/internal/distinct"
-	"ortbuild/internal/paths"
 )
 
 // deepestNesting stops packages that ask for each other without end.

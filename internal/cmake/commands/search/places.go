@@ -6,10 +6,10 @@ import (
 	"slices"
 	"strings"
 
+	"ortbuild/internal/base/distinct"
+	"ortbuild/internal/base/paths"
 	"ortbuild/internal/cmake/interp"
 	"ortbuild/internal/cmake/value"
-	"ortbuild/internal/distinct"
-	"ortbuild/internal/paths"
 )
 
 // source is a group of places that a call or a variable can switch off.

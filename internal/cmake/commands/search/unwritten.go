@@ -4,8 +4,8 @@ import (
 	"slices"
 	"strings"
 
-	"ortbuild/internal/diag"
-	"ortbuild/internal/event"
+	"ortbuild/internal/api/event"
+	"ortbuild/internal/base/diag"
 )
 
 // unwritten names the packages for which CMake has a Find module and ortbuild has none.

@@ -3,10 +3,10 @@ package targets
 import (
 	"slices"
 
+	"ortbuild/internal/base/diag"
 	"ortbuild/internal/cmake/interp"
 	"ortbuild/internal/cmake/model"
 	"ortbuild/internal/cmake/value"
-	"ortbuild/internal/diag"
 )
 
 // declaration is the arguments of add_library or add_executable.

@@ -6,11 +6,11 @@ import (
 	"slices"
 	"strings"
 
+	"ortbuild/internal/api/event"
 	"ortbuild/internal/cmake/commands/languages"
 	"ortbuild/internal/cmake/interp"
 	"ortbuild/internal/cmake/model"
-	"ortbuild/internal/event"
-	"ortbuild/internal/verdict"
+	"ortbuild/toolchain/verdict"
 )
 
 // language is check_language. It enables the language in a project that is then thrown away.

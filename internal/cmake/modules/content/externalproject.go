@@ -9,11 +9,11 @@ import (
 	"slices"
 	"strings"
 
+	"ortbuild/internal/api/source"
+	"ortbuild/internal/base/diag"
 	"ortbuild/internal/cmake/interp"
 	"ortbuild/internal/cmake/model"
 	"ortbuild/internal/cmake/value"
-	"ortbuild/internal/diag"
-	"ortbuild/internal/source"
 )
 
 const stepTargetsPolicy = 114

@@ -8,8 +8,8 @@ import (
 	"slices"
 	"strings"
 
+	"ortbuild/internal/base/diag"
 	"ortbuild/internal/cmake/interp"
-	"ortbuild/internal/diag"
 )
 
 // declarations holds what FetchContent_Declare recorded, by lower-case name.

@@ -12,11 +12,11 @@ import (
 	"strings"
 	"time"
 
+	"ortbuild/internal/api/source"
+	"ortbuild/internal/base/proc"
 	"ortbuild/internal/cmake/cmpath"
 	"ortbuild/internal/cmake/interp"
 	"ortbuild/internal/cmake/value"
-	"ortbuild/internal/proc"
-	"ortbuild/internal/source"
 )
 
 // The policies that bear on downloads.

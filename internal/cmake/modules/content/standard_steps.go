@@ -8,9 +8,9 @@ import (
 	"slices"
 	"strings"
 
+	"ortbuild/internal/api/source"
 	"ortbuild/internal/cmake/interp"
 	"ortbuild/internal/cmake/value"
-	"ortbuild/internal/source"
 )
 
 // addStandardSteps adds the chain from mkdir to install and test.

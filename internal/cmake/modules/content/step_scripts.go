@@ -9,11 +9,11 @@ import (
 	"strconv"
 	"strings"
 
+	"ortbuild/internal/api/source"
+	"ortbuild/internal/base/diag"
+	"ortbuild/internal/base/exactjson"
+	"ortbuild/internal/base/proc"
 	"ortbuild/internal/cmake/interp"
-	"ortbuild/internal/diag"
-	"ortbuild/internal/exactjson"
-	"ortbuild/internal/proc"
-	"ortbuild/internal/source"
 )
 
 // The commands of the scripts that steps run while building.

@@ -8,11 +8,11 @@ import (
 	"strings"
 	"time"
 
+	"ortbuild/internal/base/proc"
 	"ortbuild/internal/cmake/interp"
 	"ortbuild/internal/cmake/modules/kit"
 	"ortbuild/internal/cmake/syntax"
 	"ortbuild/internal/cmake/value"
-	"ortbuild/internal/proc"
 )
 
 // The script that gtest_discover_tests leaves includes this module and calls this command.

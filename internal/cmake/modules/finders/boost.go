@@ -7,8 +7,8 @@ import (
 	"strconv"
 	"strings"
 
+	"ortbuild/internal/base/distinct"
 	"ortbuild/internal/cmake/modules/kit"
-	"ortbuild/internal/distinct"
 )
 
 // findBoost prefers the config file that Boost has installed since 1.70.

@@ -7,11 +7,11 @@ import (
 	"slices"
 	"strings"
 
+	"ortbuild/internal/base/distinct"
 	"ortbuild/internal/cmake/interp"
 	"ortbuild/internal/cmake/model"
 	"ortbuild/internal/cmake/modules/kit"
 	"ortbuild/internal/cmake/value"
-	"ortbuild/internal/distinct"
 )
 
 func defineCUDACommands(s *kit.Script) {

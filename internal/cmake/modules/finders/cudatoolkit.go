@@ -6,11 +6,11 @@ import (
 	"slices"
 	"strings"
 
+	"ortbuild/internal/base/distinct"
 	"ortbuild/internal/cmake/commands/search"
 	"ortbuild/internal/cmake/lists"
 	"ortbuild/internal/cmake/modules/kit"
 	"ortbuild/internal/cmake/value"
-	"ortbuild/internal/distinct"
 )
 
 // cudaInstallation is where a CUDA toolkit keeps its parts.

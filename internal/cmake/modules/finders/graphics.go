@@ -6,9 +6,9 @@ import (
 	"slices"
 	"strings"
 
+	"ortbuild/internal/base/distinct"
+	"ortbuild/internal/base/paths"
 	"ortbuild/internal/cmake/modules/kit"
-	"ortbuild/internal/distinct"
-	"ortbuild/internal/paths"
 )
 
 func findOpenCL(s *kit.Script) {

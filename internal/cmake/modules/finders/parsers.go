@@ -5,9 +5,9 @@ import (
 	"path"
 	"strings"
 
+	"ortbuild/internal/base/paths"
 	"ortbuild/internal/cmake/interp"
 	"ortbuild/internal/cmake/modules/kit"
-	"ortbuild/internal/paths"
 )
 
 func findBison(s *kit.Script) {

@@ -7,10 +7,10 @@ import (
 	"slices"
 	"strings"
 
+	"ortbuild/internal/base/distinct"
 	"ortbuild/internal/cmake/interp"
 	"ortbuild/internal/cmake/modules/kit"
 	"ortbuild/internal/cmake/value"
-	"ortbuild/internal/distinct"
 )
 
 func findPkgConfig(s *kit.Script) {

@@ -8,10 +8,10 @@ import (
 	"strconv"
 	"strings"
 
+	"ortbuild/internal/base/distinct"
 	"ortbuild/internal/cmake/interp"
 	"ortbuild/internal/cmake/modules/kit"
 	"ortbuild/internal/cmake/value"
-	"ortbuild/internal/distinct"
 )
 
 // protobufVariables are the endings that exist after both Protobuf_ and the older PROTOBUF_.

@@ -8,9 +8,9 @@ import (
 	"slices"
 	"strings"
 
+	"ortbuild/internal/base/distinct"
+	"ortbuild/internal/base/paths"
 	"ortbuild/internal/cmake/modules/kit"
-	"ortbuild/internal/distinct"
-	"ortbuild/internal/paths"
 )
 
 // python is FindPython, FindPython2 or FindPython3.

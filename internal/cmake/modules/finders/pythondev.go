@@ -7,10 +7,10 @@ import (
 	"slices"
 	"strings"
 
+	"ortbuild/internal/base/distinct"
 	"ortbuild/internal/cmake/interp"
 	"ortbuild/internal/cmake/modules/kit"
 	"ortbuild/internal/cmake/value"
-	"ortbuild/internal/distinct"
 )
 
 // pythonHeaderVersion returns the version of the headers in a folder, or "".

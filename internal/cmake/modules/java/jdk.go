@@ -6,10 +6,10 @@ import (
 	"slices"
 	"strings"
 
+	"ortbuild/internal/base/distinct"
+	"ortbuild/internal/base/paths"
 	"ortbuild/internal/cmake/commands/search"
 	"ortbuild/internal/cmake/modules/kit"
-	"ortbuild/internal/distinct"
-	"ortbuild/internal/paths"
 )
 
 const installHint = "install a JDK (a JRE is not enough) and put its javac on PATH, or set JAVA_HOME"

@@ -6,10 +6,10 @@ import (
 	"path"
 	"strings"
 
+	"ortbuild/internal/base/paths"
 	"ortbuild/internal/cmake/interp"
 	"ortbuild/internal/cmake/modules/kit"
 	"ortbuild/internal/cmake/value"
-	"ortbuild/internal/paths"
 )
 
 func useJava(s *kit.Script) {

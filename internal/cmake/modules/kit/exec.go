@@ -5,9 +5,9 @@ import (
 	"slices"
 	"strings"
 
+	"ortbuild/internal/base/digest"
+	"ortbuild/internal/base/proc"
 	"ortbuild/internal/cmake/interp"
-	"ortbuild/internal/digest"
-	"ortbuild/internal/proc"
 )
 
 // Output is what a program printed, without the space around it.

@@ -9,9 +9,9 @@ import (
 	"regexp"
 	"strings"
 
+	"ortbuild/internal/base/paths"
 	"ortbuild/internal/cmake/interp"
 	"ortbuild/internal/cmake/value"
-	"ortbuild/internal/paths"
 )
 
 // Script is a run of module code. After its first failure it runs no further

@@ -5,10 +5,10 @@ import (
 	"slices"
 	"strings"
 
+	"ortbuild/internal/base/distinct"
 	"ortbuild/internal/cmake/interp"
 	"ortbuild/internal/cmake/modules/kit"
 	"ortbuild/internal/cmake/value"
-	"ortbuild/internal/distinct"
 )
 
 // FeatureSummary keeps everything in global properties, where projects may read and change it.

@@ -5,8 +5,8 @@ import (
 	"slices"
 	"strings"
 
+	"ortbuild/internal/base/paths"
 	"ortbuild/internal/cmake/modules/kit"
-	"ortbuild/internal/paths"
 )
 
 // lastPrefix remembers the prefix that the default library folder was chosen for.

@@ -6,9 +6,9 @@ import (
 	"path"
 	"strings"
 
+	"ortbuild/internal/base/paths"
 	"ortbuild/internal/cmake/interp"
 	"ortbuild/internal/cmake/modules/kit"
-	"ortbuild/internal/paths"
 )
 
 func packageConfigModule(s *kit.Script) {

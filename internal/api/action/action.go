@@ -1,0 +1,114 @@
+// Package action is what the planner hands the engine: commands with their
+// inputs and outputs. Every path in it is absolute and clean.
+package action
+
+import (
+	"errors"
+
+	"ortbuild/internal/base/digest"
+)
+
+// Kind classifies an action for reports and for caching.
+type Kind string
+
+// The kinds of action.
+const (
+	Compile Kind = "compile"
+	Archive Kind = "archive"
+	Link    Kind = "link"
+	Custom  Kind = "custom"
+	// Phony runs nothing. Its one output is a name, not a file, that stands for its inputs.
+	Phony Kind = "phony"
+)
+
+// Step says which part of an action a command is.
+type Step string
+
+// The steps of an action. Only Main commands are cached, and a failure is
+// reported under the name of its step.
+const (
+	Main      Step = ""
+	PreLink   Step = "pre-link"
+	PostBuild Step = "post-build"
+)
+
+// Command is one process. Project text with shell operators arrives here as
+// an explicit call of the shell.
+type Command struct {
+	Args []string
+	Dir  string // "" means the action's folder
+	Step Step
+}
+
+// Symlink is a link that an action makes beside its outputs, such as libx.so.1.
+type Symlink struct {
+	Path   string
+	Target string // the link's text
+}
+
+// Tool describes the compiler behind a compile or link action. It is shared by many actions.
+type Tool struct {
+	Language       string // "C", "CXX", "CUDA", ...
+	ID             string // as CMAKE_<LANG>_COMPILER_ID
+	Version        string
+	Path           string
+	MSVCStyle      bool   // takes the flags of cl and link
+	HostCompiler   string // the compiler under nvcc
+	IncludeDirs    []string
+	LibraryDirs    []string
+	IncludesPrefix string // what /showIncludes prints before each header
+}
+
+// Action is the unit of scheduling and of caching.
+type Action struct {
+	Kind        Kind
+	Target      string
+	Description string // "Compiling src/a.cc"
+	Origin      string // file:line that asked for it
+	Dir         string
+	Commands    []Command
+
+	Inputs    []string // their content decides; for a compile, the source is first
+	OrderOnly []string // must be made first; their content does not matter
+	// Outputs are the files the commands must make, the main one first. A
+	// Custom action may leave one unmade, and then runs in every build.
+	Outputs    []string
+	Byproducts []string // files the commands may make
+	Symlinks   []Symlink
+	Depfile    string // make-style list of further inputs, written by the commands
+	// DepfileDir is what the Depfile's relative paths start from; "" means Dir.
+	DepfileDir string
+
+	Tool      *Tool
+	AlwaysRun bool   // a custom target: its output is a name, not a file
+	Pool      string // a key of Graph.Pools, or "console" for exclusive use of the terminal
+
+	// Digest covers all that decides what the action makes, except the content
+	// of files. The engine sets it when it saves the graph.
+	Digest digest.Digest
+}
+
+// ErrUnknownTarget is the cause of the error for a target that a graph does not have.
+var ErrUnknownTarget = errors.New("unknown target")
+
+// Target is a name that can be built.
+type Target struct {
+	Name      string
+	Outputs   []string // building the target means making these
+	Artifacts []string // the libraries, programs and jars to report
+}
+
+// Graph is everything that one build folder can build.
+type Graph struct {
+	SourceDir string
+	BuildDir  string
+	Actions   []*Action
+	Targets   []Target // "all" is the default
+	Pools     map[string]int
+	// CleanFiles are removed by a clean besides the actions' outputs.
+	CleanFiles []string
+	// Written lists the files that configuring wrote. The engine never takes one for a stale output.
+	Written []string
+	// Digest names the whole graph. The engine sets it when it saves the graph.
+	Digest digest.Digest
+}

@@ -1,0 +1,195 @@
+// Package ui turns events into what people and programs read: a progress bar
+// on a terminal, plain lines elsewhere, tables, reports and traces.
+package ui
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"strings"
+	"sync"
+
+	"github.com/dustin/go-humanize"
+
+	"ortbuild/internal/api/action"
+	"ortbuild/internal/api/event"
+	"ortbuild/internal/base/diag"
+)
+
+// Style says how a Console writes.
+type Style struct {
+	Width   int  // of the terminal; 0 gives plain lines and no bar
+	Color   bool // keep and add colours
+	Verbose bool // show commands and ortbuild's minor decisions
+	// GitHub also writes errors and warnings as workflow annotations, with paths relative to Workspace.
+	GitHub    bool
+	Workspace string
+}
+
+// Console shows events as they come. Each job's output stays together, and the
+// first failure is held back until Close so that it is the last thing on screen.
+type Console struct {
+	mu       sync.Mutex
+	out, err io.Writer
+	style    Style
+	bar      *statusBar // nil without a terminal
+
+	finished, planned int
+	downloading       map[string]bool
+	firstFailure      *event.ActionFinished
+}
+
+// NewConsole returns a console that writes progress to out and problems to err.
+func NewConsole(out, err io.Writer, style Style) *Console {
+	c := &Console{out: out, err: err, style: style, downloading: map[string]bool{}}
+	if style.Width > 0 {
+		c.bar = newStatusBar(err, style.Width)
+	}
+	return c
+}
+
+// Show is the console's event.Sink.
+func (c *Console) Show(e event.Event) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	switch e := e.(type) {
+	case event.Message:
+		c.showMessage(e)
+	case event.Diagnostic:
+		c.showDiagnostic(e.Diagnostic)
+	case event.Download:
+		c.showDownload(e)
+	case event.ActionsPlanned:
+		c.planned += e.Count
+	case event.ActionStarted:
+		c.bar.showBuild(c.finished, c.planned, e.Action.Description)
+	case event.ActionFinished:
+		c.showFinished(e)
+	}
+}
+
+// Close removes the bar and shows the first failure.
+func (c *Console) Close() {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.bar.clear()
+	if c.firstFailure != nil {
+		c.showFailure(*c.firstFailure)
+		c.firstFailure = nil
+	}
+}
+
+// ShowError shows the error that ends a run.
+func (c *Console) ShowError(err error) {
+	c.Close()
+	if problem, ok := errors.AsType[*diag.Diagnostic](err); ok {
+		c.Show(event.Diagnostic{Diagnostic: problem})
+		return
+	}
+	c.Show(event.Message{Level: event.Notice, Text: "ortbuild: " + c.paint(red, "error:") + " " + err.Error()})
+}
+
+func (c *Console) write(to io.Writer, text string) {
+	c.bar.clear()
+	_, _ = io.WriteString(to, c.Inert(text)) // a closed terminal must not fail the build
+}
+
+func (c *Console) showMessage(m event.Message) {
+	switch m.Level {
+	case event.Status:
+		c.write(c.out, "-- "+m.Text+"\n")
+	case event.Notice:
+		c.write(c.err, m.Text+"\n")
+	case event.Stdout:
+		c.write(c.out, m.Text)
+	case event.Stderr:
+		c.write(c.err, m.Text)
+	case event.Info, event.Verbose:
+		if m.Level == event.Info || c.style.Verbose {
+			c.write(c.err, c.paint(cyan, "ortbuild:")+" "+m.Text+"\n")
+		}
+	}
+}
+
+func (c *Console) showDiagnostic(d *diag.Diagnostic) {
+	label := d.Severity.String() + ":"
+	colour := [...]string{diag.Error: red, diag.Warning: yellow, diag.Note: cyan}[d.Severity]
+	text := strings.Replace(d.Error(), label, c.paint(colour, label), 1)
+	if d.Origin == nil {
+		text = "ortbuild: " + text
+	}
+	c.write(c.err, text+"\n")
+	c.annotateDiagnostic(d)
+}
+
+func (c *Console) showDownload(d event.Download) {
+	switch {
+	case d.Failed: // whoever needed it says why
+	case d.Finished && d.Done > 0:
+		c.write(c.out, fmt.Sprintf("Fetched %s (%s)\n", d.Name, humanize.Bytes(uint64(d.Done))))
+	case d.Finished:
+		c.write(c.out, fmt.Sprintf("Fetched %s\n", d.Name))
+	case c.bar != nil:
+		c.bar.showDownload(d)
+	case !c.downloading[d.URL]:
+		c.downloading[d.URL] = true
+		c.write(c.out, fmt.Sprintf("Fetching %s from %s\n", d.Name, d.URL))
+	}
+}
+
+func (c *Console) showFinished(f event.ActionFinished) {
+	c.finished++
+	if f.Outcome == event.UpToDate || f.Action.Kind == action.Phony {
+		return
+	}
+	line := fmt.Sprintf("[%d/%d] %s%s\n", c.finished, c.planned, f.Action.Description, outcomeNote(f.Outcome))
+	switch {
+	case f.Outcome == event.Failed && c.firstFailure == nil:
+		c.firstFailure = &f
+		c.write(c.out, line)
+	case f.Outcome == event.Failed:
+		c.showFailure(f)
+	case c.style.Verbose:
+		c.write(c.out, line+commandLines(f.Action)+c.jobOutput(f.Output))
+	case c.bar == nil || f.Output != "":
+		c.write(c.out, line+c.jobOutput(f.Output))
+	}
+	c.bar.showBuild(c.finished, c.planned, f.Action.Description)
+}
+
+func outcomeNote(outcome event.Outcome) string {
+	switch outcome {
+	case event.Cached:
+		return " (cached)"
+	case event.Remote:
+		return " (remote)"
+	case event.Failed:
+		return " (failed)"
+	default:
+		return ""
+	}
+}
+
+func (c *Console) showFailure(f event.ActionFinished) {
+	header := fmt.Sprintf("\n%s %s (target %s", c.paint(red, "FAILED:"), f.Action.Description, f.Action.Target)
+	if tool := f.Action.Tool; tool != nil {
+		header += ", " + tool.ID + " " + tool.Version
+	}
+	c.annotateFailure(f)
+	text := header + ")\n" + commandLines(f.Action) + c.jobOutput(f.Output)
+	if f.Err != nil {
+		text += f.Err.Error() + "\n"
+	}
+	c.write(c.err, text)
+}
+
+// jobOutput returns what a job printed, ending in a newline and coloured only if the console is.
+func (c *Console) jobOutput(output string) string {
+	if output != "" && !strings.HasSuffix(output, "\n") {
+		output += "\n"
+	}
+	if c.style.Color {
+		return output
+	}
+	return stripColour(output)
+}

@@ -1,0 +1,167 @@
+// Package oracle lets tests configure a project with CMake 3.31 and with
+// ortbuild and compare what the two would build: every compile, archive and
+// link command of a GNU-style or cl-style tool, the value of every option, and the
+// headers that configuring wrote.
+//
+// CMake is the program that the environment variable CMAKE names, or else the
+// one on PATH. It and Ninja are needed only by tests that use this package.
+package oracle
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"maps"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"ortbuild/internal/test/testenv"
+)
+
+// Tools is the two programs to compare.
+type Tools struct{ CMake, Ortbuild string }
+
+// Find builds ortbuild and locates CMake 3.31. Without that or Ninja the test skips, or fails under CI=true.
+func Find(t testing.TB) Tools {
+	t.Helper()
+	testenv.Need(t, "ninja")
+	// A missing program has no path and then no banner.
+	cmake, _ := exec.LookPath(cmp.Or(os.Getenv("CMAKE"), "cmake"))
+	banner, _ := exec.Command(cmake, "--version").Output()
+	if !bytes.HasPrefix(banner, []byte("cmake version 3.31.")) || !bytes.Contains(banner, []byte("Kitware")) {
+		testenv.Missing(t, "CMake 3.31, on PATH or named by CMAKE")
+	}
+	return Tools{CMake: cmake, Ortbuild: testenv.Binary(t)}
+}
+
+// Facts maps a subject, such as "compile /src/a.c", to what a tool does about it.
+type Facts map[string][]string
+
+func (f Facts) add(subject string, words ...string) {
+	f[subject] = append(f[subject], strings.Join(words, " "))
+	slices.Sort(f[subject])
+}
+
+// Result is the outcome of a comparison.
+type Result struct {
+	Compared    int      // subjects under CMake
+	Differences []string // a failure of ortbuild is one
+}
+
+// Compare configures source with both tools, one after the other in the same
+// build folder. The test fails only if CMake does.
+func (tools Tools) Compare(t testing.TB, source string, args ...string) Result {
+	t.Helper()
+	work := t.TempDir()
+	build := filepath.Join(work, "build")
+	args = slices.Concat([]string{"-S", source, "-B", build, "-DCMAKE_INSTALL_PREFIX=" + filepath.Join(work, "prefix")}, tools.ignoreOwnPrefix(), args)
+
+	commands, err := tools.cmakeCommands(build, args)
+	if err != nil {
+		t.Fatal(err)
+	}
+	want := gather(t, commands, source, build)
+	if err := os.RemoveAll(build); err != nil {
+		t.Fatal(err)
+	}
+	if commands, err = tools.ortbuildCommands(work, args); err != nil {
+		return Result{len(want), []string{err.Error()}}
+	}
+	return Result{len(want), differences(want, gather(t, commands, source, build))}
+}
+
+// ignoreOwnPrefix keeps searches out of the prefix that CMake itself is installed in, unless that is the system's:
+// the libraries that came with a packaged CMake are no part of the machine that both tools build for.
+func (tools Tools) ignoreOwnPrefix() []string {
+	prefix := filepath.Dir(filepath.Dir(tools.CMake))
+	if prefix == "/" || prefix == "/usr" || prefix == "/usr/local" {
+		return nil
+	}
+	return []string{"-DCMAKE_SYSTEM_IGNORE_PREFIX_PATH=" + prefix}
+}
+
+func gather(t testing.TB, commands []command, source, build string) Facts {
+	t.Helper()
+	facts := commandFacts(commands)
+	addMicrosoftFacts(facts, commands)
+	if err := cmp.Or(addOptions(facts, source, build), addHeaders(facts, build)); err != nil {
+		t.Fatal(err)
+	}
+	return facts
+}
+
+func differences(want, got Facts) []string {
+	subjects := slices.AppendSeq(slices.Collect(maps.Keys(want)), maps.Keys(got))
+	slices.Sort(subjects)
+	var found []string
+	for _, subject := range slices.Compact(subjects) {
+		if !slices.Equal(want[subject], got[subject]) {
+			found = append(found, fmt.Sprintf("%s\n  CMake:    %s\n  ortbuild: %s", subject,
+				onlyIn(want[subject], got[subject]), onlyIn(got[subject], want[subject])))
+		}
+	}
+	return found
+}
+
+// onlyIn shows the statements that the other side lacks.
+func onlyIn(these, others []string) string {
+	return strings.Join(slices.DeleteFunc(slices.Clone(these), func(text string) bool { return slices.Contains(others, text) }), " | ")
+}
+
+func output(env []string, program string, args ...string) ([]byte, error) {
+	var stderr bytes.Buffer
+	cmd := exec.Command(program, args...)
+	cmd.Env, cmd.Stderr = env, &stderr
+	stdout, err := cmd.Output()
+	if err != nil {
+		const shown = 1500
+		return nil, fmt.Errorf("%s: %w\n%s", filepath.Base(program), err, stderr.Bytes()[max(0, stderr.Len()-shown):])
+	}
+	return stdout, nil
+}
+
+func (tools Tools) cmakeCommands(build string, args []string) ([]command, error) {
+	if _, err := output(nil, tools.CMake, append([]string{"-G", "Ninja"}, args...)...); err != nil {
+		return nil, err
+	}
+	listing, err := output(nil, "ninja", "-C", build, "-t", "commands")
+	var commands []command
+	for line := range strings.Lines(string(listing)) {
+		commands = append(commands, shellCommands(line, build)...)
+	}
+	return commands, err
+}
+
+// ortbuildCommands plans with an empty store, and with a cmake on PATH that has no modules to fall back on.
+func (tools Tools) ortbuildCommands(work string, args []string) ([]command, error) {
+	for _, name := range []string{"cmake", "ninja"} {
+		if err := os.WriteFile(filepath.Join(work, name), []byte("#!/bin/sh\nexit 1\n"), 0o755); err != nil {
+			return nil, err
+		}
+	}
+	env := append(os.Environ(), "ORTBUILD_CMAKE_MODULES=", "ORTBUILD_CACHE_DIR="+filepath.Join(work, "store"),
+		"PATH="+work+string(os.PathListSeparator)+os.Getenv("PATH"))
+	document, err := output(env, tools.Ortbuild, append([]string{"plan", "--json"}, args...)...)
+	if err != nil {
+		return nil, err
+	}
+	var plan struct {
+		Actions []struct {
+			Cwd      string
+			Commands [][]string
+		}
+	}
+	err = json.Unmarshal(document, &plan)
+	var commands []command
+	for _, action := range plan.Actions {
+		for _, words := range action.Commands {
+			commands = append(commands, command{action.Cwd, words})
+		}
+	}
+	return commands, err
+}
