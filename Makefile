@@ -40,7 +40,7 @@ test-oracle: build
 
 # Starts Bazel's reference worker on loopback.
 test-remote: build
-	ORTBUILD_TEST_BINARY="$(ORTBUILD)" $(GO) test -count 1 -v -run TestRealServer ./orchestrator/internal/remote -real-server
+	ORTBUILD_TEST_BINARY="$(ORTBUILD)" $(GO) test -count 1 -v -run TestRealServer ./orchestrator/internal/build/remote -real-server
 
 # For example: make bench BENCH='-trees 2000 -rows nothing,edit'
 bench: build

@@ -41,7 +41,7 @@ func TestImportsKeepToTheLayers(t *testing.T) {
 	}
 	soleImporters := map[string]string{
 		"github.com/hashicorp/go-getter": "ortbuild/fetch",
-		"google.golang.org/grpc":         "ortbuild/orchestrator/internal/remote",
+		"google.golang.org/grpc":         "ortbuild/orchestrator/internal/build/remote",
 	}
 	for line := range strings.Lines(string(listing)) {
 		fields := strings.Fields(line)
@@ -53,7 +53,7 @@ func TestImportsKeepToTheLayers(t *testing.T) {
 			if within(imported, "ortbuild") && layerOf(imported) < layerOf(pkg) {
 				t.Errorf("%s imports %s, from a layer above it", pkg, imported)
 			}
-			if within(pkg, "ortbuild/orchestrator/internal/engine") && (within(imported, "ortbuild/internal/cmake") || within(imported, "ortbuild/toolchain")) {
+			if within(pkg, "ortbuild/orchestrator/internal/build/engine") && (within(imported, "ortbuild/internal/cmake") || within(imported, "ortbuild/toolchain")) {
 				t.Errorf("%s imports %s, but the engine knows neither CMake nor compilers", pkg, imported)
 			}
 			for library, owner := range soleImporters {

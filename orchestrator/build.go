@@ -8,7 +8,7 @@ import (
 	"ortbuild/internal/api/action"
 	"ortbuild/internal/api/report"
 	"ortbuild/internal/api/request"
-	"ortbuild/orchestrator/internal/engine"
+	"ortbuild/orchestrator/internal/build/engine"
 )
 
 // Build brings targets, or with none the default ones, up to date.

@@ -16,8 +16,8 @@ import (
 	"ortbuild/internal/base/digest"
 	"ortbuild/internal/base/filetree"
 	"ortbuild/internal/store"
-	"ortbuild/orchestrator/internal/engine"
-	"ortbuild/orchestrator/internal/probe"
+	"ortbuild/orchestrator/internal/build/engine"
+	"ortbuild/orchestrator/internal/configure/probe"
 )
 
 // ExportCache writes to one file what the store holds for this folder's build

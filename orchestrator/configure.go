@@ -19,11 +19,11 @@ import (
 	"ortbuild/internal/cmake/interp"
 	"ortbuild/internal/cmake/model"
 	"ortbuild/internal/cmake/value"
-	"ortbuild/orchestrator/internal/engine"
-	"ortbuild/orchestrator/internal/inputs"
-	"ortbuild/orchestrator/internal/options"
-	"ortbuild/orchestrator/internal/plan"
-	"ortbuild/orchestrator/internal/preflight"
+	"ortbuild/orchestrator/internal/build/engine"
+	"ortbuild/orchestrator/internal/configure/options"
+	"ortbuild/orchestrator/internal/configure/preflight"
+	"ortbuild/orchestrator/internal/generate/plan"
+	"ortbuild/toolchain/inputs"
 )
 
 // evaluation is one run of a project's files and what came of it. After an

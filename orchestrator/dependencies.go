@@ -18,8 +18,8 @@ import (
 	"ortbuild/internal/base/diag"
 	"ortbuild/internal/base/proc"
 	"ortbuild/internal/cmake/value"
-	"ortbuild/orchestrator/internal/deps"
-	"ortbuild/orchestrator/internal/options"
+	"ortbuild/orchestrator/internal/configure/deps"
+	"ortbuild/orchestrator/internal/configure/options"
 )
 
 // lockName is what the lock file calls a configuration: all that can change which

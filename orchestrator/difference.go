@@ -10,8 +10,8 @@ import (
 	"ortbuild/internal/api/action"
 	"ortbuild/internal/api/report"
 	"ortbuild/internal/api/request"
-	"ortbuild/orchestrator/internal/deps"
-	"ortbuild/orchestrator/internal/options"
+	"ortbuild/orchestrator/internal/configure/deps"
+	"ortbuild/orchestrator/internal/configure/options"
 )
 
 type set = map[string]bool

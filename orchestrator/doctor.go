@@ -14,9 +14,9 @@ import (
 	"ortbuild/internal/cmake/commands/languages"
 	"ortbuild/internal/cmake/interp"
 	"ortbuild/internal/cmake/model"
-	"ortbuild/orchestrator/internal/engine"
-	"ortbuild/orchestrator/internal/options"
-	"ortbuild/orchestrator/internal/preflight"
+	"ortbuild/orchestrator/internal/build/engine"
+	"ortbuild/orchestrator/internal/configure/options"
+	"ortbuild/orchestrator/internal/configure/preflight"
 	"ortbuild/platforms"
 	"ortbuild/toolchain"
 )

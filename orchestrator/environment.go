@@ -18,8 +18,8 @@ import (
 	"ortbuild/internal/base/proc"
 	"ortbuild/internal/cmake/presets"
 	"ortbuild/internal/cmake/value"
-	"ortbuild/orchestrator/internal/host"
-	"ortbuild/orchestrator/internal/probe"
+	"ortbuild/orchestrator/internal/configure/host"
+	"ortbuild/orchestrator/internal/configure/probe"
 )
 
 // A build folder remembers the variables that its configure read, so that -B alone can repeat

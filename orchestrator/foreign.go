@@ -15,7 +15,7 @@ import (
 	"ortbuild/internal/base/shell"
 	"ortbuild/internal/cmake/cachefile"
 	"ortbuild/internal/cmake/model"
-	"ortbuild/orchestrator/internal/options"
+	"ortbuild/orchestrator/internal/configure/options"
 )
 
 // This file is about build folders that are somebody else's: CMake's, or those of the project that this one was copied from.

@@ -18,8 +18,8 @@ import (
 	"ortbuild/internal/cmake/interp"
 	"ortbuild/internal/cmake/model"
 	"ortbuild/internal/cmake/value"
-	"ortbuild/orchestrator/internal/engine"
-	"ortbuild/orchestrator/internal/options"
+	"ortbuild/orchestrator/internal/build/engine"
+	"ortbuild/orchestrator/internal/configure/options"
 	"ortbuild/platforms"
 	"ortbuild/toolchain"
 )

@@ -14,9 +14,9 @@ import (
 	"ortbuild/internal/base/diag"
 	"ortbuild/internal/cmake/interp"
 	"ortbuild/internal/cmake/model"
-	"ortbuild/orchestrator/internal/install"
-	"ortbuild/orchestrator/internal/pack"
-	"ortbuild/orchestrator/internal/testrun"
+	"ortbuild/orchestrator/internal/deliver/pack"
+	"ortbuild/orchestrator/internal/deliver/testrun"
+	"ortbuild/orchestrator/internal/generate/install"
 )
 
 // Install copies what was built in a folder to its prefix. It builds nothing and

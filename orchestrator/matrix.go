@@ -13,9 +13,9 @@ import (
 	"ortbuild/internal/api/report"
 	"ortbuild/internal/api/request"
 	"ortbuild/internal/base/diag"
-	"ortbuild/orchestrator/internal/host"
-	"ortbuild/orchestrator/internal/matrix"
-	"ortbuild/orchestrator/internal/options"
+	"ortbuild/orchestrator/internal/configure/host"
+	"ortbuild/orchestrator/internal/configure/options"
+	"ortbuild/orchestrator/internal/inspect/matrix"
 )
 
 // Matrix is a request for many configurations, expanded into its cells.

@@ -18,7 +18,7 @@ import (
 	"ortbuild/internal/base/diag"
 	"ortbuild/internal/base/digest"
 	"ortbuild/internal/base/parallel"
-	"ortbuild/orchestrator/internal/matrix"
+	"ortbuild/orchestrator/internal/inspect/matrix"
 )
 
 // verdict is what configuring and planning one set of choices came to.

@@ -6,8 +6,8 @@ import (
 	"ortbuild/internal/api/event"
 	"ortbuild/internal/base/diag"
 	"ortbuild/internal/cmake/interp"
-	"ortbuild/orchestrator/internal/options"
-	"ortbuild/orchestrator/internal/preflight"
+	"ortbuild/orchestrator/internal/configure/options"
+	"ortbuild/orchestrator/internal/configure/preflight"
 )
 
 // survey looks for what the requested features need, with the compilers alone and

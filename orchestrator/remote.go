@@ -4,8 +4,8 @@ import (
 	"context"
 
 	"ortbuild/internal/api/report"
-	"ortbuild/orchestrator/internal/engine"
-	"ortbuild/orchestrator/internal/remote"
+	"ortbuild/orchestrator/internal/build/engine"
+	"ortbuild/orchestrator/internal/build/remote"
 )
 
 // useServers sets up the remote cache and the workers, if the settings name any. Nothing connects yet.

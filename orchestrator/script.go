@@ -8,7 +8,7 @@ import (
 	"ortbuild/internal/base/diag"
 	"ortbuild/internal/cmake/interp"
 	"ortbuild/internal/cmake/model"
-	"ortbuild/orchestrator/internal/options"
+	"ortbuild/orchestrator/internal/configure/options"
 )
 
 // RunScript is cmake -P. args is the whole command line after the program's name.

@@ -22,11 +22,11 @@ import (
 	"ortbuild/internal/cmake/interp"
 	"ortbuild/internal/cmake/stdlib"
 	"ortbuild/internal/store"
-	"ortbuild/orchestrator/internal/deps"
-	"ortbuild/orchestrator/internal/engine"
-	"ortbuild/orchestrator/internal/host"
-	"ortbuild/orchestrator/internal/probe"
-	"ortbuild/orchestrator/internal/remote"
+	"ortbuild/orchestrator/internal/build/engine"
+	"ortbuild/orchestrator/internal/build/remote"
+	"ortbuild/orchestrator/internal/configure/deps"
+	"ortbuild/orchestrator/internal/configure/host"
+	"ortbuild/orchestrator/internal/configure/probe"
 )
 
 // Session is what the configurations of one run share: one job pool, one

@@ -8,8 +8,8 @@ import (
 
 	"ortbuild/internal/base/exactjson"
 	"ortbuild/internal/base/filetree"
-	"ortbuild/orchestrator/internal/deps"
-	"ortbuild/orchestrator/internal/host"
+	"ortbuild/orchestrator/internal/configure/deps"
+	"ortbuild/orchestrator/internal/configure/host"
 )
 
 // staleness says why the folder must be configured, or returns "". Each run that

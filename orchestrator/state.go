@@ -13,7 +13,7 @@ import (
 	"ortbuild/internal/base/digest"
 	"ortbuild/internal/base/exactjson"
 	"ortbuild/internal/base/filetree"
-	"ortbuild/orchestrator/internal/preflight"
+	"ortbuild/orchestrator/internal/configure/preflight"
 )
 
 const stateVersion = 1

@@ -13,7 +13,7 @@ import (
 	"ortbuild/internal/base/diag"
 	"ortbuild/internal/base/proc"
 	"ortbuild/internal/cmake/value"
-	"ortbuild/orchestrator/internal/pack"
+	"ortbuild/orchestrator/internal/deliver/pack"
 )
 
 // stepSettings is what a project says about the targets install, package and test.

@@ -11,7 +11,7 @@ import (
 	"ortbuild/internal/api/request"
 	"ortbuild/internal/base/diag"
 	"ortbuild/internal/cmake/model"
-	"ortbuild/orchestrator/internal/testrun"
+	"ortbuild/orchestrator/internal/deliver/testrun"
 )
 
 // Test runs the tests of a built folder in the session's job pool. It first

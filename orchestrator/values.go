@@ -10,7 +10,7 @@ import (
 	"ortbuild/internal/cmake/cachefile"
 	"ortbuild/internal/cmake/interp"
 	"ortbuild/internal/cmake/model"
-	"ortbuild/orchestrator/internal/options"
+	"ortbuild/orchestrator/internal/configure/options"
 )
 
 // startingCache returns the cache variables that the project's first line sees.

@@ -7,8 +7,8 @@ import (
 	"ortbuild/internal/api/report"
 	"ortbuild/internal/api/request"
 	"ortbuild/internal/base/diag"
-	"ortbuild/orchestrator/internal/engine"
-	"ortbuild/orchestrator/internal/explain"
+	"ortbuild/orchestrator/internal/build/engine"
+	"ortbuild/orchestrator/internal/inspect/explain"
 )
 
 // Why explains everything that name stands for in a configuration: a variable,

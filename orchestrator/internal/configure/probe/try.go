@@ -1,0 +1,196 @@
+package probe
+
+import (
+	"bytes"
+	"cmp"
+	"fmt"
+	"io/fs"
+	"maps"
+	"path"
+	"slices"
+	"time"
+
+	"ortbuild/internal/api/action"
+	"ortbuild/internal/api/event"
+	"ortbuild/internal/base/paths"
+	"ortbuild/internal/cmake/interp"
+	"ortbuild/orchestrator/internal/generate/plan"
+)
+
+// Try builds a small project and, if asked, runs its program. Only the build is
+// cached: what a program finds out when it runs can depend on anything.
+func (p *Prober) Try(trial interp.Trial) (*interp.TrialResult, error) {
+	t := &attempt{Prober: p, Trial: trial, at: folders{trial.SourceDir, trial.BinaryDir}}
+	if err := t.plan(); err != nil {
+		return nil, err
+	}
+	var found *answer
+	var err error
+	if trial.Sources == nil {
+		found, err = t.buildInPlace()
+	} else {
+		found, err = p.remember(t.question(t.words()...), t.at, t.buildAside)
+	}
+	if err != nil {
+		return nil, err
+	}
+	result := &interp.TrialResult{Built: found.Built, Output: t.transcript(found.Printed), Product: found.Product}
+	if found.Built && trial.Run != nil {
+		err = t.runProgram(result)
+	}
+	return result, err
+}
+
+// attempt is one trial on its way.
+type attempt struct {
+	*Prober
+	interp.Trial
+	at      folders
+	actions []*action.Action // each after those that it needs
+	product string
+	// held are the files of an imaginary folder, by their paths.
+	held map[string]string
+}
+
+// imaginary shows the planner a folder that exists only in memory.
+type imaginary struct {
+	plan.Files
+	root string
+	held map[string]string
+	// realPaths is shared by a configuration's trials, which all ask about the compiler's own folders.
+	realPaths map[string]string
+}
+
+func (f imaginary) RealPath(name string) string {
+	resolved, known := f.realPaths[name]
+	if !known {
+		resolved = f.Files.RealPath(name)
+		f.realPaths[name] = resolved
+	}
+	return resolved
+}
+
+func (f imaginary) Stat(name string) (interp.FileInfo, bool) {
+	if !paths.Within(name, f.root) {
+		return f.Files.Stat(name)
+	}
+	_, exists := f.held[name]
+	return interp.FileInfo{Mode: 0o644}, exists
+}
+
+func (f imaginary) Exists(name string) bool {
+	_, exists := f.Stat(name)
+	return exists
+}
+
+func (f imaginary) WriteFile(name string, data []byte, _ fs.FileMode) error {
+	f.held[name] = string(data)
+	return nil
+}
+
+func (t *attempt) plan() error {
+	var files plan.Files = t.host
+	if t.Sources != nil {
+		t.held = map[string]string{}
+		for name, text := range t.Sources {
+			t.held[t.Project.BinaryDir+"/"+name] = text
+		}
+		files = imaginary{files, t.Project.BinaryDir, t.held, t.realPaths}
+	}
+	graph, err := plan.New(t.Project, files, event.Discard).Graph()
+	if err != nil {
+		return err
+	}
+	name := cmp.Or(t.Target, "all")
+	at := slices.IndexFunc(graph.Targets, func(target action.Target) bool { return target.Name == name })
+	if at < 0 {
+		return fmt.Errorf("the test project has no target %s", name)
+	}
+	if artifacts := graph.Targets[at].Artifacts; len(artifacts) > 0 {
+		t.product = artifacts[0]
+	}
+	makers := map[string]*action.Action{}
+	for _, a := range graph.Actions {
+		for _, output := range slices.Concat(a.Outputs, a.Byproducts) {
+			makers[output] = a
+		}
+		for _, link := range a.Symlinks {
+			makers[link.Path] = a
+		}
+	}
+	visited := map[*action.Action]bool{nil: true}
+	var visit func(files []string)
+	visit = func(files []string) {
+		for _, file := range files {
+			if a := makers[file]; !visited[a] {
+				visited[a] = true
+				visit(slices.Concat(a.Inputs, a.OrderOnly))
+				t.actions = append(t.actions, a)
+			}
+		}
+	}
+	visit(graph.Targets[at].Outputs)
+	return nil
+}
+
+func (t *attempt) wantsProduct() bool { return t.KeepProduct || t.Run != nil }
+
+// words are the commands and the sources. Headers and libraries are known only afterwards.
+func (t *attempt) words() []string {
+	words := []string{"try", fmt.Sprint(t.wantsProduct())}
+	for _, a := range t.actions {
+		for _, command := range a.Commands {
+			words = append(words, "\n")
+			for _, arg := range command.Args {
+				words = append(words, t.at.portable(arg))
+			}
+		}
+		if a.Kind == action.Compile && !paths.Within(a.Inputs[0], t.Project.BinaryDir) {
+			words = append(words, t.content(a.Inputs[0]))
+		}
+	}
+	for _, name := range slices.Sorted(maps.Keys(t.held)) {
+		words = append(words, path.Base(name), t.held[name])
+	}
+	return words
+}
+
+// buildInPlace builds a project that has a folder of its own, where the results stay.
+func (t *attempt) buildInPlace() (*answer, error) {
+	defer t.span("build "+t.Project.SourceDir, time.Now())
+	root := t.Project.BinaryDir
+	if err := t.host.Expose(t.Project.SourceDir, root); err != nil {
+		return nil, err
+	}
+	found, err := t.build(root)
+	if err != nil {
+		return nil, err
+	}
+	t.host.Observe(found.Inputs...)
+	for _, a := range t.actions {
+		t.host.Adopt(a.Outputs...)
+	}
+	return found, nil
+}
+
+// buildAside makes an imaginary folder real for as long as the build takes.
+func (t *attempt) buildAside() (*answer, error) {
+	defer t.span("try the compiler", time.Now())
+	var found *answer
+	err := inScratch(func(root string) (err error) {
+		for name, text := range t.held {
+			if err := writeFile(root+name[len(t.Project.BinaryDir):], []byte(text)); err != nil {
+				return err
+			}
+		}
+		found, err = t.build(root)
+		return err
+	})
+	if err != nil {
+		return nil, err
+	}
+	if bytes.Contains(found.Product, []byte(t.at.Source)) || bytes.Contains(found.Product, []byte(t.at.Build)) {
+		found.Home = t.at
+	}
+	return found, nil
+}

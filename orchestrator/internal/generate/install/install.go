@@ -1,0 +1,119 @@
+// Package install turns a project's install() and export() rules into files:
+// a cmake_install.cmake in each binary folder, and the export files.
+//
+// Both are plain CMake code that follows CMake's conventions, since projects
+// run the former themselves and other builds, under either tool, load the latter.
+package install
+
+import (
+	"fmt"
+	"strings"
+
+	"ortbuild/internal/base/diag"
+	"ortbuild/internal/cmake/genex"
+	"ortbuild/internal/cmake/interp"
+	"ortbuild/internal/cmake/model"
+	"ortbuild/internal/cmake/value"
+	"ortbuild/orchestrator/internal/generate/plan"
+)
+
+// ScriptName is the file that installs a directory and those below it.
+const ScriptName = "cmake_install.cmake"
+
+// generator keeps its first error; what it computes after one is not written.
+type generator struct {
+	project *model.Project
+	planner *plan.Planner
+	files   interp.Files
+	err     error
+}
+
+// Generate writes the install scripts and the export files of a planned project.
+func Generate(project *model.Project, planner *plan.Planner, files interp.Files) error {
+	g := &generator{project: project, planner: planner, files: files}
+	g.writeBuildExports()
+	for _, dir := range project.Directories {
+		if !value.IsOn(dir.Get("CMAKE_SKIP_INSTALL_RULES")) {
+			g.write(dir.Origin, dir.BinaryDir+"/"+ScriptName, g.directoryScript(dir))
+		}
+	}
+	return g.err
+}
+
+func (g *generator) fail(err error) {
+	if g.err == nil {
+		g.err = err
+	}
+}
+
+func (g *generator) write(origin *diag.Origin, path string, text *code) {
+	if g.err != nil {
+		return
+	}
+	if err := g.files.WriteFile(path, []byte(text.String()), 0); err != nil {
+		g.fail(diag.Errorf(origin, "cannot write %s: %w", path, err))
+	}
+}
+
+// eval evaluates text for a script, in which the prefix is a variable.
+func (g *generator) eval(dir *model.Directory, origin *diag.Origin, text string) string {
+	ctx := g.planner.Context(dir)
+	ctx.Origin, ctx.InstallPrefix = origin, prefixVariable
+	result, err := genex.Eval(ctx, text)
+	g.fail(err)
+	return result
+}
+
+func (g *generator) layout(target *model.Target) *plan.Layout {
+	layout, err := g.planner.Layout(target)
+	if g.fail(err); layout == nil {
+		return &plan.Layout{}
+	}
+	return layout
+}
+
+func (g *generator) runPaths(target *model.Target) plan.RunPaths {
+	paths, err := g.planner.RunPaths(target)
+	g.fail(err)
+	return paths
+}
+
+func (g *generator) config() string { return model.BuildType(g.project.Top().Get) }
+
+// code is CMake code being written.
+type code struct {
+	strings.Builder
+	depth int
+}
+
+func (c *code) line(format string, args ...any) {
+	c.WriteString(strings.Repeat("  ", c.depth))
+	fmt.Fprintf(c, format, args...)
+	c.WriteByte('\n')
+}
+
+// when writes body under a condition; under "", bare.
+func (c *code) when(condition string, body func()) {
+	if condition == "" {
+		body()
+		return
+	}
+	c.line("if(%s)", condition)
+	c.depth++
+	body()
+	c.depth--
+	c.line("endif()")
+}
+
+// expanding quotes a path but leaves its variable references, which projects use to defer a choice to install time.
+func expanding(text string) string {
+	return `"` + strings.ReplaceAll(strings.ReplaceAll(text, `\`, `\\`), `"`, `\"`) + `"`
+}
+
+func quoteAll(texts []string, quote func(string) string) string {
+	quoted := make([]string, len(texts))
+	for i, text := range texts {
+		quoted[i] = quote(text)
+	}
+	return strings.Join(quoted, " ")
+}
