@@ -19,7 +19,7 @@ build:
 
 demo: build
 	"$(ORTBUILD)" test -S testdata/demo -B out/demo
-	out/demo/tokenize 'Hello, world! Fast builds, never stale.'
+	out/demo/tokenize 'Hello, world! Fast builds from your own CMake files.'
 
 # -count 1, because Go's test cache cannot see that the binary under test changed.
 test: build
@@ -31,12 +31,12 @@ test-race:
 	ORTBUILD_TEST_BINARY="$(CURDIR)/bin/race/ortbuild" $(GO) test -count 1 -race -timeout 60m ./...
 
 test-long: build
-	ORTBUILD_TEST_BINARY="$(ORTBUILD)" $(GO) test -count 1 -timeout 60m -run TestIncrementalEqualsClean . -incremental.rounds 500
+	ORTBUILD_TEST_BINARY="$(ORTBUILD)" $(GO) test -count 1 -timeout 60m -run TestIncrementalEqualsClean ./internal/test/e2e -incremental.rounds 500
 
 # Holds the scripts' expectations to CMake itself.
 test-oracle: build
 	ORTBUILD_TEST_BINARY="$(ORTBUILD)" ORTBUILD_TEST_ORACLE="$(or $(CMAKE),$(error needs CMake: run make toolchains, or set CMAKE))" \
-		$(GO) test -count 1 -timeout 30m -run '^TestScript$$' .
+		$(GO) test -count 1 -timeout 30m -run '^TestScript$$' ./internal/test/e2e
 
 # Starts Bazel's reference worker on loopback.
 test-remote: build
@@ -68,7 +68,7 @@ lint:
 	actionlint docs/github-workflow.yml
 
 docs: build
-	ORTBUILD_TEST_BINARY="$(ORTBUILD)" $(GO) test -run TestGeneratedDocs . -update
+	ORTBUILD_TEST_BINARY="$(ORTBUILD)" $(GO) test -run TestGeneratedDocs ./internal/test/e2e -update
 
 toolchains:
 	.ci/toolchains $(TOOLCHAINS)

@@ -31,7 +31,7 @@ type corpus struct {
 // ORTBUILD_CORPUS_DIR moves the folder in which their sources are kept between runs.
 func TestCorpus(t *testing.T) {
 	tools := Find(t)
-	text, err := os.Open("../../testdata/corpus.toml")
+	text, err := os.Open("../../../testdata/corpus.toml")
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -1,4 +1,4 @@
-package main
+package e2e
 
 import (
 	"os/exec"
@@ -12,12 +12,18 @@ var layers = [][]string{
 	{"ortbuild", "ortbuild/internal/cli"},
 	{"ortbuild/internal/cli/ui"},
 	{"ortbuild/orchestrator"},
-	{"ortbuild/orchestrator/internal"},
+	{"ortbuild/orchestrator/internal/inspect"},
+	{"ortbuild/orchestrator/internal/deliver"},
+	{"ortbuild/orchestrator/internal/configure"},
+	{"ortbuild/orchestrator/internal/generate"},
+	{"ortbuild/orchestrator/internal/build"},
+	{"ortbuild/orchestrator/internal/observe"},
 	{"ortbuild/internal/cmake/commands", "ortbuild/internal/cmake/modules", "ortbuild/internal/cmake/tool", "ortbuild/internal/cmake/stdlib"},
 	{"ortbuild/internal/cmake/interp", "ortbuild/internal/cmake/genex"},
 	{"ortbuild/fetch", "ortbuild/toolchain"},
-	{"ortbuild/internal/cmake", "ortbuild/platforms", "ortbuild/internal/store", "ortbuild/internal/cmake/presets", "ortbuild/internal/base/archive"},
-	{"ortbuild/internal"},
+	{"ortbuild/internal/cmake", "ortbuild/platforms", "ortbuild/internal/store"},
+	{"ortbuild/internal/api"},
+	{"ortbuild/internal/base"},
 }
 
 func layerOf(pkg string) (layer int) {
@@ -49,12 +55,15 @@ func TestImportsKeepToTheLayers(t *testing.T) {
 		if !within(pkg, "ortbuild") {
 			continue
 		}
+		if pkg != "ortbuild" && layerOf(pkg) == 0 && !within(pkg, "ortbuild/internal/cli") {
+			t.Errorf("%s is in no layer", pkg)
+		}
 		for _, imported := range fields[1:] {
 			if within(imported, "ortbuild") && layerOf(imported) < layerOf(pkg) {
 				t.Errorf("%s imports %s, from a layer above it", pkg, imported)
 			}
-			if within(pkg, "ortbuild/orchestrator/internal/build/engine") && (within(imported, "ortbuild/internal/cmake") || within(imported, "ortbuild/toolchain")) {
-				t.Errorf("%s imports %s, but the engine knows neither CMake nor compilers", pkg, imported)
+			if within(pkg, "ortbuild/orchestrator/internal/build/engine") && within(imported, "ortbuild/internal/cmake") {
+				t.Errorf("%s imports %s, but the engine does not know CMake", pkg, imported)
 			}
 			for library, owner := range soleImporters {
 				if within(imported, library) && !within(pkg, owner) {

@@ -1,4 +1,5 @@
-package main
+// Package e2e tests the real binary, and the rules of the code as a whole.
+package e2e
 
 import (
 	"errors"
@@ -17,6 +18,14 @@ import (
 
 	"ortbuild/internal/test/testenv"
 )
+
+// TestMain moves to the top of the repository, where the tests' paths start.
+func TestMain(m *testing.M) {
+	if err := os.Chdir("../../.."); err != nil {
+		panic(err)
+	}
+	m.Run()
+}
 
 // TestScript runs testdata/script/AREA/*.txtar against the real binary, which is
 // also on PATH as cmake and ctest.
