@@ -94,7 +94,7 @@ type build struct {
 func Build(ctx context.Context, request Request) (*Result, error) {
 	b := newBuild(ctx, request)
 	graphDigest := b.graphDigest()
-	goal := digest.Strings(append([]string{recordRules, string(graphDigest[:])}, b.Targets...)...)
+	goal := digest.Strings(append([]string{string(graphDigest[:])}, b.Targets...)...)
 	last := loadSnapshot(b.BuildDir, b.files)
 	if b.files.unchanged() && last.goal == goal {
 		if b.files.learned.Load() && !heldByAncestor(b.BuildDir) {

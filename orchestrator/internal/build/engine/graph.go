@@ -39,7 +39,7 @@ func savedGraphDigest(buildDir string) (sum digest.Digest) {
 	if _, err := io.ReadFull(file, head); err != nil {
 		return sum
 	}
-	if format := string(head[:len(graphFormat)+1]); format == graphFormat+"\n" || format == graphFormat1+"\n" {
+	if format := string(head[:len(graphFormat)+1]); format == graphFormat+"\n" {
 		copy(sum[:], head[len(format):])
 	}
 	return sum

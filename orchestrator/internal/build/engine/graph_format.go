@@ -1,7 +1,6 @@
 package engine
 
 import (
-	"bytes"
 	"maps"
 	"slices"
 
@@ -10,12 +9,7 @@ import (
 	"ortbuild/internal/base/wire"
 )
 
-// Format 1 differs only in how it writes strings. It is still read, so that a
-// folder can be cleaned after an upgrade without being configured first.
-const (
-	graphFormat  = "ortbuild graph 2"
-	graphFormat1 = "ortbuild graph 1"
-)
+const graphFormat = "ortbuild graph 2"
 
 // A graph's strings are written as changes to earlier ones, since an action's are
 // mostly those of the action before it with another source's name in them. That makes
@@ -187,17 +181,9 @@ func (d *graphDecoder) text() string {
 }
 
 func decodeGraph(data []byte) (*action.Graph, error) {
-	format := graphFormat
-	if bytes.HasPrefix(data, []byte(graphFormat1+"\n")) {
-		format = graphFormat1
-	}
-	strings := &graphDecoder{Decoder: wire.OpenFrame(format, data)}
+	strings := &graphDecoder{Decoder: wire.OpenFrame(graphFormat, data)}
 	d, text := strings.Decoder, strings.text
 	sum := d.Digest()
-	if format == graphFormat1 {
-		table := d.Strings()
-		text = func() string { return wire.Pick(d, table) }
-	}
 	list := func() []string { return wire.List(d, text) }
 	g := &action.Graph{Digest: sum, SourceDir: text(), BuildDir: text(), CleanFiles: list(), Written: list()}
 	tools := append([]*action.Tool{nil}, wire.List(d, func() *action.Tool {

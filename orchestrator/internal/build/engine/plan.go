@@ -29,10 +29,6 @@ type job struct {
 	tail       time.Duration // the longest path from its end to the end of the build
 }
 
-// recordRules changes when the records of actions other than compiles must hold
-// more facts than before, so that those from an earlier release are not relied on.
-const recordRules = "2"
-
 // The marks of the walk that orders the jobs.
 const (
 	unvisited = iota
@@ -173,9 +169,7 @@ func (w *walk) visit(j *job) (cycle []*job) {
 	case visiting:
 		return []*job{j}
 	}
-	if j.mark, j.command = visiting, j.Digest; j.Kind != action.Compile {
-		j.command = digest.Strings(recordRules, string(j.Digest[:]))
-	}
+	j.mark, j.command = visiting, j.Digest
 	add := func(n *node) {
 		if n.producer != nil && n.producer != j {
 			j.upstream = append(j.upstream, n.producer)
