@@ -1,0 +1,99 @@
+//go:build linux && (amd64 || arm64)
+
+package trace
+
+import (
+	"os"
+	"os/signal"
+	"strconv"
+	"sync"
+
+	"golang.org/x/sys/unix"
+)
+
+// The keeper is a second process, of the same program, that holds every listener too.
+// A held call waits for an answer, and fails if nobody has the listener; the keeper
+// answers, without recording, at the two times when the observing process cannot:
+//
+//   - While a command starts. Go's thread cannot be paused between fork and execve, so
+//     a garbage collection would wait for it, having paused the goroutine that should answer.
+//   - After the command has ended, or the observing process has, even by SIGKILL.
+//     A daemon that the command left behind has the filter for life.
+//
+// It cannot do the recording too, since many systems let only an ancestor read a process's
+// memory. It ends when the observing process and the last filtered process have.
+
+// keeperName is the whole command line of the keeper.
+const keeperName = "ortbuild: keeper of observed processes"
+
+// Being here and not in main, this serves every program that has the package, tests too.
+func init() {
+	if len(os.Args) == 1 && os.Args[0] == keeperName {
+		runKeeper(unix.Stdin)
+		unix.Exit(0)
+	}
+}
+
+func runKeeper(socket int) {
+	// Whoever ends everything at once needs the daemons to be able to clean up.
+	signal.Ignore(unix.SIGINT, unix.SIGTERM, unix.SIGHUP)
+	closeInherited()
+	var kept sync.WaitGroup
+	for {
+		_, fds, err := receiveDescriptors(socket, 2)
+		if err == errClosed {
+			break
+		}
+		if err == nil {
+			kept.Go(func() { keep(listener(fds[0]), fds[1]) })
+		}
+	}
+	kept.Wait()
+}
+
+// closeInherited lets go of descriptors such as make's jobserver, whose end others may wait for.
+func closeInherited() {
+	entries, _ := os.ReadDir("/proc/self/fd")
+	for _, entry := range entries {
+		fd, _ := strconv.Atoi(entry.Name())
+		flags, err := unix.FcntlInt(uintptr(fd), unix.F_GETFD, 0)
+		if fd > unix.Stderr && err == nil && flags&unix.FD_CLOEXEC == 0 {
+			unix.Close(fd)
+		}
+	}
+}
+
+// keep looks after one listener for as long as any process has its filter.
+func keep(l listener, leaseSocket int) {
+	defer unix.Close(int(l))
+	defer unix.Close(leaseSocket)
+	execID, started := resumeUntil(l, func(n notification) bool { return n.number == unix.SYS_EXECVE })
+	if !started {
+		return
+	}
+	if sendDescriptors(leaseSocket, execID, int(l)) == nil {
+		_, _, _ = receiveDescriptors(leaseSocket, 0) // returns when the lease ends
+	}
+	// The observer may have died between receiving a call and resuming it. Its number
+	// cannot be asked for, but it is one of those that follow the execve's.
+	for id := execID + 1; l.poll(unix.POLLOUT, 0)&unix.POLLOUT != 0; id++ {
+		l.resume(id)
+	}
+	resumeUntil(l, func(notification) bool { return false })
+}
+
+// resumeUntil resumes calls up to and including one that isLast, and returns its number.
+// It returns false if all the filtered processes end before that.
+func resumeUntil(l listener, isLast func(notification) bool) (id uint64, found bool) {
+	for l.poll(unix.POLLIN, -1)&unix.POLLIN != 0 {
+		n, err := l.receive()
+		if err != nil {
+			continue
+		}
+		l.resume(n.id)
+		if isLast(n) {
+			return n.id, true
+		}
+	}
+	return 0, false
+}
