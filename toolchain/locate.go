@@ -8,9 +8,9 @@ import (
 	"slices"
 	"strings"
 
+	"ortbuild/internal/base/shell"
 	"ortbuild/internal/cmake/value"
 	"ortbuild/internal/cmake/vars"
-	"ortbuild/toolchain/internal/identify"
 )
 
 // Locate chooses a language's compiler: the one that CMAKE_<LANG>_COMPILER or
@@ -23,7 +23,7 @@ func Locate(s vars.Scope, language string) ([]string, error) {
 	if !s.Truthy(variable) {
 		command, source = fromEnvironment(s, spec.compilerEnv), "the environment variable "+spec.compilerEnv
 	} else if len(command) == 1 {
-		command = append(command, identify.SplitWords(s.Get(variable+"_ARG1"))...)
+		command = append(command, shell.Host().Words(s.Get(variable+"_ARG1"))...)
 	}
 	if len(command) > 0 {
 		found := s.FindProgram([]string{filepath.ToSlash(command[0])})
@@ -54,7 +54,7 @@ func fromEnvironment(s vars.Scope, name string) []string {
 	if strings.Contains(text, " ") && filepath.IsAbs(text) && s.Exists(filepath.ToSlash(text)) {
 		return []string{text}
 	}
-	return identify.SplitWords(text)
+	return shell.Host().Words(text)
 }
 
 // sharedCompiler returns the compiler of another language that also serves this one.
@@ -159,7 +159,7 @@ func NewQuery(s vars.Scope, language string, command []string) Query {
 // initialFlags returns what a flags variable holds, or will hold once it is declared.
 func initialFlags(s vars.Scope, name, environment string) []string {
 	if flags, defined := s.Lookup(name); defined {
-		return identify.SplitWords(flags)
+		return shell.Host().Words(flags)
 	}
-	return identify.SplitWords(s.Getenv(environment) + " " + s.Get(name+"_INIT"))
+	return shell.Host().Words(s.Getenv(environment) + " " + s.Get(name+"_INIT"))
 }

@@ -6,8 +6,8 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"ortbuild/internal/api/request"
+	"ortbuild/internal/base/shell"
 	"ortbuild/internal/cli/ui"
-	"ortbuild/internal/cmake/value"
 	"ortbuild/orchestrator"
 )
 
@@ -36,7 +36,7 @@ func (a *app) optionsCommand() *cli.Command {
 }
 
 func (a *app) showDifference(c *cli.Context, session *orchestrator.Session, first request.Configuration) error {
-	second, err := a.parseConfiguration(slices.Concat(first.ArgsFrom(a.workDir), value.SplitUnixCommand(c.String("diff"))))
+	second, err := a.parseConfiguration(slices.Concat(first.ArgsFrom(a.workDir), shell.POSIX.Words(c.String("diff"))))
 	if err != nil {
 		return err
 	}

@@ -77,3 +77,18 @@ func TestQuotingRoundTrips(t *testing.T) {
 		t.Errorf("the shell changed the words: %v", err)
 	}
 }
+
+func TestWordsReadsNoShellSyntax(t *testing.T) {
+	for _, c := range []struct {
+		dialect Dialect
+		line    string
+		want    []string
+	}{
+		{POSIX, ` a\ b "" 'c\'d' $x|y \`, []string{"a b", "", "c'd", "$x|y"}},
+		{Windows, `a\b "c d"\\\" 'e f' "g\\" x|y`, []string{`a\b`, `c d\"`, "'e", "f'", `g\`, "x|y"}},
+	} {
+		if got := c.dialect.Words(c.line); !slices.Equal(got, c.want) {
+			t.Errorf("%s: got %q, want %q", c.line, got, c.want)
+		}
+	}
+}

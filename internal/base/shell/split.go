@@ -41,32 +41,26 @@ func Text(word string) string { return strings.TrimPrefix(word, rawMark) }
 // Split divides flag text into words as the shell would. Wildcards in it are
 // taken literally: no file is named like a flag.
 func (d Dialect) Split(text string) []string {
-	switch {
-	case !strings.ContainsAny(text, "\"'\\`$&|;<>()"):
+	if !strings.ContainsAny(text, "\"'\\`$&|;<>()") {
 		return strings.Fields(text)
-	case d == Windows:
-		return splitWindows(text)
 	}
-	return splitPOSIX(text)
-}
-
-func isSpace(c byte) bool { return c == ' ' || c == '\t' || c == '\n' || c == '\r' }
-
-func splitPOSIX(text string) []string {
 	var words []string
-	for i := 0; i < len(text); {
-		if isSpace(text[i]) {
-			i++
-			continue
-		}
-		word, length, literal := scanPOSIX(text[i:])
+	for text = trimSpace(text); text != ""; {
+		word, length, literal := d.scan(text)
 		if !literal {
 			// A substitution may span words, so the rest goes to the shell in one piece.
-			return append(words, Raw(strings.TrimSpace(text[i:])))
+			return append(words, Raw(strings.TrimSpace(text)))
 		}
-		words, i = append(words, word), i+length
+		words, text = append(words, word), trimSpace(text[length:])
 	}
 	return words
+}
+
+func (d Dialect) scan(text string) (word string, length int, literal bool) {
+	if d == Windows {
+		return scanWindows(text, "&|<>")
+	}
+	return scanPOSIX(text)
 }
 
 // scanPOSIX reads the word that text starts with.
@@ -106,47 +100,6 @@ func isOrigin(text string) bool {
 
 func isNameByte(c byte) bool {
 	return c == '_' || c >= '0' && c <= '9' || c >= 'a' && c <= 'z' || c >= 'A' && c <= 'Z'
-}
-
-// splitWindows follows the C runtime: backslashes are special only before a quotation mark.
-func splitWindows(text string) []string {
-	var words []string
-	var out []byte
-	start, quoted := -1, false
-	for i := 0; i < len(text); i++ {
-		c := text[i]
-		if !quoted && isSpace(c) {
-			if start >= 0 {
-				words, out, start = append(words, string(out)), out[:0], -1
-			}
-			continue
-		}
-		if start < 0 {
-			start = i
-		}
-		switch {
-		case c == '\\':
-			count := len(text[i:]) - len(strings.TrimLeft(text[i:], `\`))
-			if i+count == len(text) || text[i+count] != '"' {
-				out, i = append(out, text[i:i+count]...), i+count-1
-				break
-			}
-			out, i = append(out, text[i:i+count/2]...), i+count-1
-			if count%2 == 1 {
-				out, i = append(out, '"'), i+1
-			}
-		case c == '"':
-			quoted = !quoted
-		case !quoted && strings.IndexByte("&|<>", c) >= 0:
-			return append(words, Raw(strings.TrimSpace(text[start:])))
-		default:
-			out = append(out, c)
-		}
-	}
-	if start >= 0 {
-		words = append(words, string(out))
-	}
-	return words
 }
 
 // Unescape gives text the reading of a build file, which projects written for

@@ -9,6 +9,21 @@ import (
 	"ortbuild/internal/cmake/value"
 )
 
+// conditions evaluates the arguments of if(), elseif() and while().
+type conditions struct {
+	host     Host
+	expander *expander
+	vars     *variables
+	policies *policyStack
+	dirs     *directories
+	commands *commandTable
+	modules  *moduleFinder
+	regexes  *regexCache
+	stack    *callStack
+	log      *reporter
+	limits   *limits
+}
+
 // operand is an argument of a condition, or the result of a part of it.
 type operand struct {
 	text string
@@ -21,33 +36,33 @@ func (o operand) is(keyword string) bool { return !o.literal && o.text == keywor
 func result(holds bool) operand { return operand{value.Bit(holds), true} }
 
 // test evaluates the condition of an if, elseif or while.
-func (in *Interp) test(statement *syntax.Statement, macro *macroCall) (bool, error) {
-	in.pushStep(statement, macro)
-	defer in.popStep()
+func (c *conditions) test(statement *syntax.Statement, macro *macroCall) (bool, error) {
+	c.stack.pushStep(statement, macro)
+	defer c.stack.popStep()
 	var room [12]operand
-	operands, err := in.appendOperands(room[:0], statement, macro)
+	operands, err := c.appendOperands(room[:0], statement, macro)
 	if err != nil {
 		return false, err
 	}
 	var workRoom [12]operand
-	holds, err := in.decide(append(workRoom[:0], operands...), 0)
-	if err == nil || statement.Kind == syntax.While && !in.Policies().IsNew(130) {
+	holds, err := c.decide(append(workRoom[:0], operands...), 0)
+	if err == nil || statement.Kind == syntax.While && !c.policies.Policies().IsNew(130) {
 		return holds, nil
 	}
 	shown := make([]string, min(len(operands), 100))
 	for i := range shown {
 		shown[i] = `"` + abbreviate(operands[i].text) + `"`
 	}
-	problem := in.diagnostic(statement.Name, err).WithNote("its arguments were: %s", abbreviate(strings.Join(shown, " ")))
+	problem := c.stack.diagnostic(statement.Name, err).WithNote("its arguments were: %s", abbreviate(strings.Join(shown, " ")))
 	if errors.Is(err, errMalformed) {
-		problem.Hint = in.conditionHint(operands)
+		problem.Hint = c.conditionHint(operands)
 	}
 	return false, problem
 }
 
-func (in *Interp) conditionHint(operands []operand) string {
+func (c *conditions) conditionHint(operands []operand) string {
 	for _, operand := range operands {
-		if policy := operatorPolicy(operand.text); policy != 0 && !in.Policies().IsNew(policy) {
+		if policy := operatorPolicy(operand.text); policy != 0 && !c.policies.Policies().IsNew(policy) {
 			return operand.text + " needs policy " + PolicyName(policy) + ": raise the version in cmake_minimum_required()"
 		}
 	}
@@ -67,8 +82,8 @@ func operatorPolicy(word string) model.Policy {
 	return 0
 }
 
-func (in *Interp) appendOperands(operands []operand, statement *syntax.Statement, macro *macroCall) ([]operand, error) {
-	size, quotesProtect := 0, in.Policies().IsNew(54)
+func (c *conditions) appendOperands(operands []operand, statement *syntax.Statement, macro *macroCall) ([]operand, error) {
+	size, quotesProtect := 0, c.policies.Policies().IsNew(54)
 	for i := range statement.Args {
 		arg := &statement.Args[i]
 		literal := quotesProtect && arg.Quoting != syntax.Unquoted
@@ -76,14 +91,14 @@ func (in *Interp) appendOperands(operands []operand, statement *syntax.Statement
 			operands = append(operands, operand{arg.Text, literal})
 			continue
 		}
-		text, err := in.argumentText(arg, macro)
+		text, err := c.expander.argumentText(arg, macro)
 		if size += len(text); err == nil {
-			in.scratch, err = in.appendArgument(in.scratch[:0], text, arg.Quoting, size)
+			c.expander.scratch, err = c.expander.appendArgument(c.expander.scratch[:0], text, arg.Quoting, size)
 		}
 		if err != nil {
 			return nil, err
 		}
-		for _, text := range in.scratch {
+		for _, text := range c.expander.scratch {
 			operands = append(operands, operand{text, literal})
 		}
 	}
@@ -103,15 +118,15 @@ const (
 )
 
 // decide evaluates a condition, using up operands.
-func (in *Interp) decide(operands []operand, depth int) (bool, error) {
+func (c *conditions) decide(operands []operand, depth int) (bool, error) {
 	if len(operands) == 0 {
 		return false, nil
 	}
-	operands, err := in.reduceGroups(operands, depth)
+	operands, err := c.reduceGroups(operands, depth)
 	for level := unaryTests; level <= connectives && len(operands) > 1 && err == nil; level++ {
 		for before := 0; before != len(operands) && err == nil; {
 			before = len(operands)
-			operands, err = in.sweep(operands, level)
+			operands, err = c.sweep(operands, level)
 		}
 	}
 	switch {
@@ -120,11 +135,11 @@ func (in *Interp) decide(operands []operand, depth int) (bool, error) {
 	case len(operands) != 1:
 		return false, errMalformed
 	}
-	return in.truth(operands[0], true), nil
+	return c.truth(operands[0], true), nil
 }
 
 // reduceGroups replaces each parenthesised group by its result.
-func (in *Interp) reduceGroups(operands []operand, depth int) ([]operand, error) {
+func (c *conditions) reduceGroups(operands []operand, depth int) ([]operand, error) {
 	kept := 0
 	for i := 0; i < len(operands); i++ {
 		next := operands[i]
@@ -143,7 +158,7 @@ func (in *Interp) reduceGroups(operands []operand, depth int) ([]operand, error)
 			if depth == syntax.MaxNesting {
 				return nil, errors.New("its parentheses are nested too deep")
 			}
-			holds, err := in.decide(operands[start:i], depth+1)
+			holds, err := c.decide(operands[start:i], depth+1)
 			if err != nil {
 				return nil, err
 			}
@@ -157,10 +172,10 @@ func (in *Interp) reduceGroups(operands []operand, depth int) ([]operand, error)
 
 // sweep applies the operators of one precedence from left to right. As in
 // CMake, a result becomes an operand only in the next sweep.
-func (in *Interp) sweep(operands []operand, level precedence) ([]operand, error) {
+func (c *conditions) sweep(operands []operand, level precedence) ([]operand, error) {
 	kept := 0
 	for i := 0; i < len(operands); kept++ {
-		holds, used, err := in.apply(operands[i:], level)
+		holds, used, err := c.apply(operands[i:], level)
 		if err != nil {
 			return nil, err
 		}
@@ -176,59 +191,59 @@ func (in *Interp) sweep(operands []operand, level precedence) ([]operand, error)
 }
 
 // apply evaluates the operation that rest starts with, and says how many operands it used: 0 if there is none.
-func (in *Interp) apply(rest []operand, level precedence) (holds bool, used int, err error) {
+func (c *conditions) apply(rest []operand, level precedence) (holds bool, used int, err error) {
 	switch {
 	case len(rest) < 2:
 	case level == unaryTests && !rest[0].literal:
-		if holds, known := in.unaryTest(rest[0].text, rest[1].text); known {
+		if holds, known := c.unaryTest(rest[0].text, rest[1].text); known {
 			return holds, 2, nil
 		}
 	case level == negation && rest[0].is("NOT"):
-		return !in.truth(rest[1], false), 2, nil
+		return !c.truth(rest[1], false), 2, nil
 	case level == binaryTests && rest[0].is("MATCHES"):
 		return false, 2, nil // the subject was an empty variable
 	case len(rest) < 3 || rest[1].literal:
 	case level == binaryTests:
-		if holds, known, err := in.binaryTest(rest[0], rest[1].text, rest[2]); known {
+		if holds, known, err := c.binaryTest(rest[0], rest[1].text, rest[2]); known {
 			return holds, 3, err
 		}
 	case level == connectives && (rest[1].text == "AND" || rest[1].text == "OR"):
-		left, right := in.truth(rest[0], false), in.truth(rest[2], false)
+		left, right := c.truth(rest[0], false), c.truth(rest[2], false)
 		return left && right || rest[1].text == "OR" && (left || right), 3, nil
 	}
 	return false, 0, nil
 }
 
 // truth reads an operand as a constant or else as a variable. alone is set when it is the whole condition.
-func (in *Interp) truth(o operand, alone bool) bool {
+func (c *conditions) truth(o operand, alone bool) bool {
 	if o.text == "0" || o.text == "1" {
 		return o.text == "1"
 	}
-	state := in.Policies().State(12)
+	state := c.policies.Policies().State(12)
 	if state == model.PolicyNew {
-		return in.newTruth(o)
+		return c.newTruth(o)
 	}
-	holds := in.oldTruth(o, alone)
-	if state == model.PolicyUnset && holds != in.newTruth(o) {
-		in.AuthorWarnf("%s is taken for a variable's name, because policy CMP0012 is not set; call cmake_minimum_required() first", o.text)
+	holds := c.oldTruth(o, alone)
+	if state == model.PolicyUnset && holds != c.newTruth(o) {
+		c.log.AuthorWarnf("%s is taken for a variable's name, because policy CMP0012 is not set; call cmake_minimum_required() first", o.text)
 	}
 	return holds
 }
 
-func (in *Interp) newTruth(o operand) bool {
+func (c *conditions) newTruth(o operand) bool {
 	if value.IsOn(o.text) || value.IsOff(o.text) {
 		return value.IsOn(o.text)
 	}
 	if number, length := value.LeadingFloat(o.text); length == len(o.text) {
 		return number != 0
 	}
-	return !o.literal && in.Truthy(o.text)
+	return !o.literal && c.vars.Truthy(o.text)
 }
 
 // oldTruth is truth before policy CMP0012, when constants were taken for names of variables.
-func (in *Interp) oldTruth(o operand, alone bool) bool {
+func (c *conditions) oldTruth(o operand, alone bool) bool {
 	if !o.literal {
-		if text, defined := in.Lookup(o.text); defined {
+		if text, defined := c.vars.Lookup(o.text); defined {
 			return !value.IsOff(text)
 		}
 	}
@@ -237,9 +252,9 @@ func (in *Interp) oldTruth(o operand, alone bool) bool {
 }
 
 // resolve returns the value of the variable that an operand names, or else the operand itself.
-func (in *Interp) resolve(o operand) string {
+func (c *conditions) resolve(o operand) string {
 	if !o.literal {
-		if text, defined := in.Lookup(o.text); defined {
+		if text, defined := c.vars.Lookup(o.text); defined {
 			return text
 		}
 	}

@@ -29,7 +29,7 @@ func (in *Interp) DeferredCalls(dir *model.Directory) *[]*Deferred {
 	if index < 0 || in.script {
 		return nil
 	}
-	return &in.dirs[index].deferred
+	return &in.running[index].deferred
 }
 
 // NewDeferred returns a call of a lower-case command whose arguments are those

@@ -5,6 +5,12 @@ import "strings"
 // A piece of a Go string keeps the whole string in memory, which the limit on all
 // variables would not see. So whatever a run stores is detached first.
 
+// textPool detaches texts while copying and allocating as little as it can.
+type textPool struct {
+	offered held            // the long text that was last read or made
+	shorts  strings.Builder // the block that short texts are being copied to
+}
+
 // held is a text that may be stored.
 type held struct {
 	text  string
@@ -22,24 +28,24 @@ const (
 func whole(text string) held { return held{text, len(text)} }
 
 // offer notes a text that the running command has at hand, and so may well store.
-func (in *Interp) offer(h held) {
+func (p *textPool) offer(h held) {
 	if len(h.text) >= worthSharing {
-		in.offered = h
+		p.offered = h
 	}
 }
 
 // Detach returns text in a form that keeps little more than its own bytes in memory.
 // Variables and cache entries are detached as they are set.
-func (in *Interp) Detach(text string) string { return in.hold(text).text }
+func (p *textPool) Detach(text string) string { return p.hold(text).text }
 
 // hold copies text, unless it is the text last offered, or one end of that and at least half of its
 // memory. So passing a long value on copies nothing, and eating it away copies it once in all.
 // Comparing a string with its own memory takes constant time.
-func (in *Interp) hold(text string) held {
+func (p *textPool) hold(text string) held {
 	if len(text) <= shortBlock/4 {
-		return held{in.copyShort(text), shortBlock}
+		return held{p.copyShort(text), shortBlock}
 	}
-	if from := in.offered; len(text) >= worthSharing {
+	if from := p.offered; len(text) >= worthSharing {
 		switch {
 		case text == from.text:
 			return from
@@ -54,20 +60,20 @@ func (in *Interp) hold(text string) held {
 }
 
 // copyShort puts several texts in one block, since an allocation each would slow down every set().
-func (in *Interp) copyShort(text string) string {
-	if in.shorts.Len()+len(text) > in.shorts.Cap() {
-		in.shorts.Reset()
-		in.shorts.Grow(shortBlock)
+func (p *textPool) copyShort(text string) string {
+	if p.shorts.Len()+len(text) > p.shorts.Cap() {
+		p.shorts.Reset()
+		p.shorts.Grow(shortBlock)
 	}
-	start := in.shorts.Len()
-	in.shorts.WriteString(text)
-	return in.shorts.String()[start:]
+	start := p.shorts.Len()
+	p.shorts.WriteString(text)
+	return p.shorts.String()[start:]
 }
 
 // holdJoined is hold for pieces with glue between them, which joining copies already.
-func (in *Interp) holdJoined(pieces []string, glue string) held {
+func (p *textPool) holdJoined(pieces []string, glue string) held {
 	if len(pieces) == 1 {
-		return in.hold(pieces[0])
+		return p.hold(pieces[0])
 	}
 	return whole(strings.Join(pieces, glue))
 }

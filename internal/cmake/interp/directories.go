@@ -2,7 +2,6 @@ package interp
 
 import (
 	"path"
-	"slices"
 
 	"ortbuild/internal/base/diag"
 	"ortbuild/internal/cmake/model"
@@ -15,21 +14,6 @@ type openDirectory struct {
 	depth    int // of its outermost variable scope
 	deferred []*Deferred
 	hooks    []func() error
-}
-
-// Dir returns the current directory.
-func (in *Interp) Dir() *model.Directory { return in.dirs[len(in.dirs)-1].Directory }
-
-func (in *Interp) openIndex(dir *model.Directory) int {
-	return slices.IndexFunc(in.dirs, func(open *openDirectory) bool { return open.Directory == dir })
-}
-
-// AtDirectoryEnd has hook run when dir ends: after its deferred calls, in its
-// scope, and before its variables are copied into the model. dir is the current
-// directory or one above it, such as Project.Top().
-func (in *Interp) AtDirectoryEnd(dir *model.Directory, hook func() error) {
-	open := in.dirs[in.openIndex(dir)]
-	open.hooks = append(open.hooks, hook)
 }
 
 // Configure runs the top CMakeLists.txt and finishes the top directory.
@@ -76,15 +60,15 @@ func (in *Interp) EnterDirectory(dir *model.Directory) error {
 	if err := in.enterCall(); err != nil {
 		return err
 	}
-	in.vars.push()
-	in.dirs = append(in.dirs, &openDirectory{Directory: dir, depth: in.vars.depth()})
+	in.scopes.push()
+	in.running = append(in.running, &openDirectory{Directory: dir, depth: in.scopes.depth()})
 	in.bind("CMAKE_CURRENT_SOURCE_DIR", dir.SourceDir)
 	in.bind("CMAKE_CURRENT_BINARY_DIR", dir.BinaryDir)
 	err = in.InPolicyScope(func() error {
 		return in.runDirectory(func() error { return in.runToReturn(file.Body, nil) })
 	})
-	in.dirs = in.dirs[:len(in.dirs)-1]
-	in.vars.pop()
+	in.running = in.running[:len(in.running)-1]
+	in.scopes.pop()
 	in.calls--
 	return err
 }
@@ -99,13 +83,13 @@ func (in *Interp) parseListFile(dir *model.Directory) (*syntax.File, error) {
 
 // runDirectory runs body as the current directory's CMakeLists.txt, then all that waited for its end.
 func (in *Interp) runDirectory(body func() error) error {
-	open := in.dirs[len(in.dirs)-1]
+	open := in.running[len(in.running)-1]
 	name, outerFiles := path.Join(open.SourceDir, "CMakeLists.txt"), in.listFiles
 	defer in.fileEnds.leave(in.fileEnds.enter())
 	in.listFiles = []string{name}
 	in.bind("CMAKE_PARENT_LIST_FILE", name)
 	in.setListFile(name)
-	mark := in.policies.enter(nil, false)
+	mark := in.enterPolicies(nil, false)
 	err := body()
 	if err == nil {
 		err = in.runDeferred(open)
@@ -113,7 +97,7 @@ func (in *Interp) runDirectory(body func() error) error {
 	for i := 0; err == nil && i < len(open.hooks); i++ {
 		err = open.hooks[i]()
 	}
-	open.Vars, open.Policies = in.vars.snapshot(), *in.Policies()
+	open.Vars, open.Policies = in.scopes.snapshot(), *in.Policies()
 	in.listFiles = outerFiles
 	return in.leavePolicies(mark, err)
 }

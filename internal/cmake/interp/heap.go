@@ -17,24 +17,24 @@ const (
 )
 
 // checkHeap is called before each command, and returns an error if more than Config.MaxHeap is in use.
-func (in *Interp) checkHeap(args []string) error {
-	in.sinceHeapCheck += commandWeight
+func (l *limits) checkHeap(args []string) error {
+	l.sinceHeapCheck += commandWeight
 	for _, arg := range args {
-		in.sinceHeapCheck += len(arg)
+		l.sinceHeapCheck += len(arg)
 	}
-	if in.sinceHeapCheck < heapInterval {
+	if l.sinceHeapCheck < heapInterval {
 		return nil
 	}
-	in.sinceHeapCheck = 0
+	l.sinceHeapCheck = 0
 	// Garbage counts until it is collected. The margin keeps a run just below the limit from collecting at every look.
-	limit := in.config.MaxHeap
+	limit := l.maxHeap
 	if heapSize() <= limit+limit/4 {
 		return nil
 	}
 	if runtime.GC(); heapSize() <= limit {
 		return nil
 	}
-	return in.Errorf("running the CMake code takes more than the limit of %d MiB of memory", limit>>20).
+	return l.stack.Errorf("running the CMake code takes more than the limit of %d MiB of memory", limit>>20).
 		WithHint("look for a loop or a recursion that keeps making targets, rules, properties, functions or files")
 }
 

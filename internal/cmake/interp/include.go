@@ -5,7 +5,6 @@ import (
 	"path"
 	"slices"
 
-	"ortbuild/internal/base/diag"
 	"ortbuild/internal/cmake/model"
 	"ortbuild/internal/cmake/syntax"
 )
@@ -22,7 +21,7 @@ func (in *Interp) RunScript(path string) error {
 	defer in.fileEnds.leave(in.fileEnds.enter())
 	in.listFiles = []string{path}
 	in.setListFile(path)
-	mark := in.policies.enter(nil, false)
+	mark := in.enterPolicies(nil, false)
 	err = in.leavePolicies(mark, in.runToReturn(file.Body, nil))
 	if exit, ok := errors.AsType[*Exit](err); ok {
 		if exit.Code != 0 {
@@ -48,7 +47,7 @@ func (in *Interp) Eval(name, code string) error {
 	if err := in.enterCall(); err != nil {
 		return err
 	}
-	mark := in.policies.enter(nil, false)
+	mark := in.enterPolicies(nil, false)
 	err = in.runToReturn(file.Body, nil)
 	in.calls--
 	return in.leavePolicies(mark, err)
@@ -60,17 +59,6 @@ func (in *Interp) parse(path string) (*syntax.File, error) {
 		return nil, in.withCallers(err)
 	}
 	return file, nil
-}
-
-// withCallers adds the running command to a parser's error, which may be shared and so is not changed.
-func (in *Interp) withCallers(err error) error {
-	problem, ok := errors.AsType[*diag.Diagnostic](err)
-	if !ok || problem.Origin == nil {
-		return in.diagnostic("reading CMake code", err)
-	}
-	placed := *problem
-	placed.Origin = &diag.Origin{Pos: problem.Origin.Pos, Parent: in.Origin()}
-	return &placed
 }
 
 // IncludeFile runs a file as include() does, in a policy scope of its own if policyScope is set.
@@ -98,12 +86,12 @@ func (in *Interp) inListFile(name string, scope *model.Policies, body func() err
 		return err
 	}
 	defer in.fileEnds.leave(in.fileEnds.enter())
-	current, _ := in.peek("CMAKE_CURRENT_LIST_FILE")
+	current, _ := in.scopes.peek("CMAKE_CURRENT_LIST_FILE")
 	in.bind("CMAKE_PARENT_LIST_FILE", current)
 	in.setListFile(name)
 	in.listFiles = append(in.listFiles, name)
 
-	mark := in.policies.enter(scope, !in.Policies().IsNew(11))
+	mark := in.enterPolicies(scope, !in.Policies().IsNew(11))
 	err := in.leavePolicies(mark, body())
 
 	in.listFiles = in.listFiles[:len(in.listFiles)-1]

@@ -57,38 +57,37 @@ type Assignment struct {
 }
 
 // Interp is one run of CMake code. It is not safe for concurrent use.
+//
+// Its own methods run statements, calls, files and directories. All else
+// belongs to the parts that it embeds, so that a command finds everything on its
+// Call. A part knows only the parts in its fields, and none knows the Interp.
 type Interp struct {
 	Host    Host
 	Project *model.Project
 
-	ctx    context.Context
-	config Config
-	script bool
+	*callStack
+	*commandTable
+	*directories
+	*expander
+	*limits
+	*moduleFinder
+	*policyStack
+	*regexCache
+	*reporter
+	*textPool
+	*variables
 
-	vars      variables
-	policies  policyStack
-	commands  map[string]*definition // those added or replaced while running
-	dirs      []*openDirectory       // the running directory and its parents, innermost last
-	trail     []step                 // the running command and what led to it, innermost last
-	listFiles []string               // the files being read, innermost last
+	ctx        context.Context
+	config     Config
+	script     bool
+	scopes     *scopes
+	conditions *conditions
 
+	listFiles              []string // the files being read, innermost last
 	functionEnds, fileEnds cleanups
-
-	calls     int      // depth of functions, macros and files
-	nesting   int      // depth of bodies of any kind
-	loops     int      // loops that break() could leave
-	returning []string // the variables of the return(PROPAGATE) under way
-	ticks     uint     // counts statements, to look for an interruption now and then
-	errors    int      // reported by SendError
-
-	sinceHeapCheck int // see checkHeap
-
-	offered   held            // the long text that was last read or made
-	shorts    strings.Builder // the block that short texts are being copied to
-	scratch   []string        // room to expand one command's arguments
-	regexes   map[string]*regex.Regexp
-	states    map[reflect.Type]any
-	announced map[string]bool // the fallback modules that the user was told of
+	loops                  int      // loops that break() could leave
+	returning              []string // the variables of the return(PROPAGATE) under way
+	states                 map[reflect.Type]any
 }
 
 // New returns an interpreter in the top directory, with the variables that CMake sets before any code.
@@ -107,14 +106,40 @@ func New(ctx context.Context, config Config) *Interp {
 	}
 	in := &Interp{
 		Host: config.Host, Project: model.NewProject(config.SourceDir, config.BinaryDir, config.Cache),
-		ctx: ctx, config: config,
-		vars: newVariables(), policies: policyStack{entries: make([]policyEntry, 1, 16), floor: 1},
-		commands: map[string]*definition{}, regexes: map[string]*regex.Regexp{},
-		states: map[reflect.Type]any{}, announced: map[string]bool{},
+		ctx: ctx, config: config, states: map[reflect.Type]any{},
 	}
-	in.dirs = []*openDirectory{{Directory: in.Project.Top()}}
+	in.assemble()
 	in.setInitialVariables()
 	return in
+}
+
+// assemble makes the parts, each from those before it.
+func (in *Interp) assemble() {
+	config, stack, texts, scopes := &in.config, &callStack{}, &textPool{}, newScopes(in.config.Cache)
+	regexes := &regexCache{regexes: map[string]*regex.Regexp{}}
+	dirs := &directories{workingDir: config.WorkingDir, running: []*openDirectory{{Directory: in.Project.Top()}}}
+	policies := &policyStack{stack: stack, entries: make([]policyEntry, 1, 16), floor: 1}
+	commands := &commandTable{library: config.Library, stack: stack, defined: map[string]*definition{}}
+	log := &reporter{events: config.Events, stack: stack, scopes: scopes}
+	limits := &limits{ctx: in.ctx, host: in.Host, maxHeap: config.MaxHeap, stack: stack, scopes: scopes}
+	vars := &variables{
+		scopes: scopes, texts: texts, policies: policies, dirs: dirs, stack: stack, log: log, limits: limits,
+		watch: config.Watch, watchReads: config.WatchReads,
+	}
+	expander := &expander{
+		host: in.Host, vars: vars, scopes: scopes, texts: texts, policies: policies, regexes: regexes,
+		stack: stack, log: log, limits: limits,
+	}
+	modules := &moduleFinder{
+		host: in.Host, project: in.Project, library: config.Library, vars: vars, scopes: scopes, policies: policies,
+		dirs: dirs, stack: stack, log: log, findFallback: config.FallbackModules, announced: map[string]bool{},
+	}
+	in.conditions = &conditions{
+		host: in.Host, expander: expander, vars: vars, policies: policies, dirs: dirs, commands: commands,
+		modules: modules, regexes: regexes, stack: stack, log: log, limits: limits,
+	}
+	in.callStack, in.textPool, in.scopes, in.regexCache, in.directories, in.policyStack = stack, texts, scopes, regexes, dirs, policies
+	in.commandTable, in.reporter, in.limits, in.variables, in.expander, in.moduleFinder = commands, log, limits, vars, expander, modules
 }
 
 func (in *Interp) setInitialVariables() {

@@ -1,7 +1,5 @@
 package interp
 
-import "ortbuild/internal/base/diag"
-
 // Command implements a CMake command. An error that is no *diag.Diagnostic is
 // given the command's name, file, line and call stack.
 type Command func(call *Call) error
@@ -22,15 +20,4 @@ type Call struct {
 	*Interp
 	Name string // lower case
 	Args []string
-}
-
-// Errorf returns an error at the running command.
-func (in *Interp) Errorf(format string, args ...any) *diag.Diagnostic {
-	return diag.Errorf(in.Origin(), format, args...)
-}
-
-// Unsupported returns the error for valid CMake that ortbuild does not implement.
-func (in *Interp) Unsupported(what string) *diag.Diagnostic {
-	return in.Errorf("%s is not supported by ortbuild", what).
-		WithHint("docs/differences.md lists what is missing; avoid it here, or build this project with CMake")
 }

@@ -1,6 +1,7 @@
 package interp
 
 import (
+	"context"
 	"strconv"
 	"strings"
 )
@@ -22,72 +23,86 @@ const (
 	maxNesting       = 50_000 // calls and blocks together, which bounds the Go stack
 )
 
-// CheckList returns an error if a list is too long to be split: beyond MaxArguments.
-func (in *Interp) CheckList(list string) error { return in.checkElements(0, list) }
+// limits counts what a run uses, and turns too much of it, or an interruption, into an error.
+type limits struct {
+	ctx     context.Context
+	host    Environment
+	maxHeap uint64
+	stack   *callStack
+	scopes  *scopes
 
-func (in *Interp) checkElements(before int, list string) error {
+	calls          int  // depth of functions, macros and files
+	nesting        int  // depth of bodies of any kind
+	ticks          uint // counts statements, to look for an interruption now and then
+	sinceHeapCheck int  // see checkHeap
+}
+
+// CheckList returns an error if a list is too long to be split: beyond MaxArguments.
+func (l *limits) CheckList(list string) error { return l.checkElements(0, list) }
+
+func (l *limits) checkElements(before int, list string) error {
 	if before+len(list) <= MaxArguments || before+strings.Count(list, ";") <= MaxArguments {
 		return nil
 	}
-	return in.Errorf("a list has more than the limit of %d elements", MaxArguments).
+	return l.stack.Errorf("a list has more than the limit of %d elements", MaxArguments).
 		WithHint("look for a loop that keeps adding to it")
 }
 
 // CountProperty notes a piece of text that is added to a property, which counts towards the limit on all variables.
-func (in *Interp) CountProperty(piece string) { in.vars.size += len(piece) + bindingSize/4 }
+func (l *limits) CountProperty(piece string) { l.scopes.size += len(piece) + bindingSize/4 }
 
 // checkVariables returns an error if one variable has outgrown MaxValueSize, or all of them maxVariablesSize.
-func (in *Interp) checkVariables() error {
-	if in.vars.size <= maxVariablesSize {
-		return in.CheckSize(in.vars.largest)
+func (l *limits) checkVariables() error {
+	if l.scopes.size <= maxVariablesSize {
+		return l.CheckSize(l.scopes.largest)
 	}
-	return in.Errorf("the variables and properties together are larger than the limit of %d MiB", maxVariablesSize>>20).
+	return l.stack.Errorf("the variables and properties together are larger than the limit of %d MiB", maxVariablesSize>>20).
 		WithHint("look for a loop or a recursion that keeps making variables or adding to a property")
 }
 
-// nest counts a body or an Invoke. The caller decrements in.nesting when it ends.
-func (in *Interp) nest() error {
-	if in.nesting == maxNesting {
-		return in.Errorf("calls and blocks are nested more than %d deep", maxNesting)
+// nest counts a body or an Invoke. The caller decrements nesting when it ends.
+func (l *limits) nest() error {
+	if l.nesting == maxNesting {
+		return l.stack.Errorf("calls and blocks are nested more than %d deep", maxNesting)
 	}
-	in.nesting++
+	l.nesting++
 	return nil
 }
 
 // CheckSize returns an error if a value of this many bytes is beyond MaxValueSize. Variables
 // are checked after each command; one that may multiply its input asks before it makes the value.
-func (in *Interp) CheckSize(size int) error {
+func (l *limits) CheckSize(size int) error {
 	if size <= MaxValueSize {
 		return nil
 	}
-	return in.Errorf("a value is larger than the limit of %d MiB", MaxValueSize>>20).
+	return l.stack.Errorf("a value is larger than the limit of %d MiB", MaxValueSize>>20).
 		WithHint("look for a loop that keeps adding to a variable")
 }
 
-// enterCall counts a function, macro or file. The caller decrements in.calls when it ends.
-func (in *Interp) enterCall() error {
+// enterCall counts a function, macro or file. The caller decrements calls when it ends.
+func (l *limits) enterCall() error {
 	limit := defaultCallDepth
-	text, ok := in.peek("CMAKE_MAXIMUM_RECURSION_DEPTH")
-	if !ok && in.calls >= limit {
-		text, _ = in.Host.LookupEnv("CMAKE_MAXIMUM_RECURSION_DEPTH")
+	text, ok := l.scopes.peek("CMAKE_MAXIMUM_RECURSION_DEPTH")
+	if !ok && l.calls >= limit {
+		text, _ = l.host.LookupEnv("CMAKE_MAXIMUM_RECURSION_DEPTH")
 	}
 	if text != "" {
 		if wanted, err := strconv.Atoi(text); err == nil {
 			limit = min(wanted, maxCallDepth)
 		}
 	}
-	if in.calls >= limit {
-		return in.Errorf("calls and includes are nested more than %d deep", limit).
+	if l.calls >= limit {
+		return l.stack.Errorf("calls and includes are nested more than %d deep", limit).
 			WithHint("look for endless recursion; CMAKE_MAXIMUM_RECURSION_DEPTH raises the limit, up to %d", maxCallDepth)
 	}
-	in.calls++
+	l.calls++
 	return nil
 }
 
 // tick returns the context's error, if it has one, every so many calls.
-func (in *Interp) tick() error {
-	if in.ticks++; in.ticks%256 != 0 {
+func (l *limits) tick() error {
+	if l.ticks++; l.ticks%256 != 0 {
 		return nil
 	}
-	return in.ctx.Err()
+	return l.ctx.Err()
 }

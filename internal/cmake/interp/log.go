@@ -1,11 +1,22 @@
 package interp
 
 import (
+	"fmt"
 	"strings"
 
 	"ortbuild/internal/api/event"
+	"ortbuild/internal/base/diag"
 	"ortbuild/internal/cmake/value"
 )
+
+// reporter sends messages and warnings to the user, as the project's variables
+// ask, and counts the errors after which the run goes on.
+type reporter struct {
+	events event.Sink
+	stack  *callStack
+	scopes *scopes
+	errors int
+}
 
 // LogLevel is the importance of a message; the most important is the lowest.
 type LogLevel int
@@ -26,8 +37,8 @@ func (l LogLevel) String() string {
 }
 
 // LogLevel returns the least important level that is shown.
-func (in *Interp) LogLevel() LogLevel {
-	if name, ok := in.peek("CMAKE_MESSAGE_LOG_LEVEL"); ok {
+func (r *reporter) LogLevel() LogLevel {
+	if name, ok := r.scopes.peek("CMAKE_MESSAGE_LOG_LEVEL"); ok {
 		for level := LogError; level <= LogTrace; level++ {
 			if strings.EqualFold(name, level.String()) {
 				return level
@@ -38,14 +49,15 @@ func (in *Interp) LogLevel() LogLevel {
 }
 
 // Print shows text as message() does at a level from LogNotice on, with the project's indent and context.
-func (in *Interp) Print(level LogLevel, text string) {
-	if level > in.LogLevel() {
+func (r *reporter) Print(level LogLevel, text string) {
+	if level > r.LogLevel() {
 		return
 	}
-	indent, _ := in.peek("CMAKE_MESSAGE_INDENT")
+	indent, _ := r.scopes.peek("CMAKE_MESSAGE_INDENT")
 	prefix := strings.Join(value.Split(indent), "")
-	if show, _ := in.peek("CMAKE_MESSAGE_CONTEXT_SHOW"); value.IsOn(show) {
-		if context := in.List("CMAKE_MESSAGE_CONTEXT"); len(context) > 0 {
+	if show, _ := r.scopes.peek("CMAKE_MESSAGE_CONTEXT_SHOW"); value.IsOn(show) {
+		list, _ := r.scopes.peek("CMAKE_MESSAGE_CONTEXT")
+		if context := value.Split(list); len(context) > 0 {
 			prefix = "[" + strings.Join(context, ".") + "] " + prefix
 		}
 	}
@@ -53,8 +65,49 @@ func (in *Interp) Print(level LogLevel, text string) {
 		text = prefix + strings.ReplaceAll(text, "\n", "\n"+prefix)
 	}
 	if level == LogNotice {
-		in.Emit(event.Message{Level: event.Notice, Text: text})
+		r.Emit(event.Message{Level: event.Notice, Text: text})
 	} else {
-		in.Emit(event.Message{Level: event.Status, Text: text})
+		r.Emit(event.Message{Level: event.Status, Text: text})
 	}
+}
+
+// Emit sends an event to the user interface.
+func (r *reporter) Emit(e event.Event) { r.events(e) }
+
+// Status prints a line as message(STATUS) does.
+func (r *reporter) Status(format string, args ...any) {
+	r.Print(LogStatus, fmt.Sprintf(format, args...))
+}
+
+// Warnf reports a warning at the running command.
+func (r *reporter) Warnf(format string, args ...any) {
+	r.Emit(event.Diagnostic{Diagnostic: diag.Warningf(r.stack.Origin(), format, args...)})
+}
+
+// AuthorWarnf is Warnf for what only the project's authors can mend. -Wno-dev
+// silences it, and -Werror=dev makes it an error.
+func (r *reporter) AuthorWarnf(format string, args ...any) {
+	suppressed, _ := r.scopes.peek("CMAKE_SUPPRESS_DEVELOPER_WARNINGS")
+	if tolerated, set := r.scopes.peek("CMAKE_SUPPRESS_DEVELOPER_ERRORS"); set && value.IsOff(tolerated) {
+		r.SendError(r.stack.Errorf(format, args...))
+	} else if !value.IsOn(suppressed) {
+		r.Warnf(format, args...)
+	}
+}
+
+// SendError reports an error after which the run goes on, and then fails.
+func (r *reporter) SendError(problem *diag.Diagnostic) {
+	r.errors++
+	r.Emit(event.Diagnostic{Diagnostic: problem})
+}
+
+// outcome is the result of a run whose code ended with err.
+func (r *reporter) outcome(err error) error {
+	switch {
+	case err != nil || r.errors == 0:
+		return err
+	case r.errors == 1:
+		return diag.Errorf(nil, "the CMake code reported an error")
+	}
+	return diag.Errorf(nil, "the CMake code reported %d errors", r.errors)
 }

@@ -30,7 +30,7 @@ func (in *Interp) runWhile(statement *syntax.Statement, macro *macroCall) error 
 		return in.open(statement, macro, func([]string) error { return errors.New("it needs a condition") })
 	}
 	for {
-		more, err := in.test(statement, macro)
+		more, err := in.conditions.test(statement, macro)
 		if more {
 			more, err = in.iterate(statement.Body, macro)
 		}
@@ -63,7 +63,7 @@ func (in *Interp) runForeach(statement *syntax.Statement, macro *macroCall) erro
 		if in.Policies().IsNew(124) {
 			saved[i].text, saved[i].defined = in.LookupNormal(name)
 		} else {
-			saved[i].text, _ = in.peek(name)
+			saved[i].text, _ = in.scopes.peek(name)
 			saved[i].defined = true
 		}
 	}

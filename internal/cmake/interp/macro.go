@@ -19,13 +19,13 @@ type macroCall struct {
 
 // substituteMacro replaces the references to a macro's parameters in raw. Each
 // parameter in turn sees what those before it put in.
-func (in *Interp) substituteMacro(call *macroCall, raw string) (string, error) {
+func (e *expander) substituteMacro(call *macroCall, raw string) (string, error) {
 	if !strings.Contains(raw, "${") {
 		return raw, nil
 	}
 	var err error
 	if call.outer != nil {
-		raw, err = in.substituteMacro(call.outer, raw)
+		raw, err = e.substituteMacro(call.outer, raw)
 	}
 	replace := func(name string, text func() string) {
 		if err != nil || !hasReference(raw, name) {
@@ -34,7 +34,7 @@ func (in *Interp) substituteMacro(call *macroCall, raw string) (string, error) {
 		reference, replacement := "${"+name+"}", text()
 		if raw == reference {
 			raw = replacement
-		} else if err = in.CheckSize(strings.Count(raw, reference) * len(replacement)); err == nil {
+		} else if err = e.limits.CheckSize(strings.Count(raw, reference) * len(replacement)); err == nil {
 			raw = strings.ReplaceAll(raw, reference, replacement)
 		}
 	}

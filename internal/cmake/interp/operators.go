@@ -4,47 +4,45 @@ import (
 	"cmp"
 	"io/fs"
 	"math"
-	"path/filepath"
 	"runtime"
 	"slices"
 	"strings"
 
-	"ortbuild/internal/base/paths"
 	"ortbuild/internal/cmake/cmpath"
 	"ortbuild/internal/cmake/model"
 	"ortbuild/internal/cmake/value"
 )
 
 // unaryTest applies an operator such as EXISTS. known is false if word is none.
-func (in *Interp) unaryTest(word, subject string) (holds, known bool) {
+func (c *conditions) unaryTest(word, subject string) (holds, known bool) {
 	switch word {
 	case "DEFINED":
-		return in.isDefined(subject), true
+		return c.isDefined(subject), true
 	case "TARGET":
-		return in.Dir().FindTarget(subject) != nil, true
+		return c.dirs.Dir().FindTarget(subject) != nil, true
 	case "COMMAND":
-		return in.HasCommand(subject), true
+		return c.commands.HasCommand(subject), true
 	case "POLICY":
 		_, exists := ParsePolicy(subject)
 		return exists, true
 	case "TEST":
-		return slices.ContainsFunc(in.Dir().Tests, func(test *model.Test) bool { return test.Name == subject }),
-			in.Policies().IsNew(operatorPolicy(word))
+		return slices.ContainsFunc(c.dirs.Dir().Tests, func(test *model.Test) bool { return test.Name == subject }),
+			c.policies.Policies().IsNew(operatorPolicy(word))
 	case "IS_ABSOLUTE":
 		return cmpath.IsFull(subject), true
 	case "EXISTS", "IS_DIRECTORY", "IS_SYMLINK", "IS_READABLE", "IS_WRITABLE", "IS_EXECUTABLE":
-		return subject != "" && in.fileTest(word, in.workingPath(subject)), true
+		return subject != "" && c.fileTest(word, c.dirs.workingPath(subject)), true
 	}
 	return false, false
 }
 
-func (in *Interp) isDefined(name string) (defined bool) {
+func (c *conditions) isDefined(name string) (defined bool) {
 	if inner, ok := Braced(name, "ENV"); ok {
-		_, defined = in.Host.LookupEnv(inner)
+		_, defined = c.host.LookupEnv(inner)
 	} else if inner, ok := Braced(name, "CACHE"); ok {
-		_, defined = in.LookupCache(inner)
+		_, defined = c.vars.LookupCache(inner)
 	} else {
-		_, defined = in.Lookup(name)
+		_, defined = c.vars.Lookup(name)
 	}
 	return defined
 }
@@ -58,20 +56,12 @@ func Braced(text, prefix string) (string, bool) {
 	return rest[1 : len(rest)-1], true
 }
 
-// workingPath resolves a path as the operating system would for CMake, which runs in the top binary folder.
-func (in *Interp) workingPath(path string) string {
-	if path = filepath.ToSlash(path); paths.IsAbs(path) {
-		return path
-	}
-	return in.Project.BinaryDir + "/" + path
-}
-
-func (in *Interp) fileTest(word, path string) bool {
+func (c *conditions) fileTest(word, path string) bool {
 	if word == "IS_SYMLINK" {
-		info, exists := in.Host.Lstat(path)
+		info, exists := c.host.Lstat(path)
 		return exists && info.Mode&fs.ModeSymlink != 0
 	}
-	info, exists := in.stat(path)
+	info, exists := c.modules.stat(path)
 	if strings.HasSuffix(path, "/") {
 		exists = exists && info.Mode.IsDir()
 	}
@@ -89,39 +79,39 @@ func (in *Interp) fileTest(word, path string) bool {
 }
 
 // binaryTest applies an operator such as STREQUAL. known is false if word is none.
-func (in *Interp) binaryTest(left operand, word string, right operand) (holds, known bool, err error) {
-	if policy := operatorPolicy(word); policy != 0 && !in.Policies().IsNew(policy) {
+func (c *conditions) binaryTest(left operand, word string, right operand) (holds, known bool, err error) {
+	if policy := operatorPolicy(word); policy != 0 && !c.policies.Policies().IsNew(policy) {
 		return false, false, nil
 	}
 	switch word {
 	case "MATCHES":
-		re, err := in.Regex(right.text)
+		re, err := c.regexes.Regex(right.text)
 		if err != nil {
 			return false, true, err
 		}
-		match, err := re.Search(in.resolve(left))
-		in.SetMatch(&match)
+		match, err := re.Search(c.resolve(left))
+		c.vars.SetMatch(&match)
 		return match.Has(0), true, err
 	case "IN_LIST":
-		wanted := in.resolve(left)
-		list, defined := in.Lookup(right.text)
-		if err := in.CheckList(list); err != nil {
+		wanted := c.resolve(left)
+		list, defined := c.vars.Lookup(right.text)
+		if err := c.limits.CheckList(list); err != nil {
 			return false, true, err
 		}
 		return defined && list == "" && wanted == "" || value.Index(list, wanted) >= 0, true, nil
 	case "PATH_EQUAL":
-		return singleSlashes(in.resolve(left)) == singleSlashes(in.resolve(right)), true, nil
+		return singleSlashes(c.resolve(left)) == singleSlashes(c.resolve(right)), true, nil
 	case "IS_NEWER_THAN":
-		first, firstErr := in.Host.ModTime(in.workingPath(left.text))
-		second, secondErr := in.Host.ModTime(in.workingPath(right.text))
+		first, firstErr := c.host.ModTime(c.dirs.workingPath(left.text))
+		second, secondErr := c.host.ModTime(c.dirs.workingPath(right.text))
 		return firstErr != nil || secondErr != nil || !first.Before(second), true, nil
 	}
-	holds, known = in.compare(left, word, right)
+	holds, known = c.compare(left, word, right)
 	return holds, known, nil
 }
 
 // compare applies the orderings of numbers, strings and versions.
-func (in *Interp) compare(left operand, word string, right operand) (holds, known bool) {
+func (c *conditions) compare(left operand, word string, right operand) (holds, known bool) {
 	relation, ofStrings := strings.CutPrefix(word, "STR")
 	ofVersions := false
 	if !ofStrings {
@@ -142,7 +132,7 @@ func (in *Interp) compare(left operand, word string, right operand) (holds, know
 		return false, false
 	}
 	var order int
-	switch a, b := in.resolve(left), in.resolve(right); {
+	switch a, b := c.resolve(left), c.resolve(right); {
 	case ofStrings:
 		order = strings.Compare(a, b)
 	case ofVersions:

@@ -2,13 +2,15 @@ package interp
 
 import (
 	"errors"
-	"fmt"
 
-	"ortbuild/internal/api/event"
 	"ortbuild/internal/base/diag"
 	"ortbuild/internal/cmake/syntax"
-	"ortbuild/internal/cmake/value"
 )
+
+// callStack is the running command and what led to it. It gives each error its file, line and callers.
+type callStack struct {
+	trail []step // innermost last
+}
 
 // step is a running command, or a branch that was taken. Most never need an
 // Origin, so theirs is made on demand.
@@ -19,84 +21,65 @@ type step struct {
 	origin    *diag.Origin
 }
 
-func (in *Interp) pushStep(statement *syntax.Statement, macro *macroCall) {
-	in.trail = append(in.trail, step{statement: statement, macro: macro})
+func (s *callStack) pushStep(statement *syntax.Statement, macro *macroCall) {
+	s.trail = append(s.trail, step{statement: statement, macro: macro})
 }
 
-func (in *Interp) popStep() { in.trail = in.trail[:len(in.trail)-1] }
+func (s *callStack) popStep() { s.trail = s.trail[:len(s.trail)-1] }
 
 // Origin returns the running command and what led to it.
-func (in *Interp) Origin() *diag.Origin {
-	known := len(in.trail)
-	for known > 0 && in.trail[known-1].origin == nil {
+func (s *callStack) Origin() *diag.Origin {
+	known := len(s.trail)
+	for known > 0 && s.trail[known-1].origin == nil {
 		known--
 	}
 	var origin *diag.Origin
 	if known > 0 {
-		origin = in.trail[known-1].origin
+		origin = s.trail[known-1].origin
 	}
-	for i := known; i < len(in.trail); i++ {
-		s := &in.trail[i]
-		origin = &diag.Origin{Pos: s.statement.Pos, Command: s.statement.Name, Parent: origin}
-		if s.branch {
-			origin.Condition = s.statement.Condition
+	for i := known; i < len(s.trail); i++ {
+		next := &s.trail[i]
+		origin = &diag.Origin{Pos: next.statement.Pos, Command: next.statement.Name, Parent: origin}
+		if next.branch {
+			origin.Condition = next.statement.Condition
 		}
-		s.origin = origin
+		next.origin = origin
 	}
 	return origin
 }
 
 // diagnostic places a command's error at the running command, unless it has a place already.
-func (in *Interp) diagnostic(command string, err error) *diag.Diagnostic {
+func (s *callStack) diagnostic(command string, err error) *diag.Diagnostic {
 	var problem *diag.Diagnostic
 	if !errors.As(err, &problem) {
-		return in.Errorf("%s: %w", command, err)
+		return s.Errorf("%s: %w", command, err)
 	}
 	if problem.Origin == nil {
 		placed := *problem
-		placed.Origin = in.Origin()
+		placed.Origin = s.Origin()
 		return &placed
 	}
 	return problem
 }
 
-// Emit sends an event to the user interface.
-func (in *Interp) Emit(e event.Event) { in.config.Events(e) }
-
-// Status prints a line as message(STATUS) does.
-func (in *Interp) Status(format string, args ...any) {
-	in.Print(LogStatus, fmt.Sprintf(format, args...))
-}
-
-// Warnf reports a warning at the running command.
-func (in *Interp) Warnf(format string, args ...any) {
-	in.Emit(event.Diagnostic{Diagnostic: diag.Warningf(in.Origin(), format, args...)})
-}
-
-// AuthorWarnf is Warnf for what only the project's authors can mend. -Wno-dev
-// silences it, and -Werror=dev makes it an error.
-func (in *Interp) AuthorWarnf(format string, args ...any) {
-	suppressed, _ := in.peek("CMAKE_SUPPRESS_DEVELOPER_WARNINGS")
-	if tolerated, set := in.peek("CMAKE_SUPPRESS_DEVELOPER_ERRORS"); set && value.IsOff(tolerated) {
-		in.SendError(in.Errorf(format, args...))
-	} else if !value.IsOn(suppressed) {
-		in.Warnf(format, args...)
+// withCallers adds the running command to a parser's error, which may be shared and so is not changed.
+func (s *callStack) withCallers(err error) error {
+	problem, ok := errors.AsType[*diag.Diagnostic](err)
+	if !ok || problem.Origin == nil {
+		return s.diagnostic("reading CMake code", err)
 	}
+	placed := *problem
+	placed.Origin = &diag.Origin{Pos: problem.Origin.Pos, Parent: s.Origin()}
+	return &placed
 }
 
-// SendError reports an error after which the run goes on, and then fails.
-func (in *Interp) SendError(problem *diag.Diagnostic) {
-	in.errors++
-	in.Emit(event.Diagnostic{Diagnostic: problem})
+// Errorf returns an error at the running command.
+func (s *callStack) Errorf(format string, args ...any) *diag.Diagnostic {
+	return diag.Errorf(s.Origin(), format, args...)
 }
 
-// outcome is the result of a run whose code ended with err.
-func (in *Interp) outcome(err error) error {
-	switch {
-	case err != nil || in.errors == 0:
-		return err
-	case in.errors == 1:
-		return diag.Errorf(nil, "the CMake code reported an error")
-	}
-	return diag.Errorf(nil, "the CMake code reported %d errors", in.errors)
+// Unsupported returns the error for valid CMake that ortbuild does not implement.
+func (s *callStack) Unsupported(what string) *diag.Diagnostic {
+	return s.Errorf("%s is not supported by ortbuild", what).
+		WithHint("docs/differences.md lists what is missing; avoid it here, or build this project with CMake")
 }

@@ -3,17 +3,27 @@ package interp
 import (
 	"path"
 	"path/filepath"
+	"slices"
 	"strings"
+
+	"ortbuild/internal/base/paths"
+	"ortbuild/internal/cmake/model"
 )
 
+// directories knows which directories are running, and so what a relative path means.
+type directories struct {
+	workingDir string
+	running    []*openDirectory // the current directory and its parents, innermost last
+}
+
 // SourcePath makes path absolute against the current source folder, and clean.
-func (in *Interp) SourcePath(path string) string { return absolute(in.Dir().SourceDir, path) }
+func (d *directories) SourcePath(path string) string { return absolute(d.Dir().SourceDir, path) }
 
 // BinaryPath makes path absolute against the current binary folder, and clean.
-func (in *Interp) BinaryPath(path string) string { return absolute(in.Dir().BinaryDir, path) }
+func (d *directories) BinaryPath(path string) string { return absolute(d.Dir().BinaryDir, path) }
 
 // CommandLinePath makes path absolute against the folder that the user ran ortbuild in, and clean.
-func (in *Interp) CommandLinePath(path string) string { return absolute(in.config.WorkingDir, path) }
+func (d *directories) CommandLinePath(path string) string { return absolute(d.workingDir, path) }
 
 func absolute(base, name string) string {
 	name = filepath.ToSlash(name)
@@ -31,4 +41,27 @@ func singleSlashes(name string) string {
 		name = strings.ReplaceAll(name, "//", "/")
 	}
 	return name
+}
+
+// Dir returns the current directory.
+func (d *directories) Dir() *model.Directory { return d.running[len(d.running)-1].Directory }
+
+func (d *directories) openIndex(dir *model.Directory) int {
+	return slices.IndexFunc(d.running, func(open *openDirectory) bool { return open.Directory == dir })
+}
+
+// AtDirectoryEnd has hook run when dir ends: after its deferred calls, in its
+// scope, and before its variables are copied into the model. dir is the current
+// directory or one above it, such as Project.Top().
+func (d *directories) AtDirectoryEnd(dir *model.Directory, hook func() error) {
+	open := d.running[d.openIndex(dir)]
+	open.hooks = append(open.hooks, hook)
+}
+
+// workingPath resolves a path as the operating system would for CMake, which runs in the top binary folder.
+func (d *directories) workingPath(path string) string {
+	if path = filepath.ToSlash(path); paths.IsAbs(path) {
+		return path
+	}
+	return d.running[0].BinaryDir + "/" + path
 }

@@ -38,6 +38,7 @@ func ParsePolicy(name string) (model.Policy, bool) {
 
 // policyStack is the stack of cmake_policy(PUSH), files and calls.
 type policyStack struct {
+	stack   *callStack
 	entries []policyEntry
 	floor   int // how many entries cmake_policy(POP) may not remove
 }
@@ -48,45 +49,44 @@ type policyEntry struct {
 	porous bool
 }
 
-// enter starts a file or a call, with an entry of its own unless settings is nil. It returns the state to go back to.
-func (s *policyStack) enter(settings *model.Policies, porous bool) policyMark {
-	mark := policyMark{size: len(s.entries), floor: s.floor}
+// enterPolicies starts a file or a call, with an entry of its own unless settings is nil. It returns the state to go back to.
+func (p *policyStack) enterPolicies(settings *model.Policies, porous bool) policyMark {
+	mark := policyMark{size: len(p.entries), floor: p.floor}
 	if settings != nil {
-		s.entries = append(s.entries, policyEntry{*settings, porous})
+		p.entries = append(p.entries, policyEntry{*settings, porous})
 	}
-	s.floor = len(s.entries)
+	p.floor = len(p.entries)
 	return mark
 }
 
 // policyMark is a state of the stack to go back to.
 type policyMark struct{ size, floor int }
 
-// leavePolicies ends what enter started, whose code ended with err.
-func (in *Interp) leavePolicies(mark policyMark, err error) error {
-	s := &in.policies
-	balanced := len(s.entries) == s.floor
-	s.entries, s.floor = s.entries[:mark.size], mark.floor
+// leavePolicies ends what enterPolicies started, whose code ended with err.
+func (p *policyStack) leavePolicies(mark policyMark, err error) error {
+	balanced := len(p.entries) == p.floor
+	p.entries, p.floor = p.entries[:mark.size], mark.floor
 	if !balanced && (err == nil || isJump(err)) {
-		return in.Errorf("a cmake_policy(PUSH) has no cmake_policy(POP) in the same file or function")
+		return p.stack.Errorf("a cmake_policy(PUSH) has no cmake_policy(POP) in the same file or function")
 	}
 	return err
 }
 
 // InPolicyScope runs body so that its changes to policies end with it.
-func (in *Interp) InPolicyScope(body func() error) error {
-	mark := in.policies.enter(in.Policies(), false)
-	return in.leavePolicies(mark, body())
+func (p *policyStack) InPolicyScope(body func() error) error {
+	mark := p.enterPolicies(p.Policies(), false)
+	return p.leavePolicies(mark, body())
 }
 
 // Policies returns the present settings. The result is only to be read, or copied.
-func (in *Interp) Policies() *model.Policies {
-	return &in.policies.entries[len(in.policies.entries)-1].settings
+func (p *policyStack) Policies() *model.Policies {
+	return &p.entries[len(p.entries)-1].settings
 }
 
 // SetPolicy is cmake_policy(SET).
-func (in *Interp) SetPolicy(id model.Policy, state model.PolicyState) {
-	for i := len(in.policies.entries) - 1; ; i-- {
-		entry := &in.policies.entries[i]
+func (p *policyStack) SetPolicy(id model.Policy, state model.PolicyState) {
+	for i := len(p.entries) - 1; ; i-- {
+		entry := &p.entries[i]
 		if entry.settings.Set(id, state); !entry.porous {
 			return
 		}
@@ -94,22 +94,20 @@ func (in *Interp) SetPolicy(id model.Policy, state model.PolicyState) {
 }
 
 // PushPolicies is cmake_policy(PUSH).
-func (in *Interp) PushPolicies() error {
-	s := &in.policies
-	if len(s.entries)-s.floor == maxNesting {
+func (p *policyStack) PushPolicies() error {
+	if len(p.entries)-p.floor == maxNesting {
 		return fmt.Errorf("it is nested more than %d deep", maxNesting)
 	}
-	s.entries = append(s.entries, policyEntry{settings: *in.Policies()})
+	p.entries = append(p.entries, policyEntry{settings: *p.Policies()})
 	return nil
 }
 
 // PopPolicies is cmake_policy(POP).
-func (in *Interp) PopPolicies() error {
-	s := &in.policies
-	if len(s.entries) == s.floor {
+func (p *policyStack) PopPolicies() error {
+	if len(p.entries) == p.floor {
 		return errors.New("POP has no PUSH in the same file or function")
 	}
-	s.entries = s.entries[:len(s.entries)-1]
+	p.entries = p.entries[:len(p.entries)-1]
 	return nil
 }
 
@@ -142,6 +140,6 @@ func (in *Interp) SetPolicyVersion(version string) error {
 }
 
 // OuterPolicies returns the settings of the code that called the running function, macro or file.
-func (in *Interp) OuterPolicies() *model.Policies {
-	return &in.policies.entries[max(len(in.policies.entries)-2, 0)].settings
+func (p *policyStack) OuterPolicies() *model.Policies {
+	return &p.entries[max(len(p.entries)-2, 0)].settings
 }

@@ -2,9 +2,9 @@ package interp
 
 import (
 	"path/filepath"
-	"runtime"
 	"strings"
 
+	"ortbuild/internal/base/shell"
 	"ortbuild/internal/cmake/cmpath"
 )
 
@@ -25,27 +25,14 @@ func (in *Interp) ProgramPath(name string) string {
 // SplitProgram divides a command line into the ProgramPath of its first word
 // and the rest, or gives neither. A line that is all a program's name is not divided.
 func (in *Interp) SplitProgram(line string) (program, arguments string) {
-	if program = in.ProgramPath(line); program != "" {
+	program = in.ProgramPath(line)
+	if program != "" {
 		return program, ""
 	}
-	line = strings.TrimLeft(line, " \t")
-	var word []byte
-	quote, end := byte(0), 0
-	for ; end < len(line) && (quote != 0 || line[end] != ' ' && line[end] != '\t'); end++ {
-		switch c := line[end]; {
-		case c == '\\' && quote != '\'' && end+1 < len(line) && runtime.GOOS != "windows":
-			end++
-			word = append(word, line[end])
-		case c == quote:
-			quote = 0
-		case quote == 0 && (c == '"' || c == '\''):
-			quote = c
-		default:
-			word = append(word, c)
-		}
-	}
-	if program = in.ProgramPath(string(word)); program == "" {
+	word, arguments, _ := shell.Host().Cut(line)
+	program = in.ProgramPath(word)
+	if program == "" {
 		return "", ""
 	}
-	return program, line[end:]
+	return program, arguments
 }

@@ -7,19 +7,24 @@ import (
 	"ortbuild/internal/cmake/regex"
 )
 
+// regexCache compiles each pattern once.
+type regexCache struct {
+	regexes map[string]*regex.Regexp
+}
+
 // Regex compiles a pattern, or returns it from the interpreter's cache.
-func (in *Interp) Regex(pattern string) (*regex.Regexp, error) {
+func (r *regexCache) Regex(pattern string) (*regex.Regexp, error) {
 	const capacity = 4096 // a loop can make up any number of patterns
-	if re := in.regexes[pattern]; re != nil {
+	if re := r.regexes[pattern]; re != nil {
 		return re, nil
 	}
 	pattern = strings.Clone(pattern) // the cache outlives what it may be a piece of
 	re, err := regex.Compile(pattern)
 	if err == nil {
-		if len(in.regexes) == capacity {
-			clear(in.regexes)
+		if len(r.regexes) == capacity {
+			clear(r.regexes)
 		}
-		in.regexes[pattern] = re
+		r.regexes[pattern] = re
 	}
 	return re, err
 }
@@ -30,9 +35,9 @@ var matchVariables = [regex.MaxGroups + 1]string{
 }
 
 // SetMatch sets CMAKE_MATCH_<n> and CMAKE_MATCH_COUNT. The zero Match clears them.
-func (in *Interp) SetMatch(match *regex.Match) {
+func (v *variables) SetMatch(match *regex.Match) {
 	previous := -1
-	if count, ok := in.peek("CMAKE_MATCH_COUNT"); ok {
+	if count, ok := v.scopes.peek("CMAKE_MATCH_COUNT"); ok {
 		previous, _ = strconv.Atoi(count)
 	} else if !match.Has(0) {
 		return
@@ -40,18 +45,18 @@ func (in *Interp) SetMatch(match *regex.Match) {
 	highest := 0
 	for group, name := range matchVariables {
 		if text := match.Group(group); text != "" {
-			in.bind(name, text)
+			v.bind(name, text)
 			highest = group
 		} else if group <= previous {
-			if stale, _ := in.peek(name); stale != "" {
-				in.bind(name, "")
+			if stale, _ := v.scopes.peek(name); stale != "" {
+				v.bind(name, "")
 			}
 		}
 	}
 	switch {
 	case match.Has(0) && match.Group(0) == "":
-		in.bind("CMAKE_MATCH_COUNT", "")
+		v.bind("CMAKE_MATCH_COUNT", "")
 	default:
-		in.bindWhole("CMAKE_MATCH_COUNT", strconv.Itoa(highest))
+		v.bindWhole("CMAKE_MATCH_COUNT", strconv.Itoa(highest))
 	}
 }

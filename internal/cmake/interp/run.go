@@ -107,7 +107,7 @@ func (in *Interp) open(statement *syntax.Statement, macro *macroCall, read func(
 func (in *Interp) runIf(statement *syntax.Statement, macro *macroCall) error {
 	for clause := statement; clause != nil; clause = clause.Else {
 		if clause.Name != "else" {
-			holds, err := in.test(clause, macro)
+			holds, err := in.conditions.test(clause, macro)
 			if err != nil {
 				return err
 			}

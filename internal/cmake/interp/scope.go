@@ -3,15 +3,18 @@ package interp
 import (
 	"slices"
 	"strings"
+
+	"ortbuild/internal/cmake/model"
 )
 
-// variables holds the normal variables of every open scope.
+// scopes holds the normal variables of every open scope.
 //
 // A name has one slot, whose current binding is the visible one, so a look-up
 // costs the same at any depth and opening a scope copies nothing. The bindings
 // that inner scopes hide wait in the slot until those scopes close.
-type variables struct {
+type scopes struct {
 	slots map[string]*slot
+	cache model.Cache // shows where no normal variable is defined
 	// bound lists, for each open scope, the slots that have a binding of its depth.
 	bound   [][]*slot
 	size    int // counted against maxVariablesSize, with the cache entries that the run set
@@ -32,18 +35,18 @@ type binding struct {
 	room *strings.Builder
 }
 
-func newVariables() variables {
-	return variables{slots: make(map[string]*slot, 1024), bound: make([][]*slot, 1, 16)}
+func newScopes(cache model.Cache) *scopes {
+	return &scopes{cache: cache, slots: make(map[string]*slot, 1024), bound: make([][]*slot, 1, 16)}
 }
 
-func (v *variables) depth() int { return len(v.bound) - 1 }
+func (v *scopes) depth() int { return len(v.bound) - 1 }
 
-func (v *variables) push() {
+func (v *scopes) push() {
 	// Growing by reslicing reuses the list of the last scope of this depth.
 	v.bound = slices.Grow(v.bound, 1)[:len(v.bound)+1]
 }
 
-func (v *variables) pop() {
+func (v *scopes) pop() {
 	depth := v.depth()
 	for _, s := range v.bound[depth] {
 		v.size -= bindingSize + len(s.text)
@@ -55,7 +58,7 @@ func (v *variables) pop() {
 	v.bound = v.bound[:depth]
 }
 
-func (v *variables) slot(name string) *slot {
+func (v *scopes) slot(name string) *slot {
 	s := v.slots[name]
 	if s == nil {
 		s = &slot{}
@@ -66,7 +69,7 @@ func (v *variables) slot(name string) *slot {
 }
 
 // own gives the innermost scope a binding of its own, with the value that it saw before.
-func (v *variables) own(s *slot) {
+func (v *scopes) own(s *slot) {
 	if depth := v.depth(); s.depth != depth {
 		s.hidden = append(s.hidden, s.binding)
 		s.depth, s.room = depth, nil
@@ -75,7 +78,7 @@ func (v *variables) own(s *slot) {
 	}
 }
 
-func (v *variables) set(s *slot, h held, defined bool) {
+func (v *scopes) set(s *slot, h held, defined bool) {
 	v.own(s)
 	v.size += len(h.text) - len(s.text)
 	v.largest = max(v.largest, len(h.text))
@@ -83,7 +86,7 @@ func (v *variables) set(s *slot, h held, defined bool) {
 }
 
 // setOuter sets a variable in the scope around the innermost, which goes on seeing the old value.
-func (v *variables) setOuter(s *slot, h held, defined bool) {
+func (v *scopes) setOuter(s *slot, h held, defined bool) {
 	v.own(s)
 	outer := binding{held: h, defined: defined, depth: v.depth() - 1}
 	if last := &s.hidden[len(s.hidden)-1]; last.depth == outer.depth {
@@ -97,7 +100,7 @@ func (v *variables) setOuter(s *slot, h held, defined bool) {
 }
 
 // extend sets a variable to old, which is its present value, followed by more.
-func (v *variables) extend(s *slot, old, more string) {
+func (v *scopes) extend(s *slot, old, more string) {
 	v.own(s)
 	if s.room == nil {
 		s.room = &strings.Builder{}
@@ -120,7 +123,7 @@ func (s *slot) at(depth int) binding {
 }
 
 // snapshot returns the variables that the innermost scope sees.
-func (v *variables) snapshot() map[string]string {
+func (v *scopes) snapshot() map[string]string {
 	values := make(map[string]string, len(v.slots))
 	for name, s := range v.slots {
 		if s.defined {
@@ -128,4 +131,19 @@ func (v *variables) snapshot() map[string]string {
 		}
 	}
 	return values
+}
+
+func (v *scopes) cached(name string) (string, bool) {
+	if entry := v.cache[name]; entry != nil {
+		return entry.Value, true
+	}
+	return "", false
+}
+
+// peek is Lookup for the interpreter's own needs, which nobody watches.
+func (v *scopes) peek(name string) (string, bool) {
+	if s := v.slots[name]; s != nil && s.defined {
+		return s.text, true
+	}
+	return v.cached(name)
 }

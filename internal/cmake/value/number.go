@@ -20,6 +20,8 @@ func span(text string, start int, accept func(byte) bool) int {
 	return start
 }
 
+func isSpace(b byte) bool { return b == ' ' || b >= '\t' && b <= '\r' }
+
 // numberStart returns where a number starts after white space, and where it goes on after its sign.
 func numberStart(text string) (start, unsigned int) {
 	start = span(text, 0, isSpace)

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"ortbuild/internal/cmake/value"
+	"ortbuild/internal/base/shell"
 )
 
 // command is a program's arguments and the folder it runs in.
@@ -18,7 +18,7 @@ type command struct {
 // shellCommands returns the commands of a line that joins them with &&.
 func shellCommands(line, dir string) []command {
 	var commands []command
-	for words := value.SplitUnixCommand(line); len(words) > 0; {
+	for words := shell.POSIX.Words(line); len(words) > 0; {
 		end := slices.Index(words, "&&")
 		if end < 0 {
 			end = len(words)

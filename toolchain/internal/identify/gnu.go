@@ -10,6 +10,7 @@ import (
 
 	"ortbuild/internal/base/distinct"
 	"ortbuild/internal/base/parallel"
+	"ortbuild/internal/base/shell"
 )
 
 // gnu identifies a compiler that takes the flags of GCC.
@@ -70,7 +71,7 @@ func (s session) preprocess(query Query, flags []string) *Compiler {
 			compiler.Inputs = append(compiler.Inputs, cleanPath(strings.Trim(absent, `"`)))
 		case !listing && line[0] == ' ' && text != "":
 			// The compiler proper, which a wrapper or a driver may outlive.
-			compiler.Inputs = append(compiler.Inputs, s.lookPath(SplitWords(text)[0]))
+			compiler.Inputs = append(compiler.Inputs, s.lookPath(shell.Host().Words(text)[0]))
 		}
 	}
 	compiler.IncludeDirs = distinct.Of(compiler.IncludeDirs)
@@ -96,7 +97,7 @@ func (s session) readLink(c *Compiler, link outcome) {
 	}
 	read := false
 	for line := range strings.Lines(link.stderr) {
-		words := SplitWords(line)
+		words := shell.Host().Words(line)
 		if len(words) < 2 || !patterns().linker.MatchString(baseName(words[0])) || words[1] == "version" {
 			continue
 		}

@@ -9,14 +9,12 @@ import (
 	"os"
 	"path"
 	"path/filepath"
-	"runtime"
 	"slices"
 	"strings"
 	"sync"
 
 	"ortbuild/internal/base/distinct"
 	"ortbuild/internal/base/proc"
-	"ortbuild/internal/cmake/value"
 	"ortbuild/toolchain/verdict"
 )
 
@@ -153,12 +151,4 @@ func cleanPath(file string) string { return path.Clean(filepath.ToSlash(file)) }
 
 func baseName(program string) string {
 	return strings.TrimSuffix(strings.ToLower(path.Base(strings.ReplaceAll(program, `\`, "/"))), ".exe")
-}
-
-// SplitWords divides a command line as this system's programs do.
-func SplitWords(line string) []string {
-	if runtime.GOOS == "windows" {
-		return value.SplitWindowsCommand(line)
-	}
-	return value.SplitUnixCommand(line)
 }

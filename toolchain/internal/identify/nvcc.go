@@ -7,6 +7,7 @@ import (
 
 	"ortbuild/internal/base/distinct"
 	"ortbuild/internal/base/parallel"
+	"ortbuild/internal/base/shell"
 	"ortbuild/internal/cmake/value"
 )
 
@@ -94,9 +95,9 @@ func (s session) readDryRun(toolkit *Toolkit, output string, query Query) *Compi
 		case name == "LIBRARIES":
 			toolkit.LibraryDirs = folders(text, "-L", "/LIBPATH:")
 		case strings.Contains(step, " -E ") && preprocess == nil:
-			preprocess = SplitWords(step)
+			preprocess = shell.Host().Words(step)
 		case strings.Contains(step, "main.out") && strings.Contains(name, " "):
-			link = SplitWords(step)
+			link = shell.Host().Words(step)
 		}
 	}
 	if preprocess == nil || link == nil {
@@ -134,7 +135,7 @@ func (s session) readDryRun(toolkit *Toolkit, output string, query Query) *Compi
 // folders returns the paths in a line of flags that each have one of the prefixes, or stand alone.
 func folders(line string, prefixes ...string) []string {
 	var found []string
-	for _, word := range SplitWords(line) {
+	for _, word := range shell.Host().Words(line) {
 		for _, prefix := range prefixes {
 			word = strings.TrimPrefix(word, prefix)
 		}

@@ -4,8 +4,8 @@ import (
 	"runtime"
 	"strings"
 
+	"ortbuild/internal/base/shell"
 	"ortbuild/internal/cmake/interp"
-	"ortbuild/internal/cmake/value"
 )
 
 func separateArguments(call *interp.Call) error {
@@ -30,9 +30,9 @@ func separateArguments(call *interp.Call) error {
 	if modes != 1 || len(parsed.Rest) > 1 || parsed.Has("SEPARATE_ARGS") && !parsed.Has("PROGRAM") {
 		return usage(call, shape)
 	}
-	line, split := strings.Join(parsed.Rest, ""), value.SplitUnixCommand
+	line, split := strings.Join(parsed.Rest, ""), shell.POSIX.Words
 	if parsed.Has("WINDOWS_COMMAND") || parsed.Has("NATIVE_COMMAND") && runtime.GOOS == "windows" {
-		split = value.SplitWindowsCommand
+		split = shell.Windows.Words
 	}
 	if parsed.Has("PROGRAM") && !parsed.Has("SEPARATE_ARGS") {
 		program, arguments := call.SplitProgram(line)

@@ -4,6 +4,7 @@ import (
 	"cmp"
 
 	"ortbuild/internal/cmake/interp"
+	"ortbuild/toolchain"
 )
 
 func tryCompile(call *interp.Call) error {
@@ -88,14 +89,9 @@ type Source struct {
 	KeepProduct bool
 }
 
-// SourceExtension returns the usual extension of a language's files, with its dot, or "".
-func SourceExtension(language string) string {
-	return map[string]string{"C": ".c", "CXX": ".cxx", "CUDA": ".cu", "OBJC": ".m", "OBJCXX": ".mm", "ASM": ".S"}[language]
-}
-
 // TrySource is try_compile for modules: it sets no variable.
 func TrySource(in *interp.Interp, source Source) (*interp.TrialResult, error) {
-	args := append([]string{"SOURCE_FROM_CONTENT", "src" + cmp.Or(source.Extension, SourceExtension(source.Language)), source.Text}, source.Options...)
+	args := append([]string{"SOURCE_FROM_CONTENT", "src" + cmp.Or(source.Extension, toolchain.SourceExtension(source.Language)), source.Text}, source.Options...)
 	a, err := parseAttempt(in, args, false)
 	if err != nil {
 		return nil, err

@@ -4,8 +4,8 @@ import (
 	"cmp"
 	"strconv"
 
+	"ortbuild/internal/base/shell"
 	"ortbuild/internal/cmake/interp"
-	"ortbuild/internal/cmake/value"
 )
 
 func tryRun(call *interp.Call) error {
@@ -27,7 +27,7 @@ func tryRun(call *interp.Call) error {
 	if !call.Truthy("CMAKE_CROSSCOMPILING") || emulator != nil {
 		a.run = &interp.TrialRun{Emulator: emulator, Dir: cmp.Or(a.binaryDir, call.Dir().BinaryDir)}
 		for _, arg := range a.options.Values("ARGS") {
-			a.run.Args = append(a.run.Args, value.SplitUnixCommand(arg)...)
+			a.run.Args = append(a.run.Args, shell.POSIX.Words(arg)...)
 		}
 		if given := a.options.Value("WORKING_DIRECTORY"); given != "" {
 			a.run.Dir = call.BinaryPath(given)

@@ -10,6 +10,7 @@ import (
 	"ortbuild/internal/cmake/commands/languages"
 	"ortbuild/internal/cmake/interp"
 	"ortbuild/internal/cmake/model"
+	"ortbuild/toolchain"
 	"ortbuild/toolchain/verdict"
 )
 
@@ -44,7 +45,7 @@ func language(call *interp.Call) error {
 	compiler := nested.Project.Top().Get(variable)
 	if err != nil {
 		// A compiler that is there but unusable is worth a word: the project will quietly go without it.
-		if compiler != "" || languages.SourceExtension(name) == "" {
+		if compiler != "" || toolchain.SourceExtension(name) == "" {
 			call.Emit(event.Message{Level: event.Info, Text: name + " is not used:\n" + err.Error()})
 		}
 		compiler = "NOTFOUND"
@@ -125,7 +126,7 @@ func pieSupported(call *interp.Call) error {
 	if !call.Policies().IsNew(83) {
 		return call.Errorf("check_pie_supported() needs policy CMP0083 to be NEW").WithHint("call cmake_policy(SET CMP0083 NEW) first")
 	}
-	names, err := chosenLanguages(call, parsed, "C", "CXX", "OBJC", "OBJCXX", "CUDA")
+	names, err := chosenLanguages(call, parsed, slices.DeleteFunc(toolchain.Languages(), func(name string) bool { return !toolchain.Compiles(name) })...)
 	if err != nil {
 		return err
 	}

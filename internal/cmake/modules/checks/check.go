@@ -7,6 +7,7 @@ import (
 	"ortbuild/internal/cmake/commands/languages"
 	"ortbuild/internal/cmake/interp"
 	"ortbuild/internal/cmake/value"
+	"ortbuild/toolchain"
 )
 
 // check is one question to the compiler, asked under the CMAKE_REQUIRED_* settings.
@@ -60,7 +61,7 @@ func (c *check) options() []string {
 }
 
 func (c *check) start() error {
-	if languages.SourceExtension(c.language) == "" {
+	if toolchain.SourceExtension(c.language) == "" {
 		return c.Errorf("%s is not a language that can be checked", c.language)
 	}
 	if !slices.Contains(c.Project.Languages, c.language) {

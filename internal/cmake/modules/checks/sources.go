@@ -4,9 +4,9 @@ import (
 	"cmp"
 	"slices"
 
-	"ortbuild/internal/cmake/commands/languages"
 	"ortbuild/internal/cmake/interp"
 	"ortbuild/internal/cmake/value"
+	"ortbuild/toolchain"
 )
 
 const emptyProgram = "int main(void) { return 0; }"
@@ -46,7 +46,7 @@ func sourceRuns(call *interp.Call) error {
 		return err
 	}
 	exitCode, compiled := c.variable+"_EXITCODE", c.variable+"_COMPILED"
-	file := "src" + cmp.Or(c.extension, languages.SourceExtension(c.language))
+	file := "src" + cmp.Or(c.extension, toolchain.SourceExtension(c.language))
 	if err := call.Invoke("try_run", append([]string{exitCode, compiled, "SOURCE_FROM_CONTENT", file, c.source + "\n"}, c.options()...)...); err != nil {
 		return err
 	}

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"ortbuild/internal/base/distinct"
+	"ortbuild/internal/base/shell"
 	"ortbuild/internal/cmake/interp"
 	"ortbuild/internal/cmake/model"
 	"ortbuild/internal/cmake/modules/kit"
@@ -94,7 +95,7 @@ func nvccFlags(s *kit.Script, parsed interp.Parsed) []string {
 	}
 	var host []string
 	if variable := "CMAKE_" + cudaHostLanguage(s) + "_FLAGS"; s.Truthy("CUDA_PROPAGATE_HOST_FLAGS") {
-		host = value.SplitUnixCommand(s.Get(variable) + " " + s.Get(variable+"_"+config))
+		host = shell.POSIX.Words(s.Get(variable) + " " + s.Get(variable+"_"+config))
 	}
 	if parsed.Has("SHARED") || parsed.Has("MODULE") {
 		host = append(host, s.List("CMAKE_SHARED_LIBRARY_"+cudaHostLanguage(s)+"_FLAGS")...)

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"ortbuild/internal/base/distinct"
+	"ortbuild/internal/base/shell"
 	"ortbuild/internal/cmake/modules/kit"
 	"ortbuild/internal/cmake/value"
 )
@@ -74,10 +75,10 @@ func askWrapper(s *kit.Script, wrapper string) (compile, link flagSet) {
 		return compile, link
 	}
 	if answer := s.Describe(wrapper, "-showme:compile"); answer.OK {
-		return sortFlags(value.SplitUnixCommand(answer.Stdout)), sortFlags(value.SplitUnixCommand(s.Describe(wrapper, "-showme:link").Stdout))
+		return sortFlags(shell.POSIX.Words(answer.Stdout)), sortFlags(shell.POSIX.Words(s.Describe(wrapper, "-showme:link").Stdout))
 	}
 	// The MPICH family prints one whole command.
-	all := sortFlags(value.SplitUnixCommand(s.Describe(wrapper, "-show").Stdout))
+	all := sortFlags(shell.POSIX.Words(s.Describe(wrapper, "-show").Stdout))
 	compile, link = flagSet{includeDirs: all.includeDirs}, flagSet{libraryDirs: all.libraryDirs, libraries: all.libraries}
 	for _, flag := range all.others {
 		if strings.HasPrefix(flag, "-D") || flag == "-pthread" || flag == "-fexceptions" {

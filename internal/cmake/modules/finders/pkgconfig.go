@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"ortbuild/internal/base/distinct"
+	"ortbuild/internal/base/shell"
 	"ortbuild/internal/cmake/interp"
 	"ortbuild/internal/cmake/modules/kit"
 	"ortbuild/internal/cmake/value"
@@ -15,7 +16,7 @@ import (
 
 func findPkgConfig(s *kit.Script) {
 	s.Set("PKG_CONFIG_VERSION", "1") // of the module's interface, not of the program
-	if words := value.SplitUnixCommand(s.Env("PKG_CONFIG")); len(words) > 0 && !s.Truthy("PKG_CONFIG_EXECUTABLE") {
+	if words := shell.POSIX.Words(s.Env("PKG_CONFIG")); len(words) > 0 && !s.Truthy("PKG_CONFIG_EXECUTABLE") {
 		s.SetCache("PKG_CONFIG_EXECUTABLE", cmp.Or(s.Locate("find_program", words[:1]), words[0]), "FILEPATH", "pkg-config executable", true)
 		s.SetCache("PKG_CONFIG_ARGN", value.Join(words[1:]), "STRING", "Arguments to supply to pkg-config", false)
 	}
@@ -31,7 +32,7 @@ func findPkgConfig(s *kit.Script) {
 	s.Function("pkg_get_variable", 3, func(s *kit.Script, args []string) {
 		parsed := s.Parse("pkg_get_variable", interp.Keywords{Multi: "DEFINE_VARIABLES"}, args[3:])
 		answer := newPkgConfig(s, parsed).ask(kit.Each("--define-variable=", parsed.Values("DEFINE_VARIABLES")), "--variable="+args[2], args[1])
-		s.SetList(args[0], value.SplitUnixCommand(answer.Stdout))
+		s.SetList(args[0], shell.POSIX.Words(answer.Stdout))
 	})
 }
 
@@ -128,7 +129,7 @@ func pkgConfigHints(s *kit.Script, module string) flagSet {
 // pkgConfigWords is a question of another Find module's to pkg-config. A failure gives no words.
 func pkgConfigWords(s *kit.Script, args ...string) []string {
 	s.Run("find_package", "PkgConfig", "QUIET")
-	return value.SplitUnixCommand(newPkgConfig(s, interp.Parsed{}).ask(args).Stdout)
+	return shell.POSIX.Words(newPkgConfig(s, interp.Parsed{}).ask(args).Stdout)
 }
 
 // moduleQuery splits "name>=1.2" into the name and the requirement as pkg-config spells it.
@@ -187,7 +188,7 @@ func checkModules(s *kit.Script, args []string, firstOnly bool) {
 		p.publish(own+"_VERSION", []string{found[name]})
 		p.publish(prefix+"_MODULE_NAME", []string{name})
 		for _, variable := range []string{"prefix", "includedir", "libdir"} {
-			p.publish(own+"_"+strings.ToUpper(variable), value.SplitUnixCommand(p.ask("--variable="+variable, name).Stdout))
+			p.publish(own+"_"+strings.ToUpper(variable), shell.POSIX.Words(p.ask("--variable="+variable, name).Stdout))
 		}
 	}
 	p.publishFlags(prefix+"_STATIC", kit.Words("--static", names))
@@ -209,7 +210,7 @@ func (p pkgConfig) publish(name string, words []string) {
 }
 
 func (p pkgConfig) publishFlags(prefix string, query []string) {
-	compileWords, linkWords := value.SplitUnixCommand(p.ask("--cflags", query).Stdout), value.SplitUnixCommand(p.ask("--libs", query).Stdout)
+	compileWords, linkWords := shell.POSIX.Words(p.ask("--cflags", query).Stdout), shell.POSIX.Words(p.ask("--libs", query).Stdout)
 	compile, link := sortFlags(compileWords), sortFlags(linkWords)
 	for ending, words := range map[string][]string{
 		"CFLAGS": compileWords, "INCLUDE_DIRS": compile.includeDirs, "CFLAGS_OTHER": compile.others,

@@ -12,6 +12,7 @@ import (
 	"strings"
 
 	"ortbuild/internal/api/action"
+	"ortbuild/internal/base/shell"
 	"ortbuild/internal/cmake/interp"
 	"ortbuild/internal/cmake/model"
 	"ortbuild/internal/cmake/value"
@@ -53,7 +54,7 @@ func Obstacles(project *model.Project, graph *action.Graph, world interp.Searche
 // programOf returns the program that a command starts, looking through a shell and cmake -E env.
 func programOf(args []string) string {
 	if len(args) == 3 && path.Base(args[0]) == "sh" && args[1] == "-c" {
-		args = value.SplitUnixCommand(args[2])
+		args = shell.POSIX.Words(args[2])
 	}
 	if len(args) > 3 && args[1] == "-E" && args[2] == "env" {
 		args = slices.DeleteFunc(slices.Clone(args[3:]), func(arg string) bool { return strings.Contains(arg, "=") || arg == "--" })

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"ortbuild/internal/base/diag"
+	"ortbuild/internal/base/shell"
 	"ortbuild/internal/cmake/interp"
 	"ortbuild/internal/cmake/model"
 	"ortbuild/internal/cmake/value"
@@ -70,7 +71,7 @@ func searchFolders(dir *model.Directory, world interp.Searcher) (includes, libra
 		}
 	}
 	// Any folder in a flag counts, however the flag is spelled or passed on.
-	for _, word := range value.SplitUnixCommand(strings.Join(flags, " ")) {
+	for _, word := range shell.POSIX.Words(strings.Join(flags, " ")) {
 		for part := range strings.FieldsFuncSeq(word, func(r rune) bool { return r == ',' || r == '=' }) {
 			for _, flag := range []string{"-I", "-L", "-isystem", "-idirafter", "/I", "/LIBPATH:"} {
 				if folder := strings.TrimPrefix(part, flag); filepath.IsAbs(folder) {

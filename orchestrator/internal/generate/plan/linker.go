@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"ortbuild/internal/base/diag"
+	"ortbuild/internal/base/shell"
 	"ortbuild/internal/cmake/model"
 	"ortbuild/internal/cmake/value"
 )
@@ -131,7 +132,7 @@ func (l *language) linkOptionWords(wrapper string, options []string) []string {
 		if !ok {
 			words = append(words, optionWords([]string{option})...)
 		} else if text, ok := strings.CutPrefix(forLinker, "SHELL:"); ok {
-			words = append(words, l.wrap(wrapper, value.SplitUnixCommand(text))...)
+			words = append(words, l.wrap(wrapper, shell.POSIX.Words(text))...)
 		} else {
 			words = append(words, l.wrap(wrapper, strings.FieldsFunc(forLinker, func(r rune) bool { return r == ',' }))...)
 		}

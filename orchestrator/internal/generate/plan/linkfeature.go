@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"ortbuild/internal/base/diag"
+	"ortbuild/internal/base/shell"
 	"ortbuild/internal/cmake/value"
 )
 
@@ -48,7 +49,7 @@ func (b *lineBuilder) featureWords(element string) []string {
 	if strings.HasPrefix(element, "LINKER:") {
 		return b.linkerWords([]string{element})
 	}
-	return value.SplitUnixCommand(element)
+	return shell.POSIX.Words(element)
 }
 
 func (b *lineBuilder) addWords(words []string) {

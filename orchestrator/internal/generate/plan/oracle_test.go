@@ -12,7 +12,7 @@ import (
 	"strings"
 	"testing"
 
-	"ortbuild/internal/cmake/value"
+	"ortbuild/internal/base/shell"
 	"ortbuild/internal/test/oracle"
 )
 
@@ -89,7 +89,7 @@ func ninjaCommands(listing string) map[string]string {
 	commands := map[string]string{}
 	for line := range strings.Lines(listing) {
 		for command := range strings.SplitSeq(line, " && ") {
-			record(commands, value.SplitUnixCommand(command))
+			record(commands, shell.POSIX.Words(command))
 		}
 	}
 	return commands

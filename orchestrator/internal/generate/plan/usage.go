@@ -9,6 +9,7 @@ import (
 	"ortbuild/internal/base/diag"
 	"ortbuild/internal/base/distinct"
 	"ortbuild/internal/base/paths"
+	"ortbuild/internal/base/shell"
 	"ortbuild/internal/cmake/genex"
 	"ortbuild/internal/cmake/model"
 	"ortbuild/internal/cmake/value"
@@ -77,7 +78,7 @@ func optionWords(options []string) []string {
 	words := make([]string, 0, len(options))
 	for _, option := range options {
 		if text, ok := strings.CutPrefix(option, "SHELL:"); ok {
-			words = append(words, value.SplitUnixCommand(text)...)
+			words = append(words, shell.POSIX.Words(text)...)
 		} else {
 			words = append(words, option)
 		}
