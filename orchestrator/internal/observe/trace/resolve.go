@@ -31,6 +31,9 @@ func (r *recorder) resolve(path string, links linkMode) (place, bool) {
 	}
 	w := walk{rec: r, linksLeft: maxLinks}
 	at := w.to(path, links || linkMode(strings.HasSuffix(path, "/") || strings.HasSuffix(path, "/.")))
+	if _, name, _ := process(0).cutProcLink(at.real); name != "" {
+		r.gap(OtherView, path) // a link leads into /proc and out again, to a place that depends on who follows it
+	}
 	return at, w.linksLeft >= 0 && !isVirtual(at.real)
 }
 
@@ -79,7 +82,7 @@ func (w *walk) enter(at place) (real string, isFolder bool) {
 		return real, true
 	}
 	if isVirtual(at.real) {
-		return at.real, false
+		return at.real, parent(at.real) == "/" // so that ".." leads out again
 	}
 	real, info := at.real, lstat(at.real)
 	if isLink(info) {
