@@ -11,10 +11,10 @@ import (
 	"ortbuild/internal/api/request"
 	"ortbuild/internal/base/diag"
 	"ortbuild/internal/cmake/presets"
+	"ortbuild/internal/observe/owned"
 	"ortbuild/orchestrator/internal/build/engine"
 	"ortbuild/orchestrator/internal/configure/host"
 	"ortbuild/orchestrator/internal/configure/options"
-	"ortbuild/orchestrator/internal/observe/owned"
 )
 
 // Folder is a build folder that is configured, and locked until Close.

@@ -3,7 +3,7 @@ package orchestrator
 import (
 	"slices"
 
-	"ortbuild/orchestrator/internal/observe/owned"
+	"ortbuild/internal/observe/owned"
 )
 
 // noteBorrowed is called before the session writes in a build folder or a store, which may be another user's.

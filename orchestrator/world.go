@@ -9,10 +9,10 @@ import (
 	"ortbuild/internal/base/proc"
 	"ortbuild/internal/cmake/interp"
 	"ortbuild/internal/cmake/model"
+	"ortbuild/internal/observe/owned"
 	"ortbuild/orchestrator/internal/configure/deps"
 	"ortbuild/orchestrator/internal/configure/host"
 	"ortbuild/orchestrator/internal/configure/probe"
-	"ortbuild/orchestrator/internal/observe/owned"
 )
 
 // generator is the CMake generator whose results ortbuild reproduces.

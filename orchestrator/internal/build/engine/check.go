@@ -7,7 +7,7 @@ import (
 
 	"ortbuild/internal/api/action"
 	"ortbuild/internal/api/event"
-	"ortbuild/orchestrator/internal/observe/owned"
+	"ortbuild/internal/observe/owned"
 )
 
 // check settles a ready job if that takes no command, and else hands it to the Pool.

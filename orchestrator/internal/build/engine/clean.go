@@ -10,7 +10,7 @@ import (
 	"ortbuild/internal/base/diag"
 	"ortbuild/internal/base/filetree"
 	"ortbuild/internal/base/paths"
-	"ortbuild/orchestrator/internal/observe/owned"
+	"ortbuild/internal/observe/owned"
 )
 
 // prune removes what actions made that have left the project: a clean build would

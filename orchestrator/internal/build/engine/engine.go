@@ -29,8 +29,8 @@ import (
 	"ortbuild/internal/api/event"
 	"ortbuild/internal/base/diag"
 	"ortbuild/internal/base/digest"
+	"ortbuild/internal/observe/owned"
 	"ortbuild/internal/store"
-	"ortbuild/orchestrator/internal/observe/owned"
 )
 
 // Request is one build. The caller holds the folder's Lock.

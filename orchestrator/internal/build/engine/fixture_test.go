@@ -14,9 +14,9 @@ import (
 
 	"ortbuild/internal/api/action"
 	"ortbuild/internal/api/event"
+	"ortbuild/internal/observe/owned"
 	"ortbuild/internal/store"
 	"ortbuild/internal/test/testenv"
-	"ortbuild/orchestrator/internal/observe/owned"
 	"ortbuild/toolchain/inputs"
 )
 

@@ -6,7 +6,7 @@ import (
 
 	"ortbuild/internal/api/action"
 	"ortbuild/internal/api/event"
-	"ortbuild/orchestrator/internal/observe/owned"
+	"ortbuild/internal/observe/owned"
 )
 
 // writtenFiles lists the files that a job's commands may leave behind.

@@ -19,7 +19,7 @@ import (
 	"ortbuild/internal/base/filetree"
 	"ortbuild/internal/base/proc"
 	"ortbuild/internal/cmake/interp"
-	"ortbuild/orchestrator/internal/observe/owned"
+	"ortbuild/internal/observe/owned"
 )
 
 const habitsRecord = "patch habits 1"

@@ -12,7 +12,7 @@ import (
 	"ortbuild/internal/api/event"
 	"ortbuild/internal/base/diag"
 	"ortbuild/internal/base/filetree"
-	"ortbuild/orchestrator/internal/observe/owned"
+	"ortbuild/internal/observe/owned"
 )
 
 // The state of a copy lies beside it, in .ortbuild/NAME with these endings.

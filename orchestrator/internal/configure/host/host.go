@@ -19,7 +19,7 @@ import (
 	"ortbuild/internal/api/event"
 	"ortbuild/internal/base/paths"
 	"ortbuild/internal/cmake/interp"
-	"ortbuild/orchestrator/internal/observe/owned"
+	"ortbuild/internal/observe/owned"
 )
 
 // Options describes one configuration.

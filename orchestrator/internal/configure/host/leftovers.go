@@ -4,7 +4,7 @@ import (
 	"maps"
 	"slices"
 
-	"ortbuild/orchestrator/internal/observe/owned"
+	"ortbuild/internal/observe/owned"
 )
 
 // Written lists the paths that configuring wrote or removed.

@@ -9,7 +9,7 @@ import (
 	"ortbuild/internal/api/event"
 	"ortbuild/internal/base/filetree"
 	"ortbuild/internal/base/paths"
-	"ortbuild/orchestrator/internal/observe/owned"
+	"ortbuild/internal/observe/owned"
 )
 
 // alteration is a file on disk that configuring changes.
