@@ -10,6 +10,8 @@ import (
 	"slices"
 	"time"
 
+	"ortbuild/orchestrator/internal/generate/targets"
+
 	"ortbuild/internal/api/action"
 	"ortbuild/internal/api/event"
 	"ortbuild/internal/base/paths"
@@ -54,7 +56,7 @@ type attempt struct {
 
 // imaginary shows the planner a folder that exists only in memory.
 type imaginary struct {
-	plan.Files
+	targets.Files
 	root string
 	held map[string]string
 	// realPaths is shared by a configuration's trials, which all ask about the compiler's own folders.
@@ -89,7 +91,7 @@ func (f imaginary) WriteFile(name string, data []byte, _ fs.FileMode) error {
 }
 
 func (t *attempt) plan() error {
-	var files plan.Files = t.host
+	var files targets.Files = t.host
 	if t.Sources != nil {
 		t.held = map[string]string{}
 		for name, text := range t.Sources {

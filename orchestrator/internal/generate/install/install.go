@@ -9,6 +9,8 @@ import (
 	"fmt"
 	"strings"
 
+	"ortbuild/orchestrator/internal/generate/targets"
+
 	"ortbuild/internal/base/diag"
 	"ortbuild/internal/cmake/genex"
 	"ortbuild/internal/cmake/interp"
@@ -64,10 +66,10 @@ func (g *generator) eval(dir *model.Directory, origin *diag.Origin, text string)
 	return result
 }
 
-func (g *generator) layout(target *model.Target) *plan.Layout {
+func (g *generator) layout(target *model.Target) *targets.Layout {
 	layout, err := g.planner.Layout(target)
 	if g.fail(err); layout == nil {
-		return &plan.Layout{}
+		return &targets.Layout{}
 	}
 	return layout
 }

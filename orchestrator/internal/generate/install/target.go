@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 
+	"ortbuild/orchestrator/internal/generate/targets"
+
 	"ortbuild/internal/cmake/model"
 	"ortbuild/internal/cmake/syntax"
 	"ortbuild/internal/cmake/value"
@@ -67,7 +69,7 @@ func (s *script) lines(condition string, lines []string) {
 }
 
 // installedName returns where a target's main file lies below its destination.
-func installedName(layout *plan.Layout) string {
+func installedName(layout *targets.Layout) string {
 	if layout.Bundle != "" {
 		return strings.TrimPrefix(layout.File, path.Dir(layout.Bundle)+"/")
 	}

@@ -1,7 +1,6 @@
 package plan
 
 import (
-	"cmp"
 	"fmt"
 	"html"
 	"path"
@@ -11,52 +10,31 @@ import (
 
 	"ortbuild/internal/api/action"
 	"ortbuild/internal/base/distinct"
-	"ortbuild/internal/cmake/model"
 	"ortbuild/internal/cmake/value"
+	"ortbuild/orchestrator/internal/generate/filename"
+	"ortbuild/orchestrator/internal/generate/targets"
 )
-
-// bundleLayout returns the name of the Apple bundle that the target is built as, or "", and the folder of its binary within.
-func (t *target) bundleLayout(name string) (bundle, inner string) {
-	ext := ""
-	switch {
-	case t.IsFramework():
-		ext, inner = "framework", "Versions/"+cmp.Or(t.Props.Get("FRAMEWORK_VERSION"), t.Props.Get("VERSION"), "A")
-	case t.Type == model.Executable && t.Props.Bool("MACOSX_BUNDLE"):
-		ext, inner = "app", "Contents/MacOS"
-	case t.Type == model.ModuleLibrary && t.Props.Bool("BUNDLE"):
-		if ext, inner = "bundle", "Contents/MacOS"; t.Props.Bool("XCTEST") {
-			ext = "xctest"
-		}
-	}
-	if ext == "" || !t.dir.apple {
-		return "", ""
-	}
-	if t.dir.isEmbeddedApple() {
-		inner = ""
-	}
-	return name + "." + cmp.Or(t.Props.Get("BUNDLE_EXTENSION"), ext), inner
-}
 
 // fillBundle plans all of a bundle but its binary, which link makes. It returns the files that are copied in.
 func (t *target) fillBundle(link *action.Action) []string {
-	files := t.files()
+	files := t.Output.Files()
 	content := strings.TrimSuffix(path.Dir(files.File), "/MacOS")
 	var copies []string
 	folders := []string{path.Base(files.File), "Resources"}
-	for _, src := range t.sourceSet().all {
+	for _, src := range t.Sources.Set().All {
 		folder := t.bundleFolder(src)
 		if folder == "" {
 			continue
 		}
-		if folder == "Resources" && t.dir.isEmbeddedApple() {
+		if folder == "Resources" && t.Scope.IsEmbeddedApple() {
 			folder = "."
 		}
-		copied := path.Join(content, folder, path.Base(src.text))
+		copied := path.Join(content, folder, path.Base(src.Text))
 		copies, folders = append(copies, copied), append(folders, folder)
 		t.p.add(&action.Action{
-			Kind: action.Custom, Target: t.Name, Description: "Copying " + t.p.display(copied), Origin: place(src.origin),
-			Dir: link.Dir, Inputs: []string{src.text}, Outputs: []string{copied},
-			Commands: []action.Command{{Args: []string{t.Dir.Get("CMAKE_COMMAND"), "-E", "copy", src.text, copied}}},
+			Kind: action.Custom, Target: t.Name, Description: "Copying " + t.p.display(copied), Origin: place(src.Origin),
+			Dir: link.Dir, Inputs: []string{src.Text}, Outputs: []string{copied},
+			Commands: []action.Command{{Args: []string{t.Dir.Get("CMAKE_COMMAND"), "-E", "copy", src.Text, copied}}},
 		})
 	}
 	plist := content + "/Info.plist"
@@ -69,21 +47,21 @@ func (t *target) fillBundle(link *action.Action) []string {
 			}
 		}
 	}
-	t.p.write(t.Origin, plist, t.propertyList())
+	t.p.Write(t.Origin, plist, t.propertyList())
 	return copies
 }
 
 // bundleFolder returns the folder of the bundle that a source is copied into, or "".
-func (t *target) bundleFolder(src *source) string {
+func (t *target) bundleFolder(src *targets.Source) string {
 	for _, kind := range [][2]string{{"PUBLIC_HEADER", "Headers"}, {"PRIVATE_HEADER", "PrivateHeaders"}, {"RESOURCE", "Resources"}} {
 		listed := slices.ContainsFunc(value.Split(t.Props.Get(kind[0])), func(name string) bool {
-			return absolute(t.Dir.SourceDir, name) == src.text || absolute(t.Dir.BinaryDir, name) == src.text
+			return filename.Absolute(t.Dir.SourceDir, name) == src.Text || filename.Absolute(t.Dir.BinaryDir, name) == src.Text
 		})
 		if listed && (t.IsFramework() || kind[0] == "RESOURCE") {
 			return kind[1]
 		}
 	}
-	return src.props.Get("MACOSX_PACKAGE_LOCATION")
+	return src.Props.Get("MACOSX_PACKAGE_LOCATION")
 }
 
 // propertyList returns the bundle's Info.plist: the project's template filled in, or a plain one.
@@ -103,16 +81,16 @@ func (t *target) propertyList() string {
 	}
 	lookup := func(name string) string {
 		if name == family+keys[0][1] {
-			return path.Base(t.files().File)
+			return path.Base(t.Output.Files().File)
 		} else if text, set := t.Props.Lookup(name); set && strings.HasPrefix(name, family) {
 			return text
 		}
 		return t.Dir.Get(name)
 	}
 	if template := t.Props.Get(family + "INFO_PLIST"); template != "" {
-		data, err := t.p.files.ReadFile(absolute(t.Dir.SourceDir, template))
+		data, err := t.p.Disk.ReadFile(filename.Absolute(t.Dir.SourceDir, template))
 		if err != nil {
-			t.p.failf(t.originOf(family+"INFO_PLIST"), "cannot read the Info.plist template of target %q: %w", t.Name, err)
+			t.p.Failf(t.OriginOf(family+"INFO_PLIST"), "cannot read the Info.plist template of target %q: %w", t.Name, err)
 		}
 		return regexp.MustCompile(`\$\{\w+\}|@\w+@`).ReplaceAllStringFunc(string(data), func(reference string) string {
 			return lookup(strings.Trim(reference, "${}@"))

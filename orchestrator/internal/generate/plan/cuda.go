@@ -9,53 +9,45 @@ import (
 	"ortbuild/internal/cmake/genex"
 	"ortbuild/internal/cmake/model"
 	"ortbuild/internal/cmake/value"
+	"ortbuild/orchestrator/internal/generate/filename"
 )
-
-// cudaOutputKind returns what the target compiles CUDA to in place of objects, such as "PTX", or "".
-func (t *target) cudaOutputKind() string {
-	for _, kind := range []string{"PTX", "CUBIN", "FATBIN", "OPTIX"} {
-		if t.Props.Bool("CUDA_" + kind + "_COMPILATION") {
-			return kind
-		}
-	}
-	return ""
-}
 
 func (t *target) cudaCompileMode() []string {
 	var flags []string
 	if t.Props.Bool("CUDA_SEPARABLE_COMPILATION") {
 		flags = t.p.flags(t.Dir.Get("_CMAKE_CUDA_RDC_FLAG"))
 	}
-	kind := t.cudaOutputKind()
+	kind := t.Sources.CUDAOutputKind()
 	if kind == "" {
 		kind = "WHOLE"
 	}
 	return append(flags, t.p.flags(t.Dir.Get("_CMAKE_CUDA_"+kind+"_FLAG"))...)
 }
 
-func (t *target) cudaArchitectureFlags(l *language, compile bool) []string {
+func (f flagSpeller) cudaArchitectures(compile bool) []string {
+	t, l := f.t, f.l
 	const property = "CUDA_ARCHITECTURES"
-	setting, isNVCC := t.Props.Get(property), l.get("COMPILER_ID") == "NVIDIA"
+	setting, isNVCC := t.Props.Get(property), l.Var("COMPILER_ID") == "NVIDIA"
 	if setting == "" && t.Policies.IsNew(104) {
-		t.p.fail(diag.Errorf(t.Origin, "CUDA_ARCHITECTURES is empty for target %q", t.Name).WithHint("set CMAKE_CUDA_ARCHITECTURES"))
+		t.p.Fail(diag.Errorf(t.Origin, "CUDA_ARCHITECTURES is empty for target %q", t.Name).WithHint("set CMAKE_CUDA_ARCHITECTURES"))
 	}
 	if value.IsOff(setting) {
 		return nil
 	}
 	switch setting {
 	case "all", "all-major":
-		if isNVCC && value.CompareVersions(l.get("COMPILER_VERSION"), "11.5") >= 0 {
+		if isNVCC && value.CompareVersions(l.Var("COMPILER_VERSION"), "11.5") >= 0 {
 			return []string{"-arch=" + setting}
 		}
-		setting = l.get("ARCHITECTURES_" + strings.ToUpper(value.CIdentifier(setting)))
+		setting = l.Var("ARCHITECTURES_" + strings.ToUpper(value.CIdentifier(setting)))
 	case "native":
-		if isNVCC && value.CompareVersions(l.get("COMPILER_VERSION"), "11.6") >= 0 {
+		if isNVCC && value.CompareVersions(l.Var("COMPILER_VERSION"), "11.6") >= 0 {
 			return []string{"-arch=native"}
 		}
-		setting = l.get("ARCHITECTURES_NATIVE")
+		setting = l.Var("ARCHITECTURES_NATIVE")
 	}
 	machineCode := "sm_"
-	if compile && t.usesIPO(l) {
+	if compile && f.usesIPO() {
 		machineCode = "lto_"
 	}
 	var flags []string
@@ -69,7 +61,7 @@ func (t *target) cudaArchitectureFlags(l *language, compile bool) []string {
 		case "virtual":
 			code = "compute_" + name
 		default:
-			t.p.failf(t.originOf(property), "the CUDA architecture %q of target %q must end in -real, -virtual or its number", architecture, t.Name)
+			t.p.Failf(t.OriginOf(property), "the CUDA architecture %q of target %q must end in -real, -virtual or its number", architecture, t.Name)
 		}
 		if isNVCC {
 			flags = append(flags, "--generate-code=arch=compute_"+name+",code=["+code+"]")
@@ -82,26 +74,27 @@ func (t *target) cudaArchitectureFlags(l *language, compile bool) []string {
 
 // cudaRuntime returns the libraries of the CUDA runtime that the target chose.
 func (t *target) cudaRuntime() []string {
-	l := t.dir.lang("CUDA").home.lang("CUDA")
-	choice := t.eval("CUDA_RUNTIME_LIBRARY")
+	l := t.Scope.Lang("CUDA").Home.Lang("CUDA")
+	choice := t.Eval("CUDA_RUNTIME_LIBRARY")
 	if choice == "" {
-		choice = l.get("RUNTIME_LIBRARY_DEFAULT")
+		choice = l.Var("RUNTIME_LIBRARY_DEFAULT")
 	}
 	if !slices.Contains([]string{"", "NONE", "SHARED", "STATIC"}, strings.ToUpper(choice)) {
-		t.p.failf(t.originOf("CUDA_RUNTIME_LIBRARY"), "the CUDA_RUNTIME_LIBRARY of target %q is %q, not None, Shared or Static", t.Name, choice)
+		t.p.Failf(t.OriginOf("CUDA_RUNTIME_LIBRARY"), "the CUDA_RUNTIME_LIBRARY of target %q is %q, not None, Shared or Static", t.Name, choice)
 	}
-	return value.Split(l.get("RUNTIME_LIBRARY_LINK_OPTIONS_" + strings.ToUpper(choice)))
+	return value.Split(l.Var("RUNTIME_LIBRARY_LINK_OPTIONS_" + strings.ToUpper(choice)))
 }
 
+// needsDeviceLink reports whether relocatable device code must be linked before the target is.
 func (t *target) needsDeviceLink() bool {
 	const resolve, separable = "CUDA_RESOLVE_DEVICE_SYMBOLS", "CUDA_SEPARABLE_COMPILATION"
-	if !t.p.enabled("CUDA") || !t.dir.on("CMAKE_CUDA_COMPILER_HAS_DEVICE_LINK_PHASE") {
+	if !t.p.Enabled("CUDA") || !t.Scope.On("CMAKE_CUDA_COMPILER_HAS_DEVICE_LINK_PHASE") {
 		return false
 	}
-	if t.Props.Has(resolve) || !t.isLinked() {
+	if t.Props.Has(resolve) || !t.IsLinked() {
 		return t.Props.Bool(resolve)
 	}
-	if !slices.Contains(t.linkedLanguages(), "CUDA") {
+	if !slices.Contains(t.Links.Languages(), "CUDA") {
 		return false
 	}
 	return t.Props.Bool(separable) || slices.ContainsFunc(t.linkLine().words, func(word linkWord) bool {
@@ -112,14 +105,14 @@ func (t *target) needsDeviceLink() bool {
 
 // deviceLink returns the action that links the relocatable device code of objects and of the target's static libraries.
 func (t *target) deviceLink(objects []string) *action.Action {
-	p, l, line := t.p, t.dir.lang("CUDA"), t.linkLine()
-	if l.get("COMPILER_ID") != "NVIDIA" {
-		p.fail(diag.Errorf(t.Origin, "target %q needs a device link, which ortbuild can do only with nvcc", t.Name))
+	p, l, line := t.p, t.lang("CUDA"), t.linkLine()
+	if l.Var("COMPILER_ID") != "NVIDIA" {
+		p.Fail(diag.Errorf(t.Origin, "target %q needs a device link, which ortbuild can do only with nvcc", t.Name))
 	}
-	output := t.workDir() + "/cmake_device_link" + l.get("OUTPUT_EXTENSION")
-	flags := t.languageFlags(l, false)
-	if t.usesIPO(l) {
-		flags = append(flags, p.flags(l.get("DEVICE_LINK_OPTIONS_IPO"))...)
+	output := t.WorkDir() + "/cmake_device_link" + l.Var("OUTPUT_EXTENSION")
+	flags := t.flags(l).common(false)
+	if t.flags(l).usesIPO() {
+		flags = append(flags, p.flags(l.Var("DEVICE_LINK_OPTIONS_IPO"))...)
 	}
 	libraries, inputs := slices.Clone(line.searchFlags), slices.Clone(objects)
 	seen := map[string]bool{}
@@ -129,7 +122,7 @@ func (t *target) deviceLink(objects []string) *action.Action {
 		}
 		seen[word.text] = true
 		if libraries = append(libraries, p.linkWords(word)...); word.isPath {
-			inputs = append(inputs, absolute(p.project.BinaryDir, word.text))
+			inputs = append(inputs, filename.Absolute(p.Model.BinaryDir, word.text))
 		}
 	}
 	rule := "DEVICE_LINK_LIBRARY"
@@ -137,24 +130,24 @@ func (t *target) deviceLink(objects []string) *action.Action {
 		rule = "DEVICE_LINK_EXECUTABLE"
 	}
 	values := placeholders{
-		"LANGUAGE_COMPILE_FLAGS": append(flags, t.visibilityFlags(l)...), "LINK_FLAGS": t.deviceLinkOptions(l),
-		"OBJECTS": p.spellAll(objects), "TARGET": {p.spell(output)}, "OBJECT_DIR": {p.spell(t.workDir())},
-		"LINK_LIBRARIES": append(libraries, p.flags(l.get("STANDARD_LIBRARIES"))...), "TARGET_COMPILE_PDB": {t.compilePDB()},
+		"LANGUAGE_COMPILE_FLAGS": append(flags, t.flags(l).visibility()...), "LINK_FLAGS": t.linking(l).deviceLinkOptions(),
+		"OBJECTS": p.spellAll(objects), "TARGET": {p.spell(output)}, "OBJECT_DIR": {p.spell(t.WorkDir())},
+		"LINK_LIBRARIES": append(libraries, p.flags(l.Var("STANDARD_LIBRARIES"))...), "TARGET_COMPILE_PDB": {t.compilePDB()},
 	}
 	return &action.Action{
 		Kind: action.Link, Target: t.Name, Description: "Linking the device code of " + t.Name, Origin: place(t.Origin),
-		Dir: p.project.BinaryDir, Tool: l.describe(), Pool: t.pool("JOB_POOL_LINK"), Inputs: inputs, Outputs: []string{output},
-		Commands: l.commands(l.rule(l.get(rule), "LINK"), l.launch(t.launcher(l, "LINK", ""), values), values),
+		Dir: p.Model.BinaryDir, Tool: l.describe(), Pool: t.pool("JOB_POOL_LINK"), Inputs: inputs, Outputs: []string{output},
+		Commands: l.commands(l.rule(l.Var(rule), "LINK"), l.launch(t.launcher(l, "LINK", ""), values), values),
 	}
 }
 
 // reachesDevice reports whether the device linker can make use of a word of the host's link line.
 func (w linkWord) reachesDevice() bool {
 	switch {
-	case w.target != nil && !w.target.is(model.StaticLibrary, model.UnknownLibrary):
+	case w.target != nil && !w.target.Is(model.StaticLibrary, model.UnknownLibrary):
 		return false
 	case w.isPath:
-		return slices.Contains([]string{"a", "lib", "o", "obj"}, extension(w.text))
+		return slices.Contains([]string{"a", "lib", "o", "obj"}, filename.Extension(w.text))
 	}
 	return !strings.HasPrefix(w.text, "-") || slices.ContainsFunc([]string{"-l", "-L", "--library"}, func(prefix string) bool {
 		return strings.HasPrefix(w.text, prefix)
@@ -162,23 +155,24 @@ func (w linkWord) reachesDevice() bool {
 }
 
 // deviceLinkOptions returns the target's link options for nvcc, which passes on those that are not its own.
-func (t *target) deviceLinkOptions(l *language) []string {
+func (k linkSpeller) deviceLinkOptions() []string {
+	t := k.t
 	if !t.Policies.IsNew(105) {
 		return nil
 	}
-	ctx := t.context("")
+	ctx := t.Context("")
 	ctx.LinkLanguage, ctx.DeviceLink = "CUDA", true
 	var words []string
 	own, seen := false, map[string]bool{}
-	for _, option := range t.gather(ctx, "LINK_OPTIONS", t.purposeOf("LINK_OPTIONS")) {
-		switch text := option.text; {
+	for _, option := range t.Usage.Gather(ctx, "LINK_OPTIONS", t.Usage.PurposeOf("LINK_OPTIONS")) {
+		switch text := option.Text; {
 		case text == genex.DeviceLinkBegin || text == genex.DeviceLinkEnd:
 			own = text == genex.DeviceLinkBegin
 		case seen[text]:
 		case own || strings.HasPrefix(text, "LINKER:"):
-			words, seen[text] = append(words, l.linkOptionWords("DEVICE_LINKER_WRAPPER_FLAG", []string{text})...), true
+			words, seen[text] = append(words, k.l.linkOptionWords("DEVICE_LINKER_WRAPPER_FLAG", []string{text})...), true
 		default:
-			words, seen[text] = append(words, l.wrap("DEVICE_COMPILER_WRAPPER_FLAG", optionWords([]string{text}))...), true
+			words, seen[text] = append(words, k.l.wrap("DEVICE_COMPILER_WRAPPER_FLAG", optionWords([]string{text}))...), true
 		}
 	}
 	return words

@@ -6,6 +6,7 @@ import (
 	"ortbuild/internal/base/diag"
 	"ortbuild/internal/base/distinct"
 	"ortbuild/internal/cmake/model"
+	"ortbuild/orchestrator/internal/generate/targets"
 )
 
 // SettingKind says what part of a target's commands a Setting is.
@@ -37,25 +38,25 @@ type Setting struct {
 
 // Settings returns the sources, flags, definitions, folders and libraries of a built target.
 func (p *Planner) Settings(m *model.Target) ([]Setting, error) {
-	t := p.target(m)
+	t := p.target(p.Target(m))
 	if t.Imported {
-		return nil, p.err
+		return nil, p.Err()
 	}
 	e := &explainer{t: t}
-	for _, src := range t.sourceSet().all {
-		e.add(Setting{Kind: Source, Language: src.language}, []item{src.item})
+	for _, src := range t.Sources.Set().All {
+		e.add(Setting{Kind: Source, Language: src.Language}, []targets.Item{src.Item})
 	}
-	if !t.compiles() {
-		return e.settings, p.err
+	if !t.Compiles() {
+		return e.settings, p.Err()
 	}
-	t.linkerLanguage()
-	for _, language := range t.sourceSet().languages {
-		e.explainCompiles(t.dir.lang(language))
+	t.Links.LinkerLanguage()
+	for _, language := range t.Sources.Set().Languages {
+		e.explainCompiles(t.lang(language))
 	}
-	if t.isLinked() {
+	if t.IsLinked() {
 		e.explainLink()
 	}
-	return e.settings, p.err
+	return e.settings, p.Err()
 }
 
 type explainer struct {
@@ -63,9 +64,9 @@ type explainer struct {
 	settings []Setting
 }
 
-func (e *explainer) add(like Setting, items []item) {
+func (e *explainer) add(like Setting, items []targets.Item) {
 	for _, it := range items {
-		like.Value, like.Origin, like.From = it.text, it.origin, it.from.Target
+		like.Value, like.Origin, like.From = it.Text, it.Origin, it.From.Target
 		e.settings = append(e.settings, like)
 	}
 }
@@ -74,36 +75,36 @@ func (e *explainer) add(like Setting, items []item) {
 func (e *explainer) addText(like Setting, entries []model.Entry) {
 	for _, entry := range entries {
 		for _, word := range e.t.p.flags(entry.Text) {
-			e.add(like, []item{{word, entry.Origin, e.t}})
+			e.add(like, []targets.Item{{Text: word, Origin: entry.Origin, From: e.t.Target}})
 		}
 	}
 }
 
 func (e *explainer) addVariable(like Setting, name string) {
-	for _, like.Variable = range slices.Compact([]string{name, name + e.t.dir.suffix}) {
+	for _, like.Variable = range slices.Compact([]string{name, name + e.t.Scope.Suffix}) {
 		e.addText(like, []model.Entry{{Text: e.t.Dir.Get(like.Variable)}})
 	}
 }
 
 func (e *explainer) explainCompiles(l *language) {
-	t, option := e.t, Setting{Kind: CompileOption, Language: l.name}
-	e.add(Setting{Kind: Definition, Language: l.name}, distinct.InPlaceBy(t.definitions(l.name), itemText))
-	e.add(Setting{Kind: IncludeDir, Language: l.name}, t.includeDirs(l))
-	e.addVariable(option, "CMAKE_"+l.name+"_FLAGS")
-	for _, flag := range t.standardFlags(l) {
-		e.add(option, []item{{flag, t.originOf(l.name + "_STANDARD"), t}})
+	t, option := e.t, Setting{Kind: CompileOption, Language: l.Name}
+	e.add(Setting{Kind: Definition, Language: l.Name}, distinct.InPlaceBy(t.Usage.Definitions(l.Name), targets.ItemText))
+	e.add(Setting{Kind: IncludeDir, Language: l.Name}, t.Usage.IncludeDirs(l.Language))
+	e.addVariable(option, "CMAKE_"+l.Name+"_FLAGS")
+	for _, flag := range t.flags(l).standard() {
+		e.add(option, []targets.Item{{Text: flag, Origin: t.OriginOf(l.Name + "_STANDARD"), From: t.Target}})
 	}
 	e.addText(option, slices.Concat(t.Dir.Definitions, t.Props.Entries("COMPILE_FLAGS")))
-	e.add(option, t.requirement(t.context(l.name), "COMPILE_OPTIONS"))
+	e.add(option, t.Usage.Requirement(t.Context(l.Name), "COMPILE_OPTIONS"))
 	c := &compiler{language: l, t: t}
-	for _, src := range t.sourceSet().compiled {
-		if src.language != l.name {
+	for _, src := range t.Sources.Set().Compiled {
+		if src.Language != l.Name {
 			continue
 		}
-		option.File = src.text
-		e.add(Setting{Kind: Definition, Language: l.name, File: src.text}, c.sourceDefinitions(src))
-		e.add(Setting{Kind: IncludeDir, Language: l.name, File: src.text}, c.own(src, "INCLUDE_DIRECTORIES"))
-		e.addText(option, src.props.Entries("COMPILE_FLAGS"))
+		option.File = src.Text
+		e.add(Setting{Kind: Definition, Language: l.Name, File: src.Text}, c.sourceDefinitions(src))
+		e.add(Setting{Kind: IncludeDir, Language: l.Name, File: src.Text}, c.own(src, "INCLUDE_DIRECTORIES"))
+		e.addText(option, src.Props.Entries("COMPILE_FLAGS"))
 		e.add(option, c.own(src, "COMPILE_OPTIONS"))
 	}
 }
@@ -112,13 +113,15 @@ func (e *explainer) explainLink() {
 	t, option := e.t, Setting{Kind: LinkOption}
 	e.addVariable(option, t.linkFlagsVariable())
 	e.addText(option, t.Props.Entries("LINK_FLAGS"))
-	e.add(option, t.linkRequirement("LINK_OPTIONS"))
-	e.add(Setting{Kind: LinkDir}, t.linkRequirement("LINK_DIRECTORIES"))
-	list := func(from *target, libraries []linkItem) {
+	e.add(option, t.Usage.LinkRequirement("LINK_OPTIONS"))
+	e.add(Setting{Kind: LinkDir}, t.Usage.LinkRequirement("LINK_DIRECTORIES"))
+	list := func(from *targets.Target, libraries []targets.LinkItem) {
 		for _, library := range libraries {
-			e.add(Setting{Kind: Library}, []item{{library.text, library.origin, from}})
+			e.add(Setting{Kind: Library}, []targets.Item{{Text: library.Text, Origin: library.Origin, From: from}})
 		}
 	}
-	list(t, t.libraries(linking))
-	t.eachLinked(func(library *target) { list(library, library.interfaceFor(t, linking).libraries) })
+	list(t.Target, t.Links.Libraries(targets.Linking))
+	t.Links.EachLinked(func(library *targets.Target) {
+		list(library, library.Links.InterfaceFor(t.Target, targets.Linking).Libraries)
+	})
 }

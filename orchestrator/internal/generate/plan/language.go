@@ -4,72 +4,47 @@ import (
 	"cmp"
 	"strings"
 
+	"ortbuild/orchestrator/internal/generate/targets"
+
 	"ortbuild/internal/api/action"
 	"ortbuild/internal/cmake/value"
 )
 
-// language is one language as one directory sees it.
+// language spells commands from the rule variables that one directory has for one language.
 type language struct {
-	*directory
-	name string
-	// home is where the language was enabled if this directory does not see that, and else the directory itself.
-	home   *directory
-	tool   *action.Tool
-	naming *objectNaming
+	*targets.Language
+	p    *Planner
+	tool *action.Tool
 }
 
-func (d *directory) lang(name string) *language {
-	l := d.languages[name]
-	if l != nil {
-		return l
-	}
-	l = &language{directory: d, name: name, home: d}
-	d.languages[name] = l
-	if rule := "CMAKE_" + name + "_COMPILE_OBJECT"; d.Get(rule) == "" {
-		for _, other := range d.Project.Directories {
-			if other.Get(rule) != "" {
-				l.home = d.p.dir(other)
-				break
-			}
-		}
+func (p *Planner) language(resolved *targets.Language) *language {
+	l := p.languages[resolved]
+	if l == nil {
+		l = &language{Language: resolved, p: p}
+		p.languages[resolved] = l
 	}
 	return l
 }
 
-// get returns CMAKE_<LANG>_<name>.
-func (l *language) get(name string) string { return l.Get("CMAKE_" + l.name + "_" + name) }
+func (t *target) lang(name string) *language { return t.p.language(t.Scope.Lang(name)) }
 
-func (l *language) lookup(name string) (string, bool) {
-	return l.Lookup("CMAKE_" + l.name + "_" + name)
-}
-
-// shared returns CMAKE_<LANG>_<name> if it is defined, and else CMAKE_<name>.
-func (l *language) shared(name string) string {
-	if text, ok := l.lookup(name); ok {
-		return text
-	}
-	return l.Get("CMAKE_" + name)
-}
-
-// options returns the list CMAKE_<LANG>_COMPILE_OPTIONS_<feature>.
-func (l *language) options(feature string) []string {
-	return value.Split(l.get("COMPILE_OPTIONS_" + feature))
-}
+// linker returns the language that links the target.
+func (t *target) linker() *language { return t.p.language(t.Links.Linker()) }
 
 func (l *language) isMSVCStyle() bool {
-	id := l.get("COMPILER_ID")
-	return id == "MSVC" || l.get("COMPILER_FRONTEND_VARIANT") == "MSVC" && id != "NVIDIA"
+	id := l.Var("COMPILER_ID")
+	return id == "MSVC" || l.Var("COMPILER_FRONTEND_VARIANT") == "MSVC" && id != "NVIDIA"
 }
 
 // compiler returns the text that starts the compiler, with the flags that select its target.
 func (l *language) compiler() string {
 	quote := l.p.shell.Quote
-	text := quote(l.get("COMPILER")) + " " + l.get("COMPILER_ARG1")
+	text := quote(l.Var("COMPILER")) + " " + l.Var("COMPILER_ARG1")
 	for _, setting := range [][2]string{
-		{"TARGET", l.get("COMPILER_TARGET")},
-		{"EXTERNAL_TOOLCHAIN", l.get("COMPILER_EXTERNAL_TOOLCHAIN")},
+		{"TARGET", l.Var("COMPILER_TARGET")},
+		{"EXTERNAL_TOOLCHAIN", l.Var("COMPILER_EXTERNAL_TOOLCHAIN")},
 	} {
-		if flag := l.get("COMPILE_OPTIONS_" + setting[0]); flag != "" && setting[1] != "" {
+		if flag := l.Var("COMPILE_OPTIONS_" + setting[0]); flag != "" && setting[1] != "" {
 			text += " " + flag + quote(setting[1])
 		}
 	}
@@ -78,7 +53,7 @@ func (l *language) compiler() string {
 
 // sysroot returns the flag that names the system root for a step, "COMPILE" or "LINK".
 func (l *language) sysroot(step string) string {
-	flag, root := l.get("COMPILE_OPTIONS_SYSROOT"), cmp.Or(l.Get("CMAKE_SYSROOT_"+step), l.Get("CMAKE_SYSROOT"))
+	flag, root := l.Var("COMPILE_OPTIONS_SYSROOT"), cmp.Or(l.Get("CMAKE_SYSROOT_"+step), l.Get("CMAKE_SYSROOT"))
 	if flag == "" || root == "" {
 		return ""
 	}
@@ -90,39 +65,28 @@ func (l *language) describe() *action.Tool {
 	if l.tool != nil {
 		return l.tool
 	}
-	key := l.name + "\n" + l.get("COMPILER")
+	key := l.Name + "\n" + l.Var("COMPILER")
 	if l.tool = l.p.tools[key]; l.tool != nil {
 		return l.tool
 	}
 	l.tool = &action.Tool{
-		Language: l.name, ID: l.get("COMPILER_ID"), Version: l.get("COMPILER_VERSION"), Path: l.get("COMPILER"),
+		Language: l.Name, ID: l.Var("COMPILER_ID"), Version: l.Var("COMPILER_VERSION"), Path: l.Var("COMPILER"),
 		MSVCStyle:   l.isMSVCStyle(),
-		IncludeDirs: value.Split(l.get("IMPLICIT_INCLUDE_DIRECTORIES")),
-		LibraryDirs: value.Split(l.get("IMPLICIT_LINK_DIRECTORIES")),
+		IncludeDirs: value.Split(l.Var("IMPLICIT_INCLUDE_DIRECTORIES")),
+		LibraryDirs: value.Split(l.Var("IMPLICIT_LINK_DIRECTORIES")),
 	}
-	if l.name == "CUDA" {
-		l.tool.HostCompiler = cmp.Or(l.get("HOST_COMPILER"), l.get("HOST_LINK_LAUNCHER"))
+	if l.Name == "CUDA" {
+		l.tool.HostCompiler = cmp.Or(l.Var("HOST_COMPILER"), l.Var("HOST_LINK_LAUNCHER"))
 	}
 	if l.showsIncludes() {
-		l.tool.IncludesPrefix = cmp.Or(l.shared("CL_SHOWINCLUDES_PREFIX"), "Note: including file: ")
+		l.tool.IncludesPrefix = cmp.Or(l.VarOrGeneral("CL_SHOWINCLUDES_PREFIX"), "Note: including file: ")
 	}
 	l.p.tools[key] = l.tool
 	return l.tool
 }
 
-func (l *language) depfileFlags() string { return l.Get("CMAKE_DEPFILE_FLAGS_" + l.name) }
+func (l *language) depfileFlags() string { return l.Get("CMAKE_DEPFILE_FLAGS_" + l.Name) }
 
 func (l *language) showsIncludes() bool {
-	return l.get("DEPFILE_FORMAT") == "msvc" || strings.Contains(l.depfileFlags(), "showIncludes")
-}
-
-func (l *language) implicitLinkDirs() map[string]bool {
-	platform := l.list("CMAKE_PLATFORM_IMPLICIT_LINK_DIRECTORIES")
-	dirs := value.Join(platform) + ";" + l.get("IMPLICIT_LINK_DIRECTORIES")
-	if arch := l.Get("CMAKE_LIBRARY_ARCHITECTURE"); arch != "" {
-		for _, dir := range platform {
-			dirs += ";" + dir + "/" + arch
-		}
-	}
-	return l.p.dirSet(dirs)
+	return l.Var("DEPFILE_FORMAT") == "msvc" || strings.Contains(l.depfileFlags(), "showIncludes")
 }

@@ -1,6 +1,7 @@
 package plan
 
 import (
+	"cmp"
 	"path"
 	"slices"
 	"strings"
@@ -10,50 +11,61 @@ import (
 	"ortbuild/internal/base/distinct"
 	"ortbuild/internal/cmake/model"
 	"ortbuild/internal/cmake/value"
+	"ortbuild/orchestrator/internal/generate/filename"
+	"ortbuild/orchestrator/internal/generate/targets"
 )
+
+// linkSpeller spells the parts of a link, in the language that links the target.
+type linkSpeller struct {
+	t *target
+	l *language
+}
+
+func (t *target) linking(l *language) linkSpeller { return linkSpeller{t, l} }
 
 // link returns the action that makes the target's library or program of objects.
 func (t *target) link(objects []string) *action.Action {
-	p, l, files := t.p, t.linker(), t.files()
+	p, l, files := t.p, t.linker(), t.Output.Files()
 	a := &action.Action{
 		Kind: action.Link, Target: t.Name, Description: "Linking " + p.display(files.File), Origin: place(t.Origin),
-		Dir: p.project.BinaryDir, Tool: l.describe(), Pool: t.pool("JOB_POOL_LINK"),
+		Dir: p.Model.BinaryDir, Tool: l.describe(), Pool: t.pool("JOB_POOL_LINK"),
 		Inputs: slices.Clone(objects), Outputs: []string{files.File}, Symlinks: files.Links,
 	}
 	version := versionParts(t.Props.Get("VERSION"))
 	values := placeholders{
-		"OBJECTS": p.spellAll(objects), "TARGET": {p.spell(files.File)}, "OBJECT_DIR": {p.spell(t.workDir())},
+		"OBJECTS": p.spellAll(objects), "TARGET": {p.spell(files.File)}, "OBJECT_DIR": {p.spell(t.WorkDir())},
 		"TARGET_BASE": {strings.TrimSuffix(p.spell(files.File), path.Ext(files.File))},
-		"TARGET_NAME": {t.Name}, "TARGET_TYPE": {string(t.Type)}, "LANGUAGE": {l.name},
+		"TARGET_NAME": {t.Name}, "TARGET_TYPE": {string(t.Type)}, "LANGUAGE": {l.Name},
 		"TARGET_VERSION_MAJOR": version[:1], "TARGET_VERSION_MINOR": version[1:2],
 	}
 	values["OBJECTS_QUOTED"], values["TARGET_QUOTED"], values["TARGET_UNQUOTED"] = values["OBJECTS"], values["TARGET"], values["TARGET"]
-	rule, launcherProperty := t.linkRule(l), ""
-	if strings.Contains(rule, "FLAGS>") && t.isLinked() || strings.Contains(rule, "<LANGUAGE_COMPILE_FLAGS>") {
-		values["LANGUAGE_COMPILE_FLAGS"] = t.languageFlags(l, false)
+	rule, launcherProperty := t.linking(l).rule(), ""
+	if strings.Contains(rule, "FLAGS>") && t.IsLinked() || strings.Contains(rule, "<LANGUAGE_COMPILE_FLAGS>") {
+		values["LANGUAGE_COMPILE_FLAGS"] = t.flags(l).common(false)
 	}
 	if t.Type == model.Executable {
 		values["FLAGS"] = values["LANGUAGE_COMPILE_FLAGS"]
 	}
-	if t.isLinked() {
-		launcherProperty = l.name + "_LINKER_LAUNCHER"
-		t.fillLink(l, a, values)
+	if t.IsLinked() {
+		launcherProperty = l.Name + "_LINKER_LAUNCHER"
+		t.linking(l).fill(a, values)
 	} else {
 		a.Kind, a.Description = action.Archive, "Archiving "+p.display(files.File)
-		values["LINK_FLAGS"] = t.archiveFlags(l)
+		values["LINK_FLAGS"] = t.linking(l).archiveFlags()
 	}
 	a.Commands = append(a.Commands, l.commands(l.rule(rule, "LINK"), l.launch(t.launcher(l, "LINK", launcherProperty), values), values)...)
-	a.Commands = append(a.Commands, t.unusedLibrariesCheck(l)...)
+	a.Commands = append(a.Commands, t.linking(l).unusedLibrariesCheck()...)
 	t.addEvents(a)
 	return a
 }
 
-func (t *target) linkRule(l *language) string {
+func (k linkSpeller) rule() string {
+	t, l := k.t, k.l
 	variant := func(name string) string {
-		if optimised := l.get(name + "_IPO"); optimised != "" && t.usesIPO(l) {
+		if optimised := l.Var(name + "_IPO"); optimised != "" && t.flags(l).usesIPO() {
 			return optimised
 		}
-		return l.get(name)
+		return l.Var(name)
 	}
 	name := "LINK_EXECUTABLE"
 	switch {
@@ -66,55 +78,57 @@ func (t *target) linkRule(l *language) string {
 		name = "CREATE_" + t.flagFamily()
 	}
 	if variant(name) == "" {
-		t.p.fail(diag.Errorf(t.Origin, "target %q is linked as %s, but CMAKE_%[2]s_%[3]s is not set", t.Name, l.name, name).
-			WithHint("call enable_language(%s) in a directory above every target that uses it", l.name))
+		t.p.Fail(diag.Errorf(t.Origin, "target %q is linked as %s, but CMAKE_%[2]s_%[3]s is not set", t.Name, l.Name, name).
+			WithHint("call enable_language(%s) in a directory above every target that uses it", l.Name))
 	}
 	return variant(name)
 }
 
-func (t *target) archiveFlags(l *language) []string {
-	options := t.evalEntries(nil, t.context(""), rejoin(t.Props.Entries("STATIC_LIBRARY_OPTIONS")))
-	return slices.Concat(t.p.shell.Split(l.configured("CMAKE_STATIC_LINKER_FLAGS")), t.configuredFlags("STATIC_LIBRARY_FLAGS"),
-		optionWords(distinct.InPlace(texts(options))))
+func (k linkSpeller) archiveFlags() []string {
+	t := k.t
+	options := t.EvalEntries(nil, t.Context(""), targets.Rejoin(t.Props.Entries("STATIC_LIBRARY_OPTIONS")))
+	return slices.Concat(t.p.shell.Split(k.l.Configured("CMAKE_STATIC_LINKER_FLAGS")), t.configuredFlags("STATIC_LIBRARY_FLAGS"),
+		optionWords(distinct.InPlace(targets.Texts(options))))
 }
 
-// fillLink adds what a linker, unlike an archiver, is told and reads.
-func (t *target) fillLink(l *language, a *action.Action, values placeholders) {
-	p, line, files, set := t.p, t.linkLine(), t.files(), t.sourceSet()
-	typeFlags, tool := t.linkerType(l)
+// fill adds what a linker, unlike an archiver, is told and reads.
+func (k linkSpeller) fill(a *action.Action, values placeholders) {
+	t, l := k.t, k.l
+	p, line, files, set := t.p, t.linkLine(), t.Output.Files(), t.Sources.Set()
+	typeFlags, tool := k.typeFlags()
 	values["CMAKE_LINKER"] = []string{tool}
-	values["LINK_FLAGS"] = slices.Concat(t.linkFlags(l), typeFlags, t.codeFlags(l), t.definitionFileFlags(l, a), t.appleVersionFlags(l))
-	for _, manifest := range p.spellAll(set.manifests) {
-		values["MANIFESTS"] = append(values["MANIFESTS"], attach(l.get("LINKER_MANIFEST_FLAG"), manifest)...)
+	values["LINK_FLAGS"] = slices.Concat(k.linkFlags(), typeFlags, k.codeFlags(), k.definitionFileFlags(a), k.appleVersionFlags())
+	for _, manifest := range p.spellAll(set.Manifests) {
+		values["MANIFESTS"] = append(values["MANIFESTS"], attach(l.Var("LINKER_MANIFEST_FLAG"), manifest)...)
 	}
 
-	libraries := slices.Grow(slices.Concat(line.searchFlags, t.runPathFlags(l)), len(line.words))
+	libraries := slices.Grow(slices.Concat(line.searchFlags, t.runPaths(l).flags()), len(line.words))
 	for _, word := range line.words {
 		libraries = append(libraries, p.linkWords(word)...)
 	}
 	if len(line.hiddenDirs) > 0 {
-		libraries = append(libraries, attach(t.runPathFlag(l, "RPATH_LINK"), strings.Join(line.hiddenDirs, ":"))...)
+		libraries = append(libraries, attach(t.runPaths(l).flag("RPATH_LINK"), strings.Join(line.hiddenDirs, ":"))...)
 	}
-	values["LINK_LIBRARIES"] = append(libraries, p.flags(l.get("STANDARD_LIBRARIES"))...)
+	values["LINK_LIBRARIES"] = append(libraries, p.flags(l.Var("STANDARD_LIBRARIES"))...)
 
-	if t.hasSoname() {
-		values["SONAME_FLAG"], values["TARGET_SONAME"] = attach(l.sonameFlag(l.name), ""), []string{files.Soname}
-		values["TARGET_INSTALLNAME_DIR"] = []string{t.installNameDir(false)}
+	if t.Output.HasSoname() {
+		values["SONAME_FLAG"], values["TARGET_SONAME"] = attach(l.SonameFlag(l.Name), ""), []string{files.Soname}
+		values["TARGET_INSTALLNAME_DIR"] = []string{t.Output.InstallNameDir(false)}
 	}
-	if l.dlls {
-		importLibrary := t.importLibraryPath(files)
+	if l.DLLs {
+		importLibrary := t.Output.ImportLibraryPath(files)
 		values["TARGET_IMPLIB"], values["TARGET_PDB"] = []string{p.spell(importLibrary)}, []string{p.spell(files.PDB)}
 		values["TARGET_COMPILE_PDB"] = []string{t.compilePDB()}
 		// An MSVC-style linker makes no import library for a file that exports nothing.
 		a.Byproducts = append(a.Byproducts, importLibrary)
-		if value.IsOn(l.get("LINKER_SUPPORTS_PDB")) {
+		if value.IsOn(l.Var("LINKER_SUPPORTS_PDB")) {
 			a.Byproducts = append(a.Byproducts, files.PDB)
 		}
 	}
-	a.Inputs = slices.Concat(a.Inputs, line.inputs, set.defFiles, set.manifests)
+	a.Inputs = slices.Concat(a.Inputs, line.inputs, set.DefFiles, set.Manifests)
 	p.lastLine, line.words, line.inputs = *line, nil, nil // from here on only its folders are asked for
-	for _, file := range t.linkRequirement("LINK_DEPENDS") {
-		a.Inputs = append(a.Inputs, absolute(p.project.BinaryDir, file.text))
+	for _, file := range t.Usage.LinkRequirement("LINK_DEPENDS") {
+		a.Inputs = append(a.Inputs, filename.Absolute(p.Model.BinaryDir, file.Text))
 	}
 }
 
@@ -126,66 +140,91 @@ func (t *target) linkFlagsVariable() string {
 }
 
 // linkFlags returns the flags that the platform and the project give for linking the target.
-func (t *target) linkFlags(l *language) []string {
-	text := l.configured(t.linkFlagsVariable())
+func (k linkSpeller) linkFlags() []string {
+	t, l := k.t, k.l
+	text := l.Configured(t.linkFlagsVariable())
 	if t.Type == model.Executable {
-		if value.IsOn(t.eval("WIN32_EXECUTABLE")) {
-			text += " " + l.shared("CREATE_WIN32_EXE")
+		if value.IsOn(t.Eval("WIN32_EXECUTABLE")) {
+			text += " " + l.VarOrGeneral("CREATE_WIN32_EXE")
 		} else {
-			text += " " + l.shared("CREATE_CONSOLE_EXE")
+			text += " " + l.VarOrGeneral("CREATE_CONSOLE_EXE")
 		}
-		if t.exportsSymbols() {
-			text += " " + l.Get("CMAKE_EXE_EXPORTS_"+l.name+"_FLAG")
+		if t.ExportsSymbols() {
+			text += " " + l.Get("CMAKE_EXE_EXPORTS_"+l.Name+"_FLAG")
 		}
-		if t.exportsSymbols() || !t.Policies.IsNew(65) {
-			text += " " + l.Get("CMAKE_SHARED_LIBRARY_LINK_"+l.name+"_FLAGS")
+		if t.ExportsSymbols() || !t.Policies.IsNew(65) {
+			text += " " + l.Get("CMAKE_SHARED_LIBRARY_LINK_"+l.Name+"_FLAGS")
 		}
 	}
-	return slices.Concat(t.p.shell.Split(text), t.configuredFlags("LINK_FLAGS"), l.linkerWords(texts(t.linkRequirement("LINK_OPTIONS"))))
+	return slices.Concat(t.p.shell.Split(text), t.configuredFlags("LINK_FLAGS"), l.linkerWords(targets.Texts(t.Usage.LinkRequirement("LINK_OPTIONS"))))
 }
 
 // codeFlags returns the link flags that follow from how the target's code is compiled.
-func (t *target) codeFlags(l *language) []string {
+func (k linkSpeller) codeFlags() []string {
+	t, l := k.t, k.l
 	const property = "POSITION_INDEPENDENT_CODE"
 	var flags []string
 	if t.Type == model.Executable && t.Policies.IsNew(83) {
 		kind := "NO_PIE"
-		if t.isPositionIndependent() {
+		if t.Usage.IsPositionIndependent() {
 			kind = "PIE"
 		}
-		decided := t.Props.Has(property) || len(t.providers(t.libraries(compiling), compiling, "INTERFACE_"+property)) > 0
-		if decided && value.IsOn(l.get("LINK_"+kind+"_SUPPORTED")) {
-			flags = value.Split(l.get("LINK_OPTIONS_" + kind))
+		decided := t.Props.Has(property) || len(t.Usage.Providers(t.Links.Libraries(targets.Compiling), targets.Compiling, "INTERFACE_"+property)) > 0
+		if decided && value.IsOn(l.Var("LINK_"+kind+"_SUPPORTED")) {
+			flags = value.Split(l.Var("LINK_OPTIONS_" + kind))
 		}
 	}
-	if t.usesIPO(l) {
-		flags = append(flags, value.Split(l.get("LINK_OPTIONS_IPO"))...)
+	if t.flags(l).usesIPO() {
+		flags = append(flags, value.Split(l.Var("LINK_OPTIONS_IPO"))...)
 	}
 	if t.Props.Bool("LINK_WHAT_YOU_USE") {
-		flags = append(flags, l.linkerWords(value.Split(l.get("LINK_WHAT_YOU_USE_FLAG")))...)
+		flags = append(flags, l.linkerWords(value.Split(l.Var("LINK_WHAT_YOU_USE_FLAG")))...)
 	}
 	return flags
 }
 
 // definitionFileFlags returns the flag that names the target's exports, and adds the command that lists them if one must.
-func (t *target) definitionFileFlags(l *language, a *action.Action) []string {
-	flag, files := l.shared("LINK_DEF_FILE_FLAG"), t.sourceSet().defFiles
+func (k linkSpeller) definitionFileFlags(a *action.Action) []string {
+	t, l := k.t, k.l
+	flag, files := l.VarOrGeneral("LINK_DEF_FILE_FLAG"), t.Sources.Set().DefFiles
 	_, understood := l.Lookup("CMAKE_LINK_DEF_FILE_FLAG")
-	exportsAll := l.on("CMAKE_SUPPORT_WINDOWS_EXPORT_ALL_SYMBOLS") && t.Props.Bool("WINDOWS_EXPORT_ALL_SYMBOLS")
-	if !understood && flag == "" || !t.exportsSymbols() || len(files) == 0 && !exportsAll {
+	exportsAll := l.On("CMAKE_SUPPORT_WINDOWS_EXPORT_ALL_SYMBOLS") && t.Props.Bool("WINDOWS_EXPORT_ALL_SYMBOLS")
+	if !understood && flag == "" || !t.ExportsSymbols() || len(files) == 0 && !exportsAll {
 		return nil
 	}
 	if len(files) == 1 && !exportsAll {
 		return attach(flag, t.p.spell(files[0]))
 	}
-	merged := t.workDir() + "/exports.def"
+	merged := t.WorkDir() + "/exports.def"
 	if exportsAll {
-		files = slices.Concat(slices.DeleteFunc(slices.Clone(a.Inputs), func(object string) bool { return extension(object) != "obj" }), files)
+		files = slices.Concat(slices.DeleteFunc(slices.Clone(a.Inputs), func(object string) bool { return filename.Extension(object) != "obj" }), files)
 	}
-	t.p.write(t.Origin, merged+".objs", strings.Join(t.p.spellAll(files), "\n")+"\n")
+	t.p.Write(t.Origin, merged+".objs", strings.Join(t.p.spellAll(files), "\n")+"\n")
 	a.Inputs, a.Byproducts = append(a.Inputs, merged+".objs"), append(a.Byproducts, merged)
 	a.Commands = append(a.Commands, action.Command{
 		Args: []string{l.Get("CMAKE_COMMAND"), "-E", "__create_def", t.p.spell(merged), t.p.spell(merged + ".objs")},
 	})
 	return attach(flag, t.p.spell(merged))
+}
+
+// versionParts returns the first three numbers of a version, 0 where it has none.
+func versionParts(version string) [3]string {
+	parts := [3]string{"0", "0", "0"}
+	for i, part := range strings.SplitN(version, ".", len(parts)) {
+		digits := part[:len(part)-len(strings.TrimLeft(part, "0123456789"))]
+		parts[i] = cmp.Or(strings.TrimLeft(digits, "0"), "0")
+		if digits != part {
+			break
+		}
+	}
+	return parts
+}
+
+// configuredFlags returns the words of a flags property followed by those of its per-configuration form.
+func (t *target) configuredFlags(property string) []string {
+	text := t.Props.Get(property)
+	if t.Scope.Suffix != "" {
+		text += " " + t.Props.Get(property+t.Scope.Suffix)
+	}
+	return t.p.shell.Split(text)
 }

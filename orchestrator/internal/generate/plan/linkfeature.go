@@ -7,6 +7,7 @@ import (
 	"ortbuild/internal/base/diag"
 	"ortbuild/internal/base/shell"
 	"ortbuild/internal/cmake/value"
+	"ortbuild/orchestrator/internal/generate/targets"
 )
 
 // linkFeature is how the libraries inside one $<LINK_LIBRARY> are spelled.
@@ -30,16 +31,16 @@ func (f linkFeature) spell(isPath bool, library, linkItem, given string) []strin
 }
 
 // featureDefinition returns the elements of CMAKE_[<LANG>_]LINK_<kind>_USING_<feature>.
-func (b *lineBuilder) featureDefinition(kind string, user linkItem, lengths ...int) []string {
-	name := "LINK_" + kind + "_USING_" + user.feature
+func (b *lineBuilder) featureDefinition(kind string, user targets.LinkItem, lengths ...int) []string {
+	name := "LINK_" + kind + "_USING_" + user.Feature
 	prefix := "CMAKE_"
-	if _, own := b.lookup(name + "_SUPPORTED"); own {
-		prefix += b.name + "_"
+	if _, own := b.LookupVar(name + "_SUPPORTED"); own {
+		prefix += b.Name + "_"
 	}
 	elements := value.SplitAll(b.Get(prefix + name))
-	if !b.on(prefix+name+"_SUPPORTED") || !slices.Contains(lengths, len(elements)) {
-		b.p.fail(diag.Errorf(user.origin, "the feature %s, which target %q uses through $<LINK_%s>, is not supported for the %s link language",
-			user.feature, b.t.Name, kind, b.name).WithHint("define %s%s and %[1]s%[2]s_SUPPORTED", prefix, name))
+	if !b.On(prefix+name+"_SUPPORTED") || !slices.Contains(lengths, len(elements)) {
+		b.p.Fail(diag.Errorf(user.Origin, "the feature %s, which target %q uses through $<LINK_%s>, is not supported for the %s link language",
+			user.Feature, b.t.Name, kind, b.Name).WithHint("define %s%s and %[1]s%[2]s_SUPPORTED", prefix, name))
 		return make([]string, lengths[0])
 	}
 	return elements
@@ -59,12 +60,12 @@ func (b *lineBuilder) addWords(words []string) {
 }
 
 // useFeature ends the run of libraries with the current feature, if the next library has another.
-func (b *lineBuilder) useFeature(next linkItem) {
-	if next.feature == b.feature.name {
+func (b *lineBuilder) useFeature(next targets.LinkItem) {
+	if next.Feature == b.feature.name {
 		return
 	}
 	b.addWords(b.feature.closing)
-	if b.feature = (linkFeature{name: next.feature}); next.feature == "" {
+	if b.feature = (linkFeature{name: next.Feature}); next.Feature == "" {
 		return
 	}
 	elements := b.featureDefinition("LIBRARY", next, 1, 3)
@@ -89,9 +90,9 @@ func keepVariant(pattern, keep, drop string) string {
 	return pattern
 }
 
-func (b *lineBuilder) addGroupEdge(entry *linkEntry) {
-	edges := b.featureDefinition("GROUP", entry.linkItem, 2)
-	if entry.kind == groupEntry {
+func (b *lineBuilder) addGroupEdge(entry *targets.LinkEntry) {
+	edges := b.featureDefinition("GROUP", entry.LinkItem, 2)
+	if entry.Kind == targets.GroupEntry {
 		b.addWords(b.featureWords(edges[0]))
 	} else {
 		b.addWords(b.featureWords(edges[1]))

@@ -10,13 +10,15 @@ import (
 	"ortbuild/internal/base/paths"
 	"ortbuild/internal/cmake/model"
 	"ortbuild/internal/cmake/value"
+	"ortbuild/orchestrator/internal/generate/filename"
+	"ortbuild/orchestrator/internal/generate/targets"
 )
 
 // linkWord is one library or flag of a link line.
 type linkWord struct {
 	text   string // shell text, unless it is a path
 	isPath bool
-	target *target
+	target *targets.Target
 	words  []string // its spelling, where a link feature decides that
 }
 
@@ -52,7 +54,7 @@ type lineBuilder struct {
 	*language
 	linkLine
 	t                       *target
-	search, runtime, hidden searchPath
+	search, runtime, hidden targets.SearchPath
 	frameworkDirs           []string
 	start, current          linkage
 	switchFlags             [3]string // by linkage
@@ -62,37 +64,40 @@ type lineBuilder struct {
 }
 
 func (t *target) linkLine() *linkLine {
-	return t.line.get(t, "libraries", empty, func() *linkLine { return t.buildLinkLine(true) })
+	if t.line == nil {
+		t.line = t.buildLinkLine(true)
+	}
+	return t.line
 }
 
 func (t *target) buildLinkLine(abridge bool) *linkLine {
 	b := &lineBuilder{language: t.linker(), t: t, start: sharedLinkage}
 	family := "CMAKE_" + t.flagFamily()
-	b.switchFlags[sharedLinkage] = b.Get(family + "_LINK_DYNAMIC_" + b.name + "_FLAGS")
-	b.switchFlags[staticLinkage] = b.Get(family + "_LINK_STATIC_" + b.name + "_FLAGS")
+	b.switchFlags[sharedLinkage] = b.Get(family + "_LINK_DYNAMIC_" + b.Name + "_FLAGS")
+	b.switchFlags[staticLinkage] = b.Get(family + "_LINK_STATIC_" + b.Name + "_FLAGS")
 	if t.Props.Bool("LINK_SEARCH_START_STATIC") {
 		b.start = staticLinkage
 	}
 	b.current = b.start
-	b.hiddenUse.files, b.hiddenUse.searchDirs = b.on("CMAKE_LINK_DEPENDENT_LIBRARY_FILES"), b.on("CMAKE_LINK_DEPENDENT_LIBRARY_DIRS")
-	b.hiddenUse.linkDirs = t.runPathFlag(b.language, "RPATH_LINK") != ""
-	for _, dir := range t.linkRequirement("LINK_DIRECTORIES") {
-		if !isAbs(dir.text) && t.Policies.IsNew(81) {
-			t.p.failf(dir.origin, "target %q has the relative path %q among its link directories", dir.from.Name, dir.text)
+	b.hiddenUse.files, b.hiddenUse.searchDirs = b.On("CMAKE_LINK_DEPENDENT_LIBRARY_FILES"), b.On("CMAKE_LINK_DEPENDENT_LIBRARY_DIRS")
+	b.hiddenUse.linkDirs = t.runPaths(b.language).flag("RPATH_LINK") != ""
+	for _, dir := range t.Usage.LinkRequirement("LINK_DIRECTORIES") {
+		if !filename.IsAbs(dir.Text) && t.Policies.IsNew(81) {
+			t.p.Failf(dir.Origin, "target %q has the relative path %q among its link directories", dir.From.Name, dir.Text)
 		}
-		b.search.first = append(b.search.first, tidyDir(dir.text))
+		b.search.First = append(b.search.First, filename.TidyDir(dir.Text))
 	}
-	b.runtime.first = b.search.first
+	b.runtime.First = b.search.First
 	b.words, b.inputs, t.p.lastLine = t.p.lastLine.words[:0], t.p.lastLine.inputs[:0], linkLine{}
-	whole := t.eachLinkEntry(abridge && !b.apple && !b.hiddenUse.files && !b.hiddenUse.searchDirs, b.addEntry)
-	b.useFeature(linkItem{})
+	whole := t.Links.EachEntry(abridge && !b.Apple && !b.hiddenUse.files && !b.hiddenUse.searchDirs, b.addEntry)
+	b.useFeature(targets.LinkItem{})
 	if t.Props.Bool("LINK_SEARCH_END_STATIC") {
 		b.switchTo(staticLinkage)
 	} else {
 		b.switchTo(b.start)
 	}
 	b.addLanguageLibraries()
-	if !whole && len(b.runtime.folders(t.p, b.implicitLinkDirs())) > 1 {
+	if !whole && len(b.runtime.Folders(t.p.Project, b.ImplicitLinkDirs())) > 1 {
 		return t.buildLinkLine(false) // every library has a say in the order of folders
 	}
 	b.finish()
@@ -110,29 +115,29 @@ func (t *target) flagFamily() string {
 	return string(t.Type)
 }
 
-func (b *lineBuilder) addEntry(entry *linkEntry) {
-	switch entry.kind {
-	case hiddenEntry:
-		b.addHidden(entry.linkItem)
-	case groupEntry, groupEndEntry:
-		b.useFeature(linkItem{})
+func (b *lineBuilder) addEntry(entry *targets.LinkEntry) {
+	switch entry.Kind {
+	case targets.HiddenEntry:
+		b.addHidden(entry.LinkItem)
+	case targets.GroupEntry, targets.GroupEndEntry:
+		b.useFeature(targets.LinkItem{})
 		b.addGroupEdge(entry)
-	case objectEntry:
-		b.addPath(entry.text, nil)
+	case targets.ObjectEntry:
+		b.addPath(entry.Text, nil)
 	default:
-		b.useFeature(entry.linkItem)
-		b.add(entry.linkItem)
+		b.useFeature(entry.LinkItem)
+		b.add(entry.LinkItem)
 	}
 }
 
-func (b *lineBuilder) add(library linkItem) {
+func (b *lineBuilder) add(library targets.LinkItem) {
 	switch {
-	case library.target != nil:
+	case library.Target != nil:
 		b.addTarget(library)
-	case isAbs(library.text):
+	case filename.IsAbs(library.Text):
 		b.addFile(library)
 	default:
-		b.addName(library.text)
+		b.addName(library.Text)
 	}
 }
 
@@ -143,50 +148,50 @@ func (b *lineBuilder) switchTo(wanted linkage) {
 	b.current = wanted
 }
 
-func (b *lineBuilder) addPath(file string, library *target) {
+func (b *lineBuilder) addPath(file string, library *targets.Target) {
 	spelled := b.p.spell(file)
 	b.words = append(b.words, linkWord{text: spelled, isPath: true, target: library, words: b.feature.spell(true, spelled, spelled, spelled)})
-	if isAbs(file) {
+	if filename.IsAbs(file) {
 		if library == nil || library.Imported { // the paths of built files are clean
-			file = absolute("", file)
+			file = filename.Absolute("", file)
 		}
 		b.inputs = append(b.inputs, file)
 	}
 }
 
-func (b *lineBuilder) addTarget(library linkItem) {
-	linked := library.target
+func (b *lineBuilder) addTarget(library targets.LinkItem) {
+	linked := library.Target
 	switch {
 	case linked.Type == model.InterfaceLibrary && linked.Imported:
-		if name := linked.importedProperty("IMPORTED_LIBNAME"); name != "" {
+		if name := linked.ImportedProperty("IMPORTED_LIBNAME"); name != "" {
 			b.addName(name)
 		}
 		return
 	case linked.Type == model.Utility, linked.Type == model.ModuleLibrary && !linked.Imported:
-		b.p.fail(diag.Errorf(library.origin, "target %q of type %s may not be linked into another target", linked.Name, linked.Type))
+		b.p.Fail(diag.Errorf(library.Origin, "target %q of type %s may not be linked into another target", linked.Name, linked.Type))
 		return
 	case !linked.HasArtifact():
 		return
 	case linked.Type == model.Executable && !linked.HasImportLibrary():
-		if flag := b.Get("CMAKE_SHARED_MODULE_LOADER_" + b.name + "_FLAG"); flag != "" && b.t.Type == model.ModuleLibrary {
-			b.words = append(b.words, linkWord{words: attach(flag, b.p.spell(linked.mainFile())), target: linked})
-			b.inputs = append(b.inputs, linked.mainFile())
+		if flag := b.Get("CMAKE_SHARED_MODULE_LOADER_" + b.Name + "_FLAG"); flag != "" && b.t.Type == model.ModuleLibrary {
+			b.words = append(b.words, linkWord{words: attach(flag, b.p.spell(linked.Output.MainFile())), target: linked})
+			b.inputs = append(b.inputs, linked.Output.MainFile())
 		}
 		return
 	}
-	file := linked.linkerFile()
+	file := linked.Output.LinkerFile()
 	if linked.Type != model.StaticLibrary {
 		b.switchTo(sharedLinkage)
 	}
-	switch bundle := linked.frameworkDir(); {
-	case bundle != "" && (strings.HasSuffix(b.feature.name, "FRAMEWORK") || strings.HasSuffix(linked.importedProperty("IMPORTED_LOCATION"), ".framework")):
+	switch bundle := linked.Output.FrameworkDir(); {
+	case bundle != "" && (strings.HasSuffix(b.feature.name, "FRAMEWORK") || strings.HasSuffix(linked.ImportedProperty("IMPORTED_LOCATION"), ".framework")):
 		b.addFramework(bundle)
 		b.inputs = append(b.inputs, file)
 	case bundle != "":
 		b.frameworkDirs = append(b.frameworkDirs, path.Dir(bundle))
 		b.addPath(file, linked)
-	case linked.Imported && linked.Type == model.SharedLibrary && value.IsOn(linked.importedProperty("IMPORTED_NO_SONAME")) &&
-		b.on("CMAKE_PLATFORM_USES_PATH_WHEN_NO_SONAME"):
+	case linked.Imported && linked.Type == model.SharedLibrary && value.IsOn(linked.ImportedProperty("IMPORTED_NO_SONAME")) &&
+		b.On("CMAKE_PLATFORM_USES_PATH_WHEN_NO_SONAME"):
 		b.addSearched(file)
 	default:
 		b.addPath(file, linked)
@@ -194,25 +199,25 @@ func (b *lineBuilder) addTarget(library linkItem) {
 	b.load(file, linked)
 }
 
-func (b *lineBuilder) addFile(library linkItem) {
-	file := library.text
-	if bundle := frameworkOf(file); bundle != "" && b.apple {
+func (b *lineBuilder) addFile(library targets.LinkItem) {
+	file := library.Text
+	if bundle := filename.FrameworkOf(file); bundle != "" && b.Apple {
 		b.addFramework(bundle)
 		return
 	}
 	_, kind, isLibrary := b.parseLibraryName(path.Base(file))
-	generated := b.p.isGenerated(absolute("", file))
+	generated := b.p.IsGenerated(filename.Absolute("", file))
 	if !isLibrary && !generated && !paths.Within(file, b.Project.BinaryDir) {
-		if info, exists := b.p.files.Stat(file); exists && info.Mode.IsDir() {
-			b.p.warn(diag.Warningf(library.origin, "target %q links to the folder %s, which is dropped", b.t.Name, file))
+		if info, exists := b.p.Disk.Stat(file); exists && info.Mode.IsDir() {
+			b.p.Warn(diag.Warningf(library.Origin, "target %q links to the folder %s, which is dropped", b.t.Name, file))
 			return
 		}
 	}
 	switch {
-	case isLibrary && !b.t.Policies.IsNew(60) && b.implicitLinkDirs()[path.Dir(file)]:
+	case isLibrary && !b.t.Policies.IsNew(60) && b.ImplicitLinkDirs()[path.Dir(file)]:
 		b.addName(path.Base(file))
-		b.inputs = append(b.inputs, absolute("", file))
-	case kind == sharedLinkage && b.on("CMAKE_PLATFORM_USES_PATH_WHEN_NO_SONAME") && b.p.soname(file) == "":
+		b.inputs = append(b.inputs, filename.Absolute("", file))
+	case kind == sharedLinkage && b.On("CMAKE_PLATFORM_USES_PATH_WHEN_NO_SONAME") && b.p.Soname(file) == "":
 		// Given such a library by its path, the linker would record the path.
 		b.addSearched(file)
 	default:
@@ -229,8 +234,8 @@ func (b *lineBuilder) addFile(library linkItem) {
 // addSearched links a file by its name, and has the linker search its folder.
 func (b *lineBuilder) addSearched(file string) {
 	b.addName(path.Base(file))
-	b.search.files = append(b.search.files, newSoughtFile(file, "", false))
-	b.inputs = append(b.inputs, absolute("", file))
+	b.search.Files = append(b.search.Files, targets.NewSoughtFile(file, "", false))
+	b.inputs = append(b.inputs, filename.Absolute("", file))
 }
 
 // addName adds a flag, or a library that the linker is to search for.
@@ -245,7 +250,7 @@ func (b *lineBuilder) addName(text string) {
 		kind = b.start
 	}
 	b.switchTo(kind)
-	flag := b.shared("LINK_LIBRARY_FLAG") + name + b.shared("LINK_LIBRARY_SUFFIX")
+	flag := b.VarOrGeneral("LINK_LIBRARY_FLAG") + name + b.VarOrGeneral("LINK_LIBRARY_SUFFIX")
 	b.words = append(b.words, linkWord{text: flag, words: b.feature.spell(false, name, flag, text)})
 }
 
@@ -255,7 +260,7 @@ func (l *language) parseLibraryName(file string) (name string, kind linkage, isL
 		return file, anyLinkage, false
 	}
 	unversioned := file
-	if ext := extension(file); ext != "" && strings.Trim(ext, "0123456789") == "" {
+	if ext := filename.Extension(file); ext != "" && strings.Trim(ext, "0123456789") == "" {
 		unversioned = strings.TrimSuffix(file, "."+ext)
 	}
 	for _, family := range []struct {
@@ -268,7 +273,7 @@ func (l *language) parseLibraryName(file string) (name string, kind linkage, isL
 		{file, anyLinkage, []string{"LINK_LIBRARY_SUFFIX", "EXTRA_LINK_EXTENSIONS"}},
 	} {
 		for _, variable := range family.variables {
-			for _, suffix := range l.list("CMAKE_" + variable) {
+			for _, suffix := range l.List("CMAKE_" + variable) {
 				if stem, ok := strings.CutSuffix(family.file, suffix); ok {
 					return l.trimLibraryPrefix(stem), family.kind, true
 				}
@@ -288,80 +293,77 @@ func (l *language) trimLibraryPrefix(stem string) string {
 }
 
 // sought returns how a shared library is looked for at run time, and false for any other file.
-func (b *lineBuilder) sought(file string, library *target) (*soughtFile, bool) {
+func (b *lineBuilder) sought(file string, library *targets.Target) (*targets.SoughtFile, bool) {
 	if library != nil && library.Type != model.UnknownLibrary {
-		if library.Type != model.SharedLibrary || b.dlls || b.apple && !library.hasRPathInstallName() {
+		if library.Type != model.SharedLibrary || b.DLLs || b.Apple && !library.Output.HasRPathInstallName() {
 			return nil, false
 		}
-		if library.sought == nil {
-			library.sought = newSoughtFile(file, strings.TrimPrefix(library.files().Soname, "@rpath/"), !library.Imported)
-		}
-		return library.sought, true
+		return library.Output.SoughtAs(file), true
 	}
-	if _, kind, _ := b.parseLibraryName(path.Base(file)); kind != sharedLinkage || b.dlls {
+	if _, kind, _ := b.parseLibraryName(path.Base(file)); kind != sharedLinkage || b.DLLs {
 		return nil, false
 	}
-	soname, relocatable := strings.CutPrefix(b.p.soname(file), "@rpath/")
-	return newSoughtFile(file, soname, false), relocatable || !b.apple
+	soname, relocatable := strings.CutPrefix(b.p.Soname(file), "@rpath/")
+	return targets.NewSoughtFile(file, soname, false), relocatable || !b.Apple
 }
 
 // load notes a library that the target may load when it runs.
-func (b *lineBuilder) load(file string, library *target) {
+func (b *lineBuilder) load(file string, library *targets.Target) {
 	if sought, ok := b.sought(file, library); ok {
-		b.runtime.files = append(b.runtime.files, sought)
+		b.runtime.Files = append(b.runtime.Files, sought)
 	}
 }
 
-func (b *lineBuilder) addHidden(library linkItem) {
-	file := library.text
-	if linked := library.target; linked != nil && linked.Type == model.SharedLibrary && !b.dlls {
-		file = linked.linkerFile()
-	} else if _, kind, _ := b.parseLibraryName(path.Base(file)); linked != nil || !isAbs(file) || kind != sharedLinkage {
+func (b *lineBuilder) addHidden(library targets.LinkItem) {
+	file := library.Text
+	if linked := library.Target; linked != nil && linked.Type == model.SharedLibrary && !b.DLLs {
+		file = linked.Output.LinkerFile()
+	} else if _, kind, _ := b.parseLibraryName(path.Base(file)); linked != nil || !filename.IsAbs(file) || kind != sharedLinkage {
 		return
 	}
 	if b.hiddenUse.files {
 		b.add(library)
 		return
 	}
-	sought, ok := b.sought(file, library.target)
+	sought, ok := b.sought(file, library.Target)
 	if !ok || !b.hiddenUse.searchDirs && !b.hiddenUse.linkDirs {
 		return
 	}
-	b.runtime.files = append(b.runtime.files, sought)
+	b.runtime.Files = append(b.runtime.Files, sought)
 	if b.hiddenUse.searchDirs {
-		b.search.files = append(b.search.files, sought)
+		b.search.Files = append(b.search.Files, sought)
 	} else {
-		b.hidden.files = append(b.hidden.files, sought)
+		b.hidden.Files = append(b.hidden.Files, sought)
 	}
 }
 
 // addLanguageLibraries adds the run-time libraries of languages other than the linker's own.
 func (b *lineBuilder) addLanguageLibraries() {
-	own := value.Split(b.get("IMPLICIT_LINK_LIBRARIES"))
-	for _, name := range b.t.linkedLanguages() {
+	own := value.Split(b.Var("IMPLICIT_LINK_LIBRARIES"))
+	for _, name := range b.t.Links.Languages() {
 		var libraries []string
 		if name == "CUDA" {
 			libraries = b.t.cudaRuntime()
 		}
-		if other := b.lang(name); name != b.name {
-			libraries = append(libraries, value.Split(other.get("IMPLICIT_LINK_LIBRARIES"))...)
-			b.search.last = append(b.search.last, value.Split(other.get("IMPLICIT_LINK_DIRECTORIES"))...)
+		if other := b.Lang(name); name != b.Name {
+			libraries = append(libraries, value.Split(other.Var("IMPLICIT_LINK_LIBRARIES"))...)
+			b.search.Last = append(b.search.Last, value.Split(other.Var("IMPLICIT_LINK_DIRECTORIES"))...)
 		}
 		for _, library := range libraries {
 			if isFlag := library[0] == '-' && !strings.HasPrefix(library, "-l"); isFlag || !slices.Contains(own, library) {
-				b.add(linkItem{text: library})
+				b.add(targets.LinkItem{Text: library})
 			}
 		}
 	}
 }
 
 func (b *lineBuilder) finish() {
-	implicit := b.implicitLinkDirs()
+	implicit := b.ImplicitLinkDirs()
 	b.searchFlags = b.frameworkSearchFlags()
-	terminator := b.shared("LIBRARY_PATH_TERMINATOR")
-	for _, dir := range slices.Concat(b.search.order(b.t, implicit), value.Split(b.get("STANDARD_LINK_DIRECTORIES"))) {
-		b.searchFlags = append(b.searchFlags, attach(b.shared("LIBRARY_PATH_FLAG"), dir+terminator)...)
+	terminator := b.VarOrGeneral("LIBRARY_PATH_TERMINATOR")
+	for _, dir := range slices.Concat(b.search.Ordered(b.t.Target, implicit), value.Split(b.Var("STANDARD_LINK_DIRECTORIES"))) {
+		b.searchFlags = append(b.searchFlags, attach(b.VarOrGeneral("LIBRARY_PATH_FLAG"), dir+terminator)...)
 	}
-	b.runDirs, b.hiddenDirs = b.runtime.order(b.t, implicit), b.hidden.order(b.t, implicit)
+	b.runDirs, b.hiddenDirs = b.runtime.Ordered(b.t.Target, implicit), b.hidden.Ordered(b.t.Target, implicit)
 	b.inputs = distinct.InPlace(b.inputs)
 }

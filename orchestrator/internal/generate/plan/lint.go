@@ -7,19 +7,22 @@ import (
 
 	"ortbuild/internal/api/action"
 	"ortbuild/internal/cmake/value"
+	"ortbuild/orchestrator/internal/generate/filename"
+	"ortbuild/orchestrator/internal/generate/targets"
 )
 
 // checkerOptions returns the options of `cmake -E __lint` that name the target's checkers for a language.
-func (t *target) checkerOptions(l *language) (options []string) {
-	if t.p.project.Props.Bool("IN_TRY_COMPILE") {
+func (f flagSpeller) checkerOptions() (options []string) {
+	l := f.l
+	if f.t.p.Model.Props.Bool("IN_TRY_COMPILE") {
 		return nil
 	}
 	for _, checker := range [][2]string{{"iwyu", "INCLUDE_WHAT_YOU_USE"}, {"tidy", "CLANG_TIDY"}, {"cpplint", "CPPLINT"}, {"cppcheck", "CPPCHECK"}} {
-		command := t.evalFor(l.name, l.name+"_"+checker[1])
+		command := f.t.EvalFor(l.Name, l.Name+"_"+checker[1])
 		if len(value.Split(command)) == 0 {
 			continue
 		}
-		driver := "--driver-mode=" + cmp.Or(l.get(checker[1]+"_DRIVER_MODE"), l.clangDriver())
+		driver := "--driver-mode=" + cmp.Or(l.Var(checker[1]+"_DRIVER_MODE"), l.clangDriver())
 		if checker[0] == "tidy" {
 			command += ";--extra-arg-before=" + driver
 		} else if checker[0] == "iwyu" && !strings.Contains(command, "--driver-mode=") {
@@ -35,7 +38,7 @@ func (l *language) clangDriver() string {
 	switch {
 	case l.isMSVCStyle():
 		return "cl"
-	case l.name == "C":
+	case l.Name == "C":
 		return "gcc"
 	}
 	return "g++"
@@ -43,19 +46,19 @@ func (l *language) clangDriver() string {
 
 // lint puts an action that runs the checkers before a compile, whose words c.values must hold. It is
 // one of its own so that the object may come from the store while the verdict never does.
-func (c *compiler) lint(src *source, compile *action.Action) {
-	if len(c.checkers) == 0 || len(c.rule) == 0 || src.props.Bool("SKIP_LINTING") {
+func (c *compiler) lint(src *targets.Source, compile *action.Action) {
+	if len(c.checkers) == 0 || len(c.rule) == 0 || src.Props.Bool("SKIP_LINTING") {
 		return
 	}
-	p, stamp := c.p, src.object+".lint"
+	p, stamp := c.p, src.Object+".lint"
 	a := &action.Action{
-		Kind: action.Custom, Target: compile.Target, Description: "Checking " + p.display(src.text), Origin: compile.Origin,
+		Kind: action.Custom, Target: compile.Target, Description: "Checking " + p.display(src.Text), Origin: compile.Origin,
 		Dir: compile.Dir, Pool: compile.Pool, Inputs: slices.Clone(compile.Inputs), OrderOnly: compile.OrderOnly,
 		Outputs: []string{stamp}, Depfile: stamp + ".d",
 	}
-	words := append([]string{c.Get("CMAKE_COMMAND"), "-E", "__lint", "--source=" + src.text, "--stamp=" + p.spell(stamp)}, c.checkers...)
-	if dir := c.t.Props.Get(c.name + "_CLANG_TIDY_EXPORT_FIXES_DIR"); dir != "" {
-		fixes := absolute(c.t.Dir.BinaryDir, dir) + "/" + strings.TrimPrefix(p.spell(src.object), "/") + ".yaml"
+	words := append([]string{c.Get("CMAKE_COMMAND"), "-E", "__lint", "--source=" + src.Text, "--stamp=" + p.spell(stamp)}, c.checkers...)
+	if dir := c.t.Props.Get(c.Name + "_CLANG_TIDY_EXPORT_FIXES_DIR"); dir != "" {
+		fixes := filename.Absolute(c.t.Dir.BinaryDir, dir) + "/" + strings.TrimPrefix(p.spell(src.Object), "/") + ".yaml"
 		words, a.Byproducts = append(words, "--fixes="+fixes), []string{fixes}
 	}
 	if c.depfile {
@@ -69,11 +72,12 @@ func (c *compiler) lint(src *source, compile *action.Action) {
 }
 
 // unusedLibrariesCheck returns the step of a link that LINK_WHAT_YOU_USE asks for, if it does.
-func (t *target) unusedLibrariesCheck(l *language) []action.Command {
-	check := l.list("CMAKE_LINK_WHAT_YOU_USE_CHECK")
-	if !t.Props.Bool("LINK_WHAT_YOU_USE") || !t.isLinked() || len(check) == 0 {
+func (k linkSpeller) unusedLibrariesCheck() []action.Command {
+	t := k.t
+	check := k.l.List("CMAKE_LINK_WHAT_YOU_USE_CHECK")
+	if !t.Props.Bool("LINK_WHAT_YOU_USE") || !t.IsLinked() || len(check) == 0 {
 		return nil
 	}
-	args := slices.Concat([]string{l.Get("CMAKE_COMMAND"), "-E", "__unused_libraries"}, check, []string{t.p.spell(t.files().File)})
+	args := slices.Concat([]string{k.l.Get("CMAKE_COMMAND"), "-E", "__unused_libraries"}, check, []string{t.p.spell(t.Output.Files().File)})
 	return []action.Command{{Args: args, Step: action.PostBuild}}
 }

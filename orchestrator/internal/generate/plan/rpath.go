@@ -1,7 +1,6 @@
 package plan
 
 import (
-	"cmp"
 	"path"
 	"strings"
 
@@ -9,7 +8,17 @@ import (
 	"ortbuild/internal/base/paths"
 	"ortbuild/internal/cmake/model"
 	"ortbuild/internal/cmake/value"
+	"ortbuild/orchestrator/internal/generate/filename"
+	"ortbuild/orchestrator/internal/generate/targets"
 )
+
+// runPathSpeller spells where a target looks for shared libraries when it runs.
+type runPathSpeller struct {
+	t *target
+	l *language
+}
+
+func (t *target) runPaths(l *language) runPathSpeller { return runPathSpeller{t, l} }
 
 // RunPaths says where a binary looks for shared libraries.
 type RunPaths struct {
@@ -22,98 +31,89 @@ type RunPaths struct {
 
 // RunPaths returns a target's run paths in the build folder and once installed.
 func (p *Planner) RunPaths(m *model.Target) (RunPaths, error) {
-	t := p.target(m)
-	if t.Imported || !t.isLinked() {
-		return RunPaths{}, p.err
+	t := p.target(p.Target(m))
+	if t.Imported || !t.IsLinked() {
+		return RunPaths{}, p.Err()
 	}
 	l := t.linker()
-	found := RunPaths{Build: t.buildRunPath(l), Install: strings.Join(t.runPath(l, true), ":")}
-	if t.hasSoname() && t.dir.on("CMAKE_PLATFORM_HAS_INSTALLNAME") {
-		found.BuildName = t.installNameDir(false) + t.files().Soname
-		found.InstallName = t.installNameDir(true) + t.files().Soname
+	found := RunPaths{Build: t.runPaths(l).linkedIn(), Install: strings.Join(t.runPaths(l).dirs(true), ":")}
+	if t.Output.HasSoname() && t.Scope.On("CMAKE_PLATFORM_HAS_INSTALLNAME") {
+		found.BuildName = t.Output.InstallNameDir(false) + t.Output.Files().Soname
+		found.InstallName = t.Output.InstallNameDir(true) + t.Output.Files().Soname
 	}
-	return found, p.err
+	return found, p.Err()
 }
 
-// runPathFlag returns the platform's flag of a kind: "RUNTIME" or "RPATH_LINK".
-func (t *target) runPathFlag(l *language, kind string) string {
-	return l.Get(t.runPathVariable(l, kind))
+// flag returns the platform's flag of a kind: "RUNTIME" or "RPATH_LINK".
+func (r runPathSpeller) flag(kind string) string {
+	return r.l.Get(r.variable(kind))
 }
 
-func (t *target) runPathVariable(l *language, kind string) string {
+func (r runPathSpeller) variable(kind string) string {
 	family := "CMAKE_SHARED_LIBRARY_"
-	if t.Type == model.Executable {
+	if r.t.Type == model.Executable {
 		family = "CMAKE_EXECUTABLE_"
 	}
-	return family + kind + "_" + l.name + "_FLAG"
+	return family + kind + "_" + r.l.Name + "_FLAG"
 }
 
-func (t *target) runPathSeparator(l *language) string {
-	return l.Get(t.runPathVariable(l, "RUNTIME") + "_SEP")
+func (r runPathSpeller) separator() string {
+	return r.l.Get(r.variable("RUNTIME") + "_SEP")
 }
 
-// runPath returns the folders that the target searches at run time.
-func (t *target) runPath(l *language, installed bool) []string {
-	if t.runPathFlag(l, "RUNTIME") == "" {
+// dirs returns the folders that the target searches at run time.
+func (r runPathSpeller) dirs(installed bool) []string {
+	t := r.t
+	if r.flag("RUNTIME") == "" {
 		return nil
 	}
 	var dirs []string
 	switch {
-	case l.on("CMAKE_SKIP_RPATH"):
+	case r.l.On("CMAKE_SKIP_RPATH"):
 	case installed || t.Props.Bool("BUILD_WITH_INSTALL_RPATH"):
 		dirs = t.installedRunDirs()
-	case !t.Props.Bool("SKIP_BUILD_RPATH") && (t.Props.Has("BUILD_RPATH") || len(t.libraries(linking)) > 0):
+	case !t.Props.Bool("SKIP_BUILD_RPATH") && (t.Props.Has("BUILD_RPATH") || len(t.Links.Libraries(targets.Linking)) > 0):
 		dirs = t.buildRunDirs()
 	}
-	return distinct.InPlace(append(dirs, l.list("CMAKE_PLATFORM_REQUIRED_RUNTIME_PATH")...))
+	return distinct.InPlace(append(dirs, r.l.List("CMAKE_PLATFORM_REQUIRED_RUNTIME_PATH")...))
 }
 
 func (t *target) installedRunDirs() []string {
-	if t.dir.on("CMAKE_SKIP_INSTALL_RPATH") {
+	if t.Scope.On("CMAKE_SKIP_INSTALL_RPATH") {
 		return nil
 	}
-	dirs := value.Split(t.eval("INSTALL_RPATH"))
+	dirs := value.Split(t.Eval("INSTALL_RPATH"))
 	if !t.Props.Bool("INSTALL_RPATH_USE_LINK_PATH") {
 		return dirs
 	}
 	for _, dir := range t.linkLine().runDirs {
 		if project := t.Dir.Project; !paths.Within(dir, project.SourceDir) && !paths.Within(dir, project.BinaryDir) {
-			dirs = append(dirs, t.dir.onTarget(dir))
+			dirs = append(dirs, t.Scope.OnTarget(dir))
 		}
 	}
 	return dirs
 }
 
 func (t *target) buildRunDirs() []string {
-	dirs := value.Split(t.eval("BUILD_RPATH"))
+	dirs := value.Split(t.Eval("BUILD_RPATH"))
 	origin := t.Dir.Get("CMAKE_SHARED_LIBRARY_RPATH_ORIGIN_TOKEN")
 	for _, dir := range t.linkLine().runDirs {
-		if moved := t.dir.onTarget(dir); moved != dir {
+		if moved := t.Scope.OnTarget(dir); moved != dir {
 			dir = moved
 		} else if origin != "" && t.Props.Bool("BUILD_RPATH_USE_ORIGIN") && paths.Within(dir, t.Dir.Project.BinaryDir) {
-			dir = strings.TrimSuffix(origin+"/"+relative(path.Dir(t.files().File), dir), "/")
+			dir = strings.TrimSuffix(origin+"/"+filename.Relative(path.Dir(t.Output.Files().File), dir), "/")
 		}
 		dirs = append(dirs, dir)
 	}
 	return dirs
 }
 
-// onTarget returns where a folder of the system root or the staging area lies on the machine that runs the program.
-func (d *directory) onTarget(dir string) string {
-	if root := cmp.Or(d.Get("CMAKE_SYSROOT_LINK"), d.Get("CMAKE_SYSROOT")); root != "" && root != "/" && paths.Within(dir, root) {
-		return dir[len(root):]
-	}
-	if stage := d.Get("CMAKE_STAGING_PREFIX"); stage != "" && paths.Within(dir, stage) {
-		return tidyDir(d.Get("CMAKE_INSTALL_PREFIX") + "/" + dir[len(stage):])
-	}
-	return dir
-}
-
-// buildRunPath returns the run path that is linked in. Installing overwrites it in place, so it must be long enough.
-func (t *target) buildRunPath(l *language) string {
-	text := strings.Join(t.runPath(l, false), ":")
-	rewritten := t.Installed && !l.on("CMAKE_SKIP_RPATH") && !t.Props.Bool("BUILD_WITH_INSTALL_RPATH") &&
-		!l.on("CMAKE_NO_BUILTIN_CHRPATH") && t.runPathSeparator(l) != "" && l.Get("CMAKE_EXECUTABLE_FORMAT") == "ELF"
+// linkedIn returns the run path that is linked in. Installing overwrites it in place, so it must be long enough.
+func (r runPathSpeller) linkedIn() string {
+	l := r.l
+	text := strings.Join(r.dirs(false), ":")
+	rewritten := r.t.Installed && !l.On("CMAKE_SKIP_RPATH") && !r.t.Props.Bool("BUILD_WITH_INSTALL_RPATH") &&
+		!l.On("CMAKE_NO_BUILTIN_CHRPATH") && r.separator() != "" && l.Get("CMAKE_EXECUTABLE_FORMAT") == "ELF"
 	if !rewritten {
 		return text
 	}
@@ -121,18 +121,18 @@ func (t *target) buildRunPath(l *language) string {
 	if text != "" {
 		text += ":"
 	}
-	return text + strings.Repeat(":", max(0, len(strings.Join(t.runPath(l, true), ":"))-len(text)))
+	return text + strings.Repeat(":", max(0, len(strings.Join(r.dirs(true), ":"))-len(text)))
 }
 
-func (t *target) runPathFlags(l *language) []string {
-	dirs := t.runPath(l, false)
-	if t.runPathSeparator(l) != "" {
-		dirs = []string{t.buildRunPath(l)}
+func (r runPathSpeller) flags() []string {
+	dirs := r.dirs(false)
+	if r.separator() != "" {
+		dirs = []string{r.linkedIn()}
 	}
 	var flags []string
 	for _, dir := range dirs {
 		if dir != "" {
-			flags = append(flags, attach(t.runPathFlag(l, "RUNTIME"), dir)...)
+			flags = append(flags, attach(r.flag("RUNTIME"), dir)...)
 		}
 	}
 	return flags

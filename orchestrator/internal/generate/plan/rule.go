@@ -52,8 +52,8 @@ func (l *language) ruleVariable(name, step string) string {
 	if !strings.HasPrefix(name, "CMAKE_") || name == "CMAKE_LINKER" {
 		return fence + name + fence
 	}
-	if other, ok := strings.CutSuffix(name[len("CMAKE_"):], "_COMPILER"); ok && l.p.enabled(other) {
-		compiler := l.lang(other).home.lang(other)
+	if other, ok := strings.CutSuffix(name[len("CMAKE_"):], "_COMPILER"); ok && l.p.Enabled(other) {
+		compiler := l.p.language(l.Lang(other).Home.Lang(other))
 		return compiler.compiler() + compiler.sysroot(step)
 	}
 	text := l.Get(name)
@@ -127,13 +127,13 @@ type launcher struct {
 func (t *target) launcher(l *language, step, property string) (found launcher) {
 	text, ok := t.Props.Lookup("RULE_LAUNCH_" + step)
 	if !ok {
-		text = t.dir.inherited("RULE_LAUNCH_" + step)
+		text = t.Scope.Inherited("RULE_LAUNCH_" + step)
 	}
 	if text != "" {
-		found.rule = l.template(t.p.eval(t.context(l.name), text), step)
+		found.rule = l.template(t.p.Eval(t.Context(l.Name), text), step)
 	}
 	if property != "" {
-		found.program = dropCache(value.Split(t.evalFor(l.name, property)))
+		found.program = dropCache(value.Split(t.EvalFor(l.Name, property)))
 	}
 	return found
 }

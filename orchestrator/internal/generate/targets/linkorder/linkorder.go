@@ -7,7 +7,7 @@ import (
 	"container/heap"
 	"slices"
 
-	"ortbuild/orchestrator/internal/generate/plan/digraph"
+	"ortbuild/orchestrator/internal/generate/targets/digraph"
 )
 
 // Problem describes libraries by number, in the order they were first met.

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"testing"
 
-	"ortbuild/orchestrator/internal/generate/plan/digraph"
+	"ortbuild/orchestrator/internal/generate/targets/digraph"
 )
 
 func TestCycleIsRepeated(t *testing.T) {

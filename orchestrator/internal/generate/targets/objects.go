@@ -1,4 +1,4 @@
-package plan
+package targets
 
 import (
 	"crypto/md5"
@@ -11,22 +11,24 @@ import (
 	"ortbuild/internal/base/paths"
 	"ortbuild/internal/cmake/model"
 	"ortbuild/internal/cmake/value"
+	"ortbuild/orchestrator/internal/generate/filename"
 )
 
 // objectPath returns where a source's object goes: under the target's folder, at the source's shortest name.
-func (t *target) objectPath(src *source) string {
-	dir := t.workDir()
+func (s *Sources) objectPath(src *Source) string {
+	t := s.t
+	dir := t.WorkDir()
 	var name string
-	if madeUp := src.includes != nil || src.creates != nil; madeUp && paths.Within(src.text, dir) {
-		name = src.text[len(dir):]
+	if composed := src.includes != nil || src.Creates != nil; composed && paths.Within(src.Text, dir) {
+		name = src.Text[len(dir):]
 	} else {
-		name = t.dir.shortName(src.text)
+		name = t.Scope.shortName(src.Text)
 	}
-	l := t.dir.lang(src.language)
+	l := t.Scope.Lang(src.Language)
 	naming := l.objectNaming()
 	ext := naming.extension
-	if l.name == "CUDA" && t.cudaOutputKind() != "" {
-		kind := t.cudaOutputKind()
+	if l.Name == "CUDA" && s.CUDAOutputKind() != "" {
+		kind := s.CUDAOutputKind()
 		name, ext = strings.TrimSuffix(name, path.Ext(name)), "."+strings.Replace(strings.ToLower(kind), "optix", "optixir", 1)
 	} else if naming.replacesExtension {
 		name = strings.TrimSuffix(name, path.Ext(name))
@@ -45,11 +47,11 @@ type objectNaming struct {
 	pathLimit         int
 }
 
-func (l *language) objectNaming() *objectNaming {
+func (l *Language) objectNaming() *objectNaming {
 	if l.naming != nil {
 		return l.naming
 	}
-	l.naming = &objectNaming{l.home.lang(l.name).get("OUTPUT_EXTENSION"), value.IsOn(l.get("OUTPUT_EXTENSION_REPLACE")), 1000}
+	l.naming = &objectNaming{l.Home.Lang(l.Name).Var("OUTPUT_EXTENSION"), value.IsOn(l.Var("OUTPUT_EXTENSION_REPLACE")), 1000}
 	if limit, err := strconv.Atoi(l.Get("CMAKE_OBJECT_PATH_MAX")); err == nil && limit >= 128 {
 		l.naming.pathLimit = limit
 	} else if runtime.GOOS == "windows" {
@@ -74,7 +76,7 @@ func shorten(name string, limit int) string {
 }
 
 // shortName returns a file's path from the directory's source or binary folder, whichever leads there more directly.
-func (d *directory) shortName(file string) string {
+func (d *Directory) shortName(file string) string {
 	sourceTree := d.tree(func(dir *model.Directory) string { return dir.SourceDir })
 	binaryTree := d.tree(func(dir *model.Directory) string { return dir.BinaryDir })
 	// Where one tree lies in the other, its files belong to the inner one alone.
@@ -91,7 +93,7 @@ func (d *directory) shortName(file string) string {
 		if tree := treeOf(file); tree == "" || tree != treeOf(base) {
 			return file, 0
 		}
-		if name = relative(base, file); strings.HasPrefix(name, ".") {
+		if name = filename.Relative(base, file); strings.HasPrefix(name, ".") {
 			return name, 1
 		}
 		return name, 2
@@ -102,4 +104,29 @@ func (d *directory) shortName(file string) string {
 		return fromBinary
 	}
 	return fromSource
+}
+
+// CUDAOutputKind returns what the target compiles CUDA to in place of objects, such as "PTX", or "".
+func (s *Sources) CUDAOutputKind() string {
+	for _, kind := range []string{"PTX", "CUBIN", "FATBIN", "OPTIX"} {
+		if s.t.Props.Bool("CUDA_" + kind + "_COMPILATION") {
+			return kind
+		}
+	}
+	return ""
+}
+
+// Objects returns the objects that the target offers to others.
+func (s *Sources) Objects() []string {
+	t := s.t
+	var objects []string
+	if t.Imported {
+		objects = value.Split(t.ImportedProperty("IMPORTED_OBJECTS"))
+	} else {
+		objects = s.Set().Objects()
+	}
+	for _, object := range objects {
+		t.p.objectOf[object] = t
+	}
+	return objects
 }

@@ -1,4 +1,4 @@
-package plan
+package targets
 
 import (
 	"cmp"
@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"ortbuild/internal/cmake/model"
+	"ortbuild/orchestrator/internal/generate/filename"
 )
 
 // loaded sums up a hidden library and everything below it, once for all the targets that load it.
@@ -21,25 +22,26 @@ type loaded struct {
 	height int    // greater than that of anything below
 }
 
-func (t *target) loads(library linkItem) *loaded {
+func (k *Links) loads(library LinkItem) *loaded {
+	t := k.t
 	if known := t.p.loaded[library.key()]; known != nil {
 		return known
 	}
-	sum, linked := &loaded{}, library.target
+	sum, linked := &loaded{}, library.Target
 	t.p.loaded[library.key()] = sum
 	if linked == nil {
-		sum.plain = !isAbs(library.text)
+		sum.plain = !filename.IsAbs(library.Text)
 		return sum
 	}
-	exposed := linked.interfaceFor(t, linking)
-	if exposed.variable || linked.Type == model.SharedLibrary && linked.Imported {
+	exposed := linked.Links.InterfaceFor(t, Linking)
+	if exposed.headSensitive || linked.Type == model.SharedLibrary && linked.Imported {
 		return sum
 	}
 	if linked.Type == model.SharedLibrary {
-		sum.dir = newSoughtFile(linked.linkerFile(), "", true).dir
+		sum.dir = NewSoughtFile(linked.Output.LinkerFile(), "", true).dir
 	}
-	for _, next := range slices.Concat(exposed.libraries, linked.hiddenLibraries(exposed)) {
-		below := t.loads(next)
+	for _, next := range slices.Concat(exposed.Libraries, linked.Links.hiddenLibraries(exposed)) {
+		below := k.loads(next)
 		if sum.dir = cmp.Or(sum.dir, below.dir); !below.plain || below.dir != "" && below.dir != sum.dir {
 			return sum
 		}
@@ -52,7 +54,7 @@ func (t *target) loads(library linkItem) *loaded {
 // floor returns the height at which hidden shared libraries can stand for all below them,
 // or 0 if none can. It is asked while the entries are just those that are linked.
 func (g *linkGraph) floor() int {
-	if len(g.hidden) == 0 || slices.ContainsFunc(g.hidden, func(need hiddenNeed) bool { return !g.t.loads(*need.library).plain }) {
+	if len(g.hidden) == 0 || slices.ContainsFunc(g.hidden, func(need hiddenNeed) bool { return !g.t.Links.loads(*need.library).plain }) {
 		return 0
 	}
 	floor := math.MaxInt
@@ -65,10 +67,10 @@ func (g *linkGraph) floor() int {
 }
 
 // standsForRest reports whether what an entry loads can be left out.
-func (g *linkGraph) standsForRest(entry *linkEntry, floor int) bool {
-	if floor == 0 || entry.kind != hiddenEntry || entry.target.Type != model.SharedLibrary {
+func (g *linkGraph) standsForRest(entry *LinkEntry, floor int) bool {
+	if floor == 0 || entry.Kind != HiddenEntry || entry.Target.Type != model.SharedLibrary {
 		return false
 	}
-	height := g.t.loads(entry.linkItem).height
+	height := g.t.Links.loads(entry.LinkItem).height
 	return height > 0 && height <= floor
 }

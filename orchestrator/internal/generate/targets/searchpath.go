@@ -1,4 +1,4 @@
-package plan
+package targets
 
 import (
 	"bytes"
@@ -15,55 +15,64 @@ import (
 	"ortbuild/internal/base/distinct"
 	"ortbuild/internal/base/paths"
 	"ortbuild/internal/cmake/model"
+	"ortbuild/orchestrator/internal/generate/filename"
 )
 
-// searchPath is the makings of a list of folders in which each library must be found before any namesake.
-type searchPath struct {
-	first []string // folders that the project named
-	files []*soughtFile
-	last  []string // folders that other languages need
+// SearchPath collects the folders to search, which must be ordered so that no library is shadowed by another of its name.
+type SearchPath struct {
+	First []string // folders that the project named
+	Files []*SoughtFile
+	Last  []string // folders that other languages need
 }
 
-// soughtFile is a library that is looked for in dir under name.
-type soughtFile struct {
+// SoughtFile is a library that is looked for in dir under name.
+type SoughtFile struct {
 	path, dir, name string
 	built           bool
 }
 
-// newSoughtFile takes "" for the soname of a library that is sought by its file name.
-func newSoughtFile(file, soname string, built bool) *soughtFile {
-	dir := tidyDir(file[:strings.LastIndexByte(file, '/')+1])
-	if bundle := frameworkOf(file); bundle != "" {
+// NewSoughtFile takes "" for the soname of a library that is sought by its file name.
+func NewSoughtFile(file, soname string, built bool) *SoughtFile {
+	dir := filename.TidyDir(file[:strings.LastIndexByte(file, '/')+1])
+	if bundle := filename.FrameworkOf(file); bundle != "" {
 		dir = path.Dir(bundle)
 	}
-	return &soughtFile{file, dir, cmp.Or(soname, path.Base(file)), built}
+	return &SoughtFile{file, dir, cmp.Or(soname, path.Base(file)), built}
 }
 
-// folders returns the folders as given, without the implicit ones.
-func (s searchPath) folders(p *Planner, implicit map[string]bool) []string {
-	dirs := slices.Clone(s.first)
-	for _, file := range s.files {
+// SoughtAs returns how the dynamic loader looks for a shared library that is linked by the name file.
+func (o *Output) SoughtAs(file string) *SoughtFile {
+	if o.sought == nil {
+		o.sought = NewSoughtFile(file, strings.TrimPrefix(o.Files().Soname, "@rpath/"), !o.t.Imported)
+	}
+	return o.sought
+}
+
+// Folders returns the folders as given, without the implicit ones.
+func (s SearchPath) Folders(p *Project, implicit map[string]bool) []string {
+	dirs := slices.Clone(s.First)
+	for _, file := range s.Files {
 		if len(dirs) == 0 || dirs[len(dirs)-1] != file.dir {
 			dirs = append(dirs, file.dir)
 		}
 	}
-	dirs = slices.DeleteFunc(append(dirs, s.last...), func(dir string) bool { return dir == "" || implicit[dir] || implicit[p.realPath(dir)] })
+	dirs = slices.DeleteFunc(append(dirs, s.Last...), func(dir string) bool { return dir == "" || implicit[dir] || implicit[p.realPath(dir)] })
 	return distinct.InPlace(dirs)
 }
 
-// order returns the folders as given, except where that would find the wrong file.
-func (s searchPath) order(t *target, implicit map[string]bool) []string {
-	p, dirs := t.p, s.folders(t.p, implicit)
+// Ordered returns the folders as given, except where that would find the wrong file.
+func (s SearchPath) Ordered(t *Target, implicit map[string]bool) []string {
+	p, dirs := t.p, s.Folders(t.p, implicit)
 	if len(dirs) < 2 {
 		return dirs
 	}
-	before := p.precedence(dirs, s.files)
+	before := p.precedence(dirs, s.Files)
 	const visiting, placed = 1, 2
 	state, ordered := map[string]int{}, make([]string, 0, len(dirs))
 	var visit func(dir string)
 	visit = func(dir string) {
 		if state[dir] == visiting {
-			p.warn(diag.Warningf(t.Origin, "no order of folders lets target %q find each of its libraries: those in %s hide, and are hidden by, others", t.Name, dir))
+			p.Warn(diag.Warningf(t.Origin, "no order of folders lets target %q find each of its libraries: those in %s hide, and are hidden by, others", t.Name, dir))
 		}
 		if state[dir] != 0 {
 			return
@@ -81,11 +90,11 @@ func (s searchPath) order(t *target, implicit map[string]bool) []string {
 }
 
 // precedence returns, for each folder that has a namesake of a wanted file, the folders that must come before it.
-func (p *Planner) precedence(dirs []string, files []*soughtFile) map[string][]string {
+func (p *Project) precedence(dirs []string, files []*SoughtFile) map[string][]string {
 	position := map[string]int{}
 	var outside []string
 	for i, dir := range dirs {
-		if position[dir] = i + 1; isAbs(dir) && !paths.Within(dir, p.project.BinaryDir) {
+		if position[dir] = i + 1; filename.IsAbs(dir) && !paths.Within(dir, p.Model.BinaryDir) {
 			outside = append(outside, dir)
 		}
 	}
@@ -95,14 +104,14 @@ func (p *Planner) precedence(dirs []string, files []*soughtFile) map[string][]st
 		if position[home] == 0 {
 			continue
 		}
-		rivals := slices.Clone(p.buildersOf(name))
+		shadowing := slices.Clone(p.buildersOf(name))
 		for _, dir := range outside {
-			if dir != home && !slices.Contains(rivals, dir) && p.fileExists(dir+"/"+name) &&
+			if dir != home && !slices.Contains(shadowing, dir) && p.fileExists(dir+"/"+name) &&
 				(file.built || p.realPath(dir+"/"+name) != p.realPath(file.path)) {
-				rivals = append(rivals, dir)
+				shadowing = append(shadowing, dir)
 			}
 		}
-		for _, dir := range rivals {
+		for _, dir := range shadowing {
 			if dir != home && position[dir] != 0 {
 				before[dir] = append(before[dir], home)
 			}
@@ -115,14 +124,14 @@ func (p *Planner) precedence(dirs []string, files []*soughtFile) map[string][]st
 }
 
 // buildersOf returns the folders in which the build makes a shared library of that name.
-func (p *Planner) buildersOf(name string) []string {
+func (p *Project) buildersOf(name string) []string {
 	if p.sharedDirs == nil {
 		p.sharedDirs = map[string][]string{}
-		for _, m := range p.project.Targets {
+		for _, m := range p.Model.Targets {
 			if m.Type != model.SharedLibrary {
 				continue
 			}
-			l := p.target(m).files()
+			l := p.Target(m).Output.Files()
 			for _, file := range distinct.InPlace([]string{l.File, l.SonameFile, l.NameLink}) {
 				p.sharedDirs[path.Base(file)] = append(p.sharedDirs[path.Base(file)], path.Dir(file))
 			}
@@ -131,11 +140,11 @@ func (p *Planner) buildersOf(name string) []string {
 	return p.sharedDirs[name]
 }
 
-// soname returns the name that a shared library gives itself, or "" if it has none or is not there yet.
-func (p *Planner) soname(file string) string {
+// Soname returns the name that a shared library gives itself, or "" if it has none or is not there yet.
+func (p *Project) Soname(file string) string {
 	name, known := p.sonames[file]
 	if !known {
-		if !p.isGenerated(absolute("", file)) && !slices.Contains(p.buildersOf(path.Base(file)), path.Dir(file)) && p.fileExists(file) {
+		if !p.IsGenerated(filename.Absolute("", file)) && !slices.Contains(p.buildersOf(path.Base(file)), path.Dir(file)) && p.fileExists(file) {
 			name = p.readSoname(file)
 		}
 		p.sonames[file] = name
@@ -145,8 +154,8 @@ func (p *Planner) soname(file string) string {
 
 // readSoname opens the library directly, because it may be gigabytes long. Asking
 // for its time makes the plan depend on it all the same.
-func (p *Planner) readSoname(file string) string {
-	if _, err := p.files.ModTime(file); err != nil {
+func (p *Project) readSoname(file string) string {
+	if _, err := p.Disk.ModTime(file); err != nil {
 		return ""
 	}
 	var content io.ReaderAt
@@ -154,7 +163,7 @@ func (p *Planner) readSoname(file string) string {
 		defer opened.Close()
 		content = opened
 	} else {
-		data, _ := p.files.ReadFile(file) // it may be in a dependency that is not on disk yet
+		data, _ := p.Disk.ReadFile(file) // it may be in a dependency that is not on disk yet
 		content = bytes.NewReader(data)
 	}
 	if library, err := elf.NewFile(content); err == nil {
@@ -168,7 +177,7 @@ func (p *Planner) readSoname(file string) string {
 		return installNameOf(universal.Arches[0].File)
 	}
 	// What cannot be read is judged by its link: libx.so -> libx.so.1.
-	if text, err := p.files.Readlink(file); err == nil && strings.HasPrefix(text, path.Base(file)+".") {
+	if text, err := p.Disk.Readlink(file); err == nil && strings.HasPrefix(text, path.Base(file)+".") {
 		return text
 	}
 	return ""

@@ -1,4 +1,4 @@
-package plan
+package targets
 
 import (
 	"path"
@@ -15,11 +15,11 @@ type importedConfig struct {
 	found  bool
 }
 
-func (t *target) importedConfig() importedConfig {
+func (t *Target) importedConfig() importedConfig {
 	return t.imported.get(t, "configuration", zero, func() importedConfig {
-		wanted := t.p.dir(t.Dir.Project.Top()).suffix
-		if t.dir.suffix != "" {
-			wanted = t.dir.suffix
+		wanted := t.p.Directory(t.Dir.Project.Top()).Suffix
+		if t.Scope.Suffix != "" {
+			wanted = t.Scope.Suffix
 		} else if wanted == "" {
 			wanted = "_NOCONFIG"
 		}
@@ -49,45 +49,47 @@ func (t *target) importedConfig() importedConfig {
 	})
 }
 
-func (t *target) mayHaveImportFile() bool {
-	return t.HasImportLibrary() || t.Type == model.SharedLibrary && t.dir.apple
+func (t *Target) mayHaveImportFile() bool {
+	return t.HasImportLibrary() || t.Type == model.SharedLibrary && t.Scope.Apple
 }
 
-// importedProperty returns an IMPORTED_ property of the configuration in use.
-func (t *target) importedProperty(name string) string {
+// ImportedProperty returns an IMPORTED_ property of the configuration in use.
+func (t *Target) ImportedProperty(name string) string {
 	if text, ok := t.Props.Lookup(name + t.importedConfig().suffix); ok {
 		return text
 	}
 	return t.Props.Get(name)
 }
 
-func (t *target) importedLayout() *layout {
-	l := &layout{}
+func (o *Output) importedLayout() *Layout {
+	t := o.t
+	l := &Layout{}
 	if t.importedConfig().found {
-		l.File, l.Soname = t.importedProperty("IMPORTED_LOCATION"), t.importedProperty("IMPORTED_SONAME")
+		l.File, l.Soname = t.ImportedProperty("IMPORTED_LOCATION"), t.ImportedProperty("IMPORTED_SONAME")
 		if t.mayHaveImportFile() {
-			l.ImportLibrary = t.importedProperty("IMPORTED_IMPLIB")
+			l.ImportLibrary = t.ImportedProperty("IMPORTED_IMPLIB")
 		}
 	}
-	if strings.HasSuffix(l.File, ".framework") && t.dir.apple {
+	if strings.HasSuffix(l.File, ".framework") && t.Scope.Apple {
 		l.File += "/" + strings.TrimSuffix(path.Base(l.File), ".framework")
 	}
 	l.SonameFile, l.NameLink, l.Bundle = l.File, l.File, t.BundleDir(l.File)
 	if l.Soname != "" && l.File != "" {
 		l.SonameFile = path.Dir(l.File) + "/" + strings.TrimPrefix(l.Soname, "@rpath/")
 	}
-	l.name = t.fileName(false)
-	l.importName = t.fileName(true)
+	l.name = o.FileName(false)
+	l.importName = o.FileName(true)
 	return l
 }
 
 // located returns a file of the target. An imported target may have failed to say where that is.
-func (t *target) located(file, property string) string {
+func (o *Output) located(file, property string) string {
+	t := o.t
 	if file != "" {
 		return file
 	}
 	if t.Policies.IsNew(111) {
-		t.p.fail(diag.Errorf(t.Origin, "%s is not set for the imported target %q in the configuration %q", property, t.Name, t.dir.config).
+		t.p.Fail(diag.Errorf(t.Origin, "%s is not set for the imported target %q in the configuration %q", property, t.Name, t.Scope.Config).
 			WithHint("set it, or map the configuration to one that the target has with MAP_IMPORTED_CONFIG_<CONFIG>"))
 	}
 	return t.Name + "-NOTFOUND"

@@ -1,4 +1,4 @@
-package plan
+package targets
 
 import (
 	"cmp"
@@ -9,27 +9,29 @@ import (
 	"ortbuild/internal/base/distinct"
 	"ortbuild/internal/cmake/model"
 	"ortbuild/internal/cmake/value"
-	"ortbuild/orchestrator/internal/generate/plan/linkorder"
+	"ortbuild/orchestrator/internal/generate/targets/linkorder"
 )
 
-type entryKind int
+// EntryKind says what an entry of a link is.
+type EntryKind int
 
+// The kinds of entry.
 const (
-	libraryEntry entryKind = iota
-	flagEntry
-	objectEntry
-	hiddenEntry // loaded by a shared library, and not linked
-	groupEntry  // on a finished line, the start of a group
-	groupEndEntry
+	LibraryEntry EntryKind = iota
+	FlagEntry
+	ObjectEntry
+	HiddenEntry // loaded by a shared library, and not linked
+	GroupEntry  // on a finished line, the start of a group
+	GroupEndEntry
 )
 
-// linkEntry is one thing that a target is linked with.
-type linkEntry struct {
-	linkItem
-	kind    entryKind
-	members []int // of a group
-	groups  []int // that it is a member of
-	speaker int   // the entry that needs what it needs: itself, or the group in which it was first met
+// LinkEntry is one thing that a target is linked with.
+type LinkEntry struct {
+	LinkItem
+	Kind           EntryKind
+	members        []int // of a group
+	groups         []int // that it is a member of
+	representative int   // the entry that needs what it needs: itself, or the group in which it was first met
 	// followers are, for a library whose needs are unknown, those that came after it in every list that has it.
 	followers []int
 	listed    bool
@@ -38,21 +40,21 @@ type linkEntry struct {
 
 // linkGraph collects everything that one target is linked with, breadth first.
 type linkGraph struct {
-	t       *target
-	l       *language
-	entries []*linkEntry
+	t       *Target
+	l       *Language
+	entries []*LinkEntry
 	// The entries' numbers. byTarget is indexed by the target's own, and may hold those of earlier links.
 	byText    map[string]int
 	byTarget  []int
 	problem   linkorder.Problem
-	objects   []*linkEntry
+	objects   []*LinkEntry
 	overrides bool // the target has a property that chooses link features
 	hidden    []hiddenNeed
 }
 
 type hiddenNeed struct {
 	by      int
-	library *linkItem
+	library *LinkItem
 }
 
 const (
@@ -60,24 +62,25 @@ const (
 	overrideProperty = "LINK_LIBRARY_OVERRIDE"
 )
 
-// eachLinkEntry visits what the target is linked with, in order and with the repeats that static libraries need.
+// EachEntry visits what the target is linked with, in order and with the repeats that static libraries need.
 // With abridge, it may leave out hidden libraries that lie in the folder of one that it keeps, and then
 // the order of the hidden ones is arbitrary. whole says that it did not. visit must not keep an entry.
-func (t *target) eachLinkEntry(abridge bool, visit func(*linkEntry)) (whole bool) {
+func (k *Links) EachEntry(abridge bool, visit func(*LinkEntry)) (whole bool) {
+	t := k.t
 	// The last link's memory is used again. An expression that asks about another link meanwhile finds none.
 	last := t.p.lastLink
 	t.p.lastLink = linkGraph{}
-	g := &linkGraph{t: t, l: t.linker(), byText: map[string]int{}, byTarget: last.byTarget, entries: last.entries[:0], hidden: last.hidden[:0]}
+	g := &linkGraph{t: t, l: k.Linker(), byText: map[string]int{}, byTarget: last.byTarget, entries: last.entries[:0], hidden: last.hidden[:0]}
 	g.problem.Needs = last.problem.Needs[:0]
 	g.overrides = slices.ContainsFunc(t.Props.Names(), func(name string) bool { return strings.HasPrefix(name, overrideProperty) })
-	g.addList(theTarget, t, t.libraries(linking))
+	g.addList(theTarget, t, k.Libraries(Linking))
 	for i := 0; i < len(g.entries); i++ {
-		if library := g.entries[i].target; library != nil {
-			exposed := library.interfaceFor(t, linking)
-			g.addList(g.entries[i].speaker, library, exposed.libraries)
+		if library := g.entries[i].Target; library != nil {
+			exposed := library.Links.InterfaceFor(t, Linking)
+			g.addList(g.entries[i].representative, library, exposed.Libraries)
 			g.noteHidden(i, exposed, false)
-		} else if entry := g.entries[i]; entry.kind == libraryEntry {
-			g.addList(entry.speaker, t, t.declaredNeeds(entry.linkItem))
+		} else if entry := g.entries[i]; entry.Kind == LibraryEntry {
+			g.addList(entry.representative, t, k.declaredNeeds(entry.LinkItem))
 		}
 	}
 	whole = g.addHidden(abridge)
@@ -87,8 +90,8 @@ func (t *target) eachLinkEntry(abridge bool, visit func(*linkEntry)) (whole bool
 	g.liftToGroups()
 	g.problem.Reorder = t.Props.Get("LINK_LIBRARIES_STRATEGY") == "REORDER_FREELY"
 	g.problem.Repeats = func(i int) int {
-		if library := g.entries[i].target; library != nil {
-			return library.multiplicity()
+		if library := g.entries[i].Target; library != nil {
+			return library.Links.multiplicity()
 		}
 		return 0
 	}
@@ -98,15 +101,15 @@ func (t *target) eachLinkEntry(abridge bool, visit func(*linkEntry)) (whole bool
 }
 
 // declaredNeeds returns the libraries in <item>_LIB_DEPENDS, by which old export files say what a library that is no target needs.
-func (t *target) declaredNeeds(library linkItem) (needs []linkItem) {
+func (k *Links) declaredNeeds(library LinkItem) (needs []LinkItem) {
 	applies := true
-	for _, word := range value.Split(t.dir.Get(library.text + "_LIB_DEPENDS")) {
+	for _, word := range value.Split(k.t.Scope.Get(library.Text + "_LIB_DEPENDS")) {
 		switch word {
 		case "general", "debug", "optimized":
-			applies = word == "general" || t.dir.isDebug() == (word == "debug")
+			applies = word == "general" || k.t.Scope.isDebug() == (word == "debug")
 		default:
 			if applies {
-				needs = append(needs, linkItem{text: word, target: t.findLibrary(word, nil), origin: library.origin})
+				needs = append(needs, LinkItem{Text: word, Target: k.findLibrary(word, nil), Origin: library.Origin})
 			}
 			applies = true
 		}
@@ -115,21 +118,21 @@ func (t *target) declaredNeeds(library linkItem) (needs []linkItem) {
 }
 
 // isDebug reports whether the directory's configuration is one of those that link the libraries marked "debug".
-func (d *directory) isDebug() bool {
+func (d *Directory) isDebug() bool {
 	listed := value.Split(cmp.Or(d.Project.Props.Get("DEBUG_CONFIGURATIONS"), "Debug"))
-	return slices.ContainsFunc(listed, func(config string) bool { return strings.EqualFold(config, d.config) })
+	return slices.ContainsFunc(listed, func(config string) bool { return strings.EqualFold(config, d.Config) })
 }
 
-func (g *linkGraph) entry(key linkKey, library linkItem, kind entryKind) (index int, isNew bool) {
+func (g *linkGraph) entry(key linkKey, library LinkItem, kind EntryKind) (index int, isNew bool) {
 	next := len(g.entries)
 	if index = g.number(key, next); index != next {
 		return index, false
 	}
 	g.entries, g.problem.Needs = slices.Grow(g.entries, 1)[:next+1], slices.Grow(g.problem.Needs, 1)[:next+1]
 	if g.entries[next] == nil {
-		g.entries[next] = &linkEntry{}
+		g.entries[next] = &LinkEntry{}
 	}
-	*g.entries[next], g.problem.Needs[next] = linkEntry{linkItem: library, kind: kind, speaker: next}, g.problem.Needs[next][:0]
+	*g.entries[next], g.problem.Needs[next] = LinkEntry{LinkItem: library, Kind: kind, representative: next}, g.problem.Needs[next][:0]
 	return next, true
 }
 
@@ -146,7 +149,7 @@ func (g *linkGraph) number(key linkKey, next int) int {
 		g.byTarget = append(g.byTarget, 0)
 	}
 	number := &g.byTarget[key.target.number]
-	if *number >= next || g.entries[*number].target != key.target {
+	if *number >= next || g.entries[*number].Target != key.target {
 		*number = next
 	}
 	return *number
@@ -161,17 +164,17 @@ func (g *linkGraph) need(by, index int) {
 }
 
 // addList adds the libraries that the entry by, which stands for owner, needs.
-func (g *linkGraph) addList(by int, owner *target, libraries []linkItem) {
+func (g *linkGraph) addList(by int, owner *Target, libraries []LinkItem) {
 	var plain []int // those that are not targets, in order
 	for at := 0; at < len(libraries); at++ {
 		library := libraries[at]
 		switch {
-		case library.target == g.t:
-		case g.t.p.objectOf[library.text] != nil:
-			g.objects = append(g.objects, &linkEntry{linkItem: library, kind: objectEntry})
-		case strings.HasPrefix(library.text, groupBegin):
+		case library.Target == g.t:
+		case g.t.p.objectOf[library.Text] != nil:
+			g.objects = append(g.objects, &LinkEntry{LinkItem: library, Kind: ObjectEntry})
+		case strings.HasPrefix(library.Text, groupBegin):
 			members := libraries[at+1:]
-			if end := slices.IndexFunc(members, func(it linkItem) bool { return strings.HasPrefix(it.text, groupEnd) }); end >= 0 {
+			if end := slices.IndexFunc(members, func(it LinkItem) bool { return strings.HasPrefix(it.Text, groupEnd) }); end >= 0 {
 				members = members[:end]
 			}
 			g.need(by, g.addGroup(owner, library, members))
@@ -185,7 +188,7 @@ func (g *linkGraph) addList(by int, owner *target, libraries []linkItem) {
 			if len(entry.groups) > 0 {
 				continue
 			}
-			if g.need(by, index); entry.target == nil && entry.kind == libraryEntry {
+			if g.need(by, index); entry.Target == nil && entry.Kind == LibraryEntry {
 				plain = append(plain, index)
 			}
 		}
@@ -209,32 +212,32 @@ func (g *linkGraph) inferNeeds(plain []int) {
 	}
 }
 
-func (g *linkGraph) addLibrary(owner *target, library linkItem) int {
-	kind := libraryEntry
-	if text := library.text; library.target == nil && text[0] == '-' && !strings.HasPrefix(text, "-l") && !strings.HasPrefix(text, "-framework") {
-		kind = flagEntry
+func (g *linkGraph) addLibrary(owner *Target, library LinkItem) int {
+	kind := LibraryEntry
+	if text := library.Text; library.Target == nil && text[0] == '-' && !strings.HasPrefix(text, "-l") && !strings.HasPrefix(text, "-framework") {
+		kind = FlagEntry
 	}
-	library.feature = g.featureFor(library)
+	library.Feature = g.featureFor(library)
 	index, isNew := g.entry(library.key(), library, kind)
 	if isNew {
-		g.t.checkLibrary(owner, library)
-	} else if entry := g.entries[index]; entry.feature != library.feature {
+		g.t.Links.checkLibrary(owner, library)
+	} else if entry := g.entries[index]; entry.Feature != library.Feature {
 		g.settleFeature(entry, library)
 	}
 	return index
 }
 
-func (g *linkGraph) addGroup(owner *target, begin linkItem, members []linkItem) int {
-	key := begin.text
+func (g *linkGraph) addGroup(owner *Target, begin LinkItem, members []LinkItem) int {
+	key := begin.Text
 	for _, member := range members {
-		key += "|" + member.text
+		key += "|" + member.Text
 	}
-	begin.feature = strings.TrimSuffix(strings.TrimPrefix(begin.text, groupBegin), ">")
-	group, isNew := g.entry(linkKey{text: key}, begin, groupEntry)
+	begin.Feature = strings.TrimSuffix(strings.TrimPrefix(begin.Text, groupBegin), ">")
+	group, isNew := g.entry(linkKey{text: key}, begin, GroupEntry)
 	for _, member := range members {
 		if index := g.addLibrary(owner, member); isNew {
 			if index > group {
-				g.entries[index].speaker = group
+				g.entries[index].representative = group
 			}
 			g.entries[group].members = append(g.entries[group].members, index)
 			g.entries[index].groups = append(g.entries[index].groups, group)
@@ -246,7 +249,7 @@ func (g *linkGraph) addGroup(owner *target, begin linkItem, members []linkItem) 
 // liftToGroups makes whatever needs a member of a group need the group in its place.
 func (g *linkGraph) liftToGroups() {
 	needs := g.problem.Needs
-	if !slices.ContainsFunc(g.entries, func(entry *linkEntry) bool { return entry.kind == groupEntry }) {
+	if !slices.ContainsFunc(g.entries, func(entry *LinkEntry) bool { return entry.Kind == GroupEntry }) {
 		return
 	}
 	for i, entry := range g.entries {
@@ -271,19 +274,19 @@ func (g *linkGraph) liftToGroups() {
 }
 
 // noteHidden queues the shared libraries that an entry loads. For one that is itself hidden, those are all of them.
-func (g *linkGraph) noteHidden(by int, exposed *linkInterface, all bool) {
+func (g *linkGraph) noteHidden(by int, exposed *LinkInterface, all bool) {
 	entry := g.entries[by]
-	if entry.opened || entry.target.Type == model.InterfaceLibrary && !all {
+	if entry.opened || entry.Target.Type == model.InterfaceLibrary && !all {
 		return
 	}
 	entry.opened = true
 	if all {
-		g.queueHidden(entry.speaker, exposed.libraries)
+		g.queueHidden(entry.representative, exposed.Libraries)
 	}
-	g.queueHidden(entry.speaker, entry.target.hiddenLibraries(exposed))
+	g.queueHidden(entry.representative, entry.Target.Links.hiddenLibraries(exposed))
 }
 
-func (g *linkGraph) queueHidden(by int, libraries []linkItem) {
+func (g *linkGraph) queueHidden(by int, libraries []LinkItem) {
 	for i := range libraries {
 		g.hidden = append(g.hidden, hiddenNeed{by, &libraries[i]})
 	}
@@ -297,14 +300,14 @@ func (g *linkGraph) addHidden(abridge bool) (whole bool) {
 	}
 	for i := 0; i < len(g.hidden); i++ {
 		need := g.hidden[i]
-		index, _ := g.entry(need.library.key(), *need.library, hiddenEntry)
+		index, _ := g.entry(need.library.key(), *need.library, HiddenEntry)
 		g.need(need.by, index)
 		switch entry := g.entries[index]; {
-		case entry.target == nil || entry.opened:
+		case entry.Target == nil || entry.opened:
 		case g.standsForRest(entry, floor):
 			whole = false
 		default:
-			g.noteHidden(index, entry.target.interfaceFor(g.t, linking), true)
+			g.noteHidden(index, entry.Target.Links.InterfaceFor(g.t, Linking), true)
 		}
 	}
 	return whole
@@ -312,7 +315,7 @@ func (g *linkGraph) addHidden(abridge bool) (whole bool) {
 
 // attribute returns one of the attributes of a link feature, as a list.
 func (g *linkGraph) attribute(feature, name string) []string {
-	for _, attribute := range value.Split(g.l.shared("LINK_LIBRARY_" + feature + "_ATTRIBUTES")) {
+	for _, attribute := range value.Split(g.l.VarOrGeneral("LINK_LIBRARY_" + feature + "_ATTRIBUTES")) {
 		if text, ok := strings.CutPrefix(attribute, name+"="); ok {
 			return strings.Split(text, ",")
 		}
@@ -321,33 +324,33 @@ func (g *linkGraph) attribute(feature, name string) []string {
 }
 
 // featureFor returns the feature that a library is linked with, after the target's overrides; "" for the default.
-func (g *linkGraph) featureFor(library linkItem) string {
-	feature := cmp.Or(g.override(library), library.feature)
+func (g *linkGraph) featureFor(library LinkItem) string {
+	feature := cmp.Or(g.override(library), library.Feature)
 	if feature == "" || feature == "DEFAULT" {
 		return ""
 	}
-	if linked := library.target; linked != nil {
+	if linked := library.Target; linked != nil {
 		types := g.attribute(feature, "LIBRARY_TYPE")
 		fits := types == nil || linked.Type == model.UnknownLibrary || slices.Contains(types, strings.TrimSuffix(string(linked.Type), "_LIBRARY"))
 		if !linked.HasArtifact() || !fits {
-			g.t.p.warn(diag.Warningf(library.origin, "the link feature %s does not apply to the %s %q, and is ignored", feature, linked.Type, linked.Name))
+			g.t.p.Warn(diag.Warningf(library.Origin, "the link feature %s does not apply to the %s %q, and is ignored", feature, linked.Type, linked.Name))
 			return ""
 		}
 	}
 	return feature
 }
 
-func (g *linkGraph) override(library linkItem) string {
+func (g *linkGraph) override(library LinkItem) string {
 	if !g.overrides {
 		return ""
 	}
-	ctx := g.t.context("")
-	ctx.LinkLanguage = g.l.name
-	if text := g.t.Props.Get(overrideProperty + "_" + library.text); text != "" {
-		return g.t.p.eval(ctx, text)
+	ctx := g.t.Context("")
+	ctx.LinkLanguage = g.l.Name
+	if text := g.t.Props.Get(overrideProperty + "_" + library.Text); text != "" {
+		return g.t.p.Eval(ctx, text)
 	}
-	for _, setting := range value.Split(g.t.p.eval(ctx, g.t.Props.Get(overrideProperty))) {
-		if words := strings.Split(setting, ","); slices.Contains(words[1:], library.text) {
+	for _, setting := range value.Split(g.t.p.Eval(ctx, g.t.Props.Get(overrideProperty))) {
+		if words := strings.Split(setting, ","); slices.Contains(words[1:], library.Text) {
 			return words[0]
 		}
 	}
@@ -355,13 +358,13 @@ func (g *linkGraph) override(library linkItem) string {
 }
 
 // settleFeature decides between the features of two mentions of one library.
-func (g *linkGraph) settleFeature(entry *linkEntry, library linkItem) {
-	before, now := cmp.Or(entry.feature, "DEFAULT"), cmp.Or(library.feature, "DEFAULT")
+func (g *linkGraph) settleFeature(entry *LinkEntry, library LinkItem) {
+	before, now := cmp.Or(entry.Feature, "DEFAULT"), cmp.Or(library.Feature, "DEFAULT")
 	switch {
 	case slices.Contains(g.attribute(now, "OVERRIDE"), before):
-		entry.feature = library.feature
+		entry.Feature = library.Feature
 	case !slices.Contains(g.attribute(before, "OVERRIDE"), now):
-		g.t.p.fail(diag.Errorf(library.origin, "target %q links %q both with the feature %s and with %s", g.t.Name, library.text, before, now).
+		g.t.p.Fail(diag.Errorf(library.Origin, "target %q links %q both with the feature %s and with %s", g.t.Name, library.Text, before, now).
 			WithHint("choose one with the target's LINK_LIBRARY_OVERRIDE property"))
 	}
 }
@@ -370,19 +373,19 @@ func (g *linkGraph) settleFeature(entry *linkEntry, library linkItem) {
 func (g *linkGraph) dropRepeats(line []int) []int {
 	var settings []string
 	if g.t.Policies.IsNew(156) {
-		settings = value.Split(g.l.get("LINK_LIBRARIES_PROCESSING"))
+		settings = value.Split(g.l.Var("LINK_LIBRARIES_PROCESSING"))
 	}
 	all, none := slices.Contains(settings, "DEDUPLICATION=ALL"), slices.Contains(settings, "DEDUPLICATION=NONE")
 	forward := slices.Contains(settings, "ORDER=FORWARD")
 	kept := make([]int, len(g.entries)) // 1 more than the place of the mention that stays; 0 if all do
 	for at, index := range line {
 		entry := g.entries[index]
-		once := all && entry.kind == libraryEntry || !all && !none && entry.target != nil && entry.target.Type == model.SharedLibrary
-		if entry.feature != "" && entry.kind != groupEntry {
-			setting := g.attribute(entry.feature, "DEDUPLICATION")
+		once := all && entry.Kind == LibraryEntry || !all && !none && entry.Target != nil && entry.Target.Type == model.SharedLibrary
+		if entry.Feature != "" && entry.Kind != GroupEntry {
+			setting := g.attribute(entry.Feature, "DEDUPLICATION")
 			once = slices.Contains(setting, "YES") || once && !slices.Contains(setting, "NO")
 		}
-		first := forward || all && g.t.Policies.IsNew(179) && entry.target != nil && entry.target.Type == model.StaticLibrary
+		first := forward || all && g.t.Policies.IsNew(179) && entry.Target != nil && entry.Target.Type == model.StaticLibrary
 		if once && (kept[index] == 0 || !first) {
 			kept[index] = at + 1
 		}
@@ -397,8 +400,8 @@ func (g *linkGraph) dropRepeats(line []int) []int {
 }
 
 // spellOut visits the entries of a line, objects first and groups opened up.
-func (g *linkGraph) spellOut(line []int, visit func(*linkEntry)) {
-	for _, object := range distinct.InPlaceBy(g.objects, func(object *linkEntry) string { return object.text }) {
+func (g *linkGraph) spellOut(line []int, visit func(*LinkEntry)) {
+	for _, object := range distinct.InPlaceBy(g.objects, func(object *LinkEntry) string { return object.Text }) {
 		visit(object)
 	}
 	for _, index := range line {
@@ -407,8 +410,8 @@ func (g *linkGraph) spellOut(line []int, visit func(*linkEntry)) {
 		for _, member := range entry.members {
 			visit(g.entries[member])
 		}
-		if entry.kind == groupEntry {
-			visit(&linkEntry{linkItem: entry.linkItem, kind: groupEndEntry})
+		if entry.Kind == GroupEntry {
+			visit(&LinkEntry{LinkItem: entry.LinkItem, Kind: GroupEndEntry})
 		}
 	}
 }

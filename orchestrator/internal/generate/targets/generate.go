@@ -1,4 +1,4 @@
-package plan
+package targets
 
 import (
 	"io/fs"
@@ -7,6 +7,7 @@ import (
 	"ortbuild/internal/base/diag"
 	"ortbuild/internal/cmake/genex"
 	"ortbuild/internal/cmake/model"
+	"ortbuild/orchestrator/internal/generate/filename"
 )
 
 // generation is one file that a file(GENERATE) writes.
@@ -18,23 +19,23 @@ type generation struct {
 
 // generateFiles writes the files of file(GENERATE). All are named before any is
 // filled in, because one's content may ask about a target that has another among its sources.
-func (p *Planner) generateFiles() {
+func (p *Project) generateFiles() {
 	var pending []generation
-	for _, file := range p.project.Generated {
+	for _, file := range p.Model.Generated {
 		pending = append(pending, p.generations(file)...)
 	}
 	contents := map[string]string{}
 	for _, g := range pending {
-		content := p.eval(g.ctx, g.Content)
+		content := p.Eval(g.ctx, g.Content)
 		if g.Newline != "" {
 			content = strings.ReplaceAll(strings.ReplaceAll(content, "\r\n", "\n"), "\n", g.Newline)
 		}
 		if earlier, written := contents[g.path]; written && earlier != content {
-			p.fail(diag.Errorf(g.Origin, "file(GENERATE) would write %s more than once, with different content", g.path).
+			p.Fail(diag.Errorf(g.Origin, "file(GENERATE) would write %s more than once, with different content", g.path).
 				WithHint("put what the content depends on, such as $<COMPILE_LANGUAGE>, in the file's name too"))
 		} else if !written && p.err == nil {
-			if err := p.files.WriteFile(g.path, []byte(content), fs.FileMode(g.Mode)); err != nil {
-				p.failf(g.Origin, "cannot write %s: %w", g.path, err)
+			if err := p.Disk.WriteFile(g.path, []byte(content), fs.FileMode(g.Mode)); err != nil {
+				p.Failf(g.Origin, "cannot write %s: %w", g.path, err)
 			}
 		}
 		contents[g.path] = content
@@ -42,30 +43,30 @@ func (p *Planner) generateFiles() {
 }
 
 // generations returns what one call writes: a file for each language, which are usually the same file.
-func (p *Planner) generations(file *model.GeneratedFile) []generation {
+func (p *Project) generations(file *model.GeneratedFile) []generation {
 	ctx := p.Context(file.Dir)
 	ctx.Origin = file.Origin
 	if file.Target != "" {
 		if ctx.Head = file.Dir.FindTarget(file.Target); ctx.Head == nil {
-			p.failf(file.Origin, "file(GENERATE) names %q, which is not a target", file.Target)
+			p.Failf(file.Origin, "file(GENERATE) names %q, which is not a target", file.Target)
 		}
 	}
-	languages := p.project.Languages
+	languages := p.Model.Languages
 	if len(languages) == 0 {
 		languages = []string{""}
 	}
 	var all []generation
 	for _, ctx.Language = range languages {
 		if file.Condition != "" {
-			condition := p.eval(ctx, file.Condition)
+			condition := p.Eval(ctx, file.Condition)
 			if condition != "0" && condition != "1" {
-				p.failf(file.Origin, "the CONDITION of file(GENERATE) gives %q, not 0 or 1", condition)
+				p.Failf(file.Origin, "the CONDITION of file(GENERATE) gives %q, not 0 or 1", condition)
 			}
 			if condition != "1" {
 				continue
 			}
 		}
-		path := absolute(file.Dir.BinaryDir, p.eval(ctx, file.Output))
+		path := filename.Absolute(file.Dir.BinaryDir, p.Eval(ctx, file.Output))
 		p.written[path] = true
 		all = append(all, generation{file, ctx, path})
 	}

@@ -1,0 +1,98 @@
+package targets
+
+import (
+	"slices"
+	"strconv"
+
+	"ortbuild/internal/base/diag"
+	"ortbuild/internal/cmake/model"
+	"ortbuild/internal/cmake/value"
+)
+
+// EachLinked calls visit for every target that the target links, directly or not.
+func (k *Links) EachLinked(visit func(*Target)) {
+	seen := map[*Target]bool{nil: true, k.t: true}
+	var walk func(libraries []LinkItem)
+	walk = func(libraries []LinkItem) {
+		for _, library := range libraries {
+			if next := library.Target; !seen[next] {
+				seen[next] = true
+				visit(next)
+				walk(next.Links.InterfaceFor(k.t, Linking).Libraries)
+			}
+		}
+	}
+	walk(k.Libraries(Linking))
+}
+
+// Languages returns the languages of all the objects that end up in the target, sorted.
+func (k *Links) Languages() []string {
+	return k.languages.get(k.t, "languages", zero, func() []string {
+		languages := slices.Clone(k.t.Sources.Languages())
+		k.EachLinked(func(library *Target) {
+			if library.Type != model.StaticLibrary {
+				return
+			}
+			for _, language := range library.Sources.Languages() {
+				if !slices.Contains(languages, language) {
+					languages = append(languages, language)
+				}
+			}
+		})
+		slices.Sort(languages)
+		return languages
+	})
+}
+
+// LinkerLanguage returns the language whose compiler links the target, or "" if nothing decides that.
+func (k *Links) LinkerLanguage() string {
+	if k.linkLanguage.done {
+		return k.linkLanguage.value
+	}
+	language := k.linkLanguage.get(k.t, "linker language", zero, k.chooseLinkerLanguage)
+	// The choice was made with $<LINK_LANGUAGE> matching nothing. Now it can match.
+	if mentions(k.t.Props.Entries("LINK_LIBRARIES"), "LINK_LANG") {
+		k.direct = [purposes]lazy[[]LinkItem]{}
+	}
+	return language
+}
+
+func (k *Links) chooseLinkerLanguage() string {
+	t := k.t
+	if t.Props.Bool("HAS_CXX") {
+		return "CXX"
+	} else if given := t.Props.Get("LINKER_LANGUAGE"); given != "" {
+		return given
+	}
+	candidates := slices.Clone(t.Sources.Languages())
+	// All languages archive alike, so an archive's libraries are not walked for this.
+	if t.IsLinked() || len(candidates) == 0 {
+		for _, name := range k.Languages() {
+			if value.IsOn(t.Scope.Lang(name).Var("LINKER_PREFERENCE_PROPAGATES")) {
+				candidates = append(candidates, name)
+			}
+		}
+	}
+	best, highest := "", -1
+	for _, name := range candidates {
+		if preference, _ := strconv.Atoi(t.Scope.Lang(name).Home.Lang(name).Var("LINKER_PREFERENCE")); preference > highest {
+			best, highest = name, preference
+		}
+	}
+	return best
+}
+
+// Linker returns the language that links the target.
+func (k *Links) Linker() *Language {
+	t := k.t
+	name := k.LinkerLanguage()
+	if name == "" && t.p.err == nil {
+		problem := diag.Errorf(t.Origin, "cannot determine the link language of target %q", t.Name).
+			WithHint("give it a source in an enabled language, or set its LINKER_LANGUAGE")
+		if len(t.Sources.Set().All) == 0 {
+			problem = diag.Errorf(t.Origin, "no SOURCES given to target %q", t.Name)
+		}
+		t.p.Fail(problem)
+	}
+	return t.Scope.Lang(name)
+}

@@ -1,0 +1,238 @@
+package targets
+
+import (
+	"path"
+	"slices"
+	"strings"
+
+	"ortbuild/internal/base/diag"
+	"ortbuild/internal/base/distinct"
+	"ortbuild/internal/cmake/genex"
+	"ortbuild/internal/cmake/model"
+	"ortbuild/internal/cmake/value"
+	"ortbuild/orchestrator/internal/generate/filename"
+)
+
+// Sources finds a target's files, and decides what each is compiled to.
+type Sources struct {
+	t   *Target
+	set lazy[*SourceSet]
+}
+
+// Source is one file of a target.
+type Source struct {
+	Item                       // its text is the absolute path
+	Props    *model.Properties // never nil
+	Language string            // "" unless it is compiled
+	Object   string
+	includes []*Source // what a unity source stands for
+	Creates  *PrecompiledHeader
+}
+
+// SourceSet is the files of a target, sorted by what becomes of them.
+type SourceSet struct {
+	All       []*Source // as the project listed them
+	Compiled  []*Source
+	External  []string // objects made elsewhere
+	owners    []*Target
+	DefFiles  []string
+	Manifests []string
+	Languages []string // of the compiled sources and of the object libraries among the others, sorted
+	PCH       map[string]*PrecompiledHeader
+	// Pending holds the unity sources and precompiled headers, which whoever plans the compiles must write.
+	Pending []PendingFile
+}
+
+// PendingFile is a source that ortbuild composes itself.
+type PendingFile struct{ Path, Content string }
+
+// Objects returns the compiled files that go into a link.
+func (s *SourceSet) Objects() []string {
+	objects := make([]string, 0, len(s.Compiled))
+	for _, src := range s.Compiled {
+		if src.Creates == nil || src.Creates.Linked {
+			objects = append(objects, src.Object)
+		}
+	}
+	return objects
+}
+
+// Set returns the target's files, with those that its libraries add.
+func (s *Sources) Set() *SourceSet {
+	t := s.t
+	return s.set.get(t, "sources", empty, func() *SourceSet {
+		set := &SourceSet{}
+		ctx := t.Context("")
+		ctx.Usage = &genex.Usage{}
+		listed := s.listedSources(ctx)
+		found := make([]Source, len(listed))
+		set.All, set.Compiled = make([]*Source, len(listed)), make([]*Source, 0, len(listed))
+		for i := range listed {
+			found[i] = s.findSource(listed[i])
+			set.All[i] = &found[i]
+		}
+		set.All = distinct.InPlaceBy(set.All, func(src *Source) string { return src.Text })
+		for _, src := range set.All {
+			s.classify(set, src)
+		}
+		for _, owner := range ctx.Usage.Targets {
+			set.owners = append(set.owners, t.p.Target(owner))
+		}
+		set.owners = distinct.InPlace(set.owners)
+		s.unify(set)
+		s.precompile(set)
+		for _, src := range set.Compiled {
+			if !slices.Contains(set.Languages, src.Language) {
+				set.Languages = append(set.Languages, src.Language)
+			}
+			if src.Object == "" {
+				src.Object = s.objectPath(src)
+			}
+		}
+		for _, owner := range set.owners {
+			if owner.Type == model.ObjectLibrary {
+				set.Languages = append(set.Languages, owner.Sources.Languages()...)
+			}
+		}
+		slices.Sort(set.Languages)
+		set.Languages = slices.Compact(set.Languages)
+		return set
+	})
+}
+
+// Languages returns the languages of a target's own sources and objects, sorted.
+func (p *Project) Languages(m *model.Target) []string {
+	return slices.Clone(p.Target(m).Sources.Languages())
+}
+
+// Languages returns the languages of the target's own sources and objects.
+func (s *Sources) Languages() []string {
+	if s.t.Imported {
+		return value.Split(s.t.ImportedProperty("IMPORTED_LINK_INTERFACE_LANGUAGES"))
+	}
+	return s.Set().Languages
+}
+
+func (s *Sources) listedSources(ctx genex.Context) []Item {
+	t := s.t
+	if !t.Compiles() {
+		return t.EvalEntries(s.fileSetItems(ctx), ctx, Rejoin(t.Props.Entries("SOURCES")))
+	}
+	listed := append(t.Usage.Gather(ctx, "SOURCES", Compiling), s.fileSetItems(ctx)...)
+	if t.Type == model.ObjectLibrary {
+		return listed
+	}
+	for _, library := range t.Links.Libraries(Compiling) {
+		if library.Target != nil && library.Target.Type == model.ObjectLibrary {
+			for _, object := range library.Target.Sources.Objects() {
+				listed = append(listed, Item{object, library.Origin, t})
+			}
+		}
+	}
+	return listed
+}
+
+func (s *Sources) fileSetItems(ctx genex.Context) []Item {
+	t := s.t
+	var items []Item
+	for _, set := range t.FileSets {
+		if set.Type == "CXX_MODULES" {
+			t.p.Fail(diag.Errorf(t.Origin, "target %q has C++ modules, which ortbuild cannot build", t.Name))
+		}
+		items = t.EvalEntries(items, ctx, set.Files)
+	}
+	return items
+}
+
+// findSource settles which file a listed name means.
+func (s *Sources) findSource(listed Item) Source {
+	t := s.t
+	name := listed.Text
+	candidates := append(make([]string, 0, 2), filename.Absolute(t.Dir.SourceDir, name))
+	if !filename.IsAbs(name) {
+		candidates = append(candidates, filename.Absolute(t.Dir.BinaryDir, name))
+	}
+	src := Source{Item: listed, Props: &t.p.noProperties}
+	if src.Text = s.chooseSource(candidates); src.Text == "" {
+		src.Text = candidates[0]
+		t.p.Fail(diag.Errorf(listed.Origin, "cannot find the source file %s of target %q", name, t.Name).
+			WithHint("if the build makes it, name it as the OUTPUT of a custom command or give it the GENERATED property"))
+	}
+	for _, known := range []string{src.Text, candidates[0], strings.TrimSuffix(src.Text, path.Ext(src.Text))} {
+		if described := t.Dir.Sources[known]; described != nil {
+			src.Props = &described.Props
+			break
+		}
+	}
+	return src
+}
+
+func (s *Sources) chooseSource(candidates []string) string {
+	t := s.t
+	p := t.p
+	for _, candidate := range slices.Backward(candidates) {
+		// A bare name that was only marked GENERATED is expected in the binary folder.
+		if p.IsGenerated(candidate) && len(candidates) > 1 && !t.Scope.makes(candidate) && !p.written[candidate] && !p.fileExists(candidates[0]) {
+			return candidates[1]
+		} else if p.IsGenerated(candidate) {
+			return candidate
+		}
+	}
+	for _, candidate := range candidates {
+		if t.Scope.makes(candidate) || p.Disk.Exists(candidate) {
+			return candidate
+		}
+		if t.Policies.IsNew(115) {
+			continue
+		}
+		for _, ext := range strings.Fields("c C c++ cc cpp cxx cu mpp m M mm ixx cppm h hh h++ hm hpp hxx in txx") {
+			if completed := candidate + "." + ext; p.IsGenerated(completed) || p.fileExists(completed) {
+				return completed
+			}
+		}
+	}
+	return ""
+}
+
+func (s *Sources) classify(set *SourceSet, src *Source) {
+	t := s.t
+	ext := filename.Extension(src.Text)
+	owner := t.p.objectOf[src.Text]
+	switch {
+	case owner != nil && t.Compiles():
+		set.External, set.owners = append(set.External, src.Text), append(set.owners, owner)
+	case !t.Compiles() || src.Props.Bool("HEADER_FILE_ONLY") || t.Scope.index().byMainDependency[src.Text] != nil || s.inFileSet(src):
+	case src.Props.Bool("EXTERNAL_OBJECT") || ext == "o" || ext == "obj" || ext == "lo":
+		set.External = append(set.External, src.Text)
+	case src.Props.Get("LANGUAGE") != "" || t.Scope.languageOf(ext) != "":
+		if src.Language = src.Props.Get("LANGUAGE"); src.Language == "" {
+			src.Language = t.Scope.languageOf(ext)
+		}
+		set.Compiled = append(set.Compiled, src)
+	case strings.EqualFold(ext, "def"):
+		set.DefFiles = append(set.DefFiles, src.Text)
+	case ext == "manifest":
+		set.Manifests = append(set.Manifests, src.Text)
+	}
+}
+
+// inFileSet reports whether a file that looks compilable was declared a header.
+func (s *Sources) inFileSet(src *Source) bool {
+	t := s.t
+	if len(t.FileSets) == 0 || t.Scope.languageOf(filename.Extension(src.Text)) == "" {
+		return false
+	}
+	return slices.Contains(Texts(s.fileSetItems(t.Context(""))), src.Text)
+}
+
+// ObjectDepends returns the files that a source is said to need besides those it includes.
+func (s *Sources) ObjectDepends(src *Source) []string {
+	var files []string
+	for _, file := range value.Split(src.Props.Get("OBJECT_DEPENDS")) {
+		files = append(files, s.t.Scope.dependency(file))
+	}
+	for _, part := range src.includes {
+		files = append(append(files, part.Text), s.ObjectDepends(part)...)
+	}
+	return files
+}
