@@ -15,6 +15,7 @@ import (
 	"time"
 
 	"ortbuild/internal/api/event"
+	"ortbuild/internal/base/bounded"
 	"ortbuild/internal/base/proc"
 	"ortbuild/internal/cmake/interp"
 	"ortbuild/internal/cmake/value"
@@ -28,8 +29,9 @@ type stream struct {
 	encoding       string
 	shown, quiet   bool
 	strip          bool
-	kept           bytes.Buffer
-	overflows      bool // there was more than a variable can hold
+	kept           bytes.Buffer  // for the variable
+	spool          bounded.Spool // for the file
+	overflows      bool          // there was more than a variable can hold
 }
 
 // newStream reads the options of OUTPUT or of ERROR.
@@ -46,8 +48,11 @@ func (s *stream) Write(data []byte) (int, error) {
 	if s.shown {
 		s.in.Emit(event.Message{Level: s.level, Text: string(data)})
 	}
-	if s.file != "" || s.variable != "" && !s.quiet {
-		if s.file == "" && s.kept.Len()+len(data) > interp.MaxValueSize {
+	if s.file != "" {
+		return s.spool.Write(data)
+	}
+	if s.variable != "" && !s.quiet {
+		if s.kept.Len()+len(data) > interp.MaxValueSize {
 			s.overflows = true
 			return 0, io.ErrShortWrite // which closes the pipe
 		}
@@ -63,10 +68,9 @@ func (s *stream) deliver(call *interp.Call, dir string) error {
 			WithHint("send it to a file")
 	}
 	if s.file != "" {
-		if err := call.Host.WriteFile(under(dir, s.file), s.kept.Bytes(), 0); err != nil {
+		if err := interp.WriteSpool(call.Host, under(dir, s.file), &s.spool); err != nil {
 			return failure(call, "cannot write %s: %w", s.file, cause(err))
 		}
-		s.kept.Reset()
 	}
 	if s.variable != "" {
 		text := strings.ReplaceAll(strings.ReplaceAll(decodeOutput(s.kept.String(), s.encoding), "\x00", ""), "\r\n", "\n")
@@ -100,6 +104,8 @@ func executeProcess(call *interp.Call) error {
 	}
 	dir := inWorkDir(call, options.Value("WORKING_DIRECTORY"))
 	stdout, stderr := newStream(call, options, "OUTPUT", event.Stdout), newStream(call, options, "ERROR", event.Stderr)
+	defer stdout.spool.Close()
+	defer stderr.spool.Close()
 	streams := []*stream{stdout, stderr}
 	if stdout.file != "" && stdout.file == stderr.file ||
 		stdout.variable != "" && stdout.variable == stderr.variable && stdout.file == stderr.file {

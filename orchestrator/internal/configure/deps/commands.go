@@ -1,7 +1,6 @@
 package deps
 
 import (
-	"bytes"
 	"cmp"
 	"errors"
 	"io/fs"
@@ -12,6 +11,7 @@ import (
 
 	"ortbuild/internal/api/event"
 	"ortbuild/internal/api/source"
+	"ortbuild/internal/base/bounded"
 	"ortbuild/internal/base/diag"
 	"ortbuild/internal/base/digest"
 	"ortbuild/internal/base/proc"
@@ -55,7 +55,7 @@ func (s *Session) run(dep *interp.Dependency, step string, commands [][]string, 
 		shown, values = append(shown, text), append(values, hidden...)
 	}
 	for _, args := range processes(commands) {
-		var output bytes.Buffer
+		output := bounded.Ends{Size: 1 << 20}
 		exit, err := start(proc.Spec{Args: args, Dir: dir, Stdout: &output, Stderr: &output})
 		said := source.Scrub(source.Without(strings.TrimSpace(output.String()), values))
 		problem := diag.Errorf(dep.Origin, "the %s step of %s failed", step, dep.Name).

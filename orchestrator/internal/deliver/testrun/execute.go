@@ -1,15 +1,14 @@
 package testrun
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"os"
 	"runtime"
+	"slices"
 	"strconv"
-	"strings"
 	"time"
 
 	"ortbuild/internal/base/proc"
@@ -114,8 +113,9 @@ func (r *runner) run(ctx context.Context, t *test) *result {
 	}
 	r.out.describe(t, spec, limit.timeout)
 	start := time.Now()
-	exit, output, err := limit.run(ctx, spec, func(line string) { r.out.relay(t, line) })
-	outcome := &result{output: output, elapsed: time.Since(start)}
+	printed := newCapture(slices.Concat(rules.pass, rules.fail, rules.skip))
+	exit, err := limit.run(ctx, spec, printed, func(line string) { r.out.relay(t, line) })
+	outcome := &result{output: printed.finish(), elapsed: time.Since(start)}
 	switch {
 	case errors.Is(err, errTimeout):
 		outcome.status = timedOut
@@ -124,7 +124,7 @@ func (r *runner) run(ctx context.Context, t *test) *result {
 	case exit.Signal != "":
 		outcome.status, outcome.reason = crashed, exit.Signal
 	default:
-		outcome.status, outcome.reason = rules.judge(exit.Code, outcome.output)
+		outcome.status, outcome.reason = rules.judge(exit.Code, printed.matches)
 	}
 	return outcome
 }
@@ -145,21 +145,22 @@ func rulesOf(t *test) (*rules, error) {
 	return r, f.err
 }
 
-func (r *rules) judge(code int, output string) (status, string) {
+func (r *rules) judge(code int, inOutput func(*regex.Regexp) bool) (status, string) {
 	if r.skipCode == strconv.Itoa(code) {
 		return skipped, "SKIP_RETURN_CODE=" + r.skipCode
 	}
-	if anyMatches(r.skip, output) {
+	if slices.ContainsFunc(r.skip, inOutput) {
 		return skipped, "SKIP_REGULAR_EXPRESSION_MATCHED"
 	}
 	good, reason := code == 0, ""
 	if len(r.pass) > 0 {
-		if good = anyMatches(r.pass, output); !good {
+		good = slices.ContainsFunc(r.pass, inOutput)
+		if !good {
 			reason = fmt.Sprintf("Required regular expression not found. Regex=%v", r.pass)
 		}
 	}
 	for _, re := range r.fail {
-		if re.MatchString(output) {
+		if inOutput(re) {
 			good, reason = false, fmt.Sprintf("Error regular expression found in output. Regex=[%v]", re)
 		}
 	}
@@ -167,39 +168,4 @@ func (r *rules) judge(code int, output string) (status, string) {
 		return passed, ""
 	}
 	return failed, reason
-}
-
-// outputLimit keeps a test that prints without end from taking all memory.
-const outputLimit = 128 << 20
-
-// capture keeps a test's output, and tells of each line as it comes.
-type capture struct {
-	kept      bytes.Buffer
-	lineStart int
-	dropped   int64
-	line      func(string)
-}
-
-func (c *capture) Write(data []byte) (int, error) {
-	room := min(len(data), outputLimit-c.kept.Len())
-	c.dropped += int64(len(data) - room)
-	for piece := range bytes.Lines(data[:room]) {
-		if c.kept.Write(piece); piece[len(piece)-1] == '\n' {
-			c.line(strings.TrimRight(string(c.kept.Bytes()[c.lineStart:]), "\r\n"))
-			c.lineStart = c.kept.Len()
-		}
-	}
-	return len(data), nil
-}
-
-// finish returns the output as whole lines with plain endings, which is what expressions are matched against.
-func (c *capture) finish() string {
-	if c.lineStart < c.kept.Len() {
-		c.line(string(c.kept.Bytes()[c.lineStart:]))
-		c.kept.WriteByte('\n')
-	}
-	if c.dropped > 0 {
-		fmt.Fprintf(&c.kept, "[%d more bytes of output were dropped]\n", c.dropped)
-	}
-	return strings.ReplaceAll(c.kept.String(), "\r\n", "\n")
 }

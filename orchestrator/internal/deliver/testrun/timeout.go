@@ -52,9 +52,9 @@ func limitOf(t *test, fallback time.Duration) (timeLimit, error) {
 	return limit, f.err
 }
 
-// run runs a process within the limit, and tells relay of each line that it prints.
+// run runs a process within the limit, with its output in printed, and tells relay of each line that it prints.
 // Once the time is up the error is errTimeout, however the process then ends.
-func (l timeLimit) run(ctx context.Context, spec proc.Spec, relay func(line string)) (exit proc.Exit, output string, err error) {
+func (l timeLimit) run(ctx context.Context, spec proc.Spec, printed *capture, relay func(line string)) (exit proc.Exit, err error) {
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
 	var started atomic.Pointer[proc.Running]
@@ -70,13 +70,13 @@ func (l timeLimit) run(ctx context.Context, spec proc.Spec, relay func(line stri
 	})
 	defer clock.Stop()
 	restart := l.restart
-	printed := &capture{line: func(line string) {
+	printed.line = func(line string) {
 		relay(line)
 		if anyMatches(restart, line) && clock.Stop() {
 			restart = nil
 			clock.Reset(l.afterRestart)
 		}
-	}}
+	}
 	spec.Stdout, spec.Stderr = printed, printed
 	running, err := proc.Start(ctx, spec)
 	if err == nil {
@@ -86,5 +86,5 @@ func (l timeLimit) run(ctx context.Context, spec proc.Spec, relay func(line stri
 	if expired.Load() {
 		err = errTimeout
 	}
-	return exit, printed.finish(), err
+	return exit, err
 }
