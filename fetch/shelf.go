@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"sync"
 	"time"
@@ -40,7 +41,9 @@ type shelf struct {
 func newShelf(storeDir string, spare func() (string, error)) shelf {
 	dir := filepath.Join(storeDir, "sources")
 	return shelf{dir, sync.OnceValue(func() string {
-		if spare == nil || filetree.CanWriteIn(filepath.Join(dir, scratch)) {
+		// Another user's run may have made some of the folders.
+		closed := func(kind string) bool { return !filetree.CanWriteIn(filepath.Join(dir, kind)) }
+		if spare == nil || !slices.ContainsFunc([]string{scratch, locks, files, trees, names, partial}, closed) {
 			return dir
 		}
 		if other, err := spare(); err == nil {

@@ -95,12 +95,12 @@ func (s *Session) Clean(ctx context.Context, config request.Configuration) error
 	if err != nil {
 		return err
 	}
+	if err := checkNotCMakes(f.Dir()); err != nil {
+		return err
+	}
 	if _, err := os.Stat(stateFile(f.Dir())); err != nil {
 		inform(s.events, "nothing to clean: ortbuild has not built in %s", f.Dir())
 		return nil
-	}
-	if err := checkNotCMakes(f.Dir()); err != nil {
-		return err
 	}
 	s.noteBorrowed(f.Dir())
 	unlock, err := engine.Lock(ctx, f.Dir(), s.events)

@@ -12,6 +12,7 @@ import (
 
 	"ortbuild/internal/api/event"
 	"ortbuild/internal/api/request"
+	"ortbuild/internal/api/source"
 	"ortbuild/internal/base/diag"
 	"ortbuild/internal/base/digest"
 	"ortbuild/internal/base/paths"
@@ -82,20 +83,41 @@ func isSetting(text string) bool {
 	return !slices.ContainsFunc(list, func(element string) bool { return !paths.IsAbs(element) }) && slices.ContainsFunc(list, exists)
 }
 
-// isAmong reports whether each word of text stands in one of texts.
+// isAmong reports whether each word of text stands in one of texts, other than as a part of a URL.
 func isAmong(text string, texts []string) bool {
 	for word := range strings.FieldsSeq(text) {
-		if !slices.ContainsFunc(texts, func(other string) bool { return strings.Contains(other, word) }) {
+		if source.Scrub(word) != word || !slices.ContainsFunc(texts, func(other string) bool { return standsIn(word, other) }) {
 			return false
 		}
 	}
 	return true
 }
 
+func standsIn(word, text string) bool {
+	for at := 0; ; at++ {
+		next := strings.Index(text[at:], word)
+		if next < 0 {
+			return false
+		}
+		at += next
+		// A password may hold any character, so a URL is taken to last until its line ends.
+		if !strings.Contains(text[strings.LastIndexByte(text[:at], '\n')+1:at], "://") {
+			return true
+		}
+	}
+}
+
 // disclosedTexts returns what the project itself has made known, as it would under CMake:
-// its messages, the files that it wrote, its cache values and its commands.
+// its messages, its cache values, its commands and the files that it wrote for anyone to read.
 func (e *evaluation) disclosedTexts() []string {
-	texts := slices.Concat(e.messages.texts, e.world.WrittenTexts())
+	const largest, others = 1 << 20, 0o044
+	texts := slices.Clone(e.messages.texts)
+	for _, name := range e.world.Written() {
+		if info, err := os.Stat(name); err == nil && info.Mode().IsRegular() && info.Mode()&others != 0 && info.Size() <= largest {
+			data, _ := os.ReadFile(name) // what cannot be read makes nothing known
+			texts = append(texts, string(data))
+		}
+	}
 	if e.planned != nil {
 		for _, a := range e.planned.Actions {
 			for _, command := range a.Commands {

@@ -110,3 +110,11 @@ func (f *Folder) checkNotCopied(last *folderState) error {
 	}
 	return nil
 }
+
+// checkScriptsAreOwn is checkNotCopied for running a folder's install script or tests,
+// which name the files of the folder that they were written for.
+func (s *Session) checkScriptsAreOwn(dir string) error {
+	last, _ := loadState(dir) // the scripts run without it
+	f := &Folder{session: s, config: request.Configuration{BuildDir: dir}}
+	return f.checkNotCopied(last)
+}

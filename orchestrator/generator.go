@@ -28,13 +28,16 @@ import (
 // holds one at a time: asking for another cleans it and configures it again, so that its
 // programs are never of two. The install script and the test files refuse any other.
 
-const ninjaMultiConfig = "Ninja Multi-Config"
-
 // inUseVariable tells tests and install code which folder they are part of.
 const inUseVariable = "ORTBUILD_FOLDER_IN_USE"
 
+// isNinjaMultiConfig allows for an editor's name in front, as in "Kate - Ninja Multi-Config".
+func isNinjaMultiConfig(name string) bool {
+	return strings.HasSuffix(strings.ToLower(name), "ninja multi-config")
+}
+
 func isMultiConfig(name string) bool {
-	return name == ninjaMultiConfig || name == "Xcode" || strings.HasPrefix(name, "Visual Studio")
+	return isNinjaMultiConfig(name) || strings.EqualFold(name, "Xcode") || strings.HasPrefix(strings.ToLower(name), "visual studio")
 }
 
 func setOwnEntry(cache model.Cache, name, text string) {
@@ -101,7 +104,7 @@ func (f *Folder) savedValues() model.Cache {
 func configurations(generator string, get func(name string) string) []string {
 	listed, standard := value.Split(cmp.Or(get("CMAKE_CONFIGURATION_TYPES"), get(environmentTypes))), request.BuildTypes()
 	all := slices.Concat(listed, standard)
-	if generator == ninjaMultiConfig {
+	if isNinjaMultiConfig(generator) {
 		defaults := slices.DeleteFunc(value.Split(get("CMAKE_DEFAULT_CONFIGS")), func(config string) bool { return config == "all" })
 		all = slices.Concat(defaults, value.Split(get("CMAKE_DEFAULT_BUILD_TYPE")), all)
 	} else if len(listed) == 0 || slices.Contains(listed, "Debug") {

@@ -27,6 +27,9 @@ func (s *Session) Install(ctx context.Context, buildDir string, how request.Inst
 		return diag.Errorf(nil, "%s has no %s", buildDir, install.ScriptName).
 			WithHint("name a configured build folder whose project does not set CMAKE_SKIP_INSTALL_RULES")
 	}
+	if err := s.checkScriptsAreOwn(buildDir); err != nil {
+		return err
+	}
 	s.noteBorrowed(buildDir)
 	variables := map[string]string{
 		"CMAKE_INSTALL_PREFIX": how.Prefix, "COMPONENT": how.Component, "BUILD_TYPE": how.Config,

@@ -36,6 +36,9 @@ func (f *Folder) release() {
 // CTest runs the tests that a folder lists, and builds nothing. passed is
 // false if any failed; err is for a run that could not be made.
 func (s *Session) CTest(ctx context.Context, dir string, tests request.Tests) (passed bool, err error) {
+	if err := s.checkScriptsAreOwn(dir); err != nil {
+		return false, err
+	}
 	err = s.runTests(ctx, testrun.Options{Tests: tests, Dir: dir}, s.settings.Env, s.events)
 	if _, failed := errors.AsType[*testrun.Failure](err); failed {
 		return false, nil

@@ -145,6 +145,7 @@ func (s *Store) GC(ctx context.Context, limit int64) (removed, kept Usage, err e
 		kept.Count, kept.Bytes = kept.Count-1, kept.Bytes-e.size
 	}
 	s.removeAbandoned()
+	s.removeSuperseded(ctx)
 	return removed, kept, errors.Join(err, ctx.Err())
 }
 
@@ -171,6 +172,16 @@ func (s *Store) removeAbandoned() {
 	}
 }
 
+// removeSuperseded removes the results and records of the first release. Nothing
+// reads them, and they spell out the arguments of commands, which may be secrets.
+func (s *Store) removeSuperseded(ctx context.Context) {
+	all, _ := s.entries(ctx, "v1/ac", "v1/records") // what stays is tried again next time
+	for _, e := range all {
+		os.Remove(e.path)
+		os.Remove(filepath.Dir(e.path)) // once it is empty
+	}
+}
+
 // Tidy keeps the store near its Limit. It is cheap: it collects only when all
 // users together have added a tenth of the limit since the last time.
 func (s *Store) Tidy(ctx context.Context) error {
@@ -178,6 +189,7 @@ func (s *Store) Tidy(ctx context.Context) error {
 	if added == 0 {
 		return nil
 	}
+	s.removeSuperseded(ctx)
 	tally := filepath.Join(s.dir, filepath.Dir(tempArea), "added")
 	earlier, _ := os.ReadFile(tally)
 	// An update lost to a race, or a damaged number, only delays a collection.

@@ -29,8 +29,8 @@ const DefaultLimit = 20 << 30
 // The folders of a store. Their names carry the version of the layout.
 const (
 	blobArea   = "v1/cas"
-	resultArea = "v1/ac"
-	recordArea = "v1/records"
+	resultArea = "v1/ac-2"
+	recordArea = "v1/records-2"
 	tempArea   = "v1/tmp"
 	// sourceArea belongs to package fetch. Each sources/KIND/NAME is one
 	// entry, whose modification time is its last use.

@@ -33,7 +33,7 @@ type Dependency struct {
 	// Patch holds commands to run in a pristine copy. Shell operators may be among their words.
 	Patch [][]string
 	// PatchLater, when set, asks for a pristine copy each time and leaves running
-	// Patch to the caller, who touches this file when done.
+	// Patch to the caller, who appends PatchBegun and PatchEnded to this file.
 	PatchLater string
 	// Commands, for a dependency with no Source, fill Dir by themselves. They run in CommandDir.
 	Commands   [][]string
@@ -55,4 +55,10 @@ const (
 	LocalFolder   Substitute = "local"
 	SystemPackage Substitute = "system"
 	Provider      Substitute = "provider"
+)
+
+// The words that a patch step appends to the file Dependency.PatchLater, each time that it runs.
+const (
+	PatchBegun = "begun"
+	PatchEnded = "ended"
 )

@@ -38,6 +38,16 @@ func touch(in *invocation) error {
 	})
 }
 
+// appendLine adds a line to a file, which it makes if need be.
+func appendLine(in *invocation) error {
+	file, err := os.OpenFile(in.path(in.args[0]), os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o666)
+	if err != nil {
+		return err
+	}
+	_, err = file.WriteString(in.args[1] + "\n")
+	return errors.Join(err, file.Close())
+}
+
 // remove fails only on a file that exists and stays; it passes over folders.
 func remove(in *invocation) error {
 	isForce := func(arg string) bool { return arg == "-f" || arg == `\-f` }

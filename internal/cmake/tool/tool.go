@@ -74,6 +74,7 @@ func commands() map[string]command {
 		"cmake_symlink_library":       {"FILE SONAME NAME", 3, 3, linkVersions},
 		"cmake_symlink_executable":    {"FILE NAME", 2, 2, linkVersions},
 		"__create_def":                {"OUTPUT LIST", 2, 2, createDefinitions},
+		"__append":                    {"FILE LINE", 2, 2, appendLine},
 		"__lint":                      {"--source=FILE --stamp=FILE [--CHECKER=COMMAND]... -- COMPILER [ARG...]", 4, many, lint},
 		"__unused_libraries":          {"COMMAND [ARG...] FILE", 2, many, reportUnusedLibraries},
 	}

@@ -10,6 +10,7 @@ import (
 
 	"ortbuild/internal/api/source"
 	"ortbuild/internal/cmake/interp"
+	"ortbuild/internal/cmake/model"
 	"ortbuild/internal/cmake/value"
 )
 
@@ -52,6 +53,11 @@ func (p *project) addStandardSteps(in *interp.Interp) error {
 		keyword := strings.ToUpper(name)
 		s := add(name, p.dirs["BINARY_DIR"], p.commands(o, keyword+"_COMMAND"))
 		if given := o.has(keyword + "_COMMAND"); !given && usesCMake {
+			if config := in.Get(model.ConfigurationVariable); config != "" && name == "test" {
+				withCMake = append(withCMake, "-C", config)
+			} else if config != "" {
+				withCMake = append(withCMake, "--config", config)
+			}
 			s.commands = [][]string{withCMake}
 		} else if !given {
 			s.commands = [][]string{withMake}
@@ -141,8 +147,15 @@ func namesBranch(git *source.Git) bool {
 // configureWithCMake gives the configure step its default command.
 func (p *project) configureWithCMake(in *interp.Interp, configure *step) error {
 	o := p.options
-	command := slices.Concat([]string{cmp.Or(o.first("CMAKE_COMMAND"), in.Get("CMAKE_COMMAND"))}, slices.Concat(p.commands(o, "CMAKE_ARGS")...))
-	command = append(command, "-G"+cmp.Or(o.first("CMAKE_GENERATOR"), in.Get("CMAKE_GENERATOR"), "Ninja"))
+	command := []string{cmp.Or(o.first("CMAKE_COMMAND"), in.Get("CMAKE_COMMAND"))}
+	generator := cmp.Or(o.first("CMAKE_GENERATOR"), in.Get("CMAKE_GENERATOR"), "Ninja")
+	// Where the project's own generator stands for one with several configurations, so does the one that it hands on.
+	if config := in.Get(model.ConfigurationVariable); config != "" && !o.has("CMAKE_GENERATOR") {
+		generator = in.Get(model.GeneratorVariable)
+	} else if config != "" && generator == in.Get("CMAKE_GENERATOR") {
+		command = append(command, "-DCMAKE_BUILD_TYPE="+config)
+	}
+	command = slices.Concat(command, slices.Concat(p.commands(o, "CMAKE_ARGS")...), []string{"-G" + generator})
 	for _, option := range [][2]string{{"PLATFORM", "-A"}, {"TOOLSET", "-T"}, {"INSTANCE", "-DCMAKE_GENERATOR_INSTANCE:INTERNAL="}} {
 		text := o.first("CMAKE_GENERATOR_" + option[0])
 		if text != "" && o.first("CMAKE_GENERATOR") == "" {

@@ -4,12 +4,14 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
+	"io"
 	"path"
 	"slices"
 	"strconv"
 	"strings"
 
 	"ortbuild/internal/api/source"
+	"ortbuild/internal/base/bounded"
 	"ortbuild/internal/base/diag"
 	"ortbuild/internal/base/exactjson"
 	"ortbuild/internal/base/proc"
@@ -45,7 +47,10 @@ func (p *project) planPopulation(in *interp.Interp) error {
 	interposed := len(update.commands)+len(patch.files) > 0 || len(update.after)+len(patch.after) > 2
 	if interposed || hasGeneratorExpression(dep.Patch) || dep.Source.FileName != "" && len(dep.Patch) > 0 {
 		dep.PatchLater, download.always = path.Join(p.dirs["TMP_DIR"], p.name+"-patched"), false
-		patch.commands = append(patch.commands, []string{in.Get("CMAKE_COMMAND"), "-E", "touch", dep.PatchLater})
+		note := func(word string) [][]string {
+			return [][]string{{in.Get("CMAKE_COMMAND"), "-E", "__append", dep.PatchLater, word}}
+		}
+		patch.commands = slices.Concat(note(interp.PatchBegun), patch.commands, note(interp.PatchEnded))
 	} else if len(dep.Patch) > 0 {
 		patch.commands, patch.comment = nil, "Patched '"+p.name+"'"
 		download.comment = "Performing download and patch steps for '" + p.name + "'"
@@ -95,10 +100,15 @@ func loggedStep(call *interp.Call) error {
 		}
 	}
 	files := slices.Compact([]string{call.Get("OUTPUT"), call.Get("ERRORS")})
-	logs := make([]bytes.Buffer, len(files))
+	logs, ends, writers := make([]bounded.Spool, len(files)), make([]bounded.Ends, len(files)), make([]io.Writer, len(files))
+	for i := range files {
+		defer logs[i].Close()
+		ends[i].Size = 1 << 20
+		writers[i] = io.MultiWriter(&logs[i], &ends[i])
+	}
 	var failure *diag.Diagnostic
 	for _, command := range commands {
-		exits, err := call.Host.Run([]proc.Spec{{Args: command, Stdout: &logs[0], Stderr: &logs[len(logs)-1]}}, 0)
+		exits, err := call.Host.Run([]proc.Spec{{Args: command, Stdout: writers[0], Stderr: writers[len(writers)-1]}}, 0)
 		if err == nil && exits[0].Code != 0 {
 			err = fmt.Errorf("exit status %d", exits[0].Code)
 		}
@@ -108,14 +118,14 @@ func loggedStep(call *interp.Call) error {
 		}
 	}
 	for i, file := range files {
-		if err := call.Host.WriteFile(file, logs[i].Bytes(), 0); err != nil {
+		if err := interp.WriteSpool(call.Host, file, &logs[i]); err != nil {
 			return err
 		}
 		if failure == nil {
 			continue
 		}
 		failure = failure.WithNote("see %s", file)
-		if text := source.Scrub(strings.TrimSpace(logs[i].String())); call.Truthy("SHOW") && text != "" {
+		if text := source.Scrub(strings.TrimSpace(ends[i].String())); call.Truthy("SHOW") && text != "" {
 			const shownLines = 200
 			lines := strings.Split(text, "\n")
 			failure.Notes = append(failure.Notes, lines[max(0, len(lines)-shownLines):]...)

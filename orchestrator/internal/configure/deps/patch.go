@@ -8,6 +8,8 @@ import (
 	"os"
 	"path"
 	"path/filepath"
+	"slices"
+	"strings"
 	"time"
 
 	"ortbuild/fetch"
@@ -18,6 +20,7 @@ import (
 	"ortbuild/internal/base/exactjson"
 	"ortbuild/internal/base/filetree"
 	"ortbuild/internal/base/proc"
+	"ortbuild/internal/base/quickio"
 	"ortbuild/internal/cmake/interp"
 	"ortbuild/internal/observe/owned"
 )
@@ -98,12 +101,13 @@ func isHollow(dir string) bool {
 	}) == nil
 }
 
-// mountAfresh replaces the copy at dep.Dir whatever its state. What changed there
-// before the caller finished patching is the build's doing; anything later may be
-// the user's, and then the host keeps the old copy.
+// mountAfresh replaces the copy at dep.Dir whatever its state. What changed there before the
+// caller's one run of the patch ended is the build's doing. Anything later, or between
+// two runs, may be the user's, and then the host keeps the old copy.
 func (s *Session) mountAfresh(dep *interp.Dependency, tree fetch.Tree) error {
 	if patched, err := os.Stat(dep.PatchLater); err == nil {
-		if !changedAfter(dep.Dir, patched) {
+		runs, _ := os.ReadFile(dep.PatchLater) // if it cannot be read, the copy is kept
+		if slices.Equal(strings.Fields(string(runs)), []string{interp.PatchBegun, interp.PatchEnded}) && !changedAfter(dep.Dir, patched) {
 			err = discard(dep.Dir)
 		}
 		if err := errors.Join(err, os.Remove(dep.PatchLater)); err != nil {
@@ -113,14 +117,17 @@ func (s *Session) mountAfresh(dep *interp.Dependency, tree fetch.Tree) error {
 	return s.Host.Mount(dep.Dir, tree.Dir, tree.ID+" "+rand.Text())
 }
 
-// changedAfter reports whether a folder has a file that is newer than a stamp.
+// changedAfter reports whether anything was written in a folder, or moved into it, later than a stamp.
 func changedAfter(dir string, stamp fs.FileInfo) bool {
-	for name, state := range filetree.List(dir) {
-		if state.Modified > stamp.ModTime().UnixNano() && name != ".git/index" {
-			return true
+	return filepath.WalkDir(dir+"/", func(name string, _ fs.DirEntry, err error) error {
+		if name = filepath.ToSlash(name); err != nil || name == dir+"/.git" || name == dir+"/.git/index" { // merely looking rewrites these
+			return nil
 		}
-	}
-	return false
+		if info, err := quickio.Stat(name); err == nil && max(info.Modified, info.Changed) > stamp.ModTime().UnixNano() {
+			return fs.ErrExist
+		}
+		return nil
+	}) != nil
 }
 
 // dropHalfPatched takes away a copy whose patch failed at the time of a stamp. Somebody may have worked in it since.
