@@ -32,6 +32,7 @@ test-race:
 
 test-long: build
 	ORTBUILD_TEST_BINARY="$(ORTBUILD)" $(GO) test -count 1 -timeout 60m -run TestIncrementalEqualsClean ./internal/test/e2e -incremental.rounds 500
+	ORTBUILD_TEST_BINARY="$(ORTBUILD)" $(GO) test -count 1 -timeout 60m -run TestNoFileLostNoSecretWritten ./internal/test/e2e -safety.rounds 1500
 
 # Holds the scripts' expectations to CMake itself.
 test-oracle: build
