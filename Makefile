@@ -89,7 +89,7 @@ install-data: bin/ortbuild
 	umask 022; bin/ortbuild completion bash >$(SHARE)/bash-completion/completions/ortbuild
 	umask 022; bin/ortbuild completion zsh >$(SHARE)/zsh/site-functions/_ortbuild
 	umask 022; bin/ortbuild completion fish >$(SHARE)/fish/vendor_completions.d/ortbuild.fish
-	install -m 644 README.md $(SHARE)/doc/ortbuild
+	install -m 644 README.md CHANGELOG.md $(SHARE)/doc/ortbuild
 	install -m 644 docs/* $(SHARE)/doc/ortbuild/docs
 	find testdata/demo -name out -prune -o -type f -print | while read -r file; do \
 		to=$(SHARE)/doc/ortbuild/$${file#testdata/}; install -d "$${to%/*}" && install -m 644 "$$file" "$$to" || exit; done

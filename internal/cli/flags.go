@@ -39,9 +39,9 @@ func switchFlag(category, name, usage string, aliases ...string) cli.Flag {
 func commonFlags() []cli.Flag {
 	return append([]cli.Flag{
 		textFlag(whatToBuild, "S", "the source folder `DIR` (default: the working folder)"),
-		textFlag(whatToBuild, "B", "the build folder `DIR` (default: out/NAME); given alone, repeats what DIR was last given"),
+		textFlag(whatToBuild, "B", "the build folder `DIR` (default: out/NAME); given alone, repeats DIR's last flags and environment, less any secrets in that"),
 		listFlag(whatToBuild, "D", "set a cache variable, `NAME[:TYPE]=VALUE`"),
-		textFlag(whatToBuild, "values-from", "start from the cache values of the build folder `DIR`, such as one that CMake made"),
+		textFlag(whatToBuild, "values-from", "copy the cache values of the build folder `DIR`, such as one that CMake made; -D overrides them"),
 		textFlag(whatToBuild, "preset", "the preset `NAME` of CMakePresets.json or of the project's profile"),
 		textFlag(whatToBuild, "config", "the build `TYPE`: Debug, Release, RelWithDebInfo or MinSizeRel"),
 		switchFlag(whatToBuild, "cuda", "build the CUDA kernels"),
