@@ -77,6 +77,7 @@ func (s *server) fetch(ctx context.Context, key digest.Digest) (*store.Result, e
 		}
 		return err
 	})
+	err = s.judgeRead(err)
 	if code := status.Code(err); code == codes.PermissionDenied || code == codes.Unimplemented {
 		s.giveUp(err)
 	}

@@ -132,10 +132,12 @@ func (c *client) warned(words string) {
 }
 
 // offer publishes a result of one file under the digest of its content.
-func (c *client) offer(content []byte) digest.Digest {
+func (c *client) offer(content []byte) digest.Digest { return c.offerFile(content, string(content)) }
+
+func (c *client) offerFile(content []byte, output string) digest.Digest {
 	blob, err := c.store.Put(content)
 	must(c.t, err)
-	c.Publish(blob.Digest, &store.Result{Files: []store.File{{Name: "\x00B/a b.o", Blob: blob}}, Output: string(content)})
+	c.Publish(blob.Digest, &store.Result{Files: []store.File{{Name: "\x00B/a b.o", Blob: blob}}, Output: output})
 	c.Flush(c.t.Context())
 	return blob.Digest
 }
@@ -159,7 +161,7 @@ func failing(method string, err error) func(*fake) {
 func TestBlobsOfEverySizeTravel(t *testing.T) {
 	t.Parallel()
 	random := rand.NewChaCha8([32]byte{1})
-	for _, prepare := range []func(*fake){nil, failing("Batch", status.Error(codes.Unimplemented, ""))} {
+	for _, prepare := range []func(*fake){nil, offerZstd, failing("Batch", status.Error(codes.Unimplemented, ""))} {
 		f := newFake(t, prepare)
 		writer, reader := newClient(t, request.Remote{Cache: f.url(), Upload: true}), newClient(t, request.Remote{Cache: f.url()})
 		for _, size := range []int{0, 1, fakeBatchLimit - 200, fakeBatchLimit, maxInline + 1, stride, 3*stride + 1} {

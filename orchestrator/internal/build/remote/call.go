@@ -14,6 +14,7 @@ import (
 	"google.golang.org/grpc/status"
 
 	"ortbuild/internal/base/diag"
+	"ortbuild/internal/base/digest"
 )
 
 const (
@@ -30,6 +31,8 @@ const (
 var (
 	errSilent = errors.New("it did not answer")
 	errGone   = errors.New("the server is no longer in use")
+	// errResume ends an attempt whose stream was cut after it had got somewhere. That counts as no failure.
+	errResume = errors.New("the stream was cut")
 )
 
 // progress is how a call tells of the bytes that it moves, which earn it more time.
@@ -41,20 +44,24 @@ type attempt func(context.Context, progress) error
 // health is what the calls so far say of a server.
 type health struct {
 	mu        sync.Mutex
-	errors    int       // in a row
+	errors    int       // of reads, in a row
 	slowSince time.Time // every look-up since then was slow
 	executing int       // compiles that workers have in hand
 	lastWork  time.Time // when an execution was last seen beyond the queue
 	watching  sync.Once
 }
 
-// call makes a call whose one message has about size bytes, and gives the server up if it is beyond use.
+// call makes a call whose one message has about size bytes, and gives the server up if it is silent.
 func (s *server) call(ctx context.Context, size int64, try attempt) error {
 	if !enter(ctx, s.calls) {
 		return ctx.Err()
 	}
 	defer leave(s.calls)
-	return s.judge(s.retry(ctx, s.settings.Timeout+time.Duration(size)*time.Second/slowestRate, try))
+	err := s.retry(ctx, s.settings.Timeout+time.Duration(size)*time.Second/slowestRate, try)
+	if errors.Is(err, errSilent) {
+		s.giveUp(err)
+	}
+	return err
 }
 
 // transfer is call for blobs. Few large ones move at once, so that each gets a fair part of a thin line.
@@ -83,6 +90,10 @@ func leave(semaphore chan struct{}) { <-semaphore }
 func (s *server) retry(ctx context.Context, patience time.Duration, try attempt) error {
 	for attempts := 1; ; attempts++ {
 		err := s.once(ctx, patience, try)
+		if errors.Is(err, errResume) {
+			attempts = 0
+			continue
+		}
 		pause, again := pauseAfter(err, attempts)
 		if !again || attempts == maxAttempts || pause > s.settings.Timeout {
 			return err
@@ -109,6 +120,13 @@ func pauseAfter(err error, attempts int) (pause time.Duration, again bool) {
 	return pause + rand.N(pause/2), code == codes.Unavailable || code == codes.Aborted || code == codes.ResourceExhausted
 }
 
+// isCut reports whether an error may be the work of a proxy. One that tires of a stream resets
+// it, and gRPC makes one of these codes of the reason that it gives.
+func isCut(err error) bool {
+	code := status.Code(err)
+	return code == codes.Unavailable || code == codes.Internal || code == codes.Canceled || code == codes.DeadlineExceeded
+}
+
 // once makes one attempt, and ends it when it makes no progress for as long as patience.
 func (s *server) once(parent context.Context, patience time.Duration, try attempt) error {
 	if s.life.Err() != nil {
@@ -132,10 +150,11 @@ func (s *server) once(parent context.Context, patience time.Duration, try attemp
 	return err
 }
 
-// judge gives the server up if the end of a call shows that others would fare no better. It returns err.
-func (s *server) judge(err error) error {
+// judgeRead gives the server up if the end of a read shows that others would fare no better. It returns err.
+// Writes and executions are never judged so, since a server that refuses them may still be worth reading.
+func (s *server) judgeRead(err error) error {
 	answer, answered := status.FromError(err)
-	hopeless := errors.Is(err, errSilent)
+	hopeless := false
 	s.mu.Lock()
 	switch code := answer.Code(); {
 	case !answered:
@@ -152,6 +171,16 @@ func (s *server) judge(err error) error {
 		s.giveUp(err)
 	}
 	return err
+}
+
+// isGone tells, after a call has found the server unavailable, whether that holds for all of it, and then gives it up.
+func (s *server) isGone(ctx context.Context, cause error) bool {
+	if s == s.cache {
+		_, _ = s.fetch(ctx, digest.Digest{})
+	} else {
+		s.giveUp(cause)
+	}
+	return s.life.Err() != nil
 }
 
 // timeLookUp gives up a server that answers, but for a whole timeout has been
@@ -183,8 +212,10 @@ func (s *server) watch() {
 					return
 				case <-time.After(s.settings.Timeout / 2):
 					_, err := s.askCapabilities(s.life)
-					if errors.Is(err, errSilent) || status.Code(err) == codes.Unavailable {
+					if errors.Is(err, errSilent) {
 						s.giveUp(err)
+					} else if status.Code(err) == codes.Unavailable {
+						s.isGone(s.life, err)
 					}
 				}
 			}

@@ -3,16 +3,11 @@ package remote
 import (
 	"bytes"
 	"context"
-	"crypto/sha256"
 	"errors"
-	"fmt"
-	"hash"
 	"io"
-	"path"
 	"slices"
 
 	repb "github.com/bazelbuild/remote-apis/build/bazel/remote/execution/v2"
-	"google.golang.org/genproto/googleapis/bytestream"
 	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/status"
 
@@ -34,15 +29,6 @@ func toWire(blob store.Blob) *repb.Digest {
 func fromWire(d *repb.Digest) store.Blob {
 	sum, _ := digest.Parse(d.GetHash())
 	return store.Blob{Digest: sum, Size: max(d.GetSizeBytes(), 0)}
-}
-
-// resource names a blob for ByteStream. The instance's name is the server's business, and stays as it is.
-func (s *server) resource(kind string, blob store.Blob) string {
-	name := path.Join(kind, blob.Digest.String(), fmt.Sprint(blob.Size))
-	if s.settings.Instance == "" {
-		return name
-	}
-	return s.settings.Instance + "/" + name
 }
 
 // inBatches sorts items into batches that the server takes, and those too large for any.
@@ -133,13 +119,16 @@ func (s *server) readBatch(ctx context.Context, batch []wanted) error {
 	for _, w := range batch {
 		question.Digests, total = append(question.Digests, toWire(w.Blob)), total+w.Size
 	}
+	if s.streamsZstd() {
+		question.AcceptableCompressors = []repb.Compressor_Value{repb.Compressor_IDENTITY, repb.Compressor_ZSTD}
+	}
 	var answer *repb.BatchReadBlobsResponse
 	err := s.transfer(ctx, total, total, func(ctx context.Context, _ progress) (err error) {
 		answer, err = s.cas.BatchReadBlobs(ctx, question)
 		return err
 	})
 	if err != nil {
-		return err
+		return s.judgeRead(err)
 	}
 	for _, w := range batch {
 		i := slices.IndexFunc(answer.Responses, func(r *repb.BatchReadBlobsResponse_Response) bool { return fromWire(r.Digest) == w.Blob })
@@ -148,6 +137,9 @@ func (s *server) readBatch(ctx context.Context, batch []wanted) error {
 		}
 		data := answer.Responses[i].Data
 		s.received.Add(int64(len(data)))
+		if answer.Responses[i].Compressor == repb.Compressor_ZSTD {
+			data = s.codec.decompress(data)
+		}
 		if err = status.ErrorProto(answer.Responses[i].Status); err == nil && blobOf(data) != w.Blob {
 			err = errDamaged
 		} else if err == nil {
@@ -158,50 +150,4 @@ func (s *server) readBatch(ctx context.Context, batch []wanted) error {
 		}
 	}
 	return nil
-}
-
-func (s *server) readStream(ctx context.Context, w wanted) error {
-	return s.transfer(ctx, w.Size, min(w.Size, maxBatch), func(ctx context.Context, moved progress) error {
-		stream, err := s.streams.Read(ctx, &bytestream.ReadRequest{ResourceName: s.resource("blobs", w.Blob)})
-		if err != nil {
-			return err
-		}
-		content := &verifier{want: w.Blob, hash: sha256.New(), next: func() ([]byte, error) {
-			piece, err := stream.Recv()
-			moved(len(piece.GetData()))
-			s.received.Add(int64(len(piece.GetData())))
-			return piece.GetData(), err
-		}}
-		if err = w.take(content); content.err != nil && !errors.Is(content.err, io.EOF) {
-			return content.err // as the server put it
-		}
-		return err
-	})
-}
-
-// verifier reads a blob piece by piece, and no further than its size.
-type verifier struct {
-	want store.Blob
-	next func() ([]byte, error)
-	hash hash.Hash
-	size int64
-	rest []byte
-	err  error
-}
-
-func (v *verifier) Read(buffer []byte) (int, error) {
-	for len(v.rest) == 0 && v.err == nil {
-		v.rest, v.err = v.next()
-		v.hash.Write(v.rest)
-		v.size += int64(len(v.rest))
-		if v.size > v.want.Size || errors.Is(v.err, io.EOF) && v.want != (store.Blob{Digest: digest.Digest(v.hash.Sum(nil)), Size: v.size}) {
-			v.err = errDamaged
-		}
-	}
-	if v.err != nil {
-		return 0, v.err
-	}
-	n := copy(buffer, v.rest)
-	v.rest = v.rest[n:]
-	return n, nil
 }

@@ -66,8 +66,12 @@ func (s *server) executionFailed(ctx context.Context, job *compile, err error) {
 	const hint = "check --remote-property and --remote-instance, and that workers are running"
 	switch code := status.Code(err); {
 	case ctx.Err() != nil || s.life.Err() != nil || errors.Is(err, errDamaged):
-	case code == codes.Unavailable, code == codes.Unauthenticated:
-		s.giveUp(err)
+	case code == codes.Unavailable:
+		if !s.isGone(ctx, err) {
+			s.stopExecuting(hint, describe(err))
+		}
+	case code == codes.Unauthenticated:
+		s.stopExecuting("check ORTBUILD_REMOTE_HEADERS and the client certificate", describe(err))
 	case errors.Is(err, errUnserved), code == codes.InvalidArgument, code == codes.FailedPrecondition, code == codes.PermissionDenied, code == codes.Unimplemented:
 		s.stopExecuting(hint, describe(err))
 	default:

@@ -10,7 +10,6 @@ import (
 	"path"
 	"path/filepath"
 	"slices"
-	"strings"
 	"sync"
 	"testing"
 
@@ -39,8 +38,13 @@ type fake struct {
 	intercept func(ctx context.Context, method string) error
 	// running, unless nil, is called in place of run.
 	running func(stream operations, run func() *repb.ActionResult) (*repb.ActionResult, error)
+	// waiting, unless nil, is called before WaitExecution answers.
+	waiting func(stream operations)
+	// stallAfter, unless 0, is after how many bytes each stream of a blob falls silent.
+	stallAfter int
 
 	mu      sync.Mutex
+	partial map[string][]byte // unfinished uploads, by resource
 	blobs   map[string][]byte
 	results map[string]*repb.ActionResult
 	calls   map[string]int
@@ -55,7 +59,7 @@ const fakeBatchLimit = 8 << 10
 
 // newFake starts a server once prepare, which may be nil, has set it up.
 func newFake(t *testing.T, prepare func(*fake), options ...grpc.ServerOption) *fake {
-	f := &fake{t: t, blobs: map[string][]byte{}, results: map[string]*repb.ActionResult{}, calls: map[string]int{}}
+	f := &fake{t: t, partial: map[string][]byte{}, blobs: map[string][]byte{}, results: map[string]*repb.ActionResult{}, calls: map[string]int{}}
 	f.capabilities = &repb.ServerCapabilities{
 		CacheCapabilities: &repb.CacheCapabilities{
 			DigestFunctions: []repb.DigestFunction_Value{repb.DigestFunction_SHA256}, MaxBatchTotalSizeBytes: fakeBatchLimit,
@@ -71,7 +75,7 @@ func newFake(t *testing.T, prepare func(*fake), options ...grpc.ServerOption) *f
 			if err := f.admit(ctx, info.FullMethod); err != nil {
 				return nil, err
 			}
-			if question.(interface{ GetInstanceName() string }).GetInstanceName() != f.instance {
+			if q, named := question.(interface{ GetInstanceName() string }); named && q.GetInstanceName() != f.instance {
 				return nil, status.Error(codes.InvalidArgument, "no such instance")
 			}
 			return next(ctx, question)
@@ -169,7 +173,7 @@ func (f *fake) FindMissingBlobs(_ context.Context, q *repb.FindMissingBlobsReque
 func (f *fake) BatchUpdateBlobs(_ context.Context, q *repb.BatchUpdateBlobsRequest) (*repb.BatchUpdateBlobsResponse, error) {
 	answer, total := &repb.BatchUpdateBlobsResponse{}, 0
 	for _, blob := range q.Requests {
-		if total += len(blob.Data); total > fakeBatchLimit || !proto.Equal(f.put(blob.Data), blob.Digest) {
+		if total += len(blob.Data); total > fakeBatchLimit || !proto.Equal(f.put(f.unpackBlob(blob.Data, blob.Compressor == repb.Compressor_ZSTD)), blob.Digest) {
 			f.t.Error("a batch is too large, or has a wrong digest")
 		}
 		answer.Responses = append(answer.Responses, &repb.BatchUpdateBlobsResponse_Response{Digest: blob.Digest})
@@ -184,46 +188,13 @@ func (f *fake) BatchReadBlobs(_ context.Context, q *repb.BatchReadBlobsRequest) 
 			f.t.Error("a batch is too large")
 		}
 		data, err := f.get(d.Hash)
-		answer.Responses = append(answer.Responses, &repb.BatchReadBlobsResponse_Response{Digest: d, Data: data, Status: status.Convert(err).Proto()})
+		response := &repb.BatchReadBlobsResponse_Response{Digest: d, Data: data, Status: status.Convert(err).Proto()}
+		if slices.Contains(q.AcceptableCompressors, repb.Compressor_ZSTD) {
+			response.Data, response.Compressor = f.packBlob(data), repb.Compressor_ZSTD
+		}
+		answer.Responses = append(answer.Responses, response)
 	}
 	return answer, nil
-}
-
-func (f *fake) hashIn(resource, kind string) string {
-	if !strings.HasPrefix(resource, path.Join(f.instance, kind)+"/") {
-		f.t.Errorf("the resource %s is not in %s of the instance %q", resource, kind, f.instance)
-	}
-	return path.Base(path.Dir(resource))
-}
-
-func (f *fake) Read(q *bytestream.ReadRequest, stream bytestream.ByteStream_ReadServer) error {
-	data, err := f.get(f.hashIn(q.ResourceName, "blobs"))
-	for piece := range slices.Chunk(data, 3000) {
-		err = stream.Send(&bytestream.ReadResponse{Data: piece})
-	}
-	return err
-}
-
-func (f *fake) Write(stream bytestream.ByteStream_WriteServer) error {
-	var data []byte
-	for hash := ""; ; {
-		piece, err := stream.Recv()
-		if err != nil {
-			return err
-		}
-		if hash == "" {
-			hash = f.hashIn(piece.ResourceName, "uploads")
-		}
-		if piece.WriteOffset != int64(len(data)) {
-			f.t.Error("a write has the wrong offset")
-		}
-		if data = append(data, piece.Data...); piece.FinishWrite {
-			if f.put(data).Hash != hash {
-				f.t.Error("a write has the wrong digest")
-			}
-			return stream.SendAndClose(&bytestream.WriteResponse{CommittedSize: int64(len(data))})
-		}
-	}
 }
 
 func (f *fake) Execute(q *repb.ExecuteRequest, stream operations) (err error) {
@@ -257,6 +228,9 @@ func (f *fake) WaitExecution(_ *repb.WaitExecutionRequest, stream operations) er
 	var result *repb.ActionResult
 	if f.locked(func() { result = f.pending }); result == nil {
 		return status.Error(codes.NotFound, "no such operation")
+	}
+	if f.waiting != nil {
+		f.waiting(stream)
 	}
 	return complete(stream, result)
 }

@@ -21,6 +21,8 @@ const (
 	longestCompile = time.Hour
 	// queuePatience is for how many timeouts all our compiles may sit in the queue.
 	queuePatience = 3
+	// shortestWait is how long a stream must have lasted for its end to be a proxy's doing, and no fault.
+	shortestWait = 500 * time.Millisecond
 )
 
 var errUnserved = errors.New("no worker has taken a compile")
@@ -31,29 +33,27 @@ type operation struct {
 	question *repb.ExecuteRequest
 	name     string // "" until the server has given one
 	response *repb.ExecuteResponse
+	began    time.Time
 }
 
 // execute runs an action whose blobs are uploaded. A command that fails is no error.
 func (s *server) execute(ctx context.Context, action *repb.Digest, afresh bool) (*repb.ExecuteResponse, error) {
 	s.watch()
-	o := &operation{server: s, question: &repb.ExecuteRequest{
+	o := &operation{server: s, began: time.Now(), question: &repb.ExecuteRequest{
 		InstanceName: s.settings.Instance, ActionDigest: action, SkipCacheLookup: afresh, InlineStdout: true, InlineStderr: true,
 	}}
-	for {
-		// A proxy may cut a quiet stream any number of times. One that lasted does not count as a failed attempt.
-		lasted := false
-		err := s.retry(ctx, longestCompile, func(ctx context.Context, _ progress) error {
-			start := time.Now()
-			err := o.follow(ctx)
-			if lasted = status.Code(err) == codes.Unavailable && o.name != "" && time.Since(start) > s.settings.Timeout; lasted {
-				return nil
-			}
+	err := s.retry(ctx, longestCompile, func(ctx context.Context, _ progress) error {
+		start := time.Now()
+		err := o.follow(ctx)
+		switch {
+		case o.name == "" || !isCut(err) || time.Since(o.began) > longestCompile:
 			return err
-		})
-		if err != nil || !lasted {
-			return o.response, err
+		case time.Since(start) > shortestWait: // a proxy may cut a quiet stream any number of times
+			return errResume
 		}
-	}
+		return status.Error(codes.Unavailable, status.Convert(err).Message())
+	})
+	return o.response, err
 }
 
 // follow starts the operation, or takes it up again, and reads its stream to the end.
@@ -85,7 +85,7 @@ func (o *operation) follow(parent context.Context) error {
 		leaveStage()
 		switch stage, leaveStage = about.Stage, func() {}; stage {
 		case repb.ExecutionStage_QUEUED:
-			leaveStage = o.mindQueue(ctx, cancel)
+			leaveStage = o.mindQueue(ctx, o.began, cancel)
 		case repb.ExecutionStage_EXECUTING:
 			o.noteWork(1)
 			leaveStage = func() { o.noteWork(-1) }
@@ -130,12 +130,12 @@ func (s *server) noteWork(change int) {
 
 // mindQueue ends the wait of a queued compile once none of ours has been served
 // for too long, as when no worker has the properties. It returns how to stop minding.
-func (s *server) mindQueue(ctx context.Context, abandon context.CancelCauseFunc) func() {
+func (s *server) mindQueue(ctx context.Context, since time.Time, abandon context.CancelCauseFunc) func() {
 	ctx, stop := context.WithCancel(ctx)
 	patience := queuePatience * s.settings.Timeout
 	go func() {
 		defer diag.RecoverTo(s.broke)
-		for pause := patience; ; pause = s.settings.Timeout {
+		for pause := max(patience-time.Since(since), firstPause); ; pause = s.settings.Timeout {
 			select {
 			case <-ctx.Done():
 				return

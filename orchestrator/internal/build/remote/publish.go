@@ -26,7 +26,8 @@ const (
 
 // uploads is the entries that wait to be published.
 type uploads struct {
-	stopped atomic.Bool
+	stopped  atomic.Bool
+	failures atomic.Int32 // in a row
 
 	mu         sync.Mutex
 	queue      []*entry
@@ -150,6 +151,9 @@ func (s *server) publish(ctx context.Context, entries []*entry) {
 		}
 		return s.call(ctx, int64(len(updates[i].ActionResult.StdoutRaw)), func(ctx context.Context, _ progress) error {
 			_, err := s.results.UpdateActionResult(ctx, updates[i])
+			if err == nil {
+				s.uploads.failures.Store(0)
+			}
 			return err
 		})
 	})
@@ -158,7 +162,10 @@ func (s *server) publish(ctx context.Context, entries []*entry) {
 func (s *server) uploadFailed(err error) {
 	switch code := status.Code(err); {
 	case err == nil || s.life.Err() != nil || errors.Is(err, store.ErrMiss):
-	case code == codes.PermissionDenied, code == codes.ResourceExhausted, code == codes.Unimplemented:
+	case code == codes.Unavailable && s.isGone(s.life, err):
+	case code == codes.Unavailable, code == codes.Unauthenticated, code == codes.PermissionDenied, code == codes.ResourceExhausted, code == codes.Unimplemented:
+		s.stopUploading(describe(err))
+	case s.uploads.failures.Add(1) >= maxErrors:
 		s.stopUploading(describe(err))
 	default:
 		s.warn("upload", "other machines will build those themselves", "some results were not uploaded to %s: %s", s.url, describe(err))

@@ -60,6 +60,7 @@ type server struct {
 
 	calls, transfers chan struct{} // semaphores
 	health
+	codec        codec
 	blobs        sync.Map // a store.Blob to its *delivery
 	damaged      sync.Map // the blobs that came back wrong
 	noBatchRead  atomic.Bool

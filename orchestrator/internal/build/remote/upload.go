@@ -13,7 +13,6 @@ import (
 
 	repb "github.com/bazelbuild/remote-apis/build/bazel/remote/execution/v2"
 	"golang.org/x/sync/errgroup"
-	"google.golang.org/genproto/googleapis/bytestream"
 	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/status"
 	"google.golang.org/protobuf/proto"
@@ -192,8 +191,14 @@ func (s *server) writeBatch(ctx context.Context, batch []offered) error {
 		if err := o.write(&data); err != nil {
 			return err
 		}
-		question.Requests = append(question.Requests, &repb.BatchUpdateBlobsRequest_Request{Digest: toWire(o.Blob), Data: data.Bytes()})
-		total += o.Size
+		blob := &repb.BatchUpdateBlobsRequest_Request{Digest: toWire(o.Blob), Data: data.Bytes()}
+		if s.batchesZstd() {
+			if packed := s.codec.compress(blob.Data); len(packed) < len(blob.Data) {
+				blob.Data, blob.Compressor = packed, repb.Compressor_ZSTD
+			}
+		}
+		question.Requests = append(question.Requests, blob)
+		total += int64(len(blob.Data))
 	}
 	return s.transfer(ctx, total, total, func(ctx context.Context, _ progress) error {
 		answer, err := s.cas.BatchUpdateBlobs(ctx, question)
@@ -205,56 +210,4 @@ func (s *server) writeBatch(ctx context.Context, batch []offered) error {
 		}
 		return err
 	})
-}
-
-func (s *server) writeStream(ctx context.Context, o offered) error {
-	return s.transfer(ctx, o.Size, min(o.Size, maxBatch), func(ctx context.Context, moved progress) error {
-		stream, err := s.streams.Write(ctx)
-		if err != nil {
-			return err
-		}
-		w := &streamWriter{stream: stream, name: s.resource("uploads/"+newUUID()+"/blobs", o.Blob), moved: moved}
-		if err = o.write(w); err == nil {
-			err = w.send(nil, true)
-		}
-		s.sent.Add(w.offset)
-		// A server ends the stream early if it refuses the blob, or has got it from someone else.
-		if err != nil && !errors.Is(err, io.EOF) {
-			return err
-		}
-		answer, err := stream.CloseAndRecv()
-		if err == nil && answer.CommittedSize != o.Size {
-			err = fmt.Errorf("the server kept %d of a blob's %d bytes", answer.CommittedSize, o.Size)
-		}
-		return err
-	})
-}
-
-// streamWriter holds back the last piece, which must be marked as such and go only if the content proved right.
-type streamWriter struct {
-	stream bytestream.ByteStream_WriteClient
-	name   string
-	moved  progress
-	offset int64
-	held   []byte
-}
-
-func (w *streamWriter) Write(data []byte) (int, error) {
-	for piece := range slices.Chunk(data, stride) {
-		if err := w.send(bytes.Clone(piece), false); err != nil {
-			return 0, err
-		}
-	}
-	return len(data), nil
-}
-
-// send sends the piece that is held, and holds next.
-func (w *streamWriter) send(next []byte, last bool) (err error) {
-	if len(w.held) > 0 || last {
-		err = w.stream.Send(&bytestream.WriteRequest{ResourceName: w.name, WriteOffset: w.offset, Data: w.held, FinishWrite: last})
-		w.moved(len(w.held))
-		w.name, w.offset = "", w.offset+int64(len(w.held))
-	}
-	w.held = next
-	return err
 }
