@@ -45,7 +45,7 @@ func (f *Folder) buildRequest(targets []string) engine.Request {
 
 // commandEnv is the environment of the commands and tests that run in the folder.
 func (f *Folder) commandEnv() []string {
-	return f.session.childEnv(f.buildEnv, f.config)
+	return f.session.childEnv(f.namingGenerator(f.buildEnv), f.config)
 }
 
 // withPlan runs work, and if the saved plan proves damaged, once more after making it again.

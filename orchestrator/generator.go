@@ -31,6 +31,12 @@ import (
 // inUseVariable tells tests and install code which folder they are part of.
 const inUseVariable = "ORTBUILD_FOLDER_IN_USE"
 
+// outerVariable names a folder's multi-configuration generator to the programs that it starts. The project
+// hands on "Ninja" in its place, so in a nested folder with no build type, --config asks for that one.
+const outerVariable = "ORTBUILD_OUTER_GENERATOR"
+
+func (f *Folder) outerGenerator() string { return proc.Getenv(f.session.settings.Env, outerVariable) }
+
 // isNinjaMultiConfig allows for an editor's name in front, as in "Kate - Ninja Multi-Config".
 func isNinjaMultiConfig(name string) bool {
 	return strings.HasSuffix(strings.ToLower(name), "ninja multi-config")
@@ -53,6 +59,7 @@ func (e *evaluation) settleGenerator(cache model.Cache) {
 		delete(cache, model.ConfigurationsVariable)
 		return
 	}
+	e.world.Setenv(outerVariable, name)
 	config := cache.Value("CMAKE_BUILD_TYPE")
 	if mode := e.config.CMake; mode != nil {
 		// Only a build changes it, even under --fresh. Before the first, CMAKE_BUILD_TYPE is a good guess at what will be asked for.
@@ -78,7 +85,11 @@ const environmentTypes = "ORTBUILD_CONFIGURATION_TYPES"
 // askedGenerator chooses as CMake does: -G or the preset, the folder's own, the environment, the system's default.
 func (e *evaluation) askedGenerator(cache model.Cache) string {
 	given, _ := e.resolved.Lookup("CMAKE_GENERATOR")
-	name := cmp.Or(given.Value, cache.Value(model.GeneratorVariable))
+	kept := cache.Value(model.GeneratorVariable)
+	if given.Value == generator && isMultiConfig(kept) && kept == e.outerGenerator() {
+		return kept
+	}
+	name := cmp.Or(given.Value, kept)
 	if name != "" || e.config.CMake == nil || !e.config.CMake.Rerun {
 		return cmp.Or(name, generator)
 	}
@@ -140,6 +151,12 @@ func (f *Folder) Choose(ctx context.Context, config string) error {
 	saved := f.savedValues()
 	held, known := saved.Value(model.ConfigurationVariable), value.Split(saved.Value(model.ConfigurationsVariable))
 	inUse := engine.IsNested(f.Dir()) || paths.Within(proc.Getenv(f.session.settings.Env, inUseVariable), f.Dir())
+	isOpen := f.config.CMake != nil && saved.Value(model.GeneratorVariable) == generator && saved.Value("CMAKE_BUILD_TYPE") == ""
+	if outer := f.outerGenerator(); outer != "" && config != "" && isOpen && !inUse {
+		f.config.CMake = &request.CMakeMode{BuildType: request.BuildType(config)}
+		f.config.Defines = []request.Define{{Name: "CMAKE_GENERATOR", Type: "INTERNAL", Value: outer}}
+		return f.configure(ctx)
+	}
 	if held == "" || len(known) == 0 || config == "" && inUse {
 		return nil
 	}
@@ -164,6 +181,18 @@ func (f *Folder) Choose(ctx context.Context, config string) error {
 		f.config.Defines = slices.DeleteFunc(slices.Clone(f.config.Defines), func(d request.Define) bool { return d.Name == "CMAKE_BUILD_TYPE" })
 	}
 	return f.configure(ctx)
+}
+
+// namingGenerator returns env with outerVariable, if the folder's generator has several configurations.
+func (f *Folder) namingGenerator(env []string) []string {
+	if f.config.CMake == nil {
+		return env
+	}
+	name := f.savedValues().Value(model.GeneratorVariable)
+	if !isMultiConfig(name) {
+		return env
+	}
+	return request.Overlay(env, map[string]*string{outerVariable: &name})
 }
 
 // usingFolder returns env for the programs that a folder's tests or install code start.

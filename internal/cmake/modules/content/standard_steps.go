@@ -147,15 +147,12 @@ func namesBranch(git *source.Git) bool {
 // configureWithCMake gives the configure step its default command.
 func (p *project) configureWithCMake(in *interp.Interp, configure *step) error {
 	o := p.options
-	command := []string{cmp.Or(o.first("CMAKE_COMMAND"), in.Get("CMAKE_COMMAND"))}
-	generator := cmp.Or(o.first("CMAKE_GENERATOR"), in.Get("CMAKE_GENERATOR"), "Ninja")
-	// Where the project's own generator stands for one with several configurations, so does the one that it hands on.
-	if config := in.Get(model.ConfigurationVariable); config != "" && !o.has("CMAKE_GENERATOR") {
+	command := slices.Concat([]string{cmp.Or(o.first("CMAKE_COMMAND"), in.Get("CMAKE_COMMAND"))}, slices.Concat(p.commands(o, "CMAKE_ARGS")...))
+	generator := cmp.Or(in.Get("CMAKE_GENERATOR"), "Ninja")
+	if in.Get(model.ConfigurationVariable) != "" { // that stands for one with several configurations
 		generator = in.Get(model.GeneratorVariable)
-	} else if config != "" && generator == in.Get("CMAKE_GENERATOR") {
-		command = append(command, "-DCMAKE_BUILD_TYPE="+config)
 	}
-	command = slices.Concat(command, slices.Concat(p.commands(o, "CMAKE_ARGS")...), []string{"-G" + generator})
+	command = append(command, "-G"+cmp.Or(o.first("CMAKE_GENERATOR"), generator))
 	for _, option := range [][2]string{{"PLATFORM", "-A"}, {"TOOLSET", "-T"}, {"INSTANCE", "-DCMAKE_GENERATOR_INSTANCE:INTERNAL="}} {
 		text := o.first("CMAKE_GENERATOR_" + option[0])
 		if text != "" && o.first("CMAKE_GENERATOR") == "" {
