@@ -105,7 +105,7 @@ func moveInto(from, to string) error {
 	if err := os.MkdirAll(filepath.Dir(to), 0o777); err != nil {
 		return err
 	}
-	return os.Rename(from, to)
+	return filetree.Rename(from, to)
 }
 
 func (s shelf) recall(key string, meaning any) bool {
@@ -180,7 +180,7 @@ func (s shelf) ensureTree(ctx context.Context, id string, fill func(dir string) 
 	if err := seal(made, entry); err != nil {
 		return Tree{}, err
 	}
-	_ = os.Rename(s.path(trees, id), filepath.Join(work, "damaged"))
+	_ = filetree.Rename(s.path(trees, id), filepath.Join(work, "damaged"))
 	if _, err := s.place(entry, trees, id); err != nil {
 		return Tree{}, err
 	}

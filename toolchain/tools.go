@@ -122,6 +122,9 @@ func (f *toolFinder) findPluginArchiver(prefix, id, version string) {
 			stems = []string{f.name.prefix + "llvm-" + tool, "llvm-" + tool}
 		}
 		var names []string
+		if f.scope.Get("CMAKE_SYSTEM_NAME") == "Android" { // the NDK's has no version in its name, and the host's may
+			names = []string{path.Dir(f.compiler) + "/llvm-" + tool}
+		}
 		for _, stem := range stems {
 			if version != "" {
 				names = append(names, stem+"-"+parts[0]+"."+parts[1], stem+"-"+parts[0])

@@ -104,6 +104,8 @@ func parseEach[T any](texts []string, parse func(string) (T, error)) ([]T, error
 func (a *app) runMatrix(c *cli.Context, matrix *orchestrator.Matrix, format string) (err error) {
 	outcome, show := matrix.List(), ui.WriteCells
 	switch {
+	case format == "github" && len(outcome.Cells) > ui.GitHubCells:
+		err = request.Usagef("the matrix has %d cells, and GitHub runs at most %d: give --pairwise, --exclude or --shard", len(outcome.Cells), ui.GitHubCells)
 	case c.Bool("list"):
 	case c.Bool("check"):
 		outcome, err = matrix.Check(a.ctx)

@@ -37,7 +37,7 @@ func Place(path string, create func(temporary string) error) error {
 	} else if err != nil {
 		return err
 	}
-	return os.Rename(temporary, path)
+	return Rename(temporary, path)
 }
 
 // temporaryName returns a new name beside path. It is short however long path's

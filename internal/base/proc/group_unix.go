@@ -7,6 +7,8 @@ import (
 	"errors"
 	"os/exec"
 	"runtime"
+	"slices"
+	"strconv"
 	"syscall"
 	"time"
 )
@@ -30,6 +32,11 @@ func (p *Running) launch(start func(*exec.Cmd) error, interactive bool) error {
 		*p.cmd = pristine
 		err = start(p.cmd)
 	}
+	if args := pristine.Args; errors.Is(err, syscall.E2BIG) && len(args) == 3 && args[0] == "/bin/sh" && args[1] == "-c" {
+		*p.cmd = pristine
+		p.cmd.Args = scriptInPieces(args[2])
+		err = start(p.cmd)
+	}
 	if errors.Is(err, syscall.ENOEXEC) { // a script without "#!", which shells and execvp accept
 		*p.cmd = pristine
 		p.cmd.Path, p.cmd.Args = "/bin/sh", append([]string{"/bin/sh", pristine.Path}, pristine.Args[1:]...)
@@ -44,6 +51,18 @@ func (p *Running) launch(start func(*exec.Cmd) error, interactive bool) error {
 		p.target = -p.target
 	}
 	return nil
+}
+
+// scriptInPieces returns a call of the shell that joins a script together again. Linux takes far
+// more in all than the 128 KiB that it takes in one argument, and a file would leave secrets on disk.
+func scriptInPieces(script string) []string {
+	var pieces []string
+	joined := ""
+	for piece := range slices.Chunk([]byte(script), 64<<10) {
+		pieces = append(pieces, string(piece))
+		joined += "${" + strconv.Itoa(len(pieces)) + "}"
+	}
+	return append([]string{"/bin/sh", "-c", `eval "set --; ` + joined + `"`, "/bin/sh"}, pieces...)
 }
 
 func isText(path string) bool {

@@ -1,6 +1,7 @@
 package proc
 
 import (
+	"os"
 	"os/exec"
 	"path/filepath"
 	"strings"
@@ -8,6 +9,8 @@ import (
 	"unsafe"
 
 	"golang.org/x/sys/windows"
+
+	"ortbuild/internal/base/shell"
 )
 
 type group struct {
@@ -18,7 +21,10 @@ func (p *Running) launch(start func(*exec.Cmd) error, _ bool) error {
 	p.cmd.Path = filepath.FromSlash(p.cmd.Path)
 	// cmd.exe reads the text after /C by rules of its own, which the usual quoting would break.
 	if args := p.cmd.Args; len(args) == 3 && strings.EqualFold(filepath.Base(p.cmd.Path), "cmd.exe") && strings.EqualFold(args[1], "/C") {
-		p.cmd.SysProcAttr = &syscall.SysProcAttr{CmdLine: `cmd.exe /S /C "` + args[2] + `"`}
+		p.useCmd(args[2])
+	} else if shell.IsBatchFile(p.cmd.Path) {
+		p.useCmd(shell.Windows.Join(append([]string{p.cmd.Path}, args[1:]...)))
+		p.cmd.Path = os.Getenv("ComSpec")
 	}
 	if err := start(p.cmd); err != nil {
 		return err
@@ -33,6 +39,10 @@ func (p *Running) launch(start func(*exec.Cmd) error, _ bool) error {
 		_ = windows.AssignProcessToJobObject(job, windows.Handle(handle))
 	})
 	return nil
+}
+
+func (p *Running) useCmd(line string) {
+	p.cmd.SysProcAttr = &syscall.SysProcAttr{CmdLine: `cmd.exe /S /C "` + line + `"`}
 }
 
 func (p *Running) setLimits(flags uint32) {

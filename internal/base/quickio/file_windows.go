@@ -3,6 +3,8 @@ package quickio
 import (
 	"io/fs"
 	"os"
+
+	"ortbuild/internal/base/filetree"
 )
 
 // File is an open file.
@@ -20,5 +22,5 @@ func Create(path string, mode fs.FileMode) (File, error) {
 	return File{file}, err
 }
 
-// Rename is os.Rename.
-func Rename(from, to string) error { return os.Rename(from, to) }
+// Rename is filetree.Rename.
+func Rename(from, to string) error { return filetree.Rename(from, to) }

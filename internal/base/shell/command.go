@@ -1,6 +1,7 @@
 package shell
 
 import (
+	"path"
 	"slices"
 	"strings"
 )
@@ -56,12 +57,49 @@ func (d Dialect) Script(commands ...[]string) []string {
 	return []string{"/bin/sh", "-c", strings.Join(lines, " && ")}
 }
 
+// windowsLineLimit is what cmd.exe takes, less room for what goes around a script.
+const windowsLineLimit = 8000
+
+// Scripts is Script in as many calls as the shell's limit on a line requires. Each later call first
+// repeats the changes of folder and of variables. Commands that call a batch file stay together,
+// since what that changes is unknown.
+func (d Dialect) Scripts(commands ...[]string) [][]string {
+	whole := d.Script(commands...)
+	if d != Windows || len(whole[2]) <= windowsLineLimit {
+		return [][]string{whole}
+	}
+	var calls, settings [][]string
+	for i, words := range commands {
+		switch name := strings.ToLower(Text(words[0])); {
+		case name == "call" || IsBatchFile(name):
+			return append(calls, d.Script(slices.Concat(settings, commands[i:])...))
+		case slices.Contains([]string{"cd", "chdir", "pushd", "popd", "set", "setlocal"}, name):
+			settings = append(settings, words)
+		case len(settings) == 0:
+			calls = append(calls, d.Command(words))
+		default:
+			calls = append(calls, d.Script(append(slices.Clip(settings), words)...))
+		}
+	}
+	if calls == nil {
+		return [][]string{whole}
+	}
+	return calls
+}
+
 // Command returns the arguments that run words: the words themselves, unless they need the shell.
+// A batch file alone counts as a program, which package proc knows how to start.
 func (d Dialect) Command(words []string) []string {
-	if d.Needed(words) {
+	if d.Needed(words) && (!IsBatchFile(words[0]) || slices.ContainsFunc(words, IsRaw)) {
 		return d.Script(words)
 	}
 	return words
+}
+
+// IsBatchFile reports whether a program is a script of cmd.exe.
+func IsBatchFile(program string) bool {
+	extension := strings.ToLower(path.Ext(program))
+	return extension == ".bat" || extension == ".cmd"
 }
 
 // Needed reports whether only a shell can run the command.
@@ -94,7 +132,7 @@ func isWindowsBuiltin(name string) bool {
 		"move", "popd", "pushd", "rd", "rem", "ren", "rename", "rmdir", "set", "setlocal", "start", "type":
 		return true
 	}
-	return strings.HasSuffix(name, ".bat") || strings.HasSuffix(name, ".cmd")
+	return IsBatchFile(name)
 }
 
 // Verbatim returns the word for an argument that is to reach its command

@@ -92,3 +92,15 @@ func TestWordsReadsNoShellSyntax(t *testing.T) {
 		}
 	}
 }
+
+func TestScriptsKeepWithinCmdsLimit(t *testing.T) {
+	long := strings.Repeat("x", 5000)
+	got := Windows.Scripts([]string{"tool", long, long}, []string{"cd", "sub"}, []string{"echo", long}, []string{"vars.bat"}, []string{"last"})
+	want := [][]string{{"tool", long, long}, {"cmd.exe", "/C", "cd sub && echo " + long}, {"cmd.exe", "/C", "cd sub && vars.bat && last"}}
+	if !slices.EqualFunc(got, want, slices.Equal) {
+		t.Errorf("got %.30q", got)
+	}
+	if got := Windows.Command([]string{"C:/emsdk/emcc.BAT", "-c"}); len(got) != 2 {
+		t.Errorf("a compiler that is a batch file is hidden in %q", got)
+	}
+}

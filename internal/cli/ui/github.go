@@ -49,9 +49,13 @@ func (c *Console) annotateFailure(f event.ActionFinished) {
 	if !c.style.GitHub {
 		return
 	}
-	const most = 10 // GitHub shows no more for one step
-	matches := compilerMessage().FindAllStringSubmatch(stripColour(f.Output), most)
-	for _, m := range matches {
+	const most = 10 // GitHub shows no more of each kind for one step
+	counts := map[string]int{}
+	for _, m := range compilerMessage().FindAllStringSubmatch(stripColour(f.Output), -1) {
+		counts[m[4]]++
+		if counts[m[4]] > most {
+			continue
+		}
 		line, _ := strconv.Atoi(m[2] + m[3])
 		file := m[1]
 		if !filepath.IsAbs(file) {
@@ -59,7 +63,7 @@ func (c *Console) annotateFailure(f event.ActionFinished) {
 		}
 		c.annotate(m[4], diag.Pos{File: file, Line: line}, m[5])
 	}
-	if len(matches) == 0 {
+	if counts["error"] == 0 {
 		c.annotate("error", diag.Pos{}, f.Action.Description+" failed\n"+stripColour(f.Output))
 	}
 }

@@ -22,6 +22,9 @@ func WriteCells(to io.Writer, m report.Matrix) error {
 	return table.Flush()
 }
 
+// GitHubCells is the most jobs that GitHub makes of one matrix.
+const GitHubCells = 256
+
 // GitHubMatrix returns the value of a job's strategy.matrix. A cell's args are one shell line.
 func GitHubMatrix(m report.Matrix) any {
 	include := make([]map[string]string, len(m.Cells))

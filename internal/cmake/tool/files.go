@@ -9,6 +9,8 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"ortbuild/internal/base/filetree"
 )
 
 func isFolder(name string) bool {
@@ -118,7 +120,7 @@ func rm(in *invocation) error {
 	})
 }
 
-func rename(in *invocation) error { return os.Rename(in.path(in.args[0]), in.path(in.args[1])) }
+func rename(in *invocation) error { return filetree.Rename(in.path(in.args[0]), in.path(in.args[1])) }
 
 func createLink(in *invocation) error {
 	name := in.path(in.args[1])

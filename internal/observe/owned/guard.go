@@ -158,5 +158,5 @@ func (g *Guard) Settle(stage Stage) (mine bool, warning *diag.Diagnostic, err er
 // SetAside moves a file or a folder out of the way, to a name beside it, which it returns.
 func SetAside(name string) (saved string, err error) {
 	saved = unusedName(name)
-	return saved, os.Rename(name, saved)
+	return saved, filetree.Rename(name, saved)
 }

@@ -13,6 +13,7 @@ import (
 	"strings"
 	"sync"
 
+	"ortbuild/internal/base/codepage"
 	"ortbuild/internal/base/distinct"
 	"ortbuild/internal/base/proc"
 	"ortbuild/toolchain/verdict"
@@ -123,7 +124,11 @@ func (s session) run(parts ...[]string) outcome {
 		if err != nil {
 			stderr.WriteString(err.Error())
 		}
-		unixLines := func(text *bytes.Buffer) string { return strings.ReplaceAll(text.String(), "\r\n", "\n") }
+		page := codepage.ANSI
+		if TakesMicrosoftFlags(parts[0]) {
+			page = codepage.Console
+		}
+		unixLines := func(text *bytes.Buffer) string { return strings.ReplaceAll(page.Repair(text.String()), "\r\n", "\n") }
 		result.stdout, result.stderr, result.ok = unixLines(&stdout), unixLines(&stderr), err == nil && exit.Code == 0
 		return verdict.Run{Args: result.args, Exit: exit, Err: err, Printed: result.stderr}
 	}

@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 
+	"golang.org/x/text/encoding/unicode"
+
 	"ortbuild/internal/base/diag"
 	"ortbuild/platforms"
 )
@@ -102,8 +104,10 @@ func (s *search) visualStudio() error {
 	}
 	// Each word is an argument of its own, so that cmd sees no quotes but those around the path.
 	script := home + `\VC\Auxiliary\Build\vcvarsall.bat`
-	command := slices.Concat([]string{"cmd", "/d", "/c", "call", script, to}, s.toolset().studioArguments(), []string{">nul", "&&", "set"})
-	for line := range strings.Lines(s.Output(command...)) {
+	command := slices.Concat([]string{"cmd", "/d", "/u", "/c", "call", script, to}, s.toolset().studioArguments(), []string{">nul", "&&", "set"})
+	// With /u, set prints UTF-16, and not the console's code page, which cannot spell every folder.
+	listing, _ := unicode.UTF16(unicode.LittleEndian, unicode.IgnoreBOM).NewDecoder().String(s.Output(command...))
+	for line := range strings.Lines(listing) {
 		name, text, _ := strings.Cut(strings.TrimRight(line, "\r\n"), "=")
 		if name = strings.ToUpper(name); isStudioVariable(name) {
 			s.Env[name] = text

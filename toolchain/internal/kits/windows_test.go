@@ -3,8 +3,13 @@ package kits
 import (
 	"maps"
 	"path"
+	"slices"
 	"strings"
 	"testing"
+
+	"golang.org/x/text/encoding"
+	"golang.org/x/text/encoding/charmap"
+	"golang.org/x/text/encoding/unicode"
 
 	"ortbuild/platforms"
 )
@@ -32,9 +37,19 @@ func (m studioMachine) Output(args ...string) string {
 	case path.Base(args[0]) == "vswhere.exe" && m.installed && strings.Contains(line, "VC.Tools.ARM64"):
 		return `C:\VS 2022`
 	case strings.Contains(line, `C:\VS 2022\VC\Auxiliary\Build\vcvarsall.bat amd64_arm64`):
-		return "INCLUDE=C:\\inc\r\nPath=C:\\bin;C:\\Windows\r\nMY_TOKEN=secret\r\n"
+		return asCmdPrints(args, "INCLUDE=C:\\inc\r\nPath=C:\\Jürgen;C:\\Windows\r\nMY_TOKEN=secret\r\n")
 	}
 	return ""
+}
+
+// asCmdPrints encodes text in the console's code page or, after /u, in UTF-16.
+func asCmdPrints(args []string, text string) string {
+	page := encoding.Encoding(charmap.CodePage850)
+	if slices.Contains(args, "/u") {
+		page = unicode.UTF16(unicode.LittleEndian, unicode.IgnoreBOM)
+	}
+	text, _ = page.NewEncoder().String(text)
+	return strings.TrimSpace(text)
 }
 
 func TestVisualStudioIsSetUpForTheTarget(t *testing.T) {
@@ -44,7 +59,7 @@ func TestVisualStudioIsSetUpForTheTarget(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	if want := map[string]string{"INCLUDE": `C:\inc`, "PATH": `C:\bin;C:\Windows`}; !maps.Equal(kit.Env, want) {
+	if want := map[string]string{"INCLUDE": `C:\inc`, "PATH": `C:\Jürgen;C:\Windows`}; !maps.Equal(kit.Env, want) {
 		t.Errorf("environment %q, want %q", kit.Env, want)
 	}
 	if want := map[string]string{
@@ -63,7 +78,7 @@ type toolsetMachine struct{ studioMachine }
 
 func (m toolsetMachine) Output(args ...string) string {
 	if _, rest, asked := strings.Cut(strings.Join(args, " "), "amd64_arm64 -vcvars_ver="); asked {
-		return "INCLUDE=" + strings.Fields(rest)[0]
+		return asCmdPrints(args, "INCLUDE="+strings.Fields(rest)[0])
 	}
 	return m.studioMachine.Output(args...)
 }

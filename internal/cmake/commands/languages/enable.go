@@ -19,6 +19,7 @@ import (
 type findings struct {
 	system        saved
 	toolchainFile string
+	ndkFile       string // runs after the toolchain file, if that left Android's compilers unchosen
 	compilers     map[string]saved
 	startedTop    bool // CMAKE_PROJECT_TOP_LEVEL_INCLUDES have run
 }
@@ -27,7 +28,7 @@ type findings struct {
 func Nest(in *interp.Interp, sourceDir, binaryDir string, cache model.Cache, events event.Sink) *interp.Interp {
 	nested := in.Nested(sourceDir, binaryDir, cache, events)
 	known := interp.State[findings](in)
-	*interp.State[findings](nested) = findings{system: known.system, toolchainFile: known.toolchainFile, compilers: maps.Clone(known.compilers)}
+	*interp.State[findings](nested) = findings{system: known.system, toolchainFile: known.toolchainFile, ndkFile: known.ndkFile, compilers: maps.Clone(known.compilers)}
 	nested.Project.Props.Set("IN_TRY_COMPILE", "1", nil)
 	return nested
 }

@@ -8,7 +8,6 @@ import (
 	"ortbuild/internal/cmake/cmpath"
 	"ortbuild/internal/cmake/interp"
 	"ortbuild/platforms"
-	"ortbuild/toolchain"
 )
 
 // loadSystem settles which system is built for, and runs the toolchain file.
@@ -17,7 +16,8 @@ func loadSystem(in *interp.Interp) error {
 		return nil
 	}
 	known := interp.State[findings](in)
-	if known.system == nil {
+	first := known.system == nil
+	if first {
 		if err := determineSystem(in, known); err != nil {
 			return err
 		}
@@ -26,6 +26,12 @@ func loadSystem(in *interp.Interp) error {
 	known.system.restore(in)
 	if known.toolchainFile != "" {
 		if err := in.IncludeFile(known.toolchainFile, true); err != nil {
+			return err
+		}
+		known.system.restore(in)
+	}
+	if known.ndkFile != "" && !first {
+		if err := includeNDK(in, known.ndkFile); err != nil {
 			return err
 		}
 		known.system.restore(in)
@@ -50,9 +56,10 @@ func determineSystem(in *interp.Interp, known *findings) error {
 	if err := runToolchainFile(in, known); err != nil {
 		return err
 	}
-	if in.Get("CMAKE_SYSTEM_NAME") == "Android" && in.Get("CMAKE_C_COMPILER")+in.Get("CMAKE_CXX_COMPILER") == "" {
-		return in.Errorf("%s leaves the choice of Android's compilers to CMake, which ortbuild does not make", known.toolchainFile).
-			WithHint("use the NDK's own toolchain file, with -DANDROID_USE_LEGACY_TOOLCHAIN_FILE=ON")
+	if in.Get("CMAKE_SYSTEM_NAME") == "Android" {
+		if err := determineAndroid(system, known); err != nil {
+			return err
+		}
 	}
 	crossing, chosen := in.Lookup("CMAKE_CROSSCOMPILING")
 	target := platforms.Machine{System: in.Get("CMAKE_SYSTEM_NAME"), Version: in.Get("CMAKE_SYSTEM_VERSION"), Processor: in.Get("CMAKE_SYSTEM_PROCESSOR")}
@@ -75,12 +82,6 @@ func determineSystem(in *interp.Interp, known *findings) error {
 
 func runToolchainFile(in *interp.Interp, known *findings) error {
 	given := cmp.Or(in.Get("CMAKE_TOOLCHAIN_FILE"), scopeOf(in).Getenv("CMAKE_TOOLCHAIN_FILE"))
-	if given == "" && in.Get("CMAKE_SYSTEM_NAME") == "Android" && in.Get("CMAKE_C_COMPILER")+in.Get("CMAKE_CXX_COMPILER") == "" {
-		var err error
-		if given, err = adoptNDK(scopeOf(in)); err != nil {
-			return err
-		}
-	}
 	if given == "" {
 		return nil
 	}
@@ -93,23 +94,6 @@ func runToolchainFile(in *interp.Interp, known *findings) error {
 	known.toolchainFile = candidates[found]
 	in.SetCache("CMAKE_TOOLCHAIN_FILE", known.toolchainFile, "FILEPATH", "The toolchain file.", true)
 	return in.IncludeFile(known.toolchainFile, true)
-}
-
-// adoptNDK turns CMake's own variables for Android into those of the NDK's toolchain file, and returns that file.
-func adoptNDK(s scope) (string, error) {
-	file, err := toolchain.AndroidToolchainFile(s, s.Get("CMAKE_ANDROID_NDK"))
-	if err != nil {
-		return "", s.Errorf("%w", err)
-	}
-	for name, text := range map[string]string{
-		"ANDROID_ABI": s.Get("CMAKE_ANDROID_ARCH_ABI"), "ANDROID_STL": s.Get("CMAKE_ANDROID_STL_TYPE"),
-		"ANDROID_PLATFORM": cmp.Or(s.Get("CMAKE_SYSTEM_VERSION"), s.Get("CMAKE_ANDROID_API")),
-	} {
-		if text != "" {
-			s.SetCache(name, text, "STRING", "A setting of the NDK's toolchain file.", false)
-		}
-	}
-	return file, nil
 }
 
 // initializeSystem replaces the host's UNIX, WIN32 and their kin with the target's.

@@ -247,7 +247,7 @@ func discard(dir string) error {
 	if err := errors.Join(filetree.Remove(aside), os.MkdirAll(path.Dir(aside), 0o777)); err != nil {
 		return err
 	}
-	if err := os.Rename(dir, aside); err != nil && !errors.Is(err, os.ErrNotExist) {
+	if err := filetree.Rename(dir, aside); err != nil && !errors.Is(err, os.ErrNotExist) {
 		return err
 	}
 	return filetree.Remove(aside)

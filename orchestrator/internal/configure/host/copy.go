@@ -87,7 +87,7 @@ func (h *Host) installCopy(m *mount) error {
 	if err := replaceFile(m.statePath(identityFile), []byte(identityHeader+m.identity), 0); err != nil {
 		return err
 	}
-	if err := os.Rename(partial, m.dest); err != nil {
+	if err := filetree.Rename(partial, m.dest); err != nil {
 		return err
 	}
 	return filetree.Remove(discard)
@@ -103,7 +103,7 @@ func (h *Host) clearDest(m *mount, discard string) error {
 		return err
 	}
 	if len(edits) == 0 {
-		return os.Rename(m.dest, discard)
+		return filetree.Rename(m.dest, discard)
 	}
 	saved, err := owned.SetAside(m.dest)
 	if err != nil {

@@ -235,7 +235,7 @@ func (h *Host) Rename(from, to string) error {
 		if err := h.beforeChanging(to, nil); err != nil {
 			return err
 		}
-		return os.Rename(from, to)
+		return filetree.Rename(from, to)
 	})
 }
 

@@ -108,10 +108,12 @@ func (n nugetSettings) metadata() metadata {
 	if n.part.name != "" && n.get("NUGET_"+n.part.key()+"_PACKAGE_NAME") == "" {
 		m.ID += "." + n.part.name
 	}
+	// The gallery refuses a license without the address that stands for it in older clients.
 	if file := n.own("LICENSE_FILE_NAME"); file != "" {
-		m.License = &license{"file", file}
+		m.License, m.LicenseURL = &license{"file", file}, cmp.Or(m.LicenseURL, "https://aka.ms/deprecateLicenseUrl")
 	} else if expression := n.own("LICENSE_EXPRESSION"); expression != "" {
 		m.License = &license{"expression", expression}
+		m.LicenseURL = cmp.Or(m.LicenseURL, "https://licenses.nuget.org/"+strings.ReplaceAll(expression, " ", "%20"))
 	}
 	if address := n.own("REPOSITORY_URL"); address != "" {
 		m.Repository = &repository{n.own("REPOSITORY_TYPE"), address, n.own("REPOSITORY_BRANCH"), n.own("REPOSITORY_COMMIT")}

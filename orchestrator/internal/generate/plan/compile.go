@@ -153,6 +153,15 @@ func (p *Planner) display(file string) string {
 
 // compilePDB returns the value of the compiler's /Fd: a file, or a folder with its trailing slash.
 func (t *target) compilePDB() string {
+	// cl takes a precompiled header only together with the database that it was made with.
+	if t.Scope.Get("CMAKE_C_COMPILER_ID") == "MSVC" || t.Scope.Get("CMAKE_CXX_COMPILER_ID") == "MSVC" {
+		for seen := map[*target]bool{}; !seen[t]; {
+			seen[t] = true
+			if owner := t.p.Target(t.Dir.FindTarget(t.Props.Get("PRECOMPILE_HEADERS_REUSE_FROM"))); owner != nil {
+				t = t.p.target(owner)
+			}
+		}
+	}
 	dir := t.Eval(t.Specific("COMPILE_PDB_OUTPUT_DIRECTORY"))
 	if name := t.Props.Get(t.Specific("COMPILE_PDB_NAME")); name != "" {
 		return t.p.spell(filename.Absolute(filename.Absolute(t.Dir.BinaryDir, dir), t.Output.FileName(false).Prefix+name+".pdb"))

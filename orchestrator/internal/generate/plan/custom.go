@@ -48,7 +48,7 @@ func (t *target) customCommands(c *targets.Custom, outputs []string) []action.Co
 	}
 	// One shell runs them all, because what one line does to it, such as cd, holds for the next.
 	if slices.ContainsFunc(lines, dialect.Needed) {
-		lines = [][]string{dialect.Script(lines...)}
+		lines = dialect.Scripts(lines...)
 	}
 	var commands []action.Command
 	for _, words := range lines {
