@@ -70,5 +70,8 @@ func absolute(path, dir string) (string, error) {
 	if filepath.IsAbs(path) {
 		return path, nil
 	}
+	if path != "" && os.IsPathSeparator(path[0]) { // on Windows, the top of the current drive
+		return filepath.Abs(path)
+	}
 	return filepath.Abs(filepath.Join(dir, path))
 }
