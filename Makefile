@@ -66,7 +66,7 @@ lint:
 	$(GO) vet ./...
 	golangci-lint run
 	shellcheck .ci/*
-	actionlint docs/github-workflow.yml
+	actionlint docs/github-workflow.yml .github/workflows/*.yml
 
 docs: build
 	ORTBUILD_TEST_BINARY="$(ORTBUILD)" $(GO) test -run TestGeneratedDocs ./internal/test/e2e -update
