@@ -23,7 +23,7 @@ func (v *variables) LookupCache(name string) (string, bool) {
 func (v *variables) SetCache(name, text, entryType, help string, force bool) {
 	name, text, entryType, help = v.texts.Detach(name), v.texts.Detach(text), v.texts.Detach(entryType), v.texts.Detach(help)
 	entry, internal := v.scopes.cache[name], entryType == "INTERNAL"
-	kept := entry != nil && !force && (!internal || entry.Type == untyped)
+	kept := entry.HasValue() && !force && (!internal || entry.Type == untyped)
 	v.report(Assignment{
 		Name: name, Value: text, Cache: true, Ignored: kept, Help: help,
 		Option: !force && !internal && entryType != "STATIC",
@@ -36,12 +36,13 @@ func (v *variables) SetCache(name, text, entryType, help string, force bool) {
 		v.scopes.cache[name] = entry
 		v.scopes.size += bindingSize + len(name)
 	}
+	fromCommandLine := entry.Type == untyped && entry.HasValue()
 	if !kept {
 		v.scopes.size += len(text) - len(entry.Value)
-		entry.Value, entry.Origin = text, v.stack.Origin()
+		entry.Value, entry.Origin, entry.Placeholder = text, v.stack.Origin(), false
 	}
 	if entryType == "PATH" || entryType == "FILEPATH" {
-		entry.Value = v.texts.Detach(v.cachedPaths(entry.Value, entry.Type == untyped))
+		entry.Value = v.texts.Detach(v.cachedPaths(entry.Value, fromCommandLine))
 	}
 	entry.Type, entry.Help = entryType, help
 	if !v.policies.Policies().IsNew(126) {
@@ -85,7 +86,7 @@ func (v *variables) Option(name, help string, initial bool) {
 		return
 	}
 	entry := v.scopes.cache[name]
-	declared := entry != nil && entry.Type != untyped
+	declared := entry.HasValue() && entry.Type != untyped
 	v.SetCache(name, text, "BOOL", help, false)
 	if declared {
 		entry.Help = v.texts.Detach(help)

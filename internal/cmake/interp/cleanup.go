@@ -20,14 +20,12 @@ func (c *cleanups) leave(mark int) {
 	c.open--
 }
 
-// AtFunctionEnd has hook run when the innermost function ends, also after an
-// error. Outside any function it does nothing and returns false.
-func (in *Interp) AtFunctionEnd(hook func()) bool {
-	if in.functionEnds.open == 0 {
-		return false
-	}
+// InFunction reports whether a function is running.
+func (in *Interp) InFunction() bool { return in.functionEnds.open > 0 }
+
+// AtFunctionEnd has hook run when the innermost function ends, also after an error. There must be one.
+func (in *Interp) AtFunctionEnd(hook func()) {
 	in.functionEnds.hooks = append(in.functionEnds.hooks, hook)
-	return true
 }
 
 // AtFileEnd has hook run when the innermost file ends, also after an error.

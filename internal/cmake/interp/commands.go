@@ -14,6 +14,8 @@ import (
 type definition struct {
 	name    string // lower case for Go code, as written otherwise
 	builtin Command
+	// ofModule marks a command that a standard module defined. Its errors end the run, as message(FATAL_ERROR) would.
+	ofModule bool
 
 	statement *syntax.Statement
 	params    []string
@@ -47,7 +49,7 @@ func (in *Interp) dispatch(name string, args []string) error {
 		return nil
 	}
 	err := command(call)
-	if err == nil || isJump(err) {
+	if err == nil || passesThrough(err) {
 		return err
 	}
 	return in.diagnostic(name, err)
@@ -77,7 +79,7 @@ func (in *Interp) callDefinition(def *definition, args []string) error {
 	mark := in.enterPolicies(&def.policies, true)
 	var err error
 	if def.statement.Kind == syntax.Macro {
-		err = in.run(def.statement.Body, &macroCall{params: def.params, args: args, outer: def.macro})
+		err = in.run(def.statement.Body, &macroCall{params: def.params, args: args, outer: def.macro}, leave)
 	} else {
 		err = in.runFunction(def, args)
 	}
@@ -110,7 +112,7 @@ func (in *Interp) runFunction(def *definition, args []string) error {
 	in.bindWhole("CMAKE_CURRENT_FUNCTION_LIST_FILE", def.statement.File)
 	in.bindWhole("CMAKE_CURRENT_FUNCTION_LIST_DIR", path.Dir(def.statement.File))
 	in.bindWhole("CMAKE_CURRENT_FUNCTION_LIST_LINE", strconv.Itoa(def.statement.Line))
-	return in.runToReturn(def.statement.Body, def.macro)
+	return in.runToReturn(def.statement.Body, def.macro, leave)
 }
 
 func countOf(count int, noun string) string {

@@ -122,7 +122,7 @@ func (c *conditions) decide(operands []operand, depth int) (bool, error) {
 	if len(operands) == 0 {
 		return false, nil
 	}
-	operands, err := c.reduceGroups(operands, depth)
+	operands, lastGroup, err := c.reduceGroups(operands, depth)
 	for level := unaryTests; level <= connectives && len(operands) > 1 && err == nil; level++ {
 		for before := 0; before != len(operands) && err == nil; {
 			before = len(operands)
@@ -135,11 +135,12 @@ func (c *conditions) decide(operands []operand, depth int) (bool, error) {
 	case len(operands) != 1:
 		return false, errMalformed
 	}
-	return c.truth(operands[0], true), nil
+	return c.truth(operands[0], true), lastGroup
 }
 
-// reduceGroups replaces each parenthesised group by its result.
-func (c *conditions) reduceGroups(operands []operand, depth int) ([]operand, error) {
+// reduceGroups replaces each parenthesised group by its result. As in CMake, a group
+// that cannot be evaluated is false, and only the error of the last group counts.
+func (c *conditions) reduceGroups(operands []operand, depth int) (reduced []operand, lastGroup, err error) {
 	kept := 0
 	for i := 0; i < len(operands); i++ {
 		next := operands[i]
@@ -147,7 +148,7 @@ func (c *conditions) reduceGroups(operands []operand, depth int) ([]operand, err
 			start := i + 1
 			for open := 1; open > 0; {
 				if i++; i == len(operands) {
-					return nil, errors.New("a ( is not closed")
+					return nil, nil, errors.New("a ( is not closed")
 				}
 				if operands[i].is("(") {
 					open++
@@ -156,18 +157,19 @@ func (c *conditions) reduceGroups(operands []operand, depth int) ([]operand, err
 				}
 			}
 			if depth == syntax.MaxNesting {
-				return nil, errors.New("its parentheses are nested too deep")
+				return nil, nil, c.stack.Fatalf("if: its parentheses are nested too deep")
 			}
-			holds, err := c.decide(operands[start:i], depth+1)
-			if err != nil {
-				return nil, err
+			var holds bool
+			holds, lastGroup = c.decide(operands[start:i], depth+1)
+			if _, fatal := errors.AsType[fatalError](lastGroup); fatal {
+				return nil, nil, lastGroup
 			}
 			next = result(holds)
 		}
 		operands[kept] = next
 		kept++
 	}
-	return operands[:kept], nil
+	return operands[:kept], lastGroup, nil
 }
 
 // sweep applies the operators of one precedence from left to right. As in

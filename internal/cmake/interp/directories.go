@@ -1,6 +1,7 @@
 package interp
 
 import (
+	"maps"
 	"path"
 
 	"ortbuild/internal/base/diag"
@@ -14,6 +15,7 @@ type openDirectory struct {
 	depth    int // of its outermost variable scope
 	deferred []*Deferred
 	hooks    []func() error
+	ending   bool // its deferred calls are running
 }
 
 // Configure runs the top CMakeLists.txt and finishes the top directory.
@@ -28,7 +30,7 @@ func (in *Interp) Configure() error {
 				return err
 			}
 		}
-		return in.runToReturn(file.Body, nil)
+		return in.runToReturn(file.Body, nil, goOn)
 	})
 }
 
@@ -44,7 +46,9 @@ func (in *Interp) ConfigureWith(body func() error) error {
 	in.seedCache("CMAKE_HOME_DIRECTORY", in.Project.SourceDir, "INTERNAL", "The top source folder.")
 	in.seedCache("CMAKE_FIND_PACKAGE_REDIRECTS_DIR", in.Project.BinaryDir+"/CMakeFiles/pkgRedirects", "STATIC",
 		"Where find_package looks before anywhere else.")
-	return in.outcome(in.runDirectory(body))
+	err := in.runDirectory(body)
+	maps.DeleteFunc(in.Project.Cache, func(_ string, entry *model.CacheEntry) bool { return !entry.HasValue() })
+	return in.outcome(err)
 }
 
 func (in *Interp) seedCache(name, text, entryType, help string) {
@@ -53,6 +57,9 @@ func (in *Interp) seedCache(name, text, entryType, help string) {
 
 // EnterDirectory runs the CMakeLists.txt of a directory that Dir().AddChild made, and finishes it.
 func (in *Interp) EnterDirectory(dir *model.Directory) error {
+	if in.InDeferredCall() {
+		return in.Errorf("a deferred call cannot add a directory")
+	}
 	file, err := in.parseListFile(dir)
 	if err != nil {
 		return err
@@ -65,7 +72,7 @@ func (in *Interp) EnterDirectory(dir *model.Directory) error {
 	in.bind("CMAKE_CURRENT_SOURCE_DIR", dir.SourceDir)
 	in.bind("CMAKE_CURRENT_BINARY_DIR", dir.BinaryDir)
 	err = in.InPolicyScope(func() error {
-		return in.runDirectory(func() error { return in.runToReturn(file.Body, nil) })
+		return in.runDirectory(func() error { return in.runToReturn(file.Body, nil, goOn) })
 	})
 	in.running = in.running[:len(in.running)-1]
 	in.scopes.pop()

@@ -89,7 +89,7 @@ func (e *expander) fill(template *syntax.Template, raw string, escapeQuotes bool
 		switch policies := e.policies.Policies(); {
 		case problem.Tolerated && !policies.IsNew(53):
 		case policies.IsNew(53) || policies.IsNew(10):
-			return "", e.stack.Errorf("syntax error in \"%s\": %s", abbreviate(raw), problem.Message)
+			return "", e.stack.Fatalf("syntax error in \"%s\": %s", abbreviate(raw), problem.Message)
 		default:
 			e.log.AuthorWarnf("\"%s\" is taken as it stands: %s", abbreviate(raw), problem.Message)
 			return raw, nil

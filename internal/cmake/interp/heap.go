@@ -34,7 +34,7 @@ func (l *limits) checkHeap(args []string) error {
 	if runtime.GC(); heapSize() <= limit {
 		return nil
 	}
-	return l.stack.Errorf("running the CMake code takes more than the limit of %d MiB of memory", limit>>20).
+	return l.stack.Fatalf("running the CMake code takes more than the limit of %d MiB of memory", limit>>20).
 		WithHint("look for a loop or a recursion that keeps making targets, rules, properties, functions or files")
 }
 

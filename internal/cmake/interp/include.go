@@ -22,7 +22,7 @@ func (in *Interp) RunScript(path string) error {
 	in.listFiles = []string{path}
 	in.setListFile(path)
 	mark := in.enterPolicies(nil, false)
-	err = in.leavePolicies(mark, in.runToReturn(file.Body, nil))
+	err = in.leavePolicies(mark, in.runToReturn(file.Body, nil, goOn))
 	if exit, ok := errors.AsType[*Exit](err); ok {
 		if exit.Code != 0 {
 			return exit
@@ -48,7 +48,7 @@ func (in *Interp) Eval(name, code string) error {
 		return err
 	}
 	mark := in.enterPolicies(nil, false)
-	err = in.runToReturn(file.Body, nil)
+	err = in.runToReturn(file.Body, nil, goOn)
 	in.calls--
 	return in.leavePolicies(mark, err)
 }
@@ -64,9 +64,12 @@ func (in *Interp) parse(path string) (*syntax.File, error) {
 // IncludeFile runs a file as include() does, in a policy scope of its own if policyScope is set.
 func (in *Interp) IncludeFile(path string, policyScope bool) error {
 	module, path := in.resolveModule(in.SourcePath(path))
+	if err := in.checkRetired(path); err != nil {
+		return err
+	}
 	if module != nil {
 		// A module is Go code that reads the policies of the file that includes it.
-		return in.inListFile(path, nil, func() error { return module(in) })
+		return in.inListFile(path, nil, func() error { return in.fatal("include", module(in)) })
 	}
 	in.announceFallback(path)
 	file, err := in.parse(path)
@@ -77,7 +80,7 @@ func (in *Interp) IncludeFile(path string, policyScope bool) error {
 	if policyScope && in.Policies().State(11) != model.PolicyOld {
 		scope = in.Policies()
 	}
-	return in.inListFile(path, scope, func() error { return in.runToReturn(file.Body, nil) })
+	return in.inListFile(path, scope, func() error { return in.runToReturn(file.Body, nil, goOn) })
 }
 
 // inListFile runs body as the file name, with a policy scope that starts from scope unless that is nil.

@@ -80,6 +80,7 @@ type Interp struct {
 	ctx        context.Context
 	config     Config
 	script     bool
+	nested     bool // it configures another run's test project
 	scopes     *scopes
 	conditions *conditions
 
@@ -178,6 +179,7 @@ func (in *Interp) Nested(sourceDir, binaryDir string, cache model.Cache, events 
 		SourceDir: sourceDir, BinaryDir: binaryDir, Cache: cache,
 		Variables: in.config.Variables, FallbackModules: in.config.FallbackModules, MaxHeap: in.config.MaxHeap,
 	})
+	nested.nested = true
 	nested.calls, nested.nesting = in.calls, in.nesting // a project that nests itself meets the recursion limit too
 	return nested
 }

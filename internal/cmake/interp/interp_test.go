@@ -132,7 +132,9 @@ func TestDirectoriesKeepTheirLastState(t *testing.T) {
 func TestCleanupsRunAfterAnError(t *testing.T) {
 	f := newFixture("function(f)\nhold()\nmessage(FATAL_ERROR stop)\nendfunction()\nhold()\nf()")
 	f.Library.Commands["hold"] = func(call *interp.Call) error {
-		if !call.AtFunctionEnd(func() { call.Status("function") }) {
+		if call.InFunction() {
+			call.AtFunctionEnd(func() { call.Status("function") })
+		} else {
 			call.AtFileEnd(func() { call.Status("file") })
 		}
 		return nil
@@ -168,7 +170,7 @@ func TestErrorsAndLimits(t *testing.T) {
 		"macro(m)\ncmake_policy(PUSH)\nendmacro()\nm()":                                      ":6: error: a cmake_policy(PUSH) has no",
 		"string(REPEAT \";\" 10000001 many)\nlist(SORT many)":                                ":4: error: a list has more than the limit",
 		big + "foreach(i RANGE 20000)\nset(v${i} ${big})\nendforeach()":                      ":5: error: the variables and properties together are larger",
-		"string(REPEAT \"CALL;cmake_language;\" 60000 chain)\ncmake_language(${chain})":      ":4: error: calls and blocks are nested",
+		"string(REPEAT \"CALL cmake_language \" 60000 chain)\ncmake_language(EVAL CODE \"cmake_language(${chain})\")":      ":4:EVAL:1: error: calls and blocks are nested",
 		"string(REPEAT [ 2000 deep)\nstring(JSON o TYPE \"${deep}\")":                        "nested more than 1000 deep",
 		big + "foreach(i RANGE 20000)\nset(v${i} ${big} CACHE STRING \"\")\nendforeach()":    ":5: error: the variables and properties together are larger",
 		"string(REPEAT \";\" 100000 more)\nwhile(1)\nlist(APPEND l \"${more}\")\nendwhile()": ":5: error: a list has more than the limit",

@@ -1,5 +1,7 @@
 package interp
 
+import "ortbuild/internal/cmake/model"
+
 // Command implements a CMake command. An error that is no *diag.Diagnostic is
 // given the command's name, file, line and call stack.
 type Command func(call *Call) error
@@ -13,6 +15,10 @@ type Module func(in *Interp) error
 type Library struct {
 	Commands map[string]Command // by lower-case name
 	Modules  map[string]Module
+	// Retired gives the standard modules that no longer exist where a policy is NEW.
+	Retired map[string]model.Policy
+	// Files holds the templates and sources that projects take from CMAKE_ROOT/Modules, by their names there.
+	Files map[string]string
 }
 
 // Call is one invocation of a command, with its arguments expanded.

@@ -44,7 +44,7 @@ func (l *limits) checkElements(before int, list string) error {
 	if before+len(list) <= MaxArguments || before+strings.Count(list, ";") <= MaxArguments {
 		return nil
 	}
-	return l.stack.Errorf("a list has more than the limit of %d elements", MaxArguments).
+	return l.stack.Fatalf("a list has more than the limit of %d elements", MaxArguments).
 		WithHint("look for a loop that keeps adding to it")
 }
 
@@ -56,14 +56,14 @@ func (l *limits) checkVariables() error {
 	if l.scopes.size <= maxVariablesSize {
 		return l.CheckSize(l.scopes.largest)
 	}
-	return l.stack.Errorf("the variables and properties together are larger than the limit of %d MiB", maxVariablesSize>>20).
+	return l.stack.Fatalf("the variables and properties together are larger than the limit of %d MiB", maxVariablesSize>>20).
 		WithHint("look for a loop or a recursion that keeps making variables or adding to a property")
 }
 
 // nest counts a body or an Invoke. The caller decrements nesting when it ends.
 func (l *limits) nest() error {
 	if l.nesting == maxNesting {
-		return l.stack.Errorf("calls and blocks are nested more than %d deep", maxNesting)
+		return l.stack.Fatalf("calls and blocks are nested more than %d deep", maxNesting)
 	}
 	l.nesting++
 	return nil
@@ -75,7 +75,7 @@ func (l *limits) CheckSize(size int) error {
 	if size <= MaxValueSize {
 		return nil
 	}
-	return l.stack.Errorf("a value is larger than the limit of %d MiB", MaxValueSize>>20).
+	return l.stack.Fatalf("a value is larger than the limit of %d MiB", MaxValueSize>>20).
 		WithHint("look for a loop that keeps adding to a variable")
 }
 
@@ -92,7 +92,7 @@ func (l *limits) enterCall() error {
 		}
 	}
 	if l.calls >= limit {
-		return l.stack.Errorf("calls and includes are nested more than %d deep", limit).
+		return l.stack.Fatalf("calls and includes are nested more than %d deep", limit).
 			WithHint("look for endless recursion; CMAKE_MAXIMUM_RECURSION_DEPTH raises the limit, up to %d", maxCallDepth)
 	}
 	l.calls++

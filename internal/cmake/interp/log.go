@@ -1,6 +1,7 @@
 package interp
 
 import (
+	"errors"
 	"fmt"
 	"strings"
 
@@ -16,6 +17,9 @@ type reporter struct {
 	stack  *callStack
 	scopes *scopes
 	errors int
+	// first is the first error. It is not sent while it is the only one, since it is then the run's result.
+	first     *diag.Diagnostic
+	firstSent bool
 }
 
 // LogLevel is the importance of a message; the most important is the lowest.
@@ -97,17 +101,44 @@ func (r *reporter) AuthorWarnf(format string, args ...any) {
 
 // SendError reports an error after which the run goes on, and then fails.
 func (r *reporter) SendError(problem *diag.Diagnostic) {
+	r.postpone(problem)
+	r.sendFirst()
+}
+
+// postpone is SendError, but keeps back the first error of a run.
+func (r *reporter) postpone(problem *diag.Diagnostic) {
 	r.errors++
+	if r.first == nil {
+		r.first = problem
+		return
+	}
+	r.sendFirst()
 	r.Emit(event.Diagnostic{Diagnostic: problem})
+}
+
+func (r *reporter) sendFirst() {
+	if r.first != nil && !r.firstSent {
+		r.firstSent = true
+		r.Emit(event.Diagnostic{Diagnostic: r.first})
+	}
 }
 
 // outcome is the result of a run whose code ended with err.
 func (r *reporter) outcome(err error) error {
 	switch {
-	case err != nil || r.errors == 0:
+	case err != nil && !errors.Is(err, errReported):
+		r.sendFirst()
 		return err
+	case r.errors == 0:
+		return nil
+	case !r.firstSent:
+		return r.first
 	case r.errors == 1:
 		return diag.Errorf(nil, "the CMake code reported an error")
 	}
-	return diag.Errorf(nil, "the CMake code reported %d errors", r.errors)
+	problem := diag.Errorf(nil, "the CMake code reported %d errors", r.errors)
+	if r.first.Origin != nil {
+		return problem.WithHint("start with the first, at %s; others may follow from it", r.first.Origin.Pos)
+	}
+	return problem
 }

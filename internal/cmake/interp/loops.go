@@ -13,7 +13,7 @@ import (
 // iterate runs a loop's body once, and reports whether the loop goes on.
 func (in *Interp) iterate(body []syntax.Statement, macro *macroCall) (bool, error) {
 	in.loops++
-	err := in.run(body, macro)
+	err := in.run(body, macro, goOn)
 	in.loops--
 	switch {
 	case err == nil || errors.Is(err, jumpContinue):

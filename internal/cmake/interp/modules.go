@@ -1,6 +1,7 @@
 package interp
 
 import (
+	"errors"
 	"io/fs"
 	"maps"
 	"path"
@@ -55,6 +56,9 @@ func (m *moduleFinder) FindModule(name string) string {
 }
 
 func (m *moduleFinder) standardModule(name string) string {
+	if m.checkRetired(modulesDir+"/"+name+".cmake") != nil {
+		return ""
+	}
 	module, file := m.resolveModule(modulesDir + "/" + name + ".cmake")
 	if module != nil {
 		return file
@@ -63,6 +67,25 @@ func (m *moduleFinder) standardModule(name string) string {
 		return file
 	}
 	return ""
+}
+
+// checkRetired returns an error if file is a standard module that a policy has removed.
+func (m *moduleFinder) checkRetired(file string) error {
+	name := strings.TrimSuffix(path.Base(file), ".cmake")
+	policy, retired := m.library.Retired[name]
+	standard := path.Dir(file) == modulesDir || path.Dir(file) == m.fallback
+	if !retired || !standard || !m.policies.Policies().IsNew(policy) {
+		return nil
+	}
+	return m.stack.Fatalf("the module %s does not exist under policy %s", name, PolicyName(policy)).
+		WithHint("do without it, or call cmake_policy(SET %s OLD) first", PolicyName(policy))
+}
+
+// StandardFile returns the text of one of the Library's Files, if that is what an absolute path names.
+func (m *moduleFinder) StandardFile(file string) (text string, ok bool) {
+	name, standard := strings.CutPrefix(file, modulesDir+"/")
+	text, ok = m.library.Files[name]
+	return text, ok && standard
 }
 
 // resolveModule returns the Library's module that a path stands for, if any, and the path to use.
@@ -121,8 +144,9 @@ func (m *moduleFinder) stat(file string) (FileInfo, bool) {
 	if file = path.Clean(file); file == Root || file == modulesDir {
 		return FileInfo{Mode: fs.ModeDir | 0o555}, true
 	}
+	_, isData := m.StandardFile(file)
 	module, file := m.resolveModule(file)
-	if module != nil {
+	if module != nil || isData {
 		return FileInfo{Mode: 0o444}, true
 	}
 	if strings.HasPrefix(file, Root) {
@@ -133,7 +157,10 @@ func (m *moduleFinder) stat(file string) (FileInfo, bool) {
 
 // MissingModule returns the error for a module that FindModule did not find.
 func (m *moduleFinder) MissingModule(name string) *diag.Diagnostic {
-	problem := m.stack.Errorf("there is no module named %s", name)
+	if retired, ok := errors.AsType[*diag.Diagnostic](m.checkRetired(modulesDir + "/" + name + ".cmake")); ok {
+		return retired
+	}
+	problem := m.stack.Fatalf("there is no module named %s", name)
 	if near := diag.Nearest(name, slices.Collect(maps.Keys(m.library.Modules))); near != "" {
 		problem = problem.WithNote("did you mean %s?", near)
 	}

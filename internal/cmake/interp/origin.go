@@ -80,6 +80,6 @@ func (s *callStack) Errorf(format string, args ...any) *diag.Diagnostic {
 
 // Unsupported returns the error for valid CMake that ortbuild does not implement.
 func (s *callStack) Unsupported(what string) *diag.Diagnostic {
-	return s.Errorf("%s is not supported by ortbuild", what).
+	return s.Fatalf("%s is not supported by ortbuild", what).
 		WithHint("docs/differences.md lists what is missing; avoid it here, or build this project with CMake")
 }

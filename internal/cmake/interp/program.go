@@ -4,6 +4,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"ortbuild/internal/base/paths"
 	"ortbuild/internal/base/shell"
 	"ortbuild/internal/cmake/cmpath"
 )
@@ -12,6 +13,9 @@ import (
 func (in *Interp) ProgramPath(name string) string {
 	if strings.TrimSpace(name) == "" {
 		return ""
+	}
+	if paths.IsAbs(name) && in.Exists(name) {
+		return cmpath.Collapse(name, "")
 	}
 	searcher := Searcher{in.Host}
 	for _, dir := range append([]string{""}, filepath.SplitList(searcher.Getenv("PATH"))...) {

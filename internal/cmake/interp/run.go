@@ -25,8 +25,16 @@ func isJump(err error) bool {
 	return ok
 }
 
+// onFailure says what a body does once one of its commands has failed and the run goes on.
+type onFailure bool
+
+const (
+	goOn  onFailure = false
+	leave onFailure = true
+)
+
 // run runs statements. macro holds the replacements for their arguments, if they belong to a macro.
-func (in *Interp) run(body []syntax.Statement, macro *macroCall) error {
+func (in *Interp) run(body []syntax.Statement, macro *macroCall, then onFailure) error {
 	if err := in.nest(); err != nil {
 		return err
 	}
@@ -49,7 +57,7 @@ func (in *Interp) run(body []syntax.Statement, macro *macroCall) error {
 		default:
 			err = in.runCommand(statement, macro)
 		}
-		if err != nil {
+		if err != nil && (then == leave || !errors.Is(err, errReported)) {
 			return err
 		}
 	}
@@ -57,10 +65,10 @@ func (in *Interp) run(body []syntax.Statement, macro *macroCall) error {
 }
 
 // runToReturn runs the body of a function or a file, which no jump leaves.
-func (in *Interp) runToReturn(body []syntax.Statement, macro *macroCall) error {
+func (in *Interp) runToReturn(body []syntax.Statement, macro *macroCall, then onFailure) error {
 	loops := in.loops
 	in.loops = 0
-	err := in.run(body, macro)
+	err := in.run(body, macro, then)
 	in.loops = loops
 	if err == nil || !isJump(err) {
 		return err
@@ -85,7 +93,7 @@ func (in *Interp) runCommand(statement *syntax.Statement, macro *macroCall) erro
 		return in.declare(statement, macro, args)
 	}
 	if err := in.dispatch(statement.Name, args); err != nil {
-		return err
+		return in.survive(statement.Name, err)
 	}
 	return in.checkVariables()
 }
@@ -116,7 +124,7 @@ func (in *Interp) runIf(statement *syntax.Statement, macro *macroCall) error {
 			}
 		}
 		in.trail = append(in.trail, step{statement: clause, branch: true})
-		err := in.run(clause.Body, macro)
+		err := in.run(clause.Body, macro, goOn)
 		in.popStep()
 		return err
 	}
@@ -148,7 +156,7 @@ func (in *Interp) runBlock(statement *syntax.Statement, macro *macroCall) error 
 	if err != nil {
 		return err
 	}
-	body := func() error { return in.run(statement.Body, macro) }
+	body := func() error { return in.run(statement.Body, macro, goOn) }
 	if policies {
 		inner := body
 		body = func() error { return in.InPolicyScope(inner) }
@@ -168,9 +176,9 @@ func (in *Interp) runBlock(statement *syntax.Statement, macro *macroCall) error 
 func jumpCommand(name string) Command {
 	switch name {
 	case "return":
-		return returnCommand
+		return Fatal(returnCommand)
 	case "break", "continue":
-		return loopCommand
+		return Fatal(loopCommand)
 	}
 	return nil
 }

@@ -134,7 +134,7 @@ func (v *scopes) snapshot() map[string]string {
 }
 
 func (v *scopes) cached(name string) (string, bool) {
-	if entry := v.cache[name]; entry != nil {
+	if entry := v.cache[name]; entry.HasValue() {
 		return entry.Value, true
 	}
 	return "", false

@@ -53,7 +53,7 @@ func (t *commandTable) moduleFor(command string) string {
 // Define adds a command for the rest of the run, as a module's function() does. The command runs in its caller's scope.
 func (t *commandTable) Define(name string, command Command) {
 	name = strings.ToLower(name)
-	t.define(name, &definition{name: name, builtin: command})
+	t.define(name, &definition{name: name, builtin: command, ofModule: true})
 }
 
 // define adds a command. One that it replaces stays available with an underscore before its name.
@@ -70,6 +70,12 @@ func (t *commandTable) define(name string, def *definition) {
 func (t *commandTable) HasCommand(name string) bool {
 	name = strings.ToLower(name)
 	return t.defined[name] != nil || t.builtin(name) != nil || syntax.IsStructural(name)
+}
+
+// HasFunction is HasCommand for what is no macro, and so has a scope of its own.
+func (t *commandTable) HasFunction(name string) bool {
+	def := t.defined[strings.ToLower(name)]
+	return t.HasCommand(name) && (def == nil || def.builtin != nil || def.statement.Kind != syntax.Macro)
 }
 
 // CommandNames returns every command's name, sorted.

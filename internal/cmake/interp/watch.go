@@ -31,7 +31,7 @@ func (v *variables) notify(s *slot, access, text string) {
 	watchers := s.watchers
 	s.watchers = nil
 	for _, watcher := range watchers {
-		if err := watcher(access, text); err != nil && !isJump(err) {
+		if err := watcher(access, text); err != nil && !passesThrough(err) {
 			v.log.SendError(v.stack.diagnostic("variable_watch", err))
 		}
 	}

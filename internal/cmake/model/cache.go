@@ -15,7 +15,12 @@ type CacheEntry struct {
 	Help   string
 	Origin *diag.Origin // what gave it the present value
 	Props  Properties   // ADVANCED, STRINGS
+	// Placeholder marks an entry that mark_as_advanced made before anything declared it.
+	Placeholder bool
 }
+
+// HasValue reports whether the entry, which may be nil, defines its variable.
+func (e *CacheEntry) HasValue() bool { return e != nil && (!e.Placeholder || e.Value != "") }
 
 // Cache holds the cache variables of one configuration.
 type Cache map[string]*CacheEntry

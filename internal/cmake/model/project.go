@@ -12,6 +12,7 @@ type Project struct {
 	Cache       Cache
 	Props       Properties // global properties
 	Languages   []string   // enabled, in order
+	NoneEnabled bool       // NONE was given as a language
 	Generated   []*GeneratedFile
 	// GeneratedSources holds the absolute paths that have the GENERATED property in any directory.
 	GeneratedSources map[string]bool

@@ -9,6 +9,7 @@ import (
 	"ortbuild/internal/cmake/commands/search"
 	"ortbuild/internal/cmake/commands/targets"
 	"ortbuild/internal/cmake/interp"
+	"ortbuild/internal/cmake/model"
 	"ortbuild/internal/cmake/modules/checks"
 	"ortbuild/internal/cmake/modules/content"
 	"ortbuild/internal/cmake/modules/cpack"
@@ -21,6 +22,11 @@ import (
 // New returns the library that ortbuild interprets projects with.
 func New() *interp.Library {
 	lib := &interp.Library{Commands: map[string]interp.Command{}, Modules: map[string]interp.Module{}}
+	lib.Retired = map[string]model.Policy{
+		"Documentation": 106, "WriteCompilerDetectionHeader": 120, "FindDart": 145, "FindCUDA": 146,
+		"FindPythonInterp": 148, "FindPythonLibs": 148, "FindBoost": 167, "CMakeFindFrameworks": 173,
+	}
+	lib.Files = support.Files()
 	for _, register := range []func(*interp.Library){
 		core.Register, files.Register, targets.Register, installs.Register, search.Register, languages.Register,
 		checks.Register, finders.Register, support.Register, content.Register, ctest.Register, cpack.Register,

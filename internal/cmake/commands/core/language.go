@@ -33,6 +33,11 @@ func callCommand(call *interp.Call, args []string) error {
 	if syntax.IsStructural(strings.ToLower(args[0])) {
 		return fmt.Errorf("%s() is part of a block and cannot be called", args[0])
 	}
+	if len(args) > 1 {
+		if err := call.CheckSeparate(len(call.Args) - len(args) + 1); err != nil {
+			return err
+		}
+	}
 	return call.Invoke(args[0], args[1:]...)
 }
 

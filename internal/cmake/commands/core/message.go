@@ -17,7 +17,7 @@ func message(call *interp.Call) error {
 	text := strings.Join(call.Args[1:], "")
 	switch mode := call.Args[0]; mode {
 	case "FATAL_ERROR":
-		return call.Errorf("%s", problemText(text))
+		return call.Fatalf("%s", problemText(text))
 	case "SEND_ERROR":
 		call.SendError(call.Errorf("%s", problemText(text)))
 	case "WARNING", "AUTHOR_WARNING", "DEPRECATION":
@@ -48,7 +48,7 @@ func warn(call *interp.Call, mode, text string) error {
 	shown := call.LogLevel() >= interp.LogWarning
 	if mode == "DEPRECATION" {
 		if value.IsOn(call.Get("CMAKE_ERROR_DEPRECATED")) {
-			return call.Errorf("%s", text)
+			return call.Fatalf("%s", text)
 		}
 		if wanted := call.Get("CMAKE_WARN_DEPRECATED"); wanted != "" && !value.IsNotFound(wanted) {
 			shown = shown && value.IsOn(wanted)

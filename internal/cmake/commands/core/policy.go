@@ -65,9 +65,12 @@ func policyCommands() form.Table {
 		"PUSH":        form.Of(0, 0, "", func(call *interp.Call, _ []string) error { return call.PushPolicies() }),
 		"POP":         form.Of(0, 0, "", func(call *interp.Call, _ []string) error { return call.PopPolicies() }),
 		"VERSION": form.Of(1, 1, "<min>[...<max>]", func(call *interp.Call, args []string) error {
-			_, highest, err := versionRange(args[0])
+			lowest, highest, err := versionRange(args[0])
 			if err != nil {
 				return err
+			}
+			if value.CompareVersions(lowest, "2.4") < 0 {
+				return errors.New("the version must be 2.4 or later")
 			}
 			return call.SetPolicyVersion(highest)
 		}),

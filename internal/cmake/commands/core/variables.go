@@ -113,7 +113,7 @@ func markAsAdvanced(call *interp.Call) error {
 			if call.Policies().IsNew(102) {
 				continue
 			}
-			entry = &model.CacheEntry{Name: name, Type: "UNINITIALIZED", Origin: call.Origin()}
+			entry = &model.CacheEntry{Name: name, Type: "UNINITIALIZED", Origin: call.Origin(), Placeholder: true}
 			call.Project.Cache[name] = entry
 		}
 		if overwrite || !entry.Props.Has("ADVANCED") {

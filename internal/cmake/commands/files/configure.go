@@ -27,8 +27,14 @@ func configureFile(call *interp.Call) error {
 	if isFolder(call, output) {
 		output += "/" + path.Base(input)
 	}
+	if err := checkWritable(call, output); err != nil {
+		return err
+	}
 	info, exists := call.Host.Stat(input)
-	if !exists {
+	standardText, standard := call.StandardFile(input)
+	if standard {
+		info.Mode = plainFileMode
+	} else if !exists {
 		return failure(call, "cannot find %s", input)
 	}
 	if info.Mode.IsDir() {
@@ -46,13 +52,16 @@ func configureFile(call *interp.Call) error {
 		if newline != "" {
 			return failure(call, "cannot take both COPYONLY and NEWLINE_STYLE")
 		}
+		if standard {
+			return report(call, "", call.Host.WriteFile(output, []byte(standardText), mode), "write "+output)
+		}
 		return report(call, "", call.Host.CopyFile(input, output, mode), "copy "+input+" to "+output)
 	}
 	template, err := readAll(call, input)
 	if err != nil {
 		return err
 	}
-	if bytes.HasPrefix(template, []byte("\xff\xfe")) || bytes.HasPrefix(template, []byte("\xfe\xff")) {
+	if bytes.HasPrefix(template, []byte("\xff\xfe")) || bytes.HasPrefix(template, []byte("\xfe\xff")) || bytes.HasPrefix(template, []byte("\x00\x00\xfe\xff")) {
 		return failure(call, "needs UTF-8, but %s starts with the mark of another encoding", input)
 	}
 	if len(template) > 0 && template[len(template)-1] != '\n' {
@@ -74,6 +83,9 @@ func configureContent(call *interp.Call, args []string) error {
 	}
 	newline, err := newlineStyle(call, options)
 	if err != nil {
+		return err
+	}
+	if err := checkWritable(call, call.BinaryPath(options.Value("OUTPUT"))); err != nil {
 		return err
 	}
 	content := options.Value("CONTENT")
@@ -116,6 +128,8 @@ func outputMode(call *interp.Call, options interp.Parsed, sourceMode fs.FileMode
 		return 0, failure(call, "takes only one of NO_SOURCE_PERMISSIONS, USE_SOURCE_PERMISSIONS and FILE_PERMISSIONS")
 	case plain:
 		return plainFileMode, nil
+	case explicit && len(options.Values("FILE_PERMISSIONS")) == 0:
+		return 0, failure(call, "needs permissions after FILE_PERMISSIONS")
 	case explicit:
 		return permissions(call, options.Values("FILE_PERMISSIONS"))
 	}

@@ -22,6 +22,7 @@ type copyOptions struct {
 	files                []string
 	destination, fromDir string
 	fileMode, folderMode fs.FileMode // 0 when not given
+	fromDirGiven         bool
 	useSourceMode        bool
 	followChain          bool
 	onlyMatching         bool
@@ -63,7 +64,7 @@ func parseCopy(call *interp.Call, args []string, installing bool) (*copyOptions,
 		case word == "DESTINATION":
 			o.destination = under(call.Dir().BinaryDir, operand)
 		case word == "FILES_FROM_DIR":
-			o.fromDir = call.SourcePath(operand)
+			o.fromDir, o.fromDirGiven = call.SourcePath(operand), true
 		case word == "PATTERN" || word == "REGEX":
 			rule, err := newCopyRule(call, word, operand)
 			if err != nil {
@@ -95,6 +96,9 @@ func parseCopy(call *interp.Call, args []string, installing bool) (*copyOptions,
 		case installing && word == "OPTIONAL":
 			o.optional = true
 		case installing && (word == "MESSAGE_ALWAYS" || word == "MESSAGE_LAZY" || word == "MESSAGE_NEVER"):
+			if o.messages != "" && o.messages != word {
+				return nil, failure(call, "cannot take both %s and %s", o.messages, word)
+			}
 			o.messages = word
 		case wasListing:
 			o.files, listing = append(o.files, word), true
@@ -128,6 +132,10 @@ func (o *copyOptions) check(call *interp.Call) error {
 		return failure(call, "needs a DESTINATION")
 	case !slices.Contains(kinds, o.kind):
 		return unknown(call, "TYPE", o.kind, kinds)
+	case o.fromDirGiven && slices.ContainsFunc(o.files, cmpath.IsFull):
+		return failure(call, "needs relative paths with FILES_FROM_DIR")
+	case o.fromDirGiven && o.rename != "":
+		return failure(call, "cannot take both RENAME and FILES_FROM_DIR")
 	case o.rename != "" && len(o.files) > 1:
 		return failure(call, "can RENAME only one file")
 	}

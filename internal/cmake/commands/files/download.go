@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"ortbuild/internal/api/source"
@@ -17,6 +18,9 @@ func download(call *interp.Call, args []string) error {
 		Single: `INACTIVITY_TIMEOUT LOG STATUS TIMEOUT USERPWD HTTPHEADER NETRC NETRC_FILE TLS_VERSION TLS_VERIFY
 			TLS_CAINFO EXPECTED_HASH EXPECTED_MD5 RANGE_START RANGE_END`,
 	}.Parse(args[1:])
+	if err := needValues(call, options, "USERPWD HTTPHEADER NETRC NETRC_FILE TLS_VERSION TLS_VERIFY TLS_CAINFO"); err != nil {
+		return err
+	}
 	spec, err := downloadSpec(call, args[0], options)
 	if err != nil {
 		return err
@@ -84,6 +88,12 @@ func downloadSpec(call *interp.Call, url string, options interp.Parsed) (source.
 	spec.Access.User, spec.Access.Password, _ = strings.Cut(options.Value("USERPWD"), ":")
 	if options.Has("RANGE_START") || options.Has("RANGE_END") {
 		spec.Access.Range = cmp.Or(options.Value("RANGE_START"), "0") + "-" + options.Value("RANGE_END")
+	}
+	switch {
+	case !slices.Contains([]string{"OPTIONAL", "REQUIRED", "IGNORED"}, spec.Access.Netrc):
+		return spec, failure(call, "needs OPTIONAL, REQUIRED or IGNORED for NETRC, not %q", spec.Access.Netrc)
+	case !slices.Contains([]string{"", "1.0", "1.1", "1.2", "1.3"}, spec.Access.TLSVersion):
+		return spec, failure(call, "needs 1.0, 1.1, 1.2 or 1.3 for TLS_VERSION, not %q", spec.Access.TLSVersion)
 	}
 	var problems [3]error
 	spec.Access.Timeout, problems[0] = seconds(call, options, "TIMEOUT")

@@ -11,9 +11,11 @@ import (
 
 	"ortbuild/internal/api/source"
 	"ortbuild/internal/base/diag"
+	"ortbuild/internal/base/paths"
 	"ortbuild/internal/cmake/cmpath"
 	"ortbuild/internal/cmake/commands/form"
 	"ortbuild/internal/cmake/interp"
+	"ortbuild/internal/cmake/value"
 )
 
 func fileForms() form.Table {
@@ -29,7 +31,7 @@ func fileForms() form.Table {
 		"TOUCH":          form.Of(0, form.Many, "<file>...", touch),
 		"TOUCH_NOCREATE": form.Of(0, form.Many, "<file>...", touch),
 		"GENERATE":       form.Of(3, form.Many, "OUTPUT <file> {INPUT <file> | CONTENT <text>} [<option>...]", generate),
-		"CONFIGURE":      form.Of(3, form.Many, "OUTPUT <file> CONTENT <text> [<option>...]", configureContent),
+		"CONFIGURE":      form.Of(3, form.Many, "OUTPUT <file> CONTENT <text> [<option>...]", configureContent).Fatal(),
 		"GLOB":           form.Of(1, form.Many, "<variable> [<option>...] <pattern>...", glob),
 		"GLOB_RECURSE":   form.Of(1, form.Many, "<variable> [<option>...] <pattern>...", glob),
 		"MAKE_DIRECTORY": form.Of(0, form.Many, "<folder>... [RESULT <variable>]", makeDirectory),
@@ -40,24 +42,24 @@ func fileForms() form.Table {
 		"COPY":           form.Of(1, form.Many, "<file>... DESTINATION <folder> [<option>...]", copyFiles),
 		"INSTALL":        form.Of(1, form.Many, "<file>... DESTINATION <folder> [<option>...]", copyFiles),
 		"CREATE_LINK":    form.Of(2, form.Many, "<original> <link> [RESULT <variable>] [COPY_ON_ERROR] [SYMBOLIC]", createLink),
-		"CHMOD":          form.Of(1, form.Many, "<file>... PERMISSIONS <permission>...", chmod),
-		"CHMOD_RECURSE":  form.Of(1, form.Many, "<file>... PERMISSIONS <permission>...", chmod),
+		"CHMOD":          form.Of(1, form.Many, "<file>... PERMISSIONS <permission>...", chmod).Fatal(),
+		"CHMOD_RECURSE":  form.Of(1, form.Many, "<file>... PERMISSIONS <permission>...", chmod).Fatal(),
 		"REAL_PATH":      form.Of(2, form.Many, "<path> <variable> [BASE_DIRECTORY <folder>] [EXPAND_TILDE]", realPath),
 		"RELATIVE_PATH":  form.Of(3, 3, "<variable> <folder> <file>", relativePath),
 		"TO_CMAKE_PATH":  form.Of(2, 2, "\"<path>\" <variable>", convertPath),
 		"TO_NATIVE_PATH": form.Of(2, 2, "\"<path>\" <variable>", convertPath),
-		"DOWNLOAD":       form.Of(1, form.Many, "<url> [<file>] [<option>...]", download),
+		"DOWNLOAD":       form.Of(1, form.Many, "<url> [<file>] [<option>...]", download).Fatal(),
 		"UPLOAD":         form.Of(2, form.Many, "<file> <url> [<option>...]", upload),
-		"LOCK":           form.Of(1, form.Many, "<path> [<option>...]", lock),
-		"ARCHIVE_CREATE": form.Of(2, form.Many, "OUTPUT <archive> PATHS <path>... [<option>...]", archiveCreate),
+		"LOCK":           form.Of(1, form.Many, "<path> [<option>...]", lock).Fatal(),
+		"ARCHIVE_CREATE": form.Of(2, form.Many, "OUTPUT <archive> PATHS <path>... [<option>...]", archiveCreate).Fatal(),
 		"RPATH_CHANGE":   form.Of(6, 7, "FILE <file> OLD_RPATH <old> NEW_RPATH <new>", rpathChange),
 		"RPATH_SET":      form.Of(4, 4, "FILE <file> NEW_RPATH <new>", rpathSet),
 		"RPATH_CHECK":    form.Of(4, 4, "FILE <file> RPATH <rpath>", rpathCheck),
 		"RPATH_REMOVE":   form.Of(2, 2, "FILE <file>", rpathSet),
 		"READ_ELF":       form.Of(3, form.Many, "<file> [RPATH <variable>] [RUNPATH <variable>] [CAPTURE_ERROR <variable>]", readELF),
 
-		"ARCHIVE_EXTRACT":          form.Of(2, form.Many, "INPUT <archive> [<option>...]", archiveExtract),
-		"GET_RUNTIME_DEPENDENCIES": form.Of(1, form.Many, "<option>...", runtimeDependencies),
+		"ARCHIVE_EXTRACT":          form.Of(2, form.Many, "INPUT <archive> [<option>...]", archiveExtract).Fatal(),
+		"GET_RUNTIME_DEPENDENCIES": form.Of(1, form.Many, "<option>...", runtimeDependencies).Fatal(),
 	}
 	for algorithm := range strings.FieldsSeq(source.Algorithms) {
 		forms[algorithm] = form.Of(2, 2, "<file> <variable>", hashFile)
@@ -155,11 +157,32 @@ func cause(err error) error {
 
 // readAll returns a file's content, or an error for the user.
 func readAll(call *interp.Call, name string) ([]byte, error) {
+	if text, standard := call.StandardFile(name); standard {
+		return []byte(text), nil
+	}
 	data, err := call.Host.ReadFile(name)
 	if err != nil {
 		return nil, failure(call, "cannot read %s: %w", name, cause(err))
 	}
 	return data, nil
+}
+
+// checkWritable refuses a path among the sources of a project that has set CMAKE_DISABLE_SOURCE_CHANGES.
+func checkWritable(call *interp.Call, name string) error {
+	source, build := call.Project.SourceDir, call.Project.BinaryDir
+	if !value.IsOn(call.Get("CMAKE_DISABLE_SOURCE_CHANGES")) {
+		return nil
+	}
+	name = cmpath.Collapse(name, "")
+	refused := paths.Within(name, source) && !paths.Within(name, build)
+	if source == build {
+		refused = value.IsOn(call.Get("CMAKE_DISABLE_IN_SOURCE_BUILD"))
+	}
+	if !refused {
+		return nil
+	}
+	return call.Fatalf("%s() may not write %s, because CMAKE_DISABLE_SOURCE_CHANGES is on", call.Name, name).
+		WithHint("write below the build folder, and keep that apart from the sources")
 }
 
 // report ends a command that has a RESULT option: the variable, if one was named, takes the place of an error.

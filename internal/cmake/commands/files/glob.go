@@ -19,6 +19,8 @@ func glob(call *interp.Call, args []string) error {
 	for i := 1; i < len(args); i++ {
 		switch arg := args[i]; {
 		case arg == "":
+		case (arg == "CONFIGURE_DEPENDS" || arg == "FOLLOW_SYMLINKS" && recurse) && i+1 == len(args):
+			return failure(call, "needs a pattern after %s", arg)
 		case arg == "CONFIGURE_DEPENDS":
 			if call.ScriptMode() {
 				return failure(call, "cannot take CONFIGURE_DEPENDS in a script")

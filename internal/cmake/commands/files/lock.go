@@ -34,11 +34,10 @@ func lock(call *interp.Call, args []string) error {
 	var atEnd func(func())
 	switch guard := options.Value("GUARD"); guard {
 	case "FUNCTION":
-		atEnd = func(hook func()) {
-			if !call.AtFunctionEnd(hook) {
-				call.AtFileEnd(hook)
-			}
+		if !call.InFunction() && !options.Has("RELEASE") {
+			return report(call, variable, errors.New("'GUARD FUNCTION' is used outside a function"), "lock "+name)
 		}
+		atEnd = call.AtFunctionEnd
 	case "FILE":
 		atEnd = call.AtFileEnd
 	case "", "PROCESS": // the build that follows in this process is not CMake's, so the lock ends with configuring

@@ -138,6 +138,9 @@ func getFilenameComponent(call *interp.Call) error {
 
 // against is cmpath.Collapse for a base that may be relative, as the result then is too.
 func against(name, base string) string {
+	if len(name) > 2 && name[1] == ':' && (name[2] == '/' || name[2] == '\\') { // a drive counts on every system
+		return name[:2] + cmpath.Collapse(name[2:], "")
+	}
 	if name = strings.ReplaceAll(name, `\`, "/"); cmpath.IsFull(name) || cmpath.IsFull(base) {
 		return cmpath.Collapse(name, cmpath.Generic(base))
 	}

@@ -14,10 +14,10 @@ func Register(lib *interp.Library) {
 		"cmake_host_system_information": hostSystemInformation,
 		"cmake_path":                    pathForms().Run,
 		"configure_file":                configureFile,
-		"exec_program":                  execProgram,
-		"execute_process":               executeProcess,
+		"exec_program":                  interp.Fatal(execProgram),
+		"execute_process":               interp.Fatal(executeProcess),
 		"file":                          fileForms().Run,
-		"get_filename_component":        getFilenameComponent,
+		"get_filename_component":        interp.Fatal(getFilenameComponent),
 		"make_directory":                makeDirectoryCommand,
 		"write_file":                    writeFileCommand,
 	})

@@ -21,14 +21,7 @@ func hostSystemInformation(call *interp.Call) error {
 	}
 	variable, keys := args[1], args[3:]
 	if keys[0] == "WINDOWS_REGISTRY" {
-		if runtime.GOOS == "windows" {
-			return call.Unsupported("reading the Windows registry")
-		}
-		if problem := (interp.Keywords{Single: "ERROR_VARIABLE"}).Parse(keys).Value("ERROR_VARIABLE"); problem != "" {
-			call.Set(problem, "")
-		}
-		call.Set(variable, "")
-		return nil
+		return queryRegistry(call, variable, keys[1:])
 	}
 	answers := make([]string, len(keys))
 	for i, key := range keys {
@@ -145,6 +138,20 @@ func memory(call *interp.Call, key, field string) (string, error) {
 	return "", call.Unsupported("the query " + key + " on this system")
 }
 
+// releaseValue reads a value of os-release: one word, or a text in quotes.
+func releaseValue(text string) (string, bool) {
+	if text == "" || text[0] != '"' && text[0] != '\'' {
+		word, _, _ := strings.Cut(strings.ReplaceAll(text, "#", " "), " ")
+		return word, !strings.Contains(word, `\`)
+	}
+	for end := 1; end < len(text); end++ {
+		if text[end] == text[0] && text[end-1] != '\\' {
+			return strings.ReplaceAll(text[1:end], `\`+text[:1], text[:1]), true
+		}
+	}
+	return "", false
+}
+
 // distribution answers from os-release. For INFO it sets a variable for each field, and lists them.
 func distribution(call *interp.Call, variable, field string) string {
 	root := call.Get("CMAKE_SYSROOT")
@@ -154,7 +161,10 @@ func distribution(call *interp.Call, variable, field string) string {
 	}
 	var names []string
 	for _, name := range slices.Sorted(maps.Keys(release)) {
-		text := strings.ReplaceAll(strings.Trim(release[name][0], `"'`), `\"`, `"`)
+		text, valid := releaseValue(release[name][0])
+		if !valid {
+			continue
+		}
 		if name == field {
 			return text
 		}

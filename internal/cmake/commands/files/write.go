@@ -16,6 +16,9 @@ func write(call *interp.Call, args []string) error {
 }
 
 func writeText(call *interp.Call, name, text string, appending bool) error {
+	if err := checkWritable(call, name); err != nil {
+		return err
+	}
 	if appending {
 		return report(call, "", call.Host.AppendFile(name, []byte(text)), "write "+name)
 	}
@@ -33,7 +36,10 @@ func writeFileCommand(call *interp.Call) error {
 func touch(call *interp.Call, args []string) error {
 	for _, arg := range args {
 		name := inSource(call, arg)
-		var err error
+		err := checkWritable(call, name)
+		if err != nil {
+			return err
+		}
 		switch _, exists := call.Host.Stat(name); {
 		case exists:
 			err = call.Host.SetModTime(name, time.Now())
@@ -60,6 +66,9 @@ func makeDirectory(call *interp.Call, args []string) error {
 		args, variable = args[:at], options.Value("RESULT")
 	}
 	for _, name := range args {
+		if err := checkWritable(call, inSource(call, name)); err != nil {
+			return err
+		}
 		if err := call.Host.MkdirAll(inSource(call, name)); err != nil {
 			return report(call, variable, err, "make the folder "+name)
 		}

@@ -19,12 +19,19 @@ const Many = -1
 type Form struct {
 	least, most int
 	usage       string
+	fatal       bool
 	run         func(call *interp.Call, args []string) error
 }
 
 // Of returns a form that takes between least and most arguments after its name, which usage shows.
 func Of(least, most int, usage string, run func(call *interp.Call, args []string) error) Form {
-	return Form{least, most, usage, run}
+	return Form{least: least, most: most, usage: usage, run: run}
+}
+
+// Fatal returns the form with every error of it ending the run.
+func (f Form) Fatal() Form {
+	f.fatal = true
+	return f
 }
 
 // Table holds a command's forms by name.
@@ -53,7 +60,14 @@ func (t Table) RunWith(call *interp.Call, args []string) error {
 		return call.Errorf("%s) was given %d arguments", opening(), len(args)).
 			WithHint("write %s); quote an argument that may be empty or a list", strings.TrimSpace(opening()+" "+chosen.usage))
 	}
-	err := chosen.run(call, args)
+	if chosen.fatal {
+		return interp.Fatal(func(call *interp.Call) error { return chosen.call(call, name, args) })(call)
+	}
+	return chosen.call(call, name, args)
+}
+
+func (f Form) call(call *interp.Call, name string, args []string) error {
+	err := f.run(call, args)
 	if _, placed := errors.AsType[*diag.Diagnostic](err); placed || err == nil {
 		return err
 	}

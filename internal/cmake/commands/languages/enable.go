@@ -46,6 +46,12 @@ func enableLanguage(call *interp.Call) error {
 
 // Enable makes languages usable in the current scope. With none, it describes only the system.
 func Enable(in *interp.Interp, names ...string) error {
+	if in.InDeferredCall() {
+		return in.Errorf("a deferred call cannot enable a language")
+	}
+	if len(names) == 0 || slices.Contains(names, "NONE") {
+		in.Project.NoneEnabled = true
+	}
 	var pending []string
 	for _, name := range names {
 		switch {

@@ -9,10 +9,10 @@ import (
 
 // Register adds this package's part to a library.
 func Register(lib *interp.Library) {
-	lib.Commands["project"] = targets.ProjectOnly(project)
-	lib.Commands["enable_language"] = targets.ProjectOnly(enableLanguage)
-	lib.Commands["try_compile"] = targets.ProjectOnly(tryCompile)
-	lib.Commands["try_run"] = targets.ProjectOnly(tryRun)
+	lib.Commands["project"] = interp.Fatal(targets.ProjectOnly(project))
+	lib.Commands["enable_language"] = interp.Fatal(targets.ProjectOnly(enableLanguage))
+	lib.Commands["try_compile"] = interp.Fatal(targets.ProjectOnly(tryCompile))
+	lib.Commands["try_run"] = interp.Fatal(targets.ProjectOnly(tryRun))
 
 	// A project's own platform file usually starts from one of these.
 	lib.Modules["CMakeGenericSystem"] = func(in *interp.Interp) error {

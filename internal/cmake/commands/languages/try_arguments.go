@@ -1,9 +1,11 @@
 package languages
 
 import (
+	"path"
 	"slices"
 	"strings"
 
+	"ortbuild/internal/base/paths"
 	"ortbuild/internal/cmake/interp"
 )
 
@@ -56,9 +58,17 @@ func parseAttempt(in *interp.Interp, args []string, running bool) (*attempt, err
 	if a.options.Has("COPY_FILE_ERROR") && !a.options.Has("COPY_FILE") {
 		return nil, in.Errorf("COPY_FILE_ERROR needs COPY_FILE")
 	}
+	for keyword := range strings.FieldsSeq(tryKeywords(running).Single) {
+		if a.options.Has(keyword) && len(a.options.Values(keyword)) == 0 {
+			return nil, in.Errorf("%s needs a value", keyword).WithHint("quote a variable that may be empty")
+		}
+	}
 	a.keepProduct = a.options.Has("COPY_FILE")
 	sources, rest := a.options.Values("SOURCES"), a.options.Rest
 	if len(rest) > 0 && rest[0] == args[0] {
+		if !paths.IsAbs(rest[0]) {
+			return nil, in.Errorf("the folder to build in must be an absolute path, not %q", rest[0])
+		}
 		a.binaryDir, rest = in.BinaryPath(rest[0]), rest[1:]
 	}
 	switch {
@@ -68,8 +78,10 @@ func parseAttempt(in *interp.Interp, args []string, running bool) (*attempt, err
 		}
 		a.projectDir, a.target = in.SourcePath(a.options.Value("SOURCE_DIR")), a.options.Value("TARGET")
 		a.binaryDir = in.Project.BinaryDir + "/CMakeFiles/CMakeScratch/" + a.options.Value("PROJECT")
-		if given := a.options.Value("BINARY_DIR"); given != "" {
+		if given := a.options.Value("BINARY_DIR"); paths.IsAbs(given) {
 			a.binaryDir = in.BinaryPath(given)
+		} else if a.options.Has("BINARY_DIR") {
+			return nil, in.Errorf("BINARY_DIR must be an absolute path, not %q", given)
 		}
 	case len(sources)+len(a.names) > 0:
 	case len(rest) == 0 || a.binaryDir == "":
@@ -82,8 +94,16 @@ func parseAttempt(in *interp.Interp, args []string, running bool) (*attempt, err
 	if rest = slices.DeleteFunc(slices.Clone(rest), func(arg string) bool { return arg == "" }); len(rest) > 0 {
 		in.AuthorWarnf("these arguments are ignored: %s", strings.Join(rest, " "))
 	}
+	if a.projectDir != "" && len(a.options.Values("COMPILE_DEFINITIONS")) > 0 {
+		return nil, in.Errorf("COMPILE_DEFINITIONS is for source files; give a project its values with CMAKE_FLAGS")
+	}
 	for _, source := range sources {
-		a.files = append(a.files, in.SourcePath(source))
+		file := in.SourcePath(source)
+		if text, standard := in.StandardFile(file); standard {
+			a.names, a.contents[path.Base(file)] = append(a.names, path.Base(file)), text
+		} else {
+			a.files = append(a.files, file)
+		}
 	}
 	return a, nil
 }

@@ -64,7 +64,7 @@ func (kind itemKind) command(call *interp.Call) error {
 	if kind.category == "INCLUDE" {
 		what = "files"
 	}
-	return s.Errorf("Could not find %s using the following %s: %s", s.result, what, strings.Join(s.names, ", ")).
+	return s.Fatalf("Could not find %s using the following %s: %s", s.result, what, strings.Join(s.names, ", ")).
 		WithNote("looked in %s", Summary(s.folders)).
 		WithHint("install it, add its prefix to CMAKE_PREFIX_PATH, or give -D%s=PATH", s.result)
 }
@@ -77,10 +77,10 @@ func (kind itemKind) parse(call *interp.Call) (*itemSearch, error) {
 	if len(s.names) > 1 && !slices.ContainsFunc(long, args.Has) {
 		s.names, s.guesses = s.names[:1], s.names[1:]
 	}
-	if args.Has("VALIDATOR") && !call.HasCommand(args.Value("VALIDATOR")) {
+	if args.Has("VALIDATOR") && !call.HasFunction(args.Value("VALIDATOR")) {
 		return nil, call.Errorf("the VALIDATOR %q is not a function", args.Value("VALIDATOR"))
 	}
-	return s, nil
+	return s, checkRegistryView(args)
 }
 
 // sortItemArguments differs from Keywords.Parse in that NO_CACHE and the keywords with one value may
@@ -204,7 +204,7 @@ func (s *itemSearch) accepts(candidate string) bool {
 // Since policy CMP0125 a relative value becomes absolute only if it exists, so -DGIT_EXECUTABLE=git stays a name.
 func (s *itemSearch) keep(known string) {
 	settled, entry := known, s.Project.Cache[s.result]
-	untyped := entry != nil && entry.Type == "UNINITIALIZED"
+	untyped := entry.HasValue() && entry.Type == "UNINITIALIZED"
 	if s.Policies().IsNew(125) && known != "" && !paths.IsAbs(known) {
 		if full := s.CommandLinePath(known); s.Exists(full) {
 			settled = full
@@ -225,7 +225,7 @@ func (s *itemSearch) store(found string) {
 		return
 	}
 	entryType, help, force := s.kind.entryType, s.help(), true
-	if entry := s.Project.Cache[s.result]; entry != nil {
+	if entry := s.Project.Cache[s.result]; entry.HasValue() {
 		if entry.Type == "UNINITIALIZED" {
 			force = s.Policies().IsNew(125)
 		} else {

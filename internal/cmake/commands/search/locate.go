@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"ortbuild/internal/base/distinct"
+	"ortbuild/internal/base/paths"
 	"ortbuild/internal/cmake/interp"
 )
 
@@ -153,7 +154,12 @@ func locateProgram(s *itemSearch) string {
 			}
 		}
 	}
-	plain := func(folder, name string) string { return runnable(path.Join(folder, name)) }
+	plain := func(folder, name string) string {
+		if paths.IsAbs(name) {
+			return ""
+		}
+		return runnable(path.Join(folder, name))
+	}
 	return s.plainOrBundled("CMAKE_FIND_APPBUNDLE", plain, func(folder, name string) string {
 		return runnable(path.Join(folder, name+".app/Contents/MacOS", name))
 	})

@@ -5,9 +5,7 @@ import (
 	"strings"
 
 	"ortbuild/internal/base/distinct"
-	"ortbuild/internal/base/paths"
 	"ortbuild/internal/cmake/interp"
-	"ortbuild/internal/cmake/model"
 	"ortbuild/internal/cmake/value"
 )
 
@@ -78,7 +76,7 @@ func (r *request) resolve() error {
 	}
 	module := ""
 	if !r.configOnly {
-		module = r.module()
+		module = r.FindModule("Find" + r.name)
 	}
 	if module == "" && r.args.Has("MODULE") {
 		r.Set(r.name+"_FOUND", "0")
@@ -100,16 +98,6 @@ func (r *request) resolve() error {
 	r.Set(marker, "1")
 	defer r.Unset(marker)
 	return r.IncludeFile(module, !r.args.Has("NO_POLICY_SCOPE"))
-}
-
-// module returns the package's Find module, unless it is a standard one that a policy has retired.
-func (r *request) module() string {
-	file := r.FindModule("Find" + r.name)
-	retired := map[string]model.Policy{"Dart": 145, "CUDA": 146, "PythonInterp": 148, "PythonLibs": 148, "Boost": 167}
-	if policy, ok := retired[r.name]; ok && r.Policies().IsNew(policy) && paths.Within(file, r.Get("CMAKE_ROOT")) {
-		return ""
-	}
-	return file
 }
 
 // askProvider offers the call to the project's dependency provider, and reports whether that found the package.

@@ -8,6 +8,7 @@ import (
 
 	"ortbuild/internal/base/distinct"
 	"ortbuild/internal/base/paths"
+	"ortbuild/internal/cmake/commands/form"
 	"ortbuild/internal/cmake/interp"
 	"ortbuild/internal/cmake/value"
 )
@@ -224,4 +225,12 @@ func Summary(folders []string) string {
 		return strings.Join(folders[:shown], ", ") + ", ..."
 	}
 	return strings.Join(folders, ", ")
+}
+
+// checkRegistryView refuses a wrong REGISTRY_VIEW on every system, although only Windows has a registry.
+func checkRegistryView(args interp.Parsed) error {
+	if !args.Has("REGISTRY_VIEW") {
+		return nil
+	}
+	return form.RegistryView(args.Value("REGISTRY_VIEW"))
 }

@@ -23,5 +23,5 @@ func Register(lib *interp.Library) {
 		entryType: "FILEPATH", help: "Path to a program.", category: "PROGRAM", subdir: "bin",
 		locate: locateProgram,
 	}.command
-	lib.Commands["find_package"] = findPackage
+	lib.Commands["find_package"] = interp.Fatal(findPackage)
 }

@@ -96,6 +96,9 @@ func parseRequest(call *interp.Call) (*request, error) {
 	if r.configOnly && args.Has("MODULE") {
 		return nil, errors.New("MODULE cannot be combined with the options of config mode")
 	}
+	if err := checkRegistryView(args); err != nil {
+		return nil, err
+	}
 	for _, word := range args.Rest {
 		if word == "" {
 			continue

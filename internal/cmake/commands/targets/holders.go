@@ -93,7 +93,12 @@ func (globalHolder) get(in *interp.Interp, name string) (string, bool, error) {
 	case "COMMANDS":
 		return value.Join(in.CommandNames()), true, nil
 	case "ENABLED_LANGUAGES":
-		return value.Join(slices.Sorted(slices.Values(in.Project.Languages))), true, nil
+		languages := slices.Clone(in.Project.Languages)
+		if in.Project.NoneEnabled {
+			languages = append(languages, "NONE")
+		}
+		slices.Sort(languages)
+		return value.Join(languages), true, nil
 	case "GENERATOR_IS_MULTI_CONFIG", "IN_TRY_COMPILE":
 		return "0", true, nil
 	case "CMAKE_ROLE":

@@ -10,6 +10,7 @@ import (
 	"ortbuild/internal/cmake/commands/languages"
 	"ortbuild/internal/cmake/interp"
 	"ortbuild/internal/cmake/model"
+	"ortbuild/internal/cmake/value"
 	"ortbuild/toolchain"
 	"ortbuild/toolchain/verdict"
 )
@@ -103,6 +104,9 @@ func ipoObstacle(in *interp.Interp, language string) (string, error) {
 	prefix := "CMAKE_" + language + "_"
 	if !slices.Contains(in.Project.Languages, language) || !in.Truthy("_"+prefix+"IPO_SUPPORTED_BY_CMAKE") {
 		return "no flags for it are known for the " + language + " compiler", nil
+	}
+	if able, stated := in.Lookup("_" + prefix + "IPO_MAY_BE_SUPPORTED_BY_COMPILER"); stated && value.IsOff(able) {
+		return "the " + language + " compiler cannot do it", nil
 	}
 	if strings.Contains(in.Get(prefix+"ARCHIVE_CREATE_IPO"), "-NOTFOUND") {
 		return "the archiver that goes with the " + language + " compiler was not found", nil

@@ -31,9 +31,17 @@ func newCheck(in *interp.Interp, variable, language, source string) *check {
 		Interp: in, variable: variable, language: language, source: source,
 		title: "Performing Test " + variable, verdicts: [2]string{"Success", "Failed"},
 		flags: in.Get("CMAKE_REQUIRED_FLAGS"), definitions: in.List("CMAKE_REQUIRED_DEFINITIONS"),
-		linkOptions: in.List("CMAKE_REQUIRED_LINK_OPTIONS"), libraries: in.List("CMAKE_REQUIRED_LIBRARIES"),
-		linkDirs: in.List("CMAKE_REQUIRED_LINK_DIRECTORIES"),
+		linkOptions: required(in, "LINK_OPTIONS"), libraries: required(in, "LIBRARIES"),
+		linkDirs: required(in, "LINK_DIRECTORIES"),
 	}
+}
+
+// required returns a CMAKE_REQUIRED_ list. One that if() takes for false, as when it ends in a failed search, is left out whole.
+func required(in *interp.Interp, ending string) []string {
+	if !in.Truthy("CMAKE_REQUIRED_" + ending) {
+		return nil
+	}
+	return in.List("CMAKE_REQUIRED_" + ending)
 }
 
 // lookingFor words a check as a search.
@@ -55,7 +63,7 @@ func (c *check) options() []string {
 	return slices.Concat(
 		[]string{"COMPILE_DEFINITIONS"}, c.definitions, []string{"LINK_OPTIONS"}, c.linkOptions, []string{"LINK_LIBRARIES"}, c.libraries,
 		[]string{
-			"CMAKE_FLAGS", "-DCOMPILE_DEFINITIONS=" + flags, "-DINCLUDE_DIRECTORIES=" + c.Get("CMAKE_REQUIRED_INCLUDES"),
+			"CMAKE_FLAGS", "-DCOMPILE_DEFINITIONS=" + flags, "-DINCLUDE_DIRECTORIES=" + value.Join(required(c.Interp, "INCLUDES")),
 			"-DLINK_DIRECTORIES=" + value.Join(c.linkDirs),
 		})
 }

@@ -8,7 +8,9 @@ import (
 	"strings"
 
 	"ortbuild/internal/base/distinct"
+	"ortbuild/internal/cmake/model"
 	"ortbuild/internal/cmake/modules/kit"
+	"ortbuild/internal/cmake/value"
 )
 
 // findBoost prefers the config file that Boost has installed since 1.70.
@@ -16,9 +18,14 @@ func findBoost(s *kit.Script) {
 	if root := cmp.Or(s.Get("BOOST_ROOT"), s.Env("BOOST_ROOT")); root != "" && !s.Defined("Boost_ROOT") {
 		s.Set("Boost_ROOT", root)
 	}
-	if !s.Truthy("Boost_NO_BOOST_CMAKE") && fromConfig(s, "Boost") {
-		describeBoostConfig(s)
-		return
+	if !s.Truthy("Boost_NO_BOOST_CMAKE") {
+		s.Run("find_package", "Boost", "QUIET", "NO_MODULE")
+		s.Advance("Boost_DIR")
+		if s.Truthy("Boost_FOUND") {
+			describeBoostConfig(s)
+			s.Conclude(kit.Verdict{Name: "Boost", ConfigMode: true, Components: true})
+			return
+		}
 	}
 	roots := kit.Words(s.Get("BOOST_ROOT"), s.Get("BOOSTROOT"), "ENV", "BOOST_ROOT", "ENV", "BOOSTROOT")
 	if s.Truthy("Boost_NO_SYSTEM_PATHS") {
@@ -70,7 +77,11 @@ func describeBoostHeaders(s *kit.Script, include string) string {
 	}
 	version := fmt.Sprintf("%d.%d.%d", packed/100000, packed/100%1000, packed%100)
 	s.Set("Boost_INCLUDE_DIRS", include)
+	if s.Truthy("Boost_CONFIG") {
+		version = cmp.Or(s.Get("Boost_VERSION"), version)
+	}
 	s.Set("Boost_VERSION_STRING", version)
+	s.Set("Boost_VERSION_COUNT", "3")
 	s.Set("Boost_VERSION_MACRO", strconv.Itoa(packed))
 	s.Set("Boost_LIB_VERSION", kit.Macro(header, "BOOST_LIB_VERSION"))
 	s.SetVersionParts("Boost_VERSION", version)
@@ -87,10 +98,49 @@ func describeBoostHeaders(s *kit.Script, include string) string {
 
 // describeBoostConfig adds the variables of the Find module to what the config file gave.
 func describeBoostConfig(s *kit.Script) {
-	if headers := s.Dir().FindTarget("Boost::headers"); headers != nil {
-		include := headers.Props.Get("INTERFACE_INCLUDE_DIRECTORIES")
-		s.SetCache("Boost_INCLUDE_DIR", include, "PATH", "Boost's headers", false)
-		describeBoostHeaders(s, include)
-		importBoostSettings(s)
+	include := s.Get("Boost_INCLUDE_DIRS")
+	var libraries, folders []string
+	for _, component := range s.List("Boost_FIND_COMPONENTS") {
+		base := "Boost_" + strings.ToUpper(component)
+		s.SetDefault(base+"_FOUND", s.Get("Boost_"+component+"_FOUND"))
+		s.SetDefault("Boost_"+component+"_FOUND", s.Get(base+"_FOUND"))
+		// The targets of Python's bindings lack the version that their components have.
+		target := boostTarget(s, component, strings.TrimRight(component, "0123456789"))
+		if target == nil {
+			continue
+		}
+		include = cmp.Or(include, target.Props.Get("INTERFACE_INCLUDE_DIRECTORIES"))
+		s.SetDefault(base+"_LIBRARY", target.Name)
+		libraries = append(libraries, target.Name)
+		for _, config := range []string{"RELEASE", "DEBUG"} {
+			if file := target.Props.Get("IMPORTED_LOCATION_" + config); file != "" {
+				s.SetCache(base+"_LIBRARY_"+config, file, "STRING", "Boost's library "+component, false)
+				folders = append(folders, path.Dir(file))
+			}
+		}
 	}
+	if headers := boostTarget(s, "headers", "boost"); headers != nil {
+		include = cmp.Or(headers.Props.Get("INTERFACE_INCLUDE_DIRECTORIES"), include)
+	}
+	s.SetDefault("Boost_LIBRARIES", value.Join(libraries))
+	s.SetDefault("Boost_LIBRARY_DIRS", value.Join(distinct.Of(folders)))
+	s.SetCache("Boost_INCLUDE_DIR", include, "PATH", "Boost's headers", false)
+	s.SetDefault("Boost_INCLUDE_DIRS", include)
+	describeBoostHeaders(s, include)
+	s.Import(kit.Imported{Name: "Boost::headers", Includes: include})
+	importBoostSettings(s)
+}
+
+// boostTarget returns the target of the first of names that has one, or nil. One spelt boost::name also gets its usual name.
+func boostTarget(s *kit.Script, names ...string) *model.Target {
+	for _, name := range names {
+		if target := s.Dir().FindTarget("Boost::" + name); target != nil {
+			return target
+		}
+		if target := s.Dir().FindTarget("boost::" + name); target != nil {
+			s.Import(kit.Imported{Name: "Boost::" + name, Links: target.Name})
+			return target
+		}
+	}
+	return nil
 }

@@ -72,9 +72,6 @@ func nvccVersion(s *kit.Script, nvcc, steps string) string {
 func locateCUDAToolkit(s *kit.Script) cudaInstallation {
 	const variable = "CUDAToolkit_NVCC_EXECUTABLE"
 	if root := s.Get("CMAKE_CUDA_COMPILER_TOOLKIT_ROOT"); s.Enabled("CUDA") && root != "" {
-		if s.Get("CMAKE_CUDA_COMPILER_ID") == "NVIDIA" {
-			s.Set(variable, s.Get("CMAKE_CUDA_COMPILER"))
-		}
 		s.FindProgram(variable, "nvcc", "PATHS", root+"/bin", "NO_DEFAULT_PATH")
 		if version := s.Get("CMAKE_CUDA_COMPILER_TOOLKIT_VERSION"); version != "" {
 			return cudaInstallation{root, version, s.List("CMAKE_CUDA_TOOLKIT_INCLUDE_DIRECTORIES"), s.List("CMAKE_CUDA_HOST_IMPLICIT_LINK_DIRECTORIES")}

@@ -49,10 +49,16 @@ func findOpenGL(s *kit.Script) {
 		s.SetBool("OpenGL_"+name+"_FOUND", file[name] != "")
 	}
 	preference := s.Get("OpenGL_GL_PREFERENCE")
-	if preference == "" && (s.Policies().IsNew(72) || s.Truthy("OpenGL_FIND_COMPONENTS")) {
-		preference = "GLVND"
+	if preference == "" {
+		preference = "LEGACY"
+		if s.Policies().IsNew(72) || s.Truthy("OpenGL_FIND_COMPONENTS") {
+			preference = "GLVND"
+		}
+		s.Set("OpenGL_GL_PREFERENCE", preference)
 	}
-	if preference != "GLVND" || file["OpenGL"] == "" || file["GLX"] == "" {
+	if preference == "GLVND" && file["OpenGL"] != "" && file["GLX"] != "" {
+		s.Set("OPENGL_gl_LIBRARY", "")
+	} else {
 		s.FindLibrary("OPENGL_gl_LIBRARY", "GL MesaGL OpenGL", "PATH_SUFFIXES", "libglvnd")
 	}
 	whole := kit.Imported{Name: "OpenGL::GL", Location: s.Found("OPENGL_gl_LIBRARY"), Includes: include}

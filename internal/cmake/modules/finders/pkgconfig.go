@@ -186,7 +186,7 @@ func checkModules(s *kit.Script, args []string, firstOnly bool) {
 			own += "_" + name
 		}
 		p.publish(own+"_VERSION", []string{found[name]})
-		p.publish(prefix+"_MODULE_NAME", []string{name})
+		p.publish(own+"_MODULE_NAME", []string{name})
 		for _, variable := range []string{"prefix", "includedir", "libdir"} {
 			p.publish(own+"_"+strings.ToUpper(variable), shell.POSIX.Words(p.ask("--variable="+variable, name).Stdout))
 		}

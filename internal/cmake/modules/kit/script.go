@@ -117,6 +117,13 @@ func (s *Script) Include(modules ...string) {
 // SetList sets a variable to the Words of parts that are not empty.
 func (s *Script) SetList(name string, parts ...any) { s.Set(name, value.Join(Expand(Words(parts...)))) }
 
+// SetDefault sets a variable unless it is defined.
+func (s *Script) SetDefault(name, text string) {
+	if !s.Defined(name) {
+		s.Set(name, text)
+	}
+}
+
 // SetBool sets a variable to TRUE or FALSE.
 func (s *Script) SetBool(name string, on bool) {
 	if on {

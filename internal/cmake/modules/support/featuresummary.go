@@ -72,7 +72,10 @@ func setPackageProperties(s *kit.Script, args []string) {
 		appendGlobal(s, prefix+"PURPOSE", purpose)
 	}
 	types := globalList(s, "FeatureSummary_PKG_TYPES")
-	kind := cmp.Or(parsed.Value("TYPE"), s.Project.Props.Get("FeatureSummary_DEFAULT_PKG_TYPE"))
+	kind := parsed.Value("TYPE")
+	if kind == "" {
+		return
+	}
 	if !slices.Contains(types, kind) {
 		s.Failf("the package TYPE %s is none of %s", kind, strings.Join(types, ", "))
 	}
@@ -143,6 +146,12 @@ func (section summarySection) lines(s *kit.Script, withQuiet bool) string {
 	return text.String()
 }
 
+func hasUntypedPackage(s *kit.Script) bool {
+	return slices.ContainsFunc(slices.Concat(globalList(s, "PACKAGES_FOUND"), globalList(s, "PACKAGES_NOT_FOUND")), func(name string) bool {
+		return s.Project.Props.Get("_CMAKE_"+name+"_TYPE") == ""
+	})
+}
+
 func featureSummary(s *kit.Script, args []string) {
 	parsed := s.Parse("feature_summary", interp.Keywords{
 		Flags:  "APPEND INCLUDE_QUIET_PACKAGES FATAL_ON_MISSING_REQUIRED_PACKAGES QUIET_ON_EMPTY DEFAULT_DESCRIPTION",
@@ -151,6 +160,9 @@ func featureSummary(s *kit.Script, args []string) {
 	sections := summarySections(s, parsed.Values("WHAT"))
 	if len(sections) == 0 {
 		s.Failf("feature_summary needs WHAT")
+	}
+	if kind := s.Project.Props.Get("FeatureSummary_DEFAULT_PKG_TYPE"); !slices.Contains(globalList(s, "FeatureSummary_PKG_TYPES"), kind) && hasUntypedPackage(s) {
+		s.Failf("the default package type %s is not among FeatureSummary_PKG_TYPES", kind)
 	}
 	var parts []string
 	incomplete := false

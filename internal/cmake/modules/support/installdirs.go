@@ -49,7 +49,7 @@ func installDirsModule(s *kit.Script) {
 			s.Set(variable, s.Get("CMAKE_INSTALL_"+dir.base)+dir.path)
 		case !s.Defined(variable):
 			s.SetCache(variable, dir.path, "PATH", dir.help, false)
-		case entry != nil && entry.Type == "UNINITIALIZED":
+		case entry.HasValue() && entry.Type == "UNINITIALIZED":
 			entry.Type, entry.Help = "PATH", dir.help // not through set(CACHE), which would make it absolute
 		}
 		s.Advance(variable)

@@ -2,6 +2,7 @@ package support
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"ortbuild/internal/cmake/interp"
@@ -20,8 +21,9 @@ func printHelpersModule(s *kit.Script) {
 }
 
 func printProperties(s *kit.Script, args []string) {
-	parsed := s.Parse("cmake_print_properties",
-		interp.Keywords{Multi: "TARGETS SOURCES DIRECTORIES TESTS CACHE_ENTRIES PROPERTIES"}, args)
+	args = kit.Expand(args)
+	at := slices.Index(args, "PROPERTIES") // what follows may be named like a keyword, as SOURCES is
+	parsed := s.Parse("cmake_print_properties", interp.Keywords{Multi: "TARGETS SOURCES DIRECTORIES TESTS CACHE_ENTRIES"}, args[:max(at, 0)])
 	var scopes, items []string
 	for keyword, scope := range map[string]string{
 		"TARGETS": "TARGET", "SOURCES": "SOURCE", "DIRECTORIES": "DIRECTORY", "TESTS": "TEST", "CACHE_ENTRIES": "CACHE",
@@ -30,7 +32,7 @@ func printProperties(s *kit.Script, args []string) {
 			scopes, items = append(scopes, scope), parsed.Values(keyword)
 		}
 	}
-	if len(scopes) != 1 || !parsed.Has("PROPERTIES") {
+	if len(scopes) != 1 || at+1 == len(args) {
 		s.Failf("cmake_print_properties needs PROPERTIES and one of TARGETS, SOURCES, DIRECTORIES, TESTS and CACHE_ENTRIES")
 		return
 	}
@@ -42,7 +44,7 @@ func printProperties(s *kit.Script, args []string) {
 			continue
 		}
 		fmt.Fprintf(&text, " Properties for %s %s:\n", scope, item)
-		for _, property := range parsed.Values("PROPERTIES") {
+		for _, property := range args[at+1:] {
 			shown := "<NOTFOUND>"
 			if s.Query("get_property", kit.Answer, scope, item, "PROPERTY", property, "SET") == "1" {
 				shown = `"` + s.Query("get_property", kit.Answer, scope, item, "PROPERTY", property) + `"`

@@ -40,8 +40,14 @@ elseif(PACKAGE_FIND_VERSION_RANGE_MAX MATCHES "^INCLUDE$" AND NOT PACKAGE_FIND_V
 elseif(PACKAGE_FIND_VERSION_RANGE_MAX MATCHES "^EXCLUDE$" AND PACKAGE_FIND_VERSION_MAX VERSION_GREATER "%[2]s")
   # Likewise.
 `
-	exactCode = `string(REGEX REPLACE "^([0-9]+[.][0-9]+[.][0-9]+).*" "\\1" _requested "${PACKAGE_FIND_VERSION}")
-string(REGEX REPLACE "(^|[.])0+([0-9])" "\\1\\2" _requested "${_requested}")
+	noMinorCode = `elseif(NOT "${PACKAGE_FIND_VERSION_MINOR}" STREQUAL "")
+  # The package's version has no minor number to agree with.
+`
+	exactCode = `set(_requested "${PACKAGE_FIND_VERSION}")
+if(_requested MATCHES "^([0-9]+[.][0-9]+[.][0-9]+)")
+  string(REGEX REPLACE "[.]0*([0-9]+)" ".\\1" _requested ".${CMAKE_MATCH_1}")
+  string(SUBSTRING "${_requested}" 1 -1 _requested)
+endif()
 if(_requested STREQUAL "%s")
   set(PACKAGE_VERSION_COMPATIBLE TRUE)
 endif()
@@ -74,7 +80,11 @@ func writeVersionFile(s *kit.Script, args []string) {
 	case "SameMajorVersion":
 		code += fmt.Sprintf(orderedCode, fmt.Sprintf(seriesCode, strconv.Itoa(major), strconv.Itoa(major+1)))
 	case "SameMinorVersion":
-		code += fmt.Sprintf(orderedCode, fmt.Sprintf(seriesCode, dotted(major, minor), dotted(major, minor+1)))
+		series := fmt.Sprintf(seriesCode, dotted(major, minor), dotted(major, minor+1))
+		if count < 2 {
+			series += noMinorCode
+		}
+		code += fmt.Sprintf(orderedCode, series)
 	case "ExactVersion":
 		if count == len(numbers) {
 			version = dotted(numbers[:]...)
