@@ -9,6 +9,8 @@ import (
 	"ortbuild/internal/api/report"
 	"ortbuild/internal/api/request"
 	"ortbuild/orchestrator/internal/build/engine"
+	"ortbuild/orchestrator/internal/build/graphfile"
+	"ortbuild/toolchain/inputs"
 )
 
 // Build brings targets, or with none the default ones, up to date.
@@ -39,7 +41,7 @@ func (f *Folder) buildRequest(targets []string) engine.Request {
 	s := f.session
 	return s.withServers(engine.Request{
 		BuildDir: f.Dir(), Graph: f.graph, Targets: targets, Env: f.commandEnv(), Events: f.events,
-		Pool: s.pool, Store: s.store, KeepGoing: s.settings.KeepGoing, VerifyHits: s.settings.VerifyCache,
+		Tools: inputs.NewTools, Pool: s.pool, Store: s.store, KeepGoing: s.settings.KeepGoing, VerifyHits: s.settings.VerifyCache,
 	})
 }
 
@@ -50,7 +52,7 @@ func (f *Folder) commandEnv() []string {
 
 // withPlan runs work, and if the saved plan proves damaged, once more after making it again.
 func (f *Folder) withPlan(ctx context.Context, work func() error) error {
-	if err := work(); !errors.Is(err, engine.ErrNoGraph) {
+	if err := work(); !errors.Is(err, graphfile.ErrMissing) {
 		return err
 	}
 	inform(f.events, "configuring again: the saved plan is damaged")
@@ -79,7 +81,7 @@ func summarize(result *engine.Result) report.Build {
 func (f *Folder) Actions(ctx context.Context, targets ...string) ([]*action.Action, error) {
 	err := f.withPlan(ctx, func() (err error) {
 		if f.graph == nil {
-			f.graph, err = engine.LoadGraph(f.Dir())
+			f.graph, err = graphfile.Load(f.Dir())
 		}
 		return err
 	})

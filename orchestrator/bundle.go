@@ -17,6 +17,7 @@ import (
 	"ortbuild/internal/base/filetree"
 	"ortbuild/internal/store"
 	"ortbuild/orchestrator/internal/build/engine"
+	"ortbuild/orchestrator/internal/build/graphfile"
 	"ortbuild/orchestrator/internal/configure/probe"
 )
 
@@ -57,7 +58,7 @@ func (f *Folder) usedEntries(ctx context.Context) (store.Selection, error) {
 		request := f.buildRequest(nil)
 		request.BuildDir, request.Graph = dir, nil
 		results, manifests, err := engine.Used(ctx, request)
-		if err != nil && !errors.Is(err, engine.ErrNoGraph) {
+		if err != nil && !errors.Is(err, graphfile.ErrMissing) {
 			return err
 		}
 		selection.Results = slices.Concat(selection.Results, results, manifests)

@@ -20,6 +20,7 @@ import (
 	"ortbuild/internal/cmake/model"
 	"ortbuild/internal/cmake/value"
 	"ortbuild/orchestrator/internal/build/engine"
+	"ortbuild/orchestrator/internal/build/graphfile"
 	"ortbuild/orchestrator/internal/configure/options"
 	"ortbuild/orchestrator/internal/configure/preflight"
 	"ortbuild/orchestrator/internal/generate/plan"
@@ -197,7 +198,7 @@ func (e *evaluation) savePlan() error {
 	var databaseErr, graphErr error
 	parallel.Do(func() { databaseErr = e.world.StreamFile(databaseFile, database.Write) }, func() {
 		inputs.Annotate(e.planned, inputs.Options{Relocatable: e.config.Relocatable})
-		graphErr = engine.SaveGraph(e.planned)
+		graphErr = graphfile.Save(e.planned)
 	})
 	// Values that CMake's command line keeps may tell a project that a file is written already.
 	if e.config.CMake == nil {

@@ -1,9 +1,10 @@
-// Package inputs is all that the engine knows of compilers: what a command
-// line reads beyond its declared inputs, what a source file includes, and when
-// a result may be shared.
+// Package inputs is the model of compilers and linkers by which the engine runs
+// them: what a command line reads beyond its declared inputs, what a source file
+// includes, and when a result may be shared. A call that the model does not cover
+// says so, and the engine observes it.
 //
-// Annotate runs once on a new plan and changes only flags. Describe runs for an
-// action that may be out of date, so a build with nothing to do pays nothing.
+// Annotate runs once on a new plan and changes only flags. NewTools serves the
+// actions that may be out of date, so a build with nothing to do pays nothing.
 package inputs
 
 import (
@@ -99,7 +100,7 @@ func forHostCompiler(tool *action.Tool, flags []string) []string {
 
 // isPreprocessed is false for plain assembly, for which Clang warns of a preprocessor's flag.
 func isPreprocessed(a *action.Action) bool {
-	return a.Tool.Language != "ASM" || len(a.Inputs) > 0 && path.Ext(a.Inputs[0]) == ".S"
+	return a.Tool.Language != "ASM" || path.Ext(a.Source) == ".S"
 }
 
 func repeatableFlags(a *action.Action, args, maps []string) []string {

@@ -52,7 +52,7 @@ func TestAnnotate(t *testing.T) {
 		if pinned := Describe(a, &fakeWorld{}).NamesFolders; pinned != c.pinned {
 			t.Errorf("%s %s: NamesFolders is %v", c.id, c.flags, pinned)
 		}
-		plain := strings.Join(WithoutPlaceholders(a.Commands[0]).Args[1:], " ")
+		plain := strings.Join(withoutPlaceholders(a.Commands[0]).Args[1:], " ")
 		if want := strings.NewReplacer(host, "", gnu, "", maps, "").Replace(c.added) + c.flags; plain != want {
 			t.Errorf("%s %s is %s without placeholders", c.id, c.flags, plain)
 		}

@@ -9,8 +9,6 @@ import (
 	"strings"
 )
 
-const sideFiles = "writes files beside its output"
-
 func (d *describer) compileGNU(args []string) {
 	tool := d.action.Tool
 	var user, system, after, native []string
@@ -52,7 +50,7 @@ func (d *describer) compileGNU(args []string) {
 				threads = runtime.NumCPU()
 			}
 		case isNvcc(tool) && r.option("-ccbin", "--compiler-bindir"):
-			d.world.Program(r.value, d.dir)
+			d.compiler(r.value)
 		default:
 			d.codeFlag(&r)
 		}
@@ -73,7 +71,7 @@ func (d *describer) compileGNU(args []string) {
 	d.FixedClock = tool.ID == "GNU" && d.world.Getenv("SOURCE_DATE_EPOCH") != ""
 	d.Memory = compileMemory(tool.Language) * int64(min(threads, max(1, architectures(args))))
 	if d.action.Depfile == "" {
-		d.Uncacheable = "lists no headers"
+		d.leaveUnmodelled(listsNoHeaders)
 	}
 	if isPrecompiledHeader(d.action.Outputs[0]) {
 		d.Uncacheable = "precompiled header"
@@ -85,16 +83,17 @@ func (d *describer) codeFlag(r *flagReader) {
 	switch {
 	case r.prefix("-ffile-prefix-map=", "-fmacro-prefix-map="):
 		from, _, _ := strings.Cut(r.value, "=")
-		d.MapsFileMacro = d.MapsFileMacro || len(d.action.Inputs) > 0 && strings.HasPrefix(d.action.Inputs[0], from)
+		d.MapsFileMacro = d.MapsFileMacro || strings.HasPrefix(d.action.Source, from)
 	case r.prefix("-fprofile-use", "-fprofile-instr-use", "-fbranch-probabilities", "-fauto-profile", "-fprofile-sample-use"):
 		d.profile(strings.TrimPrefix(r.value, "="))
 	case r.prefix("-fplugin=", "-fpass-plugin=", "-fsanitize-blacklist=", "-fsanitize-ignorelist=", "-fprofile-list=", "-fmodule-map-file=",
 		"-fsanitize-coverage-allowlist=", "-fsanitize-coverage-ignorelist=", "-frandomize-layout-seed-file=", "-fxray-attr-list="):
 		d.file(r.value)
 	case r.writesSideFiles():
-		d.Uncacheable = sideFiles
+		d.writesMore()
 	case r.usesModules():
 		d.Uncacheable = "uses modules"
+		d.leaveUnmodelled(d.Uncacheable)
 	case r.hidesPaths():
 		d.HidesPaths = true
 	}
@@ -203,14 +202,14 @@ func (d *describer) compileMSVC(args []string) {
 		case r.prefix("Yc", "Yu"):
 			d.Uncacheable = "precompiled header"
 		case r.prefix("FA", "Fa", "FR", "Fr", "doc", "analyze:log", "sourceDependencies"):
-			d.Uncacheable = sideFiles
+			d.writesMore()
 		}
 	}
 	d.Search.Angled = slices.Concat(user, system, d.windowsPathList("INCLUDE"), tool.IncludeDirs)
 	d.Search.AllIncluders = true
 	d.Memory = compileMemory(tool.Language)
 	if d.IncludesPrefix == "" && d.action.Depfile == "" {
-		d.Uncacheable = "lists no headers"
+		d.leaveUnmodelled(listsNoHeaders)
 	}
 }
 

@@ -48,8 +48,8 @@ func HasPlaceholders(a *action.Action) bool {
 	return a.Kind == action.Compile && slices.ContainsFunc(a.Commands, func(c action.Command) bool { return slices.ContainsFunc(c.Args, mapsToPlaceholder) })
 }
 
-// WithoutPlaceholders returns the command that writes the real folders.
-func WithoutPlaceholders(command action.Command) action.Command {
+// withoutPlaceholders returns the command that writes the real folders.
+func withoutPlaceholders(command action.Command) action.Command {
 	args := slices.DeleteFunc(slices.Clone(command.Args), mapsToPlaceholder)
 	if i := slices.IndexFunc(args, func(arg string) bool { return strings.HasSuffix(arg, uncompressed) }); i > 0 && strings.HasSuffix(args[i-1], "-Xassembler") {
 		args = slices.Delete(args, i-1, i+1)

@@ -93,8 +93,8 @@ func SplitIncludes(output, prefix, source string) (files []string, rest string) 
 	return files, kept.String()
 }
 
-// OutOfMemory reports whether a failed tool's output says that a part of it was killed or refused memory.
-func OutOfMemory(output string) bool {
+// outOfMemory reports whether a failed tool's output says that a part of it was killed or refused memory.
+func outOfMemory(output string) bool {
 	for _, sign := range []string{
 		"Killed signal terminated program", "internal compiler error: Killed", "unable to execute command: Killed", "died due to signal 9",
 		"terminated with signal 9", "out of memory allocating", "virtual memory exhausted", "LLVM ERROR: out of memory", "fatal error C1060",

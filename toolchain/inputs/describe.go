@@ -1,10 +1,13 @@
 package inputs
 
 import (
+	"cmp"
 	"path"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"ortbuild/internal/api/action"
 	"ortbuild/internal/base/paths"
@@ -32,7 +35,15 @@ type Needs struct {
 	// IncludesPrefix marks the lines of the commands' output that name a header; "" if there are none.
 	IncludesPrefix string
 	Uncacheable    string // the reason; "" if the result may be stored
-	Memory         int64  // a guess at the peak, in bytes
+	// Unmodelled says why the commands may read or write more than was asked for; "" if they do not.
+	Unmodelled string
+	// AnyVariable says that they may read any variable of the environment.
+	AnyVariable bool
+	// Compilers are the programs that they take for compilers.
+	Compilers []string
+	// HeadersLost says that they have run, and left no whole list of their headers.
+	HeadersLost bool
+	Memory      int64 // a guess at the peak, in bytes
 
 	// HidesPaths says that the output may hold the folders' paths in a form that no search finds.
 	HidesPaths bool
@@ -46,6 +57,21 @@ type Needs struct {
 	NoAsserts bool
 	// FixedClock says that __DATE__ and __TIME__ come from the environment.
 	FixedClock bool
+}
+
+// The reasons that several places give.
+const (
+	embedsFiles    = "its assembler reads files"
+	listsNoHeaders = "it lists no headers"
+	sideFiles      = "writes files beside its output"
+)
+
+func (n *Needs) leaveUnmodelled(reason string) { n.Unmodelled = cmp.Or(n.Unmodelled, reason) }
+
+// writesMore notes that the commands leave files which a stored result would lack.
+func (n *Needs) writesMore() {
+	n.Uncacheable = sideFiles
+	n.leaveUnmodelled(sideFiles)
 }
 
 // Search is where a compiler looks for headers.
@@ -65,7 +91,7 @@ func Describe(a *action.Action, world World) *Needs {
 	if a.Kind == action.Custom {
 		// Later programs may be made by the commands before them.
 		if len(a.Commands) > 0 && len(a.Commands[0].Args) > 0 {
-			world.Program(a.Commands[0].Args[0], d.dirOf(a.Commands[0]))
+			world.Program(a.Commands[0].Args[0], a.DirOf(a.Commands[0]))
 		}
 		d.Uncacheable, d.Memory = "custom command", 100<<20
 		return &d.Needs
@@ -75,23 +101,16 @@ func Describe(a *action.Action, world World) *Needs {
 	}
 	d.Memory = 50 << 20
 	for _, command := range a.Commands {
-		if command.Step == action.Main && !Redundant(a, command) {
+		if isRun(command) {
 			d.command(command)
 		}
 	}
 	return &d.Needs
 }
 
-// Redundant reports whether a command does nothing, or only removes an output, which the engine has done by then.
-func Redundant(a *action.Action, command action.Command) bool {
-	args := command.Args
-	return len(args) == 0 || a.Kind == action.Archive && command.Step == action.Main && len(args) == 5 &&
-		args[1] == "-E" && (args[2] == "rm" || args[2] == "remove") && args[3] == "-f" && Absolute(a.Dir, args[4]) == a.Outputs[0]
-}
-
-// Literal reports whether a path in args[i] reaches the program's text, so
+// literal reports whether a path in args[i] reaches the program's text, so
 // that the argument must be compared as it is and not relative to the folders.
-func Literal(args []string, i int) bool {
+func literal(args []string, i int) bool {
 	arg := args[i]
 	return strings.HasPrefix(arg, "-D") || strings.HasPrefix(arg, "/D") && strings.Contains(arg, "=") ||
 		strings.Contains(arg, ",-D") || strings.Contains(arg, "=-D") || i > 0 && (args[i-1] == "-D" || args[i-1] == "/D")
@@ -117,13 +136,6 @@ type describer struct {
 	dir    string // of the command in hand
 }
 
-func (d *describer) dirOf(command action.Command) string {
-	if command.Dir != "" {
-		return command.Dir
-	}
-	return d.action.Dir
-}
-
 func (d *describer) absolute(file string) string { return Absolute(d.dir, file) }
 
 func (d *describer) file(name string) bool {
@@ -136,20 +148,25 @@ func (d *describer) isOutput(file string) bool {
 }
 
 func (d *describer) command(command action.Command) {
-	d.dir = d.dirOf(command)
+	d.dir = d.action.DirOf(command)
 	tool, args := d.action.Tool, command.Args
-	d.world.Program(args[0], d.dir)
-	switch programName(args[0]) {
-	case "sh", "bash", "cmd":
-		d.Uncacheable = "runs through a shell"
-	}
-	if d.action.Kind == action.Archive {
+	switch {
+	case d.action.Kind == action.Archive:
 		d.archive(args)
 		return
-	}
-	if tool == nil {
-		d.Uncacheable = "unknown tool"
+	case tool == nil:
+		d.unknownProgram(args[0])
 		return
+	case tool.MSVCStyle && slices.Index(args, tool.Path) <= 0 && !isShell(args[0]): // its linker is a program of its own
+		findProgram(d.world, args[0], d.dir)
+	case args[0] == tool.Path || isShell(args[0]) || !slices.Contains(args, tool.Path):
+		d.compiler(args[0])
+	default:
+		d.launcher(args[:slices.Index(args, tool.Path)])
+		d.compiler(tool.Path)
+	}
+	if isNvcc(tool) && !tool.MSVCStyle && mapsPrefixes(tool) {
+		d.compiler(cmp.Or(tool.HostCompiler, "gcc"))
 	}
 	args = d.expand(args[max(slices.Index(args, tool.Path), 0)+1:], 0)
 	switch {
@@ -164,7 +181,39 @@ func (d *describer) command(command action.Command) {
 	}
 }
 
+func isShell(program string) bool {
+	return slices.Contains([]string{"sh", "bash", "cmd"}, programName(program))
+}
+
+func (d *describer) unknownProgram(name string) {
+	d.world.Program(name, d.dir)
+	d.leaveUnmodelled("it runs through " + programName(name))
+	d.AnyVariable = true
+}
+
+func (d *describer) compiler(name string) {
+	if isShell(name) {
+		d.unknownProgram(name)
+	} else if program := findProgram(d.world, name, d.dir); isRecognisable(d.action.Tool) {
+		d.Compilers = append(d.Compilers, program)
+	}
+}
+
+func (d *describer) launcher(args []string) {
+	if len(args) > 1 || documentedVariables(d.world.Program(args[0], d.dir)) == nil {
+		d.unknownProgram(args[0])
+	}
+}
+
+// archiverName matches ar, ranlib, libtool and lib, with any target before them and any version after.
+var archiverName = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(^|-|^em)(ar|ranlib|lib|libtool)(-[0-9.]+)?$`) })
+
 func (d *describer) archive(args []string) {
+	if archiverName().MatchString(programName(args[0])) {
+		findProgram(d.world, args[0], d.dir)
+	} else {
+		d.unknownProgram(args[0])
+	}
 	if len(args) > 2 && !strings.ContainsAny(args[1], "/.:") && strings.Contains(args[1], "T") || slices.Contains(args, "--thin") {
 		d.Uncacheable = "thin archive"
 	}

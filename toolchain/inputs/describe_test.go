@@ -35,7 +35,7 @@ func (w *fakeWorld) Read(path string, _ int) []byte {
 func sample(kind action.Kind, tool action.Tool, flags string) *action.Action {
 	tool.Path = "/cc"
 	return &action.Action{
-		Kind: kind, Tool: &tool, Dir: "/b", Inputs: []string{"/s/a.c"}, Outputs: []string{"/b/a.o"}, Depfile: "/b/a.d",
+		Kind: kind, Tool: &tool, Dir: "/b", Source: "/s/a.c", Inputs: []string{"/s/a.c"}, Outputs: []string{"/b/a.o"}, Depfile: "/b/a.d",
 		Commands: []action.Command{{Args: strings.Fields("/cc " + flags)}},
 	}
 }

@@ -10,9 +10,9 @@ import (
 	"ortbuild/internal/api/action"
 )
 
-// Immovable says why a compile would not give the same object on another
+// immovable says why a compile would not give the same object on another
 // machine and in another folder, or returns "" if its command shows no reason.
-func Immovable(a *action.Action, needs *Needs) string {
+func immovable(a *action.Action, needs *Needs) string {
 	tool := a.Tool
 	switch {
 	case needs.Uncacheable != "":
@@ -23,6 +23,8 @@ func Immovable(a *action.Action, needs *Needs) string {
 		return "not C, C++ or CUDA"
 	case len(a.Commands) != 1 || a.Commands[0].Args[0] != tool.Path || a.Commands[0].Dir != "" && a.Commands[0].Dir != a.Dir:
 		return "runs through a launcher"
+	case needs.Unmodelled != "":
+		return needs.Unmodelled
 	case needs.HidesPaths:
 		return "its flags put paths where they cannot be mapped"
 	}
@@ -48,9 +50,9 @@ func ListHeaders(a *action.Action) []string {
 	return append(args, "-M", "-w")
 }
 
-// Toolchain returns the folders whose headers a compiler finds without a flag.
+// toolchainFolders returns the folders whose headers a compiler finds without a flag.
 // They cannot move with a command, so another machine must have its own copy.
-func Toolchain(tool *action.Tool, getenv func(string) string) []string {
+func toolchainFolders(tool *action.Tool, getenv func(string) string) []string {
 	dirs := slices.Clone(tool.IncludeDirs)
 	for _, name := range []string{"CPATH", "C_INCLUDE_PATH", "CPLUS_INCLUDE_PATH"} {
 		dirs = append(dirs, filepath.SplitList(getenv(name))...)
@@ -76,7 +78,7 @@ func Relocate(a *action.Action, root string, moved func(path string) bool) []str
 	relocated := append([]string{args[0]}, forHostCompiler(a.Tool, unmove)...)
 	for i := 1; i < len(args); i++ {
 		arg := args[i]
-		if !Literal(args, i) {
+		if !literal(args, i) {
 			arg = relocateArgument(arg, root, moved)
 		}
 		relocated = append(relocated, arg)
@@ -105,9 +107,4 @@ func relocateArgument(arg, root string, moved func(string) bool) string {
 		relocated.WriteByte(arg[i])
 	}
 	return relocated.String()
-}
-
-// DescribeCompiler asks world for the part of a compile's inputs that belongs to its compiler.
-func DescribeCompiler(tool *action.Tool, world World) {
-	world.Tool(tool, action.Compile, func(world World) { describeTool(tool, action.Compile, world) })
 }

@@ -13,23 +13,18 @@ import (
 	"ortbuild/internal/base/wire"
 )
 
-// IsObject reports whether a file has the name of an object.
-func IsObject(file string) bool {
+// isObject reports whether a file has the name of an object.
+func isObject(file string) bool {
 	return strings.HasSuffix(file, ".o") || strings.HasSuffix(file, ".obj")
 }
 
-// IsSharedObject reports whether a file has the name of an ELF shared library.
-func IsSharedObject(file string) bool {
+// isSharedObject reports whether a file has the name of an ELF shared library.
+func isSharedObject(file string) bool {
 	return strings.HasSuffix(file, ".so") || strings.Contains(path.Base(file), ".so.")
 }
 
-// IsSharedLibrary is IsSharedObject for any system.
-func IsSharedLibrary(file string) bool {
-	return IsSharedObject(file) || strings.HasSuffix(file, ".dylib") || strings.HasSuffix(file, ".dll")
-}
-
-// LinksByInterface reports whether an action is a plain link, which takes no more of a shared library than its Interface.
-func LinksByInterface(a *action.Action) bool {
+// linksByInterface reports whether an action is a plain link, which takes no more of a shared library than its Interface.
+func linksByInterface(a *action.Action) bool {
 	if a.Kind != action.Link || a.Tool == nil || a.Tool.MSVCStyle {
 		return false
 	}

@@ -109,7 +109,7 @@ func TestLinksThatMayTakeALibrarysBytes(t *testing.T) {
 		"launcher cc a.o libx.so":                 false,
 	} {
 		link := &action.Action{Kind: action.Link, Tool: &action.Tool{Path: "cc"}, Commands: []action.Command{{Args: strings.Fields(line)}}}
-		if got := LinksByInterface(link); got != want {
+		if got := linksByInterface(link); got != want {
 			t.Errorf("%s: got %v", line, got)
 		}
 	}

@@ -32,7 +32,7 @@ func (d *describer) linkGNU(args []string) {
 			"--exclude-libs", "--dependency-file", "-isysroot", "--sysroot", "-dynamic-linker", "--dynamic-linker", "-I", "-isystem"):
 		case r.option("--out-implib", "-Map", "--Map", "-map", "--output-def", "-object_path_lto", "--pdb", "-dependency_info", "--print-archive-stats"):
 			if !d.isOutput(d.absolute(r.value)) {
-				d.Uncacheable = sideFiles
+				d.writesMore()
 			}
 		case r.option("--version-script", "-version-script", "--dynamic-list", "--export-dynamic-symbol-list", "--retain-symbols-file",
 			"--symbol-ordering-file", "--section-ordering-file", "--call-graph-ordering-file", "--just-symbols", "-specs", "--specs",
@@ -60,7 +60,7 @@ func (d *describer) linkGNU(args []string) {
 			if !strings.Contains(r.value, "/") {
 				r.value = "ld." + r.value
 			}
-			d.world.Program(r.value, d.dir)
+			findProgram(d.world, r.value, d.dir)
 		case r.joined("-B"):
 			d.file(path.Join(r.value, "ld"))
 		case r.prefix("-flto", "-dlto"):
@@ -68,7 +68,7 @@ func (d *describer) linkGNU(args []string) {
 		case r.prefix("-fprofile-use", "-fprofile-instr-use", "-fprofile-sample-use"):
 			d.profile(strings.TrimPrefix(r.value, "="))
 		case r.prefix("-save-temps", "--save-temps"):
-			d.Uncacheable = sideFiles
+			d.writesMore()
 		case r.prefix("-gz", "--compress-debug-sections"):
 			d.HidesPaths = true
 		}
@@ -77,7 +77,7 @@ func (d *describer) linkGNU(args []string) {
 		}
 	}
 	if isEmscripten(d.action.Tool) {
-		d.Uncacheable = sideFiles
+		d.writesMore()
 	}
 	l.dirs = slices.Concat(l.dirs, d.pathList("LIBRARY_PATH"), d.action.Tool.LibraryDirs)
 	if l.static {
@@ -148,7 +148,7 @@ func (l *linker) input(file string) bool {
 	if l.isOutput(file) || !l.world.File(file) {
 		return false
 	}
-	if IsObject(file) || l.seen[file] {
+	if isObject(file) || l.seen[file] {
 		return true
 	}
 	if l.seen == nil {
@@ -214,7 +214,7 @@ func (d *describer) linkMSVC(args []string) {
 			files = append(files, value)
 		case "debug", "map", "incremental", "manifest", "useprofile":
 			if value = strings.ToLower(value); value != "no" && value != "none" && !strings.HasPrefix(value, "embed") {
-				d.Uncacheable = sideFiles
+				d.writesMore()
 			}
 		case "out", "implib", "pdb":
 		default:

@@ -7,10 +7,10 @@ import (
 	"ortbuild/internal/base/quickio"
 )
 
-// AlreadyIndexed reports whether a command is the ranlib of the same binutils
+// alreadyIndexed reports whether a command is the ranlib of the same binutils
 // as the ar before it, and that ar has written the symbol index. All that it
 // would do is write the whole archive again.
-func AlreadyIndexed(a *action.Action, command action.Command) bool {
+func alreadyIndexed(a *action.Action, command action.Command) bool {
 	if a.Kind != action.Archive || command.Step != action.Main || len(command.Args) != 2 || Absolute(a.Dir, command.Args[1]) != a.Outputs[0] {
 		return false
 	}

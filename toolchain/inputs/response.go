@@ -6,11 +6,12 @@ import (
 	"strings"
 
 	"ortbuild/internal/api/action"
+	"ortbuild/internal/base/shell"
 )
 
-// ResponseFile shortens a command line that nears the system's limit. It
+// responseFile shortens a command line that nears the system's limit. It
 // returns the new one and the text to write to file, or args and "".
-func ResponseFile(a *action.Action, args []string, file string) (short []string, text string) {
+func responseFile(a *action.Action, args []string, file string) (short []string, text string) {
 	limit := 120 << 10 // a wrapper may hand the whole line to a shell as one argument, which Linux caps at 128 KiB
 	if runtime.GOOS == "windows" {
 		limit = 8000 // what cmd.exe takes, for compilers that are batch files
@@ -61,35 +62,12 @@ func quoteWord(word string, windows bool) string {
 	return string(append(quoted, '"'))
 }
 
-// splitWords reads a response file. Under GNU's rules a backslash escapes any character.
+// splitWords reads a response file, by GNU's rules or those of Windows.
 func splitWords(text string, gnu bool) []string {
-	var (
-		words  []string
-		word   []byte
-		inWord bool
-		quote  byte
-	)
-	for i := 0; i < len(text); i++ {
-		switch c := text[i]; {
-		case c == '\\' && i+1 < len(text) && (gnu || strings.HasPrefix(strings.TrimLeft(text[i:], `\`), `"`)):
-			i++
-			word, inWord = append(word, text[i]), true
-		case quote != 0 && c == quote:
-			quote = 0
-		case quote == 0 && (c == '"' || c == '\'' && gnu):
-			quote, inWord = c, true
-		case quote == 0 && isSpace(c):
-			if inWord {
-				words, word, inWord = append(words, string(word)), word[:0], false
-			}
-		default:
-			word, inWord = append(word, c), true
-		}
+	if gnu {
+		return shell.POSIX.Words(text)
 	}
-	if inWord {
-		words = append(words, string(word))
-	}
-	return words
+	return shell.Windows.Words(text)
 }
 
 func isSpace(c byte) bool { return c == ' ' || c == '\t' || c == '\n' || c == '\r' }

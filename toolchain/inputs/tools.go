@@ -1,7 +1,7 @@
 package inputs
 
 import (
-	"bytes"
+	"cmp"
 	"path"
 	"path/filepath"
 	"strings"
@@ -15,8 +15,7 @@ func describeTool(tool *action.Tool, kind action.Kind, world World) {
 	for _, name := range toolEnvironment(tool, kind) {
 		world.Getenv(name)
 	}
-	driver := world.Program(tool.Path, "")
-	describeWrapper(driver, world)
+	driver := findProgram(world, tool.Path, "")
 	if isNvcc(tool) {
 		bin := path.Dir(driver)
 		if real, err := filepath.EvalSymlinks(driver); err == nil {
@@ -25,11 +24,7 @@ func describeTool(tool *action.Tool, kind action.Kind, world World) {
 		for _, part := range []string{"ptxas", "cudafe++", "fatbinary", "nvlink", "nvcc.profile", "../nvvm/bin/cicc", "../nvvm/libdevice/libdevice.10.bc"} {
 			_ = world.File(path.Join(bin, part)) || world.File(path.Join(bin, part+".exe"))
 		}
-		host := tool.HostCompiler
-		if host == "" {
-			host = "gcc"
-		}
-		describeWrapper(world.Program(host, ""), world)
+		findProgram(world, cmp.Or(tool.HostCompiler, "gcc"), "")
 	}
 	if tool.MSVCStyle {
 		for _, part := range []string{"c1.dll", "c1xx.dll", "c2.dll"} {
@@ -72,29 +67,10 @@ func toolEnvironment(tool *action.Tool, kind action.Kind) []string {
 	if strings.Contains(tool.ID, "Clang") {
 		names += " CCC_OVERRIDE_OPTIONS SDKROOT DEVELOPER_DIR MACOSX_DEPLOYMENT_TARGET IPHONEOS_DEPLOYMENT_TARGET"
 	}
-	switch {
-	case isNvcc(tool):
+	if isNvcc(tool) {
 		names += " NVCC_PREPEND_FLAGS NVCC_APPEND_FLAGS NVCC_CCBIN"
-	case isEmscripten(tool):
-		names += " EMCC_CFLAGS EM_CONFIG"
-	case strings.HasPrefix(programName(tool.Path), "mpi"):
-		names += " OMPI_CC OMPI_CXX OMPI_CPPFLAGS OMPI_CFLAGS OMPI_CXXFLAGS OMPI_LDFLAGS MPICH_CC MPICH_CXX"
 	}
 	return strings.Fields(names)
-}
-
-// describeWrapper asks for the compilers that a script names, if the program is one.
-func describeWrapper(program string, world World) {
-	if program == "" || string(world.Read(program, 2)) != "#!" {
-		return
-	}
-	for _, word := range bytes.FieldsFunc(world.Read(program, 16<<10), func(c rune) bool { return strings.ContainsRune(" \t\r\n\"';=()", c) }) {
-		name := programName(string(word))
-		named := strings.Contains(name, "cc") || strings.Contains(name, "++") || strings.Contains(name, "clang")
-		if named && !bytes.ContainsAny(word, "$*") && word[0] != '-' && !strings.ContainsAny(path.Ext(name), "abcdefghijklmnopqrstuvwxyz") {
-			world.Program(string(word), path.Dir(program))
-		}
-	}
 }
 
 // describeHelper asks for a program of binutils: a cross compiler's own, else the one on the PATH.
@@ -104,7 +80,7 @@ func describeHelper(tool *action.Tool, name string, world World) {
 			return
 		}
 	}
-	world.Program(name, "")
+	findProgram(world, name, "")
 }
 
 func describeRuntime(tool *action.Tool, world World) {

@@ -3,7 +3,9 @@
 package action
 
 import (
+	"cmp"
 	"errors"
+	"slices"
 
 	"ortbuild/internal/base/digest"
 )
@@ -68,7 +70,8 @@ type Action struct {
 	Dir         string
 	Commands    []Command
 
-	Inputs    []string // their content decides; for a compile, the source is first
+	Source    string   // the one of the Inputs that a compile translates; "" for other actions
+	Inputs    []string // their content decides
 	OrderOnly []string // must be made first; their content does not matter
 	// Outputs are the files the commands must make, the main one first. A
 	// Custom action may leave one unmade, and then runs in every build.
@@ -80,12 +83,34 @@ type Action struct {
 	DepfileDir string
 
 	Tool      *Tool
-	AlwaysRun bool   // a custom target: its output is a name, not a file
-	Pool      string // a key of Graph.Pools, or "console" for exclusive use of the terminal
+	AlwaysRun bool // a custom target: its output is a name, not a file
+	// Incremental marks a command that keeps state of its own between runs, such as another project's
+	// build. Nothing that it wrote is removed before it runs again, and no variable makes it run again.
+	Incremental bool
+	Pool        string // a key of Graph.Pools, or "console" for exclusive use of the terminal
 
 	// Digest covers all that decides what the action makes, except the content
 	// of files. The engine sets it when it saves the graph.
 	Digest digest.Digest
+}
+
+// Made lists all that the action may make, the main output first.
+func (a *Action) Made() []string {
+	made := append(slices.Clip(a.Outputs), a.Byproducts...)
+	for _, link := range a.Symlinks {
+		if !slices.Contains(made, link.Path) {
+			made = append(made, link.Path)
+		}
+	}
+	return made
+}
+
+// DirOf returns the folder in which one of the action's commands runs.
+func (a *Action) DirOf(command Command) string { return cmp.Or(command.Dir, a.Dir) }
+
+// HasSteps reports whether any of the project's own commands come before or after the main ones.
+func (a *Action) HasSteps() bool {
+	return slices.ContainsFunc(a.Commands, func(c Command) bool { return c.Step != Main })
 }
 
 // ErrUnknownTarget is the cause of the error for a target that a graph does not have.

@@ -11,6 +11,7 @@ import (
 	"io"
 	"os"
 	"os/exec"
+	"runtime"
 	"sync"
 	"time"
 
@@ -125,8 +126,9 @@ func (w lockedWriter) Write(data []byte) (int, error) {
 
 // Running is a process that has been started.
 type Running struct {
-	ctx context.Context
-	cmd *exec.Cmd
+	ctx   context.Context
+	cmd   *exec.Cmd
+	ended chan struct{} // releases the thread of startFromOwnThread
 	group
 }
 
@@ -148,9 +150,26 @@ func Start(ctx context.Context, spec Spec) (*Running, error) {
 	}}
 	start := spec.Launch
 	if start == nil {
-		start = (*exec.Cmd).Start
+		start = p.startFromOwnThread
 	}
 	return p, p.launch(start, spec.Interactive || spec.Stdin == io.Reader(os.Stdin))
+}
+
+// startFromOwnThread starts a command from a thread that nothing else uses until the command has ended.
+// A process is told to end when that thread does, and Go ends threads that others have locked.
+func (p *Running) startFromOwnThread(cmd *exec.Cmd) error {
+	started := make(chan error)
+	p.ended = make(chan struct{})
+	go func(ended <-chan struct{}) {
+		runtime.LockOSThread()
+		defer runtime.UnlockOSThread()
+		err := cmd.Start()
+		started <- err
+		if err == nil {
+			<-ended
+		}
+	}(p.ended)
+	return <-started
 }
 
 // Pid returns the number of the process.
@@ -168,6 +187,9 @@ func (p *Running) Wait() (Exit, error) {
 	})
 	awaitExit(p.cmd.Process.Pid)
 	err := p.cmd.Wait()
+	if p.ended != nil {
+		close(p.ended)
+	}
 	if !keepRunning() {
 		<-ended
 	}

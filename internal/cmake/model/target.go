@@ -103,6 +103,8 @@ type CustomCommand struct {
 	Verbatim     bool
 	ExpandLists  bool
 	UsesTerminal bool
+	// Incremental says that the commands keep their own state between runs, as the steps of an external project do.
+	Incremental bool
 	// ExplicitOnly is DEPENDS_EXPLICIT_ONLY: the command need not wait for what its target depends on.
 	ExplicitOnly bool
 }

@@ -68,7 +68,30 @@ func (g *Guard) makeCopy() error {
 	if err := duplicate(g.file, g.copy); err != nil {
 		return fmt.Errorf("cannot save %s before it is overwritten: %w", g.file, err)
 	}
-	return nil
+	return filetree.Replace(g.notePath(), []byte(g.file+"\x00"+g.copy))
+}
+
+func (l *Ledger) notesDir() string { return l.buildDir + "/.ortbuild/guarded" }
+
+// notePath is a file that is there while the copy waits, so that Recover finds it after a kill.
+func (g *Guard) notePath() string {
+	return g.ledger.notesDir() + "/" + digest.Strings(g.copy).String()[:16]
+}
+
+// Recover ends the watches of a run that was killed, and returns a warning for each file that had been overwritten.
+func (l *Ledger) Recover() (warnings []*diag.Diagnostic) {
+	notes, _ := os.ReadDir(l.notesDir()) // mostly there is no such folder
+	for _, entry := range notes {
+		note := l.notesDir() + "/" + entry.Name()
+		text, _ := os.ReadFile(note)
+		file, saved, _ := strings.Cut(string(text), "\x00")
+		before, kept := Content(saved)
+		if now, _ := Content(file); kept && now != before {
+			warnings = append(warnings, diag.Warningf(nil, "an interrupted build overwrote %s; what it held is saved as %s", file, saved))
+		}
+		os.Remove(note)
+	}
+	return warnings
 }
 
 // unusedName returns the first of NAME.saved, NAME.saved-2 and so on that is free.
@@ -123,6 +146,7 @@ func (g *Guard) Restore() error {
 func (g *Guard) Release() {
 	if g.copy != "" && !g.savedEarlier {
 		os.Remove(g.copy) // one that stays only takes room
+		os.Remove(g.notePath())
 	}
 }
 
@@ -141,6 +165,7 @@ func (g *Guard) Settle(stage Stage) (mine bool, warning *diag.Diagnostic, err er
 	if g.copy == "" {
 		return true, nil, nil
 	}
+	os.Remove(g.notePath()) // the warning tells of the copy
 	if g.origin == foreign {
 		g.ledger.noteOriginal(g.file, g.before)
 		return true, diag.Warningf(nil, "the project overwrote %s, which ortbuild had not written; what it held is saved as %s", g.file, g.copy), nil

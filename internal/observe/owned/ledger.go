@@ -115,6 +115,12 @@ func (l *Ledger) AddPresent(file string, stage Stage) {
 	}
 }
 
+// AddGenerated notes a file that a build's command wrote without declaring it. An edit of it is then known for one, but it is never removed.
+func (l *Ledger) AddGenerated(file string, sum digest.Digest) {
+	l.Add(file, Claim{Stage: Build, Content: sum, Inherited: true})
+	l.noteGenerated(file, sum)
+}
+
 // Forget gives up the claim on a file.
 func (l *Ledger) Forget(file string) { l.note(entry{file: file}) }
 

@@ -16,6 +16,7 @@ import (
 	"github.com/rogpeppe/go-internal/testscript"
 	"github.com/rogpeppe/go-internal/txtar"
 
+	"ortbuild/internal/observe"
 	"ortbuild/internal/test/testenv"
 )
 
@@ -101,6 +102,7 @@ type testingKey struct{}
 //
 //	ortbuild, cmake, ctest   short for exec with that name
 //	needs PROGRAM...         skip without them, or fail under CI=true
+//	observed                 the same, where commands cannot be observed
 //	status N PROGRAM ARGS    run a program and require its exit status
 //	crossbuild GOOS FILE     build ortbuild itself for another system
 //	copytree FROM TO         copy a folder, such as $TESTDATA/demo
@@ -109,6 +111,11 @@ func scriptCommands() map[string]func(*testscript.TestScript, bool, []string) {
 		"needs": func(ts *testscript.TestScript, _ bool, programs []string) {
 			for _, program := range programs {
 				testenv.Need(ts.Value(testingKey{}).(testscript.T), program)
+			}
+		},
+		"observed": func(ts *testscript.TestScript, _ bool, _ []string) {
+			if err := observe.Available(); err != nil {
+				testenv.Missing(ts.Value(testingKey{}).(testscript.T), "to observe commands, but "+err.Error())
 			}
 		},
 		"status": func(ts *testscript.TestScript, _ bool, args []string) {

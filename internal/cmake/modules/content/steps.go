@@ -200,7 +200,7 @@ func (p *project) emit(in *interp.Interp, s *step, stamps ...string) error {
 	}
 	// The words of the commands are put in directly, since they may look like keywords.
 	added := in.Dir().CustomCommands[len(in.Dir().CustomCommands)-1]
-	added.Commands, added.Origin = commands, s.origin
+	added.Commands, added.Origin, added.Incremental = commands, s.origin, true
 	return nil
 }
 

@@ -7,101 +7,72 @@ import (
 	"io"
 	"io/fs"
 	"os"
+	"path"
 	"slices"
+	"sync"
 
-	"ortbuild/internal/api/action"
+	"ortbuild/internal/actor"
 	"ortbuild/internal/api/event"
 	"ortbuild/internal/base/diag"
 	"ortbuild/internal/base/digest"
 	"ortbuild/internal/base/quickio"
-	"ortbuild/internal/base/wire"
+	"ortbuild/internal/observe"
 	"ortbuild/internal/store"
-	"ortbuild/toolchain/inputs"
+	"ortbuild/orchestrator/internal/build/statefile"
 )
 
-// An action's key covers the headers that it reads, which only running it
-// reveals. So the store holds, under the key of all the rest, a manifest: the
-// lists of headers that such an action has read before. Each gives a key to try.
-const (
-	manifestFormat = "ortbuild manifest 1"
-	maxVariants    = 32
-)
-
-// variant is one list of a manifest.
-type variant struct {
-	pins pins
-	deps []string // with marks for the roots
-}
-
-func encodeManifest(variants []variant) *store.Result {
-	e := wire.NewFrame(manifestFormat)
-	e.Len(len(variants))
-	for _, v := range variants {
-		e.Uint(uint64(v.pins))
-		e.Strings(v.deps)
-	}
-	return &store.Result{Output: string(e.Seal())}
-}
-
-func decodeManifest(manifest *store.Result, found bool) []variant {
-	if !found {
-		return nil
-	}
-	d := wire.OpenFrame(manifestFormat, []byte(manifest.Output))
-	variants := wire.List(d, func() variant { return variant{pins(d.Uint()), d.Strings()} })
-	if d.Err() != nil {
-		return nil
-	}
-	return variants
+// cache moves results between a build folder and the store, local or remote.
+type cache struct {
+	*build
+	warned        sync.Once
+	askedRemotely sync.Map // the keys of manifests
 }
 
 // hit is a stored result that today's facts lead to.
 type hit struct {
 	*reading
 	key    digest.Digest
-	pinned pins
+	pinned actor.Pins
 	result *store.Result
 	remote bool
 }
 
-func (h *hit) fill(r *record, s *survey) {
-	r.key, r.pins, r.facts, r.deps = h.key, h.pinned, slices.Concat(s.facts, h.facts), h.deps
-	if r.origin = fromStore; h.remote {
+func (h *hit) fill(r *record, d *description) {
+	d.fill(r, h.reading)
+	r.key, r.pins, r.origin = h.key, h.pinned, fromStore
+	if h.remote {
 		r.origin = fromRemoteCache
 	}
 }
 
-func (b *build) cacheable(s *survey) bool {
-	return b.Store != nil && s.needs.Uncacheable == "" && s.unreliable == ""
+// takes reports whether the store may have an action's result.
+func (c *cache) takes(d *description) bool {
+	return c.Store != nil && d.Uncacheable == "" && d.unreliable == ""
 }
 
-func (b *build) lookUp(s *survey) *hit {
-	if !b.cacheable(s) {
+func (c *cache) lookUp(d *description) *hit {
+	if !c.takes(d) {
 		return nil
 	}
-	h := b.lookIn(s, b.Store.GetResult)
-	if b.RemoteCache == nil {
+	h := c.lookIn(d, c.Store.GetResult)
+	if c.RemoteCache == nil {
 		return h
 	}
-	if h == nil || !b.hasBlobs(h.result) {
-		return b.lookUpRemotely(s)
+	if h == nil || !c.hasBlobs(h.result) {
+		return c.lookUpRemotely(d)
 	}
-	b.publish(s, h) // a warm machine fills a new server
+	c.publish(d, h) // a warm machine fills a new server
 	return h
 }
 
-func (b *build) lookIn(s *survey, get func(digest.Digest) (*store.Result, bool)) *hit {
-	for _, v := range decodeManifest(get(s.base)) {
-		deps := make([]*node, len(v.deps))
-		for i, name := range v.deps {
-			deps[i] = b.files.node(b.roots.concrete(name))
-		}
-		r := s.read(deps)
-		if r.missing || r.uncacheable != "" {
+func (c *cache) lookIn(d *description, get func(digest.Digest) (*store.Result, bool)) *hit {
+	for _, v := range decodeManifest(get(d.base)) {
+		r := d.read(v.subjects(c.view, c.roots))
+		if r.lacksFile() || r.Uncacheable != "" || len(r.traced) == 0 && d.Unmodelled+r.Unmodelled != "" {
 			continue
 		}
-		key := s.key(r, v.pins)
-		if result, ok := get(key); ok && b.fits(s.job, result) {
+		key := d.key(r, v.pins)
+		if result, ok := get(key); ok && c.fits(d.job, result) {
 			return &hit{reading: r, key: key, pinned: v.pins, result: result}
 		}
 	}
@@ -109,170 +80,183 @@ func (b *build) lookIn(s *survey, get func(digest.Digest) (*store.Result, bool))
 }
 
 // storedFiles lists the files that a result may hold.
-func storedFiles(a *action.Action) []string {
-	return slices.DeleteFunc(slices.Concat(a.Outputs, a.Byproducts), func(file string) bool {
-		return slices.ContainsFunc(a.Symlinks, func(link action.Symlink) bool { return link.Path == file })
-	})
+func storedFiles(j *job) []string {
+	return slices.DeleteFunc(slices.Concat(j.Outputs, j.Byproducts), j.hasSymlink)
 }
 
 // fits reports whether a result holds the main output and nothing that the action did not declare.
-func (b *build) fits(j *job, result *store.Result) bool {
-	declared := storedFiles(j.Action)
-	return len(result.Files) > 0 && len(declared) > 0 && b.roots.concrete(result.Files[0].Name) == declared[0] &&
-		!slices.ContainsFunc(result.Files[1:], func(f store.File) bool { return !slices.Contains(declared, b.roots.concrete(f.Name)) })
+func (c *cache) fits(j *job, result *store.Result) bool {
+	declared := storedFiles(j)
+	return len(result.Files) > 0 && len(declared) > 0 && c.roots.Concrete(result.Files[0].Name) == declared[0] &&
+		!slices.ContainsFunc(result.Files[1:], func(f store.File) bool { return !slices.Contains(declared, c.roots.Concrete(f.Name)) })
 }
 
 // restore copies a hit's files into place. It returns false if a blob is gone or damaged.
-func (b *build) restore(j *job, h *hit) (bool, error) {
-	for _, file := range storedFiles(j.Action) {
-		n := b.files.node(file)
-		name := b.roots.abstract(file)
-		i := slices.IndexFunc(h.result.Files, func(f store.File) bool { return f.Name == name })
-		if i < 0 {
-			if j.Kind == action.Compile || !hasSteps(j.Action) { // else it may be a step's
-				os.Remove(file)
-			}
-			b.files.reobserve(n)
-			continue
-		}
-		stored, want, mode := h.result.Files[i], regular, fs.FileMode(0o666)
-		if stored.Executable {
-			want, mode = executable, 0o777
-		}
+func (c *cache) restore(d *description, h *hit) (bool, error) {
+	j := d.job
+	for _, name := range storedFiles(j) {
+		file, abstract := c.view.File(name), c.roots.Abstract(name)
+		i := slices.IndexFunc(h.result.Files, func(f store.File) bool { return f.Name == abstract })
 		var err error
 		switch {
-		case file == j.Outputs[0] && inputs.HasPlaceholders(j.Action):
-			err = b.restoreObject(n, stored.Digest)
-		case !b.stillHas(n, content{want, stored.Digest}):
-			if err = b.Store.CopyOut(stored.Digest, file, mode); err == nil {
-				b.files.adopt(n, stored.Digest, stat(file))
-			}
+		case i < 0 && !j.HasSteps(): // else it may be a step's
+			os.Remove(name)
+		case i < 0:
+		case name == j.Outputs[0] && d.Placed:
+			err = c.place(d, file, h.result.Files[i].Digest)
+		default:
+			err = c.copyOut(file, h.result.Files[i])
+		}
+		if i < 0 || err != nil {
+			c.view.Reobserve(file)
+		}
+		if errors.Is(err, store.ErrMiss) {
+			return false, nil
 		}
 		if err != nil {
-			if b.files.reobserve(n); errors.Is(err, store.ErrMiss) {
-				return false, nil
-			}
-			return false, writeError(file, err)
+			return false, statefile.WriteError(name, err)
 		}
 	}
 	return true, nil
 }
 
+func (c *cache) copyOut(file *observe.Subject, stored store.File) error {
+	kind, mode := observe.Regular, fs.FileMode(0o666)
+	if stored.Executable {
+		kind, mode = observe.Executable, 0o777
+	}
+	if c.stillHas(file, observe.State{Kind: kind, Digest: stored.Digest}) {
+		return nil
+	}
+	if err := c.Store.CopyOut(stored.Digest, file.Name, mode); err != nil {
+		return err
+	}
+	c.view.Adopt(file, stored.Digest, observe.Stat(file.Name))
+	return nil
+}
+
+// place is copyOut for an output that the store holds in its portable form.
+func (c *cache) place(d *description, file *observe.Subject, stored digest.Digest) error {
+	data, err := c.Store.Get(stored)
+	if err != nil {
+		return store.ErrMiss
+	}
+	placed, ok := d.call.Place(data)
+	if !ok {
+		return store.ErrMiss
+	}
+	sum := digest.Bytes(placed)
+	if c.stillHas(file, observe.State{Kind: observe.Regular, Digest: sum}) {
+		return nil
+	}
+	if err := c.makeFolder(path.Dir(file.Name)); err != nil {
+		return err
+	}
+	if err := actor.WriteOutput(file.Name, placed); err != nil {
+		return err
+	}
+	c.view.Adopt(file, sum, observe.Stat(file.Name))
+	return nil
+}
+
 // stillHas reports whether a file that an earlier build has seen still has the wanted content.
-func (b *build) stillHas(n *node, wanted content) bool {
-	return n.latest.Load() != nil && b.files.observe(n).content == wanted
+func (c *cache) stillHas(file *observe.Subject, wanted observe.State) bool {
+	return file.Latest() != nil && c.view.Observe(file).State == wanted
 }
 
 // capture reads the files that the commands made, once: to hash them, to copy
 // them into the store if keep is set, and to see which roots they embed.
-func (b *build) capture(s *survey, r *reading, keep bool) (files []store.File, pinned pins, kept bool) {
-	finder := &pathFinder{found: r.pins}
+func (c *cache) capture(d *description, r *reading, keep bool) (files []store.File, pinned actor.Pins, kept bool) {
+	finder := &actor.Finder{Found: r.Pins}
 	if keep {
-		b.prepareFinder(finder, s, r)
+		d.call.Signs(r.Reading, finder)
 	}
-	for _, file := range storedFiles(s.job.Action) {
-		n, made := b.files.node(file), stat(file)
-		if !made.kind.isFile() {
-			b.files.reobserve(n)
-			keep = keep && made.kind == absent
+	for _, name := range storedFiles(d.job) {
+		file, made := c.view.File(name), observe.Stat(name)
+		if !made.Kind.IsFile() {
+			c.view.Reobserve(file)
+			keep = keep && made.Kind == observe.Absent
 			continue
 		}
-		if object := s.portable; object != nil && file == s.job.Outputs[0] {
-			b.files.adopt(n, object.placed, made)
-			if keep {
-				blob, err := b.Store.PutReader(io.TeeReader(bytes.NewReader(object.data), finder))
-				b.storeFailed(err)
-				keep, finder.found = err == nil, finder.found|b.roots.misplaced(object.data)
-				files = append(files, store.File{Name: b.roots.abstract(file), Blob: blob})
-			}
-			continue
+		var portable *actor.Portable
+		if name == d.job.Outputs[0] {
+			portable = d.call.Portable()
 		}
 		var err error
 		blob := store.Blob{Size: made.Size}
 		if keep {
-			blob, err = b.putFile(file, finder)
-			b.storeFailed(err)
+			blob, err = c.put(name, portable, finder)
+			c.failed(err)
 			keep = err == nil
 		}
-		if !keep {
-			blob.Digest, err = hashFile(file, io.Discard)
+		switch {
+		case portable != nil:
+			c.view.Adopt(file, portable.Placed, made)
+			finder.Found |= portable.Pins
+		case keep:
+			c.view.Adopt(file, blob.Digest, made)
+		default:
+			c.adoptByReading(file, made)
 		}
-		if err != nil {
-			b.files.reobserve(n)
-			continue
-		}
-		b.files.adopt(n, blob.Digest, made)
-		files = append(files, store.File{Name: b.roots.abstract(file), Blob: blob, Executable: made.kind == executable})
+		files = append(files, store.File{Name: c.roots.Abstract(name), Blob: blob, Executable: made.Kind == observe.Executable})
 	}
-	return files, finder.found, keep
+	return files, finder.Found, keep
 }
 
-func (b *build) prepareFinder(finder *pathFinder, s *survey, r *reading) {
-	compile := s.job.Kind == action.Compile
-	finder.lookFor(b.roots.source, pinSource, compile)
-	finder.lookFor(b.roots.build, pinBuild, compile)
-	if r.hints&pinSource != 0 {
-		finder.lookFor(tellingPiece(b.roots.source, ""), pinSource, false)
-	}
-	if r.hints&pinBuild != 0 {
-		finder.lookFor(tellingPiece(b.roots.build, b.roots.source), pinBuild, false)
-	}
-	if s.needs.DeviceCode && len(s.job.Inputs) > 0 {
-		for _, name := range []string{"_GLOBAL__N__", "_INTERNAL_"} {
-			finder.lookFor(name, b.roots.holding(s.job.Inputs[0]), false)
-		}
+func (c *cache) adoptByReading(file *observe.Subject, made observe.Stamp) {
+	if sum, err := observe.HashFile(file.Name); err == nil {
+		c.view.Adopt(file, sum, made)
+	} else {
+		c.view.Reobserve(file)
 	}
 }
 
-func (b *build) putFile(path string, observer io.Writer) (store.Blob, error) {
-	file, err := quickio.Open(path)
+// put stores a file, or its portable form unless that is nil, and shows the same bytes to the finder.
+func (c *cache) put(name string, portable *actor.Portable, finder io.Writer) (store.Blob, error) {
+	if portable != nil {
+		return c.Store.PutReader(io.TeeReader(bytes.NewReader(portable.Data), finder))
+	}
+	file, err := quickio.Open(name)
 	if err != nil {
 		return store.Blob{}, err
 	}
 	defer file.Close()
-	return b.Store.PutReader(io.TeeReader(file, observer))
+	return c.Store.PutReader(io.TeeReader(file, finder))
 }
 
-func (h *hit) variant() variant {
-	own := variant{pins: h.pinned, deps: make([]string, len(h.deps))}
-	for i := range h.deps {
-		own.deps[i] = h.items[i].name
+// remember stores a result, whose blobs are stored, and adds its discovered inputs to the manifest.
+func (c *cache) remember(d *description, h *hit, publish bool) {
+	err := c.Store.PutResult(h.key, h.result)
+	known, _ := c.Store.GetResult(d.base)
+	if manifest := MergeManifests(known, encodeManifest([]variant{h.variant(c.roots)})); err == nil && manifest != nil {
+		err = c.Store.PutResult(d.base, manifest)
 	}
-	return own
-}
-
-// remember stores a result, whose blobs are stored, and adds its headers to the manifest.
-func (b *build) remember(s *survey, h *hit, publish bool) {
-	err := b.Store.PutResult(h.key, h.result)
-	known, _ := b.Store.GetResult(s.base)
-	if manifest := MergeManifests(known, encodeManifest([]variant{h.variant()})); err == nil && manifest != nil {
-		err = b.Store.PutResult(s.base, manifest)
-	}
-	if b.storeFailed(err); publish {
-		b.publish(s, h)
+	c.failed(err)
+	if publish {
+		c.publish(d, h)
 	}
 }
 
-// storeFailed warns once. A build does not need its store.
-func (b *build) storeFailed(err error) {
-	if err != nil && b.ctx.Err() == nil {
-		b.storeDown.Do(func() {
-			problem := writeError(b.Store.Dir(), err)
+// failed warns once. A build does not need its store.
+func (c *cache) failed(err error) {
+	if err != nil && c.ctx.Err() == nil {
+		c.warned.Do(func() {
+			problem := statefile.WriteError(c.Store.Dir(), err)
 			if full, ok := errors.AsType[*diag.Diagnostic](problem); ok {
 				problem = errors.New(full.Message)
 			}
-			b.Events(event.Diagnostic{Diagnostic: diag.Warningf(nil, "results are not being cached: %v", problem).
+			c.Events(event.Diagnostic{Diagnostic: diag.Warningf(nil, "results are not being cached: %v", problem).
 				WithHint("make room with `ortbuild cache gc`, or set ORTBUILD_CACHE_DIR to another folder")})
 		})
 	}
 }
 
-// compare reports the first file that running an action made differently from the store's copy.
-func (b *build) compare(stored, made []store.File) error {
+// compareResults reports the first file that running an action made differently from the store's copy.
+func compareResults(roots actor.Roots, stored, made []store.File) error {
 	for _, file := range slices.Concat(stored, made) {
 		if !slices.Contains(stored, file) || !slices.Contains(made, file) {
 			return fmt.Errorf("%s differs from the cached copy: either the tool is not repeatable, or it reads something that the key misses",
-				b.roots.display(file.Name))
+				roots.Display(file.Name))
 		}
 	}
 	return nil

@@ -7,130 +7,143 @@ import (
 
 	"ortbuild/internal/api/action"
 	"ortbuild/internal/api/event"
+	"ortbuild/internal/observe"
 	"ortbuild/internal/observe/owned"
 )
 
+// isRecorded reports whether a job has a record that it could be up to date by.
+func (j *job) isRecorded() bool {
+	return j.record != nil && j.record.status == succeeded && j.record.command == j.command && !j.AlwaysRun
+}
+
+// current reports whether a job's record holds.
+func (b *build) current(j *job) bool {
+	r := j.record
+	return j.isRecorded() && r.holds(b.view) && (r.byTimes == "" || r.times == b.timesOf(j, r.reported))
+}
+
 // check settles a ready job if that takes no command, and else hands it to the Pool.
-func (b *build) check(j *job) outcome {
+func (s *scheduler) check(j *job) outcome {
 	upToDate := outcome{ActionFinished: event.ActionFinished{Outcome: event.UpToDate}}
-	if j.Kind == action.Phony || b.current(j) {
+	if s.isDone(j) {
 		return upToDate
 	}
 	start := time.Now()
-	s, err := b.survey(j)
+	d, err := s.describe(j)
 	if err != nil {
 		return failure(err)
 	}
-	if b.renew(s) {
+	if d.renew() {
 		return upToDate
 	}
-	if !hasSteps(j.Action) && !b.VerifyHits {
-		if o, settled := b.serve(s, start); settled {
+	if !j.HasSteps() && !s.VerifyHits {
+		if o, settled := d.serve(start); settled {
 			return o
 		}
 	}
 	var sourceSize, measured int64
-	if len(j.Inputs) > 0 && j.Kind == action.Compile {
-		sourceSize = b.files.node(j.Inputs[0]).lastSignature().Size
+	if j.Source != "" {
+		stamp, _ := s.view.File(j.Source).Stamp()
+		sourceSize = stamp.Size
 	}
-	duration := j.expectedDuration(sourceSize)
-	if r := j.output.record; r != nil && r.command == j.command && r.peakMemory > 0 {
+	duration := s.expectedDuration(j, sourceSize)
+	if r := j.record; r != nil && r.command == j.command && r.peakMemory > 0 {
 		measured = r.peakMemory
-	} else if past := b.history(s); past != nil && past.arguments == argumentsOf(s.items) {
-		if measured = past.peakMemory; r == nil || r.status != failed {
+	} else if past := s.cache.history(d); past != nil && past.arguments == argumentsOf(d.Parts) {
+		measured = past.peakMemory
+		if r == nil || r.status != failed {
 			duration = past.duration
 		}
 	}
-	b.submit(j, duration, measured, s.needs.Memory)
+	s.submit(j, duration, measured, d.Memory)
 	return outcome{handedOn: true}
 }
 
-// renew brings a record up to today's facts, if they give the key that it has.
-func (b *build) renew(s *survey) bool {
-	j := s.job
-	old := j.output.record
-	if old == nil || old.status != succeeded || old.command != j.command || j.AlwaysRun {
-		return false
-	}
-	watched := s.watched()
-	if old.contradicts(watched) {
+// renew brings a record up to today's facts, if they are as good as those that it has.
+func (d *description) renew() bool {
+	j, old := d.job, d.job.record
+	if !j.isRecorded() || d.unreliable != "" {
 		return false
 	}
 	renewed, edits := *old, []string(nil)
-	renewed.outputs = make([]*fact, len(old.outputs))
-	for i, f := range old.outputs {
-		now := b.files.observe(f.node)
-		renewed.outputs[i] = now
-		if sameOutput(f, now) {
-			continue
+	sameInput := func(was, now *observe.Fact) bool { return was.Same(now.State) }
+	sameOrKept := func(made, now *observe.Fact) bool {
+		if sameOutput(made, now) {
+			return true
 		}
-		if !b.keepsEdit(j, now) {
-			return false
-		}
-		renewed.owned, edits = false, append(edits, f.node.path)
+		renewed.owned, edits = false, append(edits, now.Subject.Name)
+		return d.keepsEdit(j, now)
 	}
-	deps := make([]*node, len(old.deps))
-	for i, f := range old.deps {
-		deps[i] = f.node
-	}
-	r := s.read(deps)
-	if r.unreliable != "" || s.key(r, old.pins) != old.key {
+	if !d.refresh(&renewed.observed, sameInput) || !d.refresh(&renewed.edited, sameOutput) ||
+		!d.refresh(&renewed.outputs, sameOrKept) || !d.refresh(&renewed.undeclared, sameOrKept) {
 		return false
 	}
-	renewed.facts, renewed.deps = slices.Concat(s.facts, r.facts, b.unaltered(watched)), r.deps
-	b.journal.add(j.output, &renewed, false)
+	r := d.read(observe.Subjects(old.reported), observe.Subjects(old.traced))
+	if d.key(r, old.pins) != old.key || !d.renewEnvironment(j, &renewed) {
+		return false
+	}
+	if renewed.byTimes != "" && renewed.times != d.timesOf(j, old.reported) {
+		return false
+	}
+	d.fill(&renewed, r)
+	d.journal.add(j, &renewed, false)
 	for _, file := range edits {
-		b.Events(event.Message{Level: event.Info, Text: owned.KeptEdit(b.roots.display(file))})
+		d.Events(event.Message{Level: event.Info, Text: owned.KeptEdit(d.roots.Display(file))})
 	}
 	return true
 }
 
+// refresh replaces a list by today's facts, if each is as good as the old.
+func (b *build) refresh(list *[]*observe.Fact, asGood func(was, now *observe.Fact) bool) bool {
+	fresh := slices.Clone(*list)
+	for i, f := range fresh {
+		fresh[i] = b.view.Observe(f.Subject)
+		if fresh[i] != f && !asGood(f, fresh[i]) {
+			return false
+		}
+	}
+	*list = fresh
+	return true
+}
+
 // sameOutput lets a stamp be touched and a folder be filled.
-func sameOutput(made, now *fact) bool {
-	return made == now || made.kind == now.kind && (made.kind == empty || made.kind == folder)
+func sameOutput(made, now *observe.Fact) bool {
+	return made.Same(now.State) || made.Kind == observe.Folder && now.Kind == observe.Folder
 }
 
 // serve settles a job from the store, if that has its result.
-func (b *build) serve(s *survey, start time.Time) (o outcome, settled bool) {
-	h := b.lookUp(s)
+func (d *description) serve(start time.Time) (o outcome, settled bool) {
+	j, h := d.job, d.cache.lookUp(d)
 	if h == nil {
 		return o, false
 	}
-	next := b.newRecord(s.job)
-	writing, err := b.beginWriting(s.job)
+	next := d.newRecord(j)
+	writing, err := d.beginWriting(j)
 	if err != nil {
 		return failure(err), true
 	}
-	restored, err := b.restore(s.job, h)
+	d.undoLastRun(j, next)
+	restored, err := d.cache.restore(d, h)
 	if err == nil && restored {
-		err = b.makeSymlinks(s.job)
+		err = d.makeSymlinks(j)
 	}
 	if err != nil || !restored {
 		err = errors.Join(err, writing.abandon())
 		return failure(err), err != nil
 	}
-	h.fill(next, s)
-	next.outputs = b.observeOutputs(s.job, next)
+	h.fill(next, d)
+	next.outputs, j.wrote = d.observeOutputs(j), true
 	if err := writing.finish(next); err != nil {
 		return failure(err), true
 	}
-	b.journal.add(s.job.output, next, false)
-	o.Outcome, o.Output, o.Start, o.End = event.Cached, b.replayedOutput(s.job, h.result.Output), start, time.Now()
+	d.journal.add(j, next, false)
+	o.Outcome, o.Output, o.Start, o.End = event.Cached, replayedOutput(d.roots, j, h.result.Output), start, time.Now()
 	return o, true
 }
 
 // newRecord starts a job's next record. Call it before touching the outputs.
 func (b *build) newRecord(j *job) *record {
-	next := &record{command: j.command, reason: b.reasonFor(j), owned: j.Kind != action.Custom}
-	if old := j.output.record; old != nil {
-		next.duration, next.owned = old.duration, next.owned || old.owned
-		if old.command == j.command {
-			next.peakMemory = old.peakMemory
-		}
-	}
+	next := j.record.successor(j.command)
+	next.reason, next.owned = b.reasonFor(j), next.owned || j.Kind != action.Custom
 	return next
-}
-
-func hasSteps(a *action.Action) bool {
-	return slices.ContainsFunc(a.Commands, func(c action.Command) bool { return c.Step != action.Main })
 }

@@ -1,7 +1,9 @@
 package engine
 
 import (
+	"context"
 	"errors"
+	"maps"
 	"os"
 	"slices"
 
@@ -10,45 +12,50 @@ import (
 	"ortbuild/internal/base/diag"
 	"ortbuild/internal/base/filetree"
 	"ortbuild/internal/base/paths"
+	"ortbuild/internal/observe"
 	"ortbuild/internal/observe/owned"
 )
 
 // prune removes what actions made that have left the project: a clean build would
 // not have it, and a search might find it. It reports whether it dropped any record.
 func (b *build) prune() (pruned bool) {
-	var gone []*node
-	for _, n := range b.files.all {
-		if n.record != nil && (n.producer == nil || n.producer.output != n) {
-			gone = append(gone, n)
-		}
-	}
+	gone := maps.Clone(b.journal.records)
+	maps.DeleteFunc(gone, func(output *observe.Subject, _ *record) bool {
+		maker := b.jobs.maker(output)
+		return maker != nil && maker.output == output
+	})
 	// Outside a separate build folder, a file that is no longer generated may have become a source.
 	inUse := NamedFiles(b.Graph)
-	abandoned := func(file string) bool { return !inUse[file] && paths.Within(file, b.roots.build) }
-	for _, n := range gone {
-		b.claimRecorded(n.record, abandoned)
+	abandoned := func(file string) bool { return !inUse[file] && paths.Within(file, b.roots.Build) }
+	for output, r := range gone {
+		b.claimRecorded(r, abandoned)
+		b.restoreOriginals(output, r.edited)
+		b.removeUndeclared(slices.DeleteFunc(slices.Clone(r.undeclared), func(f *observe.Fact) bool {
+			return inUse[f.Subject.Name] || b.jobs.undeclared[f.Subject] != nil
+		}))
+		delete(b.journal.records, output)
+	}
+	for file := range b.jobs.undeclared {
+		inUse[file.Name] = true
 	}
 	for _, file := range slices.DeleteFunc(b.ledger.Files(owned.Build), func(file string) bool { return !abandoned(file) }) {
 		if removed, _ := b.ledger.Remove(file); !removed { // one that cannot be removed is no worse than under Ninja
 			b.setAsideIfRead(file)
 		}
 	}
-	for _, n := range gone {
-		n.record = nil
-	}
-	b.files.endEpoch()
+	b.view.EndEpoch()
 	return len(gone) > 0
 }
 
 // setAsideIfRead deals with an abandoned output that was altered, and so is not ours to remove. It stays
 // where it is, unless it lies in a separate build folder and the actions that read it might find it again.
 func (b *build) setAsideIfRead(file string) {
-	n := b.files.node(file)
-	reads := func(reader *node) bool {
-		r := reader.record
-		return r != nil && reader.producer != nil && slices.ContainsFunc(r.facts, func(f *fact) bool { return f.node == n && f.kind.isFile() })
+	isRead := func(f *observe.Fact) bool { return f.Subject.Name == file && f.Kind.IsFile() }
+	read := false
+	for _, r := range b.journal.records {
+		read = read || slices.ContainsFunc(r.facts, isRead) || slices.ContainsFunc(r.observed, isRead)
 	}
-	if b.ledger.AmongSources(file) || !stat(file).kind.isFile() || !slices.ContainsFunc(b.files.all, reads) {
+	if b.ledger.AmongSources(file) || !observe.Stat(file).Kind.IsFile() || !read {
 		return
 	}
 	if saved, err := owned.SetAside(file); err == nil {
@@ -70,7 +77,7 @@ func NamedFiles(graph *action.Graph) map[string]bool {
 	for _, a := range graph.Actions {
 		add(a.Inputs...)
 		add(a.OrderOnly...)
-		add(madeFiles(a)...)
+		add(a.Made()...)
 		if a.Kind == action.Custom {
 			add(a.Depfile)
 		}
@@ -91,11 +98,16 @@ func Clean(sourceDir, buildDir string) (Cleaned, error) {
 	var failures []error
 	ledger, listed, configured := owned.Open(sourceDir, buildDir, nil), []string(nil), []string(nil)
 	// The plan and the records of a folder that was copied speak of the original's files.
-	if b, err := inspect(buildDir); err == nil && filetree.Same(b.Graph.BuildDir, buildDir) {
+	if b, err := inspect(context.Background(), Request{BuildDir: buildDir}); err == nil && filetree.Same(b.Graph.BuildDir, buildDir) {
 		ledger, listed, configured = b.ledger, b.listedForCleaning(), b.Graph.Written
-		for _, n := range b.files.all {
-			if n.producer != nil {
-				b.claimRecorded(n.record, func(string) bool { return true })
+		for i := range b.jobs.all {
+			j := &b.jobs.all[i]
+			b.claimRecorded(j.record, func(string) bool { return true })
+			if j.record != nil && !j.Incremental {
+				b.restoreOriginals(j.output, slices.DeleteFunc(slices.Clone(j.record.edited), func(f *observe.Fact) bool { return b.jobs.maker(f.Subject) != nil }))
+				if !j.record.keepsState {
+					cleaned.Removed += b.removeUndeclared(j.record.undeclared)
+				}
 			}
 		}
 	}
@@ -122,6 +134,6 @@ func Clean(sourceDir, buildDir string) (Cleaned, error) {
 
 func (b *build) listedForCleaning() []string {
 	return slices.DeleteFunc(slices.Clone(b.Graph.CleanFiles), func(file string) bool {
-		return paths.Within(b.roots.source, file) || paths.Within(b.roots.build, file)
+		return paths.Within(b.roots.Source, file) || paths.Within(b.roots.Build, file)
 	})
 }

@@ -6,7 +6,6 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"slices"
 	"strings"
 	"time"
 
@@ -16,7 +15,7 @@ import (
 	"ortbuild/internal/api/event"
 	"ortbuild/internal/base/diag"
 	"ortbuild/internal/base/proc"
-	"ortbuild/toolchain/inputs"
+	"ortbuild/internal/observe"
 )
 
 // commandError is a command that did not succeed.
@@ -51,82 +50,86 @@ func (e *commandError) Error() string {
 	return text
 }
 
-// launch runs the main commands, elsewhere if it can, and again alone if they
-// run out of memory. It returns when the attempt that counts began.
-func (x *execution) launch(s *survey) (start time.Time, err error) {
-	j, printed := x.job, x.printed.mark()
-	if start, done := x.launchElsewhere(s); done {
-		return start, nil
+// mainRun is a run of a job's main commands. It is the actor.Runner of their Call.
+type mainRun struct {
+	execution   *execution
+	description *description
+	observer    *observe.Observer // nil for commands that need none
+	mark        int               // where their output starts
+	start       time.Time         // of the attempt that counts
+	changed     *observe.Subject  // an input that changed while they ran
+}
+
+// launch runs the commands, elsewhere if it can, and again alone if they run out of memory.
+func (m *mainRun) launch() error {
+	x, j := m.execution, m.execution.job
+	if m.launchElsewhere() {
+		return nil
 	}
 	for {
 		if err := x.enterPool(); err != nil || x.stopped() && !x.ticket.alone {
-			return start, errStopped
+			return errStopped
 		}
 		x.removeOutputs(j, x.next.owned)
-		if start = time.Now(); !hasSteps(j.Action) {
-			x.outcome.Start = start
+		m.start = time.Now()
+		if !j.HasSteps() {
+			x.outcome.Start = m.start
 		}
 		x.Events(event.ActionStarted{Action: j.Action})
-		err = x.runCommands(action.Main)
+		err := m.description.call.Run(m)
 		failure, _ := errors.AsType[*commandError](err)
 		if failure == nil || !failure.outOfMemory || x.ticket.alone {
-			return start, err
+			return err
 		}
 		x.Events(event.Diagnostic{Diagnostic: diag.Warningf(nil, "%s was killed, probably for lack of memory; retrying it alone", j.Description).
 			WithHint("a lower --memory or -j leaves each job more room")})
 		x.leavePool()
 		x.ticket.alone = true
-		x.printed.rewind(printed)
+		x.printed.rewind(m.mark)
 	}
 }
 
-// runStep runs the commands of a step around the main ones, which may write anything.
-func (x *execution) runStep(step action.Step) error {
-	if !slices.ContainsFunc(x.job.Commands, func(c action.Command) bool { return c.Step == step }) {
-		return nil
+func (m *mainRun) Run(command action.Command) error {
+	x, before := m.execution, m.execution.printed.mark()
+	if x.enterPool() != nil {
+		return errStopped
 	}
-	if err := x.enterPool(); err != nil {
-		return err
+	if x.outcome.Outcome == event.Remote {
+		x.outcome.Outcome, x.outcome.keptLocal = event.Ran, "what came back could not be used here"
 	}
-	defer x.files.endEpoch()
-	defer x.folders.Clear()
-	return x.runCommands(step)
+	err := x.runCommand(command, m.observer, m.description.Parallel || x.job.Kind == action.Custom)
+	if failure, ok := errors.AsType[*commandError](err); ok {
+		failure.outOfMemory = failure.outOfMemory || m.description.call.OutOfMemory(x.printed.since(before))
+	}
+	return err
 }
 
-func (x *execution) runCommands(step action.Step) error {
-	for _, command := range x.job.Commands {
-		if command.Step == step && !inputs.Redundant(x.job.Action, command) && !inputs.AlreadyIndexed(x.job.Action, command) {
-			if err := x.runCommand(command); err != nil {
-				return err
-			}
-		}
-	}
-	return nil
+func (m *mainRun) Printed() (text string, whole bool) {
+	return m.execution.printed.since(m.mark), m.execution.printed.spilled == 0
 }
 
-func (x *execution) runCommand(command action.Command) error {
+func (m *mainRun) Reprint(text string) { m.execution.printed.replace(m.mark, text) }
+
+// runCommand runs one process, under an observer unless that is nil. parallel lets it share the job slots.
+func (x *execution) runCommand(command action.Command, observer *observe.Observer, parallel bool) error {
 	j, before := x.job, x.printed.mark()
-	spec := proc.Spec{Args: command.Args, Dir: commandDir(j.Action, command), Stdout: x, Stderr: x}
-	spec.Env = append(x.Env, "PWD="+spec.Dir) // compilers take the folder's spelling from it
-	if j.Kind == action.Custom || j.Kind == action.Link || command.Step != action.Main {
+	spec := proc.Spec{Args: command.Args, Dir: j.DirOf(command), Stdout: x, Stderr: x}
+	spec.Env = append(x.Env, "PWD="+spec.Dir) // programs take the folder's spelling from it
+	if parallel {
 		held := append(filepath.SplitList(os.Getenv(heldVariable)), x.BuildDir)
 		spec.Env = append(append(spec.Env, x.Pool.Env()...), heldVariable+"="+strings.Join(held, string(filepath.ListSeparator)))
 	}
 	if j.Pool == consolePool && term.IsTerminal(int(os.Stdin.Fd())) {
 		spec.Stdin = os.Stdin
 	}
-	responseFile := j.output.path + ".rsp"
-	if short, text := inputs.ResponseFile(j.Action, spec.Args, responseFile); text != "" && command.Step == action.Main {
-		if err := os.WriteFile(responseFile, []byte(text), 0o666); err != nil {
-			return writeError(responseFile, err)
-		}
-		defer os.Remove(responseFile)
-		spec.Args = short
+	exit, err := x.start(spec, observer)
+	if observer == x.effects.project && observer != nil {
+		x.folders.Clear()
+		x.view.EndEpoch()
 	}
-	exit, err := proc.Run(x.ctx, spec)
 	x.outcome.PeakMemory = max(x.outcome.PeakMemory, exit.PeakMemory)
 	if err != nil && x.ctx.Err() == nil {
-		err = startError(spec, err)
+		err = x.startError(spec, err)
 		if command.Step != action.Main {
 			err = fmt.Errorf("the %s step failed: %w", command.Step, err)
 		}
@@ -135,12 +138,28 @@ func (x *execution) runCommand(command action.Command) error {
 		return err
 	}
 	const killedUnderShell = 128 + 9
-	printed := x.printed.since(before)
 	return &commandError{
 		step: command.Step, program: filepath.Base(spec.Args[0]), exit: exit, alone: x.ticket.alone,
-		outOfMemory: exit.Signal == proc.Killed || exit.Code == killedUnderShell || j.Kind != action.Custom && inputs.OutOfMemory(printed),
-		diskFull:    strings.Contains(printed, "No space left on device"),
+		outOfMemory: exit.Signal == proc.Killed || exit.Code == killedUnderShell,
+		diskFull:    strings.Contains(x.printed.since(before), "No space left on device"),
 	}
+}
+
+// disturbed is why a command is not observed that would not work under the tracer.
+const disturbed = "it cannot run while it is observed"
+
+func (x *execution) start(spec proc.Spec, observer *observe.Observer) (proc.Exit, error) {
+	if observer == nil {
+		return proc.Run(x.ctx, spec)
+	}
+	before := x.printed.mark()
+	exit, err := observer.Run(x.ctx, spec)
+	if err != nil || observer.Off != "" || !observer.Disturbed() {
+		return exit, err
+	}
+	x.printed.rewind(before)
+	observer.Off = disturbed
+	return observer.Run(x.ctx, spec)
 }
 
 // Write takes what a command prints: at once for the console's job, else to be shown in one piece.
@@ -152,14 +171,13 @@ func (x *execution) Write(data []byte) (int, error) {
 	return x.printed.Write(data)
 }
 
-func startError(spec proc.Spec, err error) error {
+func (x *execution) startError(spec proc.Spec, err error) error {
 	program := spec.Args[0]
-	switch {
-	case stat(spec.Dir).kind != folder && spec.Dir != "":
+	switch why := x.tools.WhyMissing(program); {
+	case observe.Stat(spec.Dir).Kind != observe.Folder && spec.Dir != "":
 		return fmt.Errorf("cannot run %s: its working folder %s does not exist", program, spec.Dir)
-	case strings.HasSuffix(program, "-NOTFOUND"):
-		return fmt.Errorf("cannot run %s: configuring did not find that program; install it, or set %s to its path",
-			program, strings.TrimSuffix(program, "-NOTFOUND"))
+	case why != "":
+		return fmt.Errorf("cannot run %s: %s", program, why)
 	case errors.Is(err, exec.ErrNotFound):
 		return fmt.Errorf("cannot run %s: no program of that name is on the PATH", program)
 	}

@@ -1,19 +1,19 @@
 // Package engine runs a graph of actions so that, after any change and any
 // fault, the outputs are those of a clean build, with as little work as that allows.
 //
-// Content decides. The engine reduces the world to facts ("this path holds
-// these bytes", "this folder has these names", "this variable has this value")
-// and asks, from the cheapest question to the dearest:
+// It asks, from the cheapest question to the dearest:
 //
 //  1. Do the facts of the last successful build all hold? Then it is done (snapshot.go).
-//  2. Do the facts of an action's record hold? Then that action is up to date (plan.go).
-//  3. Do today's facts give the key that the record has? Then it still is (key.go, headers.go).
+//  2. Do the facts of an action's record hold? Then that action is up to date (check.go).
+//  3. Do today's facts give the key that the record has? Then it still is (describe.go).
 //  4. Does the store have a result for that key? Then it is copied (cache.go).
 //  5. Otherwise the commands run, when the pool admits them (run.go).
 //
-// What it needs to know of compilers it asks of package inputs. What a project's own
-// commands read without declaring it is watched beside the key (undeclared.go). Its state is
-// in BUILD/.ortbuild; losing or damaging any of it costs only time.
+// It understands no command. What one reads it learns from actor.Tools, or by observing
+// it (effects.go). An action whose inputs are not all known either way also runs again
+// whenever a tool that goes by times would run it (times.go), and is never stored.
+//
+// Its state is in BUILD/.ortbuild; losing or damaging any of it costs only time.
 package engine
 
 import (
@@ -25,12 +25,16 @@ import (
 	"slices"
 	"sync"
 
+	"ortbuild/internal/actor"
 	"ortbuild/internal/api/action"
 	"ortbuild/internal/api/event"
 	"ortbuild/internal/base/diag"
 	"ortbuild/internal/base/digest"
+	"ortbuild/internal/observe"
 	"ortbuild/internal/observe/owned"
 	"ortbuild/internal/store"
+	"ortbuild/orchestrator/internal/build/graphfile"
+	"ortbuild/orchestrator/internal/build/statefile"
 )
 
 // Request is one build. The caller holds the folder's Lock.
@@ -39,11 +43,14 @@ type Request struct {
 	Graph      *action.Graph // nil means the saved one
 	Targets    []string      // names of targets or paths of outputs; none means "all"
 	Env        []string      // of the commands; Build adds Pool.Env
+	Tools      func(actor.Build) actor.Tools
 	Pool       *Pool
 	Store      *store.Store // nil turns caching off
 	Events     event.Sink
 	KeepGoing  bool
 	VerifyHits bool // run what the store could serve, and fail if the bytes differ
+	// Unobserved, unless "", is a reason to observe no command.
+	Unobserved string
 
 	RemoteCache RemoteCache // may be nil
 	Executor    Executor    // may be nil
@@ -55,7 +62,7 @@ type Counts struct {
 	Total, Ran, Remote, Cached, UpToDate, Failed int
 
 	Uncacheable map[string]int // those that ran and could not be stored, by reason
-	KeptLocal   map[string]int // compiles that ran here in spite of an Executor, by reason
+	KeptLocal   map[string]int // those that ran here in spite of an Executor, by reason
 }
 
 // Artifact is a library or a program of the targets.
@@ -69,71 +76,84 @@ type Artifact struct {
 type Result struct {
 	Counts
 	Artifacts []Artifact
+	// RanProjectCommands says that a custom command or a step ran, which may have changed any file.
+	RanProjectCommands bool
 }
 
 // build is the state of one call of Build.
 type build struct {
 	Request
 	ctx     context.Context
-	files   *files
+	view    *observe.View
+	roots   actor.Roots
+	tools   actor.Tools
 	journal *journal
 	ledger  *owned.Ledger
-	roots   roots
+	cache   *cache
 
-	scheduler
-	tools     memo[toolUse, *evidence]
-	searches  memo[string, *search]
-	answers   sync.Map // a query's command line to a func() digest.Digest
-	folders   sync.Map // those known to exist
-	storeDown sync.Once
-
-	askedRemotely sync.Map // the keys of manifests
+	jobs     jobTable
+	writes   writeLog
+	folders  sync.Map // those known to exist
+	mentions observe.Memo[mentionQuery, string]
+	// configured is Graph.Written as a set.
+	configured func() map[string]bool
 }
+
+// maxPasses bounds how often a build goes over its actions. It takes a second pass when one has read
+// a file that another then wrote, because the project does not order the two; their records do from then on.
+const maxPasses = 3
 
 // Build brings the targets up to date. Failed actions are reported as events; the error only sums them up.
 func Build(ctx context.Context, request Request) (*Result, error) {
 	b := newBuild(ctx, request)
 	graphDigest := b.graphDigest()
 	goal := digest.Strings(append([]string{string(graphDigest[:])}, b.Targets...)...)
-	last := loadSnapshot(b.BuildDir, b.files)
-	if b.files.unchanged() && last.goal == goal {
-		if b.files.learned.Load() && !heldByAncestor(b.BuildDir) {
-			_ = last.save(b.BuildDir, b.files, func(*node) bool { return true }) // only a shortcut
+	last := loadSnapshot(b.BuildDir, b.view)
+	if b.view.Unchanged(last.needed) && last.goal == goal {
+		if b.view.Learned() && !IsNested(b.BuildDir) {
+			_ = last.save(b.BuildDir) // only a shortcut
 		}
-		return &Result{Counts{Total: last.total, UpToDate: last.total}, artifactsOf(last.artifacts)}, nil
+		return &Result{Counts: Counts{Total: last.total, UpToDate: last.total}, Artifacts: artifactsOf(last.artifacts)}, nil
 	}
 
 	if err := b.load(); err != nil {
 		return &Result{}, err
+	}
+	if !b.journal.readOnly {
+		for _, warning := range b.ledger.Recover() {
+			b.Events(event.Diagnostic{Diagnostic: warning})
+		}
 	}
 	p, err := b.plan()
 	if err != nil {
 		return &Result{}, err
 	}
 	pruned := last.graph != graphDigest && !b.journal.readOnly && b.prune()
-	b.findWork(p)
-	err = b.execute(p)
-
-	next := snapshot{graph: graphDigest}
-	for _, n := range p.artifacts {
-		if err == nil && b.files.observe(n).kind.isFile() {
-			next.artifacts = append(next.artifacts, n)
+	s := newScheduler(b)
+	defer s.close()
+	err = s.execute(p)
+	for s.pass = 1; b.settle(p) && err == nil && s.pass < maxPasses; s.pass++ {
+		if p, err = b.plan(); err == nil {
+			err = s.execute(p)
 		}
 	}
-	if b.markNeeded(p, next.artifacts) && err == nil {
-		next.goal, next.total = goal, b.counts.Total
+
+	next := b.snapshotOf(p, err == nil)
+	next.graph = graphDigest
+	if next.met {
+		next.goal, next.total = goal, s.planned
 	}
-	stateErr := cmp.Or(b.ledger.Save(), b.journal.close(b.files, pruned))
+	stateErr := cmp.Or(b.ledger.Save(), b.journal.close(pruned))
 	if stateErr == nil && !b.journal.readOnly {
-		stateErr = next.save(b.BuildDir, b.files, inJournal)
+		stateErr = next.save(b.BuildDir)
 	}
 	if b.Store != nil && ctx.Err() == nil {
-		b.storeFailed(b.Store.Tidy(ctx))
+		b.cache.failed(b.Store.Tidy(ctx))
 	}
 	if stateErr != nil && ctx.Err() == nil {
 		err = errors.Join(err, stateErr)
 	}
-	return &Result{b.counts, artifactsOf(next.artifacts)}, err
+	return &Result{s.counts, artifactsOf(next.artifacts), b.writes.any}, err
 }
 
 func newBuild(ctx context.Context, request Request) *build {
@@ -149,96 +169,70 @@ func newBuild(ctx context.Context, request Request) *build {
 		b.Env = os.Environ()
 	}
 	b.Env = slices.Clip(b.Env)
-	b.files = newFiles(b.Env, b.Store)
+	b.view = observe.NewView(observe.Options{Env: b.Env, Store: b.Store, Scratch: b.BuildDir})
+	b.cache = &cache{build: b}
+	b.configured = sync.OnceValue(func() map[string]bool {
+		set := make(map[string]bool, len(b.Graph.Written))
+		for _, file := range b.Graph.Written {
+			set[file] = true
+		}
+		return set
+	})
 	return b
 }
 
 func (b *build) graphDigest() digest.Digest {
 	if b.Graph == nil {
-		return savedGraphDigest(b.BuildDir)
+		return graphfile.SavedDigest(b.BuildDir)
 	}
 	if b.Graph.Digest == (digest.Digest{}) {
-		encodeGraph(b.Graph)
+		graphfile.SetDigests(b.Graph)
 	}
 	return b.Graph.Digest
 }
 
-// load reads the graph and the journal, side by side.
+// load reads the graph and the journal, side by side, and makes the jobs.
 func (b *build) load() (err error) {
 	var loading sync.WaitGroup
 	expected := 0
 	if b.Graph == nil {
 		loading.Go(func() {
 			defer diag.Recover(&err)
-			b.Graph, err = LoadGraph(b.BuildDir)
+			b.Graph, err = graphfile.Load(b.BuildDir)
 		})
 	} else {
 		expected = 3 * len(b.Graph.Actions)
 	}
-	b.files.index(expected)
-	b.journal = loadJournal(b.BuildDir, b.files)
-	b.journal.readOnly = heldByAncestor(b.BuildDir)
-	if loading.Wait(); err != nil {
+	b.view.Reserve(expected)
+	b.journal = loadJournal(b.BuildDir, b.view)
+	b.journal.readOnly = IsNested(b.BuildDir)
+	loading.Wait()
+	if err != nil {
 		return err
 	}
-	b.roots = roots{source: b.Graph.SourceDir, build: b.Graph.BuildDir}
-	b.ledger = owned.Open(b.roots.source, b.roots.build, b.Store)
-	return b.makeFolder(b.BuildDir + "/" + stateDir)
+	b.roots = actor.Roots{Source: b.Graph.SourceDir, Build: b.Graph.BuildDir}
+	b.ledger = owned.Open(b.roots.Source, b.roots.Build, b.Store)
+	b.jobs = newJobTable(b.Graph, b.view, b.journal.records)
+	if b.Tools != nil {
+		b.tools = b.Tools(actor.Build{Context: b.ctx, View: b.view, Store: b.Store, Roots: b.roots, Maker: b.jobs.makingAction})
+	}
+	return b.makeFolder(statefile.Dir(b.BuildDir))
 }
 
-// markNeeded marks the nodes that the plan's records rely on, and reports
-// whether those records all hold as far as the build has seen.
-func (b *build) markNeeded(p *plan, artifacts []*node) bool {
-	for _, n := range b.files.all {
-		n.needed = false
+// inspect loads a build folder's state for reading.
+func inspect(ctx context.Context, request Request) (*build, error) {
+	b := newBuild(ctx, request)
+	if graphfile.SavedDigest(b.BuildDir) == (digest.Digest{}) {
+		return nil, graphfile.ErrMissing
 	}
-	for _, n := range artifacts {
-		n.needed = true
-	}
-	holds := true
-	for _, j := range p.jobs {
-		r := j.output.record
-		if j.Kind == action.Phony {
-			continue
-		}
-		if r == nil || r.status != succeeded || r.command != j.command || j.AlwaysRun {
-			holds = false
-			continue
-		}
-		for _, list := range [][]*fact{r.facts, r.outputs} {
-			for _, f := range list {
-				f.node.needed = true
-				holds = holds && f.node.latest.Load() == f
-			}
-		}
-	}
-	return holds
+	loadSnapshot(b.BuildDir, b.view)
+	return b, b.load()
 }
 
-func artifactsOf(nodes []*node) (artifacts []Artifact) {
-	for _, n := range nodes {
-		artifacts = append(artifacts, Artifact{n.path, n.signature.Size, n.latest.Load().bytes()})
+func artifactsOf(files []*observe.Subject) (artifacts []Artifact) {
+	for _, file := range files {
+		stamp, _ := file.Stamp()
+		artifacts = append(artifacts, Artifact{file.Name, stamp.Size, file.Latest().Bytes()})
 	}
 	return artifacts
-}
-
-// memo remembers values for one generation of the files.
-type memo[K comparable, V any] struct {
-	mu         sync.Mutex
-	generation uint32
-	values     map[K]func() V
-}
-
-func (m *memo[K, V]) get(generation uint32, key K, compute func() V) V {
-	m.mu.Lock()
-	if m.values == nil || generation > m.generation {
-		m.generation, m.values = generation, map[K]func() V{}
-	}
-	value := m.values[key]
-	if value == nil {
-		value = sync.OnceValue(compute)
-		m.values[key] = value
-	}
-	m.mu.Unlock()
-	return value()
 }

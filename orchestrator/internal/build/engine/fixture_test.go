@@ -14,9 +14,11 @@ import (
 
 	"ortbuild/internal/api/action"
 	"ortbuild/internal/api/event"
+	"ortbuild/internal/observe"
 	"ortbuild/internal/observe/owned"
 	"ortbuild/internal/store"
 	"ortbuild/internal/test/testenv"
+	"ortbuild/orchestrator/internal/build/graphfile"
 	"ortbuild/toolchain/inputs"
 )
 
@@ -41,7 +43,7 @@ func newProject(t *testing.T) *project {
 func checkout(t *testing.T, cache *store.Store) *project {
 	p := &project{T: t, src: t.TempDir()}
 	p.out = p.src + "/out"
-	p.Request = Request{BuildDir: p.out, Env: os.Environ(), Store: cache, Pool: NewPool(2, 0), Events: func(e event.Event) {
+	p.Request = Request{BuildDir: p.out, Env: os.Environ(), Tools: inputs.NewTools, Store: cache, Pool: NewPool(2, 0), Events: func(e event.Event) {
 		p.mu.Lock()
 		defer p.mu.Unlock()
 		p.events = append(p.events, e)
@@ -107,7 +109,7 @@ func (p *project) compile(source, flags string) *action.Action {
 	args := slices.Concat([]string{tool.Path}, p.expand(flags), []string{"-MD", "-MF", object + ".d", "-o", object, "-c", p.path(source)})
 	return p.add(&action.Action{
 		Kind: action.Compile, Tool: tool, Dir: p.out, Commands: []action.Command{{Args: args}},
-		Inputs: p.paths(source), Outputs: []string{p.out + "/" + object}, Depfile: p.out + "/" + object + ".d",
+		Source: p.path(source), Inputs: p.paths(source), Outputs: []string{p.out + "/" + object}, Depfile: p.out + "/" + object + ".d",
 	})
 }
 
@@ -128,7 +130,7 @@ func (p *project) save() {
 	}
 	inputs.Annotate(graph, p.options)
 	p.must(owned.MakeFolder(p.out))
-	p.must(SaveGraph(graph))
+	p.must(graphfile.Save(graph))
 }
 
 func (p *project) try() (*Result, error) {
@@ -231,5 +233,12 @@ func (p *project) run(args ...string) {
 	command.Dir = p.src
 	if output, err := command.CombinedOutput(); err != nil {
 		p.Fatalf("%v: %v\n%s", args, err, output)
+	}
+}
+
+// needObservation skips a test where commands cannot be observed.
+func needObservation(t *testing.T) {
+	if err := observe.Available(); err != nil {
+		testenv.Missing(t, "to observe commands, but "+err.Error())
 	}
 }

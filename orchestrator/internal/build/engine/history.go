@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"time"
 
+	"ortbuild/internal/actor"
 	"ortbuild/internal/base/digest"
 	"ortbuild/internal/base/wire"
 )
@@ -18,76 +19,76 @@ type history struct {
 	duration   time.Duration
 	peakMemory int64
 	arguments  digest.Digest
-	items      []byte // encoded, since only a miss needs them
+	parts      []byte // encoded, since only a miss needs them
 }
 
-func (b *build) historyKey(j *job) digest.Digest {
-	return digest.Strings(j.Target, b.roots.abstract(j.output.path))
+func (c *cache) historyKey(j *job) digest.Digest {
+	return digest.Strings(j.Target, c.roots.Abstract(j.output.Name))
 }
 
-func (b *build) history(s *survey) *history {
-	if !b.cacheable(s) {
+func (c *cache) history(d *description) *history {
+	if !c.takes(d) {
 		return nil
 	}
-	data, ok := b.Store.GetRecord(historyKind, b.historyKey(s.job))
-	d := wire.NewDecoder(data)
-	h := &history{time.Duration(d.Int()), d.Int(), d.Digest(), d.Bytes()}
-	if !ok || d.Err() != nil {
+	data, ok := c.Store.GetRecord(historyKind, c.historyKey(d.job))
+	in := wire.NewDecoder(data)
+	h := &history{time.Duration(in.Int()), in.Int(), in.Digest(), in.Bytes()}
+	if !ok || in.Err() != nil {
 		return nil
 	}
 	return h
 }
 
-func argumentsOf(items []item) digest.Digest {
-	return keyOf(digest.Digest{}, slices.DeleteFunc(slices.Clone(items), func(i item) bool { return i.role != argumentRole }))
+func argumentsOf(parts []actor.Part) digest.Digest {
+	return actor.Key(digest.Digest{}, slices.DeleteFunc(slices.Clone(parts), func(i actor.Part) bool { return i.Role != actor.Argument }))
 }
 
 // noteHistory keeps a run's history, and returns how its key differs from that of the run before.
-func (b *build) noteHistory(s *survey, items []item, o outcome) string {
+func (c *cache) noteHistory(d *description, parts []actor.Part, o outcome) string {
 	difference := "nothing of this name was stored before"
-	if past := b.history(s); past != nil {
-		difference = b.compareItems(past.items, items)
+	if past := c.history(d); past != nil {
+		difference = c.compareParts(past.parts, parts)
 	}
 	var list, e wire.Encoder
-	for _, i := range items {
-		list.Uint(uint64(i.role))
+	for _, i := range parts {
+		list.Uint(uint64(i.Role))
 		list.String(storedName(i))
-		list.Uint(fingerprint(i.digest))
+		list.Uint(fingerprint(i.Digest))
 	}
 	e.Int(int64(time.Since(o.Start)))
 	e.Int(o.PeakMemory)
-	e.Digest(argumentsOf(items))
+	e.Digest(argumentsOf(parts))
 	e.Bytes(list.Data)
-	b.storeFailed(b.Store.PutRecord(historyKind, b.historyKey(s.job), e.Data))
+	c.failed(c.Store.PutRecord(historyKind, c.historyKey(d.job), e.Data))
 	return difference
 }
 
-func storedName(i item) string {
-	if i.role == argumentRole {
-		return argumentMark(i.name)
+func storedName(i actor.Part) string {
+	if i.Role == actor.Argument {
+		return argumentMark(i.Name)
 	}
-	return i.name
+	return i.Name
 }
 
 func fingerprint(d digest.Digest) uint64 { return binary.LittleEndian.Uint64(d[:]) }
 
-func (b *build) compareItems(encoded []byte, items []item) string {
-	var order []item
-	before := map[item]uint64{}
+func (c *cache) compareParts(encoded []byte, parts []actor.Part) string {
+	var order []actor.Part
+	before := map[actor.Part]uint64{}
 	for d := wire.NewDecoder(encoded); d.More(); {
-		name := item{role: role(d.Uint()), name: d.String()}
+		name := actor.Part{Role: actor.Role(d.Uint()), Name: d.String()}
 		before[name], order = d.Uint(), append(order, name)
 	}
 	var differences []string
-	now := make(map[item]bool, len(items))
-	for _, i := range items {
-		name := item{role: i.role, name: storedName(i)}
+	now := make(map[actor.Part]bool, len(parts))
+	for _, i := range parts {
+		name := actor.Part{Role: i.Role, Name: storedName(i)}
 		switch old, known := before[name]; {
 		case now[name]:
 		case !known:
-			differences = append(differences, b.describeItem(name)+" is new")
-		case old != fingerprint(i.digest):
-			differences = append(differences, b.describeItem(name)+" differs")
+			differences = append(differences, c.describePart(name)+" is new")
+		case old != fingerprint(i.Digest):
+			differences = append(differences, c.describePart(name)+" differs")
 		}
 		now[name] = true
 	}
@@ -95,10 +96,10 @@ func (b *build) compareItems(encoded []byte, items []item) string {
 	for _, name := range order {
 		switch {
 		case now[name]:
-		case name.role == argumentRole:
+		case name.Role == actor.Argument:
 			droppedArguments++
 		default:
-			differences = append(differences, b.describeItem(name)+" is gone")
+			differences = append(differences, c.describePart(name)+" is gone")
 		}
 		now[name] = true
 	}
@@ -114,17 +115,17 @@ func (b *build) compareItems(encoded []byte, items []item) string {
 	return "compared with the last one stored, " + abridge(differences, 5, "; ")
 }
 
-func (b *build) describeItem(i item) string {
-	name := b.roots.display(i.name)
-	switch i.role {
-	case argumentRole:
+func (c *cache) describePart(i actor.Part) string {
+	name := c.roots.Display(i.Name)
+	switch i.Role {
+	case actor.Argument:
 		return "the argument " + name
-	case programRole:
+	case actor.Program:
 		return "the program " + name
-	case variableRole:
+	case actor.Variable:
 		return "the environment variable " + name
-	case probeRole:
-		return name + ", which __has_include finds,"
+	case actor.Existence:
+		return name + ", which it looks for,"
 	}
 	return name
 }

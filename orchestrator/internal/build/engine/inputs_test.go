@@ -97,6 +97,7 @@ func TestHarmlessNewFilesRebuildNothing(t *testing.T) {
 }
 
 func TestToolAndEnvironmentAreInputs(t *testing.T) {
+	needObservation(t)
 	p := newProject(t)
 	p.write("a.c", "#include <v.h>\nint v = V + W;\n")
 	p.write("one/v.h", "#define V 1\n")
@@ -124,6 +125,7 @@ func TestToolAndEnvironmentAreInputs(t *testing.T) {
 }
 
 func TestNativeIsResolved(t *testing.T) {
+	needObservation(t)
 	p := newProject(t)
 	p.write("a.c", "int v;\n")
 	p.write("compiler", "#!/bin/sh\ncase \"$*\" in *-###*) echo $CPU;; *) echo $CPU > a.c.o;; esac\n")
@@ -193,6 +195,7 @@ func TestLinkInputsThatFlagsName(t *testing.T) {
 }
 
 func TestWhatADepfileMisses(t *testing.T) {
+	needObservation(t)
 	p := newProject(t)
 	p.write("blob.bin", "first")
 	p.write("embed.c", `__asm__(".data\n.incbin \"blob.bin\"\n.text");`+"\n")
@@ -203,14 +206,14 @@ func TestWhatADepfileMisses(t *testing.T) {
 		p.compile(source, "-I@/")
 	}
 	p.Env = slices.DeleteFunc(p.Env, func(entry string) bool { return strings.HasPrefix(entry, "SOURCE_DATE_EPOCH=") })
-	if counts := p.build("embed.c.o computed.c.o clock.c.o comment.c.o").Uncacheable; len(counts) != 2 || counts["uses the date or the time"] != 1 {
+	if counts := p.build("embed.c.o computed.c.o clock.c.o comment.c.o").Uncacheable; len(counts) != 1 || counts["uses the date or the time"] != 1 {
 		t.Fatalf("uncacheable: %v", counts)
 	}
 	p.write("blob.bin", "second")
 	p.build("embed.c.o computed.c.o")
 	p.contains(p.read("out/embed.c.o"), "second")
 	p.must(os.RemoveAll(p.out))
-	p.build("(embed.c.o) computed.c.o clock.c.o (comment.c.o)")
+	p.build("(embed.c.o) (computed.c.o) clock.c.o (comment.c.o)")
 }
 
 func TestInputThatChangesWhileItsActionRuns(t *testing.T) {
@@ -264,7 +267,7 @@ func TestShowIncludes(t *testing.T) {
 	p.add(&action.Action{
 		Kind: action.Compile, Tool: &action.Tool{Language: "C", ID: "Clang", Path: compiler, MSVCStyle: true}, Dir: p.out,
 		Commands: []action.Command{{Args: append([]string{compiler}, p.expand("/nologo /showIncludes -I@/first -I@/last /Foa.obj /c -- @/a.c")...)}},
-		Inputs:   p.paths("a.c"), Outputs: p.paths("out/a.obj"),
+		Source:   p.path("a.c"), Inputs: p.paths("a.c"), Outputs: p.paths("out/a.obj"),
 	})
 	p.build("a.obj")
 	if output := p.finished()[0].Output; output != "" {

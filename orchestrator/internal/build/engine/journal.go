@@ -2,46 +2,25 @@ package engine
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/binary"
 	"hash/crc32"
+	"maps"
 	"os"
+	"slices"
 	"sync"
 	"time"
 
-	"ortbuild/internal/base/digest"
+	"ortbuild/internal/actor"
 	"ortbuild/internal/base/wire"
+	"ortbuild/internal/observe"
+	"ortbuild/orchestrator/internal/build/statefile"
 )
-
-const journalHeader = "ortbuild journal 1\n"
-
-// status is how an action's last attempt ended.
-type status uint8
 
 const (
-	succeeded  status = iota
-	unreliable        // succeeded, but must run again
-	failed
-	started
+	journalFile   = "journal"
+	journalHeader = "ortbuild journal 2\n"
 )
-
-// record is the last that is known of an action. A succeeded one states that
-// the command, given these facts, makes these outputs; that stays true
-// whatever happens later, so an old record is never wrong, only of no use.
-type record struct {
-	status  status
-	command digest.Digest
-	key     digest.Digest
-	facts   []*fact // everything that was consulted for the key
-	deps    []*fact // those of them that the commands reported reading
-	outputs []*fact
-	pins    pins
-	owned   bool // the action created its outputs, and they hold nobody's edit
-
-	duration   time.Duration
-	peakMemory int64
-	reason     string // why it was last built; "" for the first time
-	origin     string // where the result came from, and why not from the store
-}
 
 // journal is the append-only file of records. Each frame is a length, a
 // checksum, the facts that are new to the file, and one record.
@@ -50,7 +29,9 @@ type journal struct {
 	readOnly bool
 
 	mu      sync.Mutex
-	facts   int32
+	records map[*observe.Subject]*record // by first output
+	facts   []*observe.Fact              // in the file's order
+	numbers []int32                      // by a fact's ID: its place among those, from 1
 	frames  int
 	intact  int64 // the length of the file without a torn tail
 	file    *os.File
@@ -58,20 +39,20 @@ type journal struct {
 	err     error
 }
 
-// loadJournal attaches the records to the nodes of their first outputs.
-func loadJournal(buildDir string, f *files) *journal {
-	j := &journal{path: statePath(buildDir, journalFile)}
+func loadJournal(buildDir string, view *observe.View) *journal {
+	j := &journal{path: statefile.Path(buildDir, journalFile)}
 	data, _ := os.ReadFile(j.path)
-	j.decode(data, f)
+	j.decode(data, view)
 	return j
 }
 
-func (j *journal) decode(data []byte, f *files) {
+func (j *journal) decode(data []byte, view *observe.View) {
+	j.records = map[*observe.Subject]*record{}
 	rest, ok := bytes.CutPrefix(data, []byte(journalHeader))
 	if !ok {
 		return
 	}
-	var table []*fact
+	var table []*observe.Fact
 	for len(rest) >= 8 {
 		size := uint64(binary.LittleEndian.Uint32(rest))
 		if size > uint64(len(rest)-8) || crc32.ChecksumIEEE(rest[8:8+size]) != binary.LittleEndian.Uint32(rest[4:]) {
@@ -79,51 +60,85 @@ func (j *journal) decode(data []byte, f *files) {
 		}
 		d := wire.NewDecoder(rest[8 : 8+size])
 		for range d.Len() {
-			table = append(table, f.node(d.String()).fact(decodeContent(d)))
+			table = append(table, view.DecodeFact(d))
 		}
-		output, r := decodeRecord(d, table)
+		output, r := d.String(), decodeRecord(d, table)
 		if d.Err() != nil {
 			break
 		}
-		for ; int(j.facts) < len(table); j.facts++ {
-			table[j.facts].journalID = j.facts + 1
+		for _, f := range table[len(j.facts):] {
+			j.number(f)
 		}
-		f.node(output).record = r
+		j.records[view.File(output)] = r
 		j.frames++
 		rest = rest[8+size:]
 	}
 	j.intact = int64(len(data) - len(rest))
 }
 
-func decodeRecord(d *wire.Decoder, table []*fact) (string, *record) {
-	pick := func() *fact { return wire.Pick(d, table) }
-	return d.String(), &record{
-		status: status(d.Uint()), command: d.Digest(), key: d.Digest(),
-		facts: wire.List(d, pick), deps: wire.List(d, pick), outputs: wire.List(d, pick), pins: pins(d.Uint()), owned: d.Bool(),
-		duration: time.Duration(d.Int()), peakMemory: d.Int(), reason: d.String(), origin: d.String(),
+func (j *journal) number(f *observe.Fact) {
+	j.facts, j.numbers = append(j.facts, f), grown(j.numbers, f.ID())
+	j.numbers[f.ID()] = int32(len(j.facts))
+}
+
+func decodeRecord(d *wire.Decoder, table []*observe.Fact) *record {
+	r := &record{
+		status: status(d.Uint()), command: d.Digest(), key: d.Digest(), pins: actor.Pins(d.Uint()), owned: d.Bool(), keepsState: d.Bool(),
+		duration: time.Duration(d.Int()), peakMemory: d.Int(), reason: d.String(), origin: d.String(), byTimes: d.String(),
+	}
+	if d.Bool() {
+		r.times = d.Digest()
+	}
+	pick := func() *observe.Fact { return wire.Pick(d, table) }
+	for _, list := range r.lists() {
+		*list = wire.List(d, pick)
+	}
+	return r
+}
+
+func (j *journal) encodeRecord(e *wire.Encoder, r *record) {
+	e.Uint(uint64(r.status))
+	e.Digest(r.command)
+	e.Digest(r.key)
+	e.Uint(uint64(r.pins))
+	e.Bool(r.owned)
+	e.Bool(r.keepsState)
+	e.Int(int64(r.duration))
+	e.Int(r.peakMemory)
+	e.String(r.reason)
+	e.String(r.origin)
+	e.String(r.byTimes)
+	timed := r.times != [len(r.times)]byte{}
+	e.Bool(timed)
+	if timed {
+		e.Digest(r.times)
+	}
+	for _, list := range r.lists() {
+		e.Len(len(*list))
+		for _, f := range *list {
+			e.Len(int(j.numbers[f.ID()] - 1))
+		}
 	}
 }
 
-// add makes r the record of output. Unless it is urgent, it may wait in memory
+// add makes r the record of a job. Unless it is urgent, it may wait in memory
 // for others: losing it to a kill costs no more than a look in the store.
-func (j *journal) add(output *node, r *record, urgent bool) {
+func (j *journal) add(of *job, r *record, urgent bool) {
 	j.mu.Lock()
 	defer j.mu.Unlock()
-	output.record = r
-	j.encode(output, r)
+	of.record, j.records[of.output] = r, r
+	j.encode(of.output, r)
 	if urgent || len(j.pending.Data) > 256<<10 {
 		j.flush()
 	}
 }
 
-func (j *journal) encode(output *node, r *record) {
-	lists := [][]*fact{r.facts, r.deps, r.outputs}
-	var unwritten []*fact
-	for _, list := range lists {
-		for _, f := range list {
-			if f.journalID == 0 {
-				j.facts++
-				f.journalID, unwritten = j.facts, append(unwritten, f)
+func (j *journal) encode(output *observe.Subject, r *record) {
+	written := len(j.facts)
+	for _, list := range r.lists() {
+		for _, f := range *list {
+			if f.ID() >= len(j.numbers) || j.numbers[f.ID()] == 0 {
+				j.number(f)
 			}
 		}
 	}
@@ -133,27 +148,12 @@ func (j *journal) encode(output *node, r *record) {
 	}
 	e.Data = append(e.Data, make([]byte, 8)...)
 	start := len(e.Data)
-	e.Len(len(unwritten))
-	for _, f := range unwritten {
-		e.String(f.node.path)
-		encodeContent(e, f.content)
+	e.Len(len(j.facts) - written)
+	for _, f := range j.facts[written:] {
+		observe.EncodeFact(e, f)
 	}
-	e.String(output.path)
-	e.Uint(uint64(r.status))
-	e.Digest(r.command)
-	e.Digest(r.key)
-	for _, list := range lists {
-		e.Len(len(list))
-		for _, f := range list {
-			e.Len(int(f.journalID - 1))
-		}
-	}
-	e.Uint(uint64(r.pins))
-	e.Bool(r.owned)
-	e.Int(int64(r.duration))
-	e.Int(r.peakMemory)
-	e.String(r.reason)
-	e.String(r.origin)
+	e.String(output.Name)
+	j.encodeRecord(e, r)
 	binary.LittleEndian.PutUint32(e.Data[start-8:], uint32(len(e.Data)-start))
 	binary.LittleEndian.PutUint32(e.Data[start-4:], crc32.ChecksumIEEE(e.Data[start:]))
 	j.frames++
@@ -166,7 +166,8 @@ func (j *journal) flush() {
 		return
 	}
 	if j.file == nil {
-		if j.file, j.err = os.OpenFile(j.path, os.O_WRONLY|os.O_CREATE, 0o666); j.err == nil {
+		j.file, j.err = os.OpenFile(j.path, os.O_WRONLY|os.O_CREATE, 0o666)
+		if j.err == nil {
 			j.err = j.file.Truncate(j.intact)
 		}
 	}
@@ -177,45 +178,21 @@ func (j *journal) flush() {
 }
 
 // close writes what is pending. It writes the file anew if asked, or if much of it is superseded.
-func (j *journal) close(f *files, rewrite bool) error {
+func (j *journal) close(rewrite bool) error {
 	j.flush()
 	if j.file != nil {
-		if err := j.file.Close(); j.err == nil {
-			j.err = err
-		}
+		j.err = cmp.Or(j.err, j.file.Close())
 	}
 	if j.err != nil {
-		return writeError(j.path, j.err)
+		return statefile.WriteError(j.path, j.err)
 	}
-	live := 0
-	for _, n := range f.all {
-		if n.record != nil {
-			live++
-		}
-	}
+	live := len(j.records)
 	if j.readOnly || !rewrite && j.frames <= live+live/2+50 {
 		return nil
 	}
 	fresh := &journal{}
-	for _, n := range f.all {
-		for fact := n.facts; fact != nil; fact = fact.other {
-			fact.journalID = 0
-		}
+	for _, output := range slices.SortedFunc(maps.Keys(j.records), func(a, b *observe.Subject) int { return a.ID() - b.ID() }) {
+		fresh.encode(output, j.records[output])
 	}
-	for _, n := range f.all {
-		if n.record != nil {
-			fresh.encode(n, n.record)
-		}
-	}
-	return replaceFile(j.path, fresh.pending.Data)
-}
-
-// inJournal reports whether any record may refer to the node.
-func inJournal(n *node) bool {
-	for f := n.facts; f != nil; f = f.other {
-		if f.journalID != 0 {
-			return true
-		}
-	}
-	return false
+	return statefile.Replace(j.path, fresh.pending.Data)
 }

@@ -9,6 +9,8 @@ import (
 
 	"ortbuild/internal/api/action"
 	"ortbuild/internal/base/paths"
+	"ortbuild/internal/observe"
+	"ortbuild/orchestrator/internal/build/statefile"
 )
 
 func (b *build) makeFolder(dir string) error {
@@ -16,7 +18,7 @@ func (b *build) makeFolder(dir string) error {
 		return nil
 	}
 	if err := os.MkdirAll(dir, 0o777); err != nil {
-		return writeError(dir, err)
+		return statefile.WriteError(dir, err)
 	}
 	b.folders.Store(dir, true)
 	return nil
@@ -25,8 +27,8 @@ func (b *build) makeFolder(dir string) error {
 // makeFolders makes those that a job's commands run and write in.
 func (b *build) makeFolders(j *job) error {
 	dirs := []string{j.Dir}
-	for _, file := range append(slices.Clip(madeFiles(j.Action)), j.Depfile) {
-		if filepath.IsAbs(file) && (!j.AlwaysRun || file != j.output.path) {
+	for _, file := range append(slices.Clip(j.Made()), j.Depfile) {
+		if filepath.IsAbs(file) && (!j.AlwaysRun || file != j.output.Name) {
 			dirs = append(dirs, path.Dir(file))
 		}
 	}
@@ -38,22 +40,40 @@ func (b *build) makeFolders(j *job) error {
 	return nil
 }
 
-// removeOutputs clears the way for a run, so that nothing of an earlier one
-// can reach its result. What a custom command found in place, or keeps outside
-// the build folder, may be the user's and stays.
+// removeOutputs clears the way for a run, so that nothing of an earlier one can reach
+// its result. What the project's own commands found in place, or keep outside the
+// build folder, may be the user's and stays. owned is as in a record.
 func (b *build) removeOutputs(j *job, owned bool) {
-	files := j.Outputs
-	if j.Kind == action.Compile || j.Kind != action.Custom && !hasSteps(j.Action) {
-		files = slices.Concat(files, j.Byproducts)
-	}
-	for _, file := range files {
-		mine := j.Kind != action.Custom || owned && !j.AlwaysRun && paths.Within(file, b.roots.build) && stat(file).kind != folder
-		if mine && !slices.Contains(j.Inputs, file) {
-			os.Remove(file)
+	remove := func(files []string, mine func(string) bool) {
+		for _, file := range files {
+			if mine(file) && !slices.Contains(j.Inputs, file) {
+				os.Remove(file)
+			}
 		}
+	}
+	inBuildFolder := func(file string) bool {
+		kind := observe.Stat(file).Kind
+		return !j.AlwaysRun && kind.IsFile() && paths.Within(file, b.roots.Build)
+	}
+	remove(j.Outputs, func(file string) bool { return j.Kind != action.Custom || owned && inBuildFolder(file) })
+	if !j.isProjects() {
+		remove(j.Byproducts, func(string) bool { return true })
 	}
 	if j.Depfile != "" && j.Kind != action.Custom {
 		os.Remove(j.Depfile)
+	}
+}
+
+// removeByproducts does the same for the byproducts of the project's own commands, before the first of those runs.
+func (b *build) removeByproducts(j *job) {
+	if !j.isProjects() || j.AlwaysRun || j.Incremental {
+		return
+	}
+	for _, file := range j.Byproducts {
+		if b.ledger.Exclusive(file) && !b.configured()[file] && !slices.Contains(j.Inputs, file) && observe.Stat(file).Kind.IsFile() {
+			os.Remove(file)
+			b.view.Reobserve(b.view.File(file))
+		}
 	}
 }
 
@@ -67,33 +87,26 @@ func (b *build) makeSymlinks(j *job) error {
 		}
 		os.Remove(link.Path)
 		if err := os.Symlink(link.Target, link.Path); err != nil {
-			return writeError(link.Path, errors.Unwrap(err))
+			return statefile.WriteError(link.Path, errors.Unwrap(err))
 		}
 	}
 	return nil
 }
 
-// observeOutputs returns the facts of all that a job made. An output that it left unmade makes the record unreliable.
-func (b *build) observeOutputs(j *job, r *record) []*fact {
-	var outputs []*fact
-	main := b.files.observe(j.output)
+// observeOutputs returns the facts of all that a job declares.
+func (b *build) observeOutputs(j *job) []*observe.Fact {
+	main := b.view.Observe(j.output)
 	for _, link := range j.Symlinks {
-		n := b.files.node(link.Path)
-		j.output.mu.Lock()
-		made, trusted := j.output.signature, j.output.trusted
-		j.output.mu.Unlock()
-		if trusted && stat(link.Path) == made {
-			b.files.assume(n, main.content, made) // spares reading a large library once for each of its names
+		file := b.view.File(link.Path)
+		if made, trusted := j.output.Stamp(); trusted && observe.Stat(link.Path) == made {
+			b.view.Assume(file, main.State, made) // spares reading a large library once for each of its names
 		} else {
-			b.files.reobserve(n)
+			b.view.Reobserve(file)
 		}
 	}
-	for i, file := range madeFiles(j.Action) {
-		f := b.files.observe(b.files.node(file))
-		if f.kind == absent && i < len(j.Outputs) && j.Kind == action.Custom {
-			r.status = unreliable
-		}
-		outputs = append(outputs, f)
+	var outputs []*observe.Fact
+	for _, file := range j.Made() {
+		outputs = append(outputs, b.view.Observe(b.view.File(file)))
 	}
 	return outputs
 }

@@ -4,6 +4,7 @@ import (
 	"testing"
 
 	"ortbuild/internal/api/action"
+	"ortbuild/internal/observe"
 	"ortbuild/internal/test/testenv"
 )
 
@@ -34,14 +35,14 @@ func TestArchiveIsWhatArAndRanlibMake(t *testing.T) {
 }
 
 func TestStaleOutputGoesAlthoughStateWasLost(t *testing.T) {
-	for _, lost := range []string{journalFile, graphFile} {
+	for _, lost := range []string{journalFile, "graph"} {
 		p := checkout(t, nil)
 		p.shell("out/kept", "", "touch out/kept")
 		p.shell("out/stale.h", "", "echo > out/stale.h")
 		p.build("kept stale.h")
 		p.write("out/.ortbuild/"+lost, "")
 		p.actions = p.actions[:1]
-		if _, err := p.try(); err != nil || stat(p.path("out/stale.h")).kind != absent {
+		if _, err := p.try(); err != nil || observe.Stat(p.path("out/stale.h")).Kind != observe.Absent {
 			t.Errorf("without the %s it stays: %v", lost, err)
 		}
 	}

@@ -102,15 +102,15 @@ func TestAlteredOutputsAndDamagedBlobs(t *testing.T) {
 }
 
 func TestVerifyHitsCatchesAHiddenInput(t *testing.T) {
+	needObservation(t)
 	p := newProject(t)
 	p.write("a.c", "int v = V;\n")
-	p.write("launcher", "#!/bin/sh\nexec \"$@\" -DV=$HIDDEN\n")
+	p.write("launcher", "#!/bin/sh\nexec \"$@\" -DV=$$\n") // the number of a process is no input that can be seen
 	a := p.compile("a.c", "")
 	a.Commands[0].Args = append([]string{p.path("launcher")}, a.Commands[0].Args...)
-	p.Env = append(p.Env, "HIDDEN=1")
 	p.build("a.c.o")
 	p.must(os.RemoveAll(p.out))
-	p.Env, p.VerifyHits = append(p.Env, "HIDDEN=2"), true
+	p.VerifyHits = true
 	p.contains(p.fail(), "a.c.o differs from the cached copy")
 }
 

@@ -6,32 +6,42 @@ import (
 
 	"ortbuild/internal/api/action"
 	"ortbuild/internal/api/event"
+	"ortbuild/internal/observe"
 	"ortbuild/internal/observe/owned"
 )
 
 // writtenFiles lists the files that a job's commands may leave behind.
 func writtenFiles(a *action.Action) []string {
 	if a.Kind == action.Custom && a.Depfile != "" {
-		return append(slices.Clip(madeFiles(a)), a.Depfile)
+		return append(slices.Clip(a.Made()), a.Depfile)
 	}
-	return madeFiles(a)
+	return a.Made()
 }
 
 // writing is a job's outputs from before it touches them until they are claimed.
 type writing struct {
 	*build
 	job    *job
+	files  []string
 	guards map[string]*owned.Guard
 	// untouched holds the signatures of the other files that its commands need not write.
-	untouched map[string]signature
+	untouched map[string]observe.Stamp
 }
 
 // beginWriting saves what a job might overwrite and is not ours. After a success, finish must follow.
 func (b *build) beginWriting(j *job) (*writing, error) {
 	w := &writing{build: b, job: j}
 	exposed := func(file string) bool { return !b.ledger.Exclusive(file) }
-	b.claimRecorded(j.output.record, exposed)
-	for i, file := range writtenFiles(j.Action) {
+	b.claimRecorded(j.record, exposed)
+	w.files = writtenFiles(j.Action)
+	if j.record != nil { // what it generated among the sources last time may have been edited since
+		for _, f := range j.record.undeclared {
+			if name := f.Subject.Name; f.Subject.Aspect == observe.Content && exposed(name) && b.ledger.Edited(name) {
+				w.files = append(slices.Clip(w.files), name)
+			}
+		}
+	}
+	for i, file := range w.files {
 		switch {
 		case exposed(file):
 			guard, err := b.ledger.Guard(file)
@@ -44,9 +54,9 @@ func (b *build) beginWriting(j *job) (*writing, error) {
 			w.guards[file] = guard
 		case j.Kind == action.Custom || i > 0:
 			if w.untouched == nil {
-				w.untouched = map[string]signature{}
+				w.untouched = map[string]observe.Stamp{}
 			}
-			w.untouched[file] = stat(file)
+			w.untouched[file] = observe.Stat(file)
 		}
 	}
 	return w, nil
@@ -62,7 +72,7 @@ func (w *writing) abandon() (err error) {
 
 // finish claims what the job wrote, whether or not it succeeded, and notes in its record if anything is not ours.
 func (w *writing) finish(r *record) (err error) {
-	for _, file := range writtenFiles(w.job.Action) {
+	for _, file := range w.files {
 		guard := w.guards[file]
 		if guard == nil {
 			w.claimIfWritten(file, r)
@@ -72,13 +82,18 @@ func (w *writing) finish(r *record) (err error) {
 		if warning != nil {
 			w.Events(event.Diagnostic{Diagnostic: warning})
 		}
-		if claim, _ := w.ledger.Lookup(file); stat(file).kind.isFile() && (!mine || claim.Inherited) {
+		if claim, _ := w.ledger.Lookup(file); observe.Stat(file).Kind.IsFile() && (!mine || claim.Inherited) {
 			r.owned = false
 		}
 		if !mine {
-			w.files.reobserve(w.files.node(file))
+			w.view.Reobserve(w.view.File(file))
 		}
 		err = errors.Join(err, failure)
+	}
+	for _, f := range r.undeclared {
+		if name := f.Subject.Name; f.Subject.Aspect == observe.Content && !w.ledger.Exclusive(name) && w.writes.lastWriter(name) == w.job {
+			w.ledger.AddGenerated(name, f.Bytes())
+		}
 	}
 	return err
 }
@@ -87,16 +102,12 @@ func (w *writing) claimIfWritten(file string, r *record) {
 	before, optional := w.untouched[file]
 	switch {
 	case !optional && r.status <= unreliable: // the engine has just hashed it, and it may be large
-		w.ledger.Add(file, owned.Claim{Stage: owned.Build, Content: w.files.observe(w.job.output).bytes()})
-	case !optional && stat(file).kind == absent:
+		w.ledger.Add(file, owned.Claim{Stage: owned.Build, Content: w.view.Observe(w.job.output).Bytes()})
+	case !optional && observe.Stat(file).Kind == observe.Absent:
 		w.ledger.Forget(file)
-	case !optional || stat(file) != before || w.job.hasSymlink(file):
+	case !optional || observe.Stat(file) != before || w.job.hasSymlink(file):
 		w.ledger.AddPresent(file, owned.Build)
 	}
-}
-
-func (j *job) hasSymlink(file string) bool {
-	return slices.ContainsFunc(j.Symlinks, func(link action.Symlink) bool { return link.Path == file })
 }
 
 // claimRecorded enters into the ledger those wanted outputs of a record, which may be nil, that
@@ -106,18 +117,18 @@ func (b *build) claimRecorded(r *record, wanted func(file string) bool) {
 		return
 	}
 	for _, f := range r.outputs {
-		file := f.node.path
-		if !f.kind.isFile() || !wanted(file) {
+		file := f.Subject.Name
+		if !f.Kind.IsFile() || !wanted(file) {
 			continue
 		}
-		if claim, _ := b.ledger.Lookup(file); claim.Content != f.bytes() && !claim.Inherited && b.files.observe(f.node) == f {
+		if claim, _ := b.ledger.Lookup(file); claim.Content != f.Bytes() && !claim.Inherited && b.view.Observe(f.Subject) == f {
 			b.ledger.AddPresent(file, owned.Build)
 		}
 	}
 }
 
 // keepsEdit reports whether an altered output is to stay as it is while its inputs do.
-func (b *build) keepsEdit(j *job, output *fact) bool {
-	file := output.node.path
-	return j.Kind == action.Custom && output.kind.isFile() && b.ledger.AmongSources(file) && b.ledger.Edited(file)
+func (b *build) keepsEdit(j *job, output *observe.Fact) bool {
+	file := output.Subject.Name
+	return j.isProjects() && (j.Kind == action.Custom || output.Subject != j.output) && output.Kind.IsFile() && b.ledger.AmongSources(file) && b.ledger.Edited(file)
 }

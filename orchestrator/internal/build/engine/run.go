@@ -1,30 +1,29 @@
 package engine
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
-	"os"
 	"slices"
 	"time"
 
+	"ortbuild/internal/actor"
 	"ortbuild/internal/api/action"
 	"ortbuild/internal/api/event"
-	"ortbuild/internal/base/distinct"
-	"ortbuild/internal/base/quickio"
+	"ortbuild/internal/observe"
 	"ortbuild/internal/store"
-	"ortbuild/toolchain/inputs"
 )
 
 // execution is a job from its admission to its end.
 type execution struct {
-	*build
+	*scheduler
 	job     *job
 	ticket  ticket
 	release func() // nil while it holds no slot of the Pool
 	next    *record
 	outcome outcome
 	printed transcript
-	watched []*fact // as they were before the main commands
+	effects *effects
 
 	leaveRemote func() // frees its slot of the RemotePool; nil if it is not meant for the Executor
 }
@@ -57,31 +56,61 @@ func (x *execution) run(j *job) outcome {
 	if err != nil {
 		return failure(err)
 	}
-	if err = x.steps(); errors.Is(err, errStopped) {
-		_ = writing.finish(&record{status: started}) // the build has failed already
-		return outcome{abandoned: true}
-	}
+	x.effects = x.newEffects(j, x.next)
+	x.undoLastRun(j, x.next)
+	x.removeByproducts(j)
+	err = x.steps()
 	o, r := &x.outcome, x.next
-	if o.Output = x.printed.since(0); x.release != nil || o.End.IsZero() {
+	o.Output = x.printed.since(0)
+	if x.release != nil || o.End.IsZero() {
 		o.End = time.Now()
 	}
 	if o.Outcome != event.Cached && err == nil { // a failure stops early, and would understate both
 		r.duration, r.peakMemory = o.End.Sub(o.Start), o.PeakMemory
 	}
-	if err != nil {
+	x.effects.conclude(err == nil)
+	if err == nil {
+		x.succeed()
+	} else {
 		o.Outcome, o.Err, o.uncacheable = event.Failed, err, ""
-		r.status, r.facts, r.deps = failed, nil, nil
-		if x.ctx.Err() != nil {
+		r.status, r.facts, r.reported, r.traced = failed, nil, nil, nil
+		if x.ctx.Err() != nil || errors.Is(err, errStopped) {
 			r.status = started
 		}
-	} else {
-		r.facts, r.outputs = append(r.facts, x.unaltered(x.watched)...), x.observeOutputs(j, r)
 	}
 	if err := writing.finish(r); err != nil && o.Err == nil {
 		o.Outcome, o.Err, r.status = event.Failed, err, failed
 	}
-	x.journal.add(j.output, r, true)
+	x.journal.add(j, r, true)
+	if errors.Is(err, errStopped) {
+		return outcome{abandoned: true}
+	}
 	return *o
+}
+
+// succeed completes the record of a job whose commands have all succeeded.
+func (x *execution) succeed() {
+	j, r := x.job, x.next
+	r.outputs, j.wrote = x.observeOutputs(j), true
+	if j.AlwaysRun {
+		return
+	}
+	if j.isProjects() && r.byTimes == "" && showsClock(r, x.roots) {
+		r.byTimes = "what it wrote seems to hold the date or the time"
+	}
+	if j.isProjects() || r.byTimes != "" {
+		r.times = x.timesOf(j, r.reported)
+	}
+	if j.Kind == action.Custom {
+		// To leave an output unmade is how a project has a command run in every build. That is needless only
+		// if the command has made others, and from inputs that are all known.
+		isAbsent := func(f *observe.Fact) bool { return f.Kind == observe.Absent }
+		declared := r.outputs[:len(j.Outputs)]
+		madeAny := slices.ContainsFunc(declared, func(f *observe.Fact) bool { return !isAbsent(f) })
+		if slices.ContainsFunc(declared, isAbsent) && (!madeAny || r.byTimes != "") {
+			r.status, r.origin = unreliable, "its command leaves an output unmade"
+		}
+	}
 }
 
 func (x *execution) steps() error {
@@ -101,201 +130,218 @@ func (x *execution) steps() error {
 	return x.runStep(action.PostBuild)
 }
 
+// runStep runs the commands of a step around the main ones.
+func (x *execution) runStep(step action.Step) error {
+	for _, command := range x.job.Commands {
+		if command.Step != step || len(command.Args) == 0 {
+			continue
+		}
+		if err := x.enterPool(); err != nil {
+			return err
+		}
+		if err := x.runCommand(command, x.effects.project, true); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
 // produce gets the outputs of the main commands. It looks in the store once
 // more, since another build may have made them while this one waited.
 func (x *execution) produce() error {
 	for {
-		s, err := x.survey(x.job)
+		d, err := x.describe(x.job)
 		if err != nil {
 			return err
 		}
-		if x.watched = s.watched(); !x.cacheable(s) {
-			return x.runMain(s, nil)
+		if !x.cache.takes(d) {
+			return x.runMain(d, nil)
 		}
-		done, busy := x.Pool.claim(s.base)
+		done, busy := x.Pool.claim(d.base)
 		if busy == nil {
 			defer done()
-			return x.restoreOrRun(s)
+			return x.restoreOrRun(d)
 		}
 		x.leavePool()
 		<-busy
-		if x.outcome.Start = time.Now(); x.stopped() {
+		x.outcome.Start = time.Now()
+		if x.stopped() {
 			return errStopped
 		}
 	}
 }
 
-func (x *execution) restoreOrRun(s *survey) error {
-	h := x.lookUp(s)
+func (x *execution) restoreOrRun(d *description) error {
+	h := x.cache.lookUp(d)
 	if h == nil || x.VerifyHits {
-		return x.runMain(s, h)
+		return x.runMain(d, h)
 	}
-	restored, err := x.restore(x.job, h)
+	restored, err := x.cache.restore(d, h)
 	if err != nil {
 		return err
 	}
 	if !restored {
-		return x.runMain(s, nil)
+		return x.runMain(d, nil)
 	}
-	h.fill(x.next, s)
+	h.fill(x.next, d)
 	x.outcome.Outcome = event.Cached
-	x.printed.add(x.replayedOutput(x.job, h.result.Output))
+	x.printed.add(replayedOutput(x.roots, x.job, h.result.Output))
 	return nil
 }
 
 // runMain runs the main commands, and compares their result with expected if there is one.
-func (x *execution) runMain(s *survey, expected *hit) error {
-	j, before := x.job, x.printed.mark()
+func (x *execution) runMain(d *description, expected *hit) error {
+	j := x.job
 	if j.Kind == action.Custom && !j.AlwaysRun {
-		x.next.owned = x.next.owned || !slices.ContainsFunc(j.Outputs, func(file string) bool { return stat(file).kind != absent })
+		x.next.owned = x.next.owned || !slices.ContainsFunc(j.Outputs, func(file string) bool { return observe.Stat(file).Kind != observe.Absent })
 		// A killed command leaves half an output, which the next build must know to be its own.
-		x.journal.add(j.output, &record{status: started, command: j.command, owned: x.next.owned, duration: x.next.duration}, true)
+		begun := *x.next
+		begun.status = started
+		x.journal.add(j, &begun, true)
 	}
-	start, err := x.launchAndPlace(s)
+	m := &mainRun{execution: x, description: d, mark: x.printed.mark()}
 	if j.Kind == action.Custom {
-		x.folders.Clear()
-		x.files.endEpoch()
+		m.observer = x.effects.project
+	} else if d.Unmodelled != "" || x.effects.tracedBefore {
+		m.observer = x.effects.observeTool()
 	}
-	var deps []*node
-	if s.needs.IncludesPrefix != "" && len(j.Inputs) > 0 {
-		headers, rest := inputs.SplitIncludes(x.printed.since(before), s.needs.IncludesPrefix, j.Inputs[0])
-		deps = x.nodesOf(j.Dir, headers)
-		x.printed.replace(before, rest)
+	r, err := m.attempt()
+	if err == nil && r.Unmodelled != "" && m.observer == nil && x.canObserve() {
+		// Only the files that it read have shown that it may read more.
+		x.printed.rewind(m.mark)
+		m.observer, x.leaveRemote = x.effects.observeTool(), nil
+		r, err = m.attempt()
 	}
-	if err == nil && j.Kind != action.Custom && stat(j.Outputs[0]).kind == absent {
-		err = fmt.Errorf("the command succeeded but did not make %s", x.roots.display(j.Outputs[0]))
+	if err != nil {
+		return err
+	}
+	return m.conclude(r, expected)
+}
+
+// attempt runs the main commands once, and returns what they read.
+func (m *mainRun) attempt() (*reading, error) {
+	x, j := m.execution, m.execution.job
+	err := m.launch()
+	reported, finishErr := m.description.call.Finish(m, err == nil)
+	err = cmp.Or(err, finishErr)
+	if err == nil && j.Kind != action.Custom && observe.Stat(j.Outputs[0]).Kind == observe.Absent {
+		err = fmt.Errorf("the command succeeded but did not make %s", x.roots.Display(j.Outputs[0]))
 	}
 	if err != nil {
 		if !errors.Is(err, errStopped) {
 			x.removeOutputs(j, x.next.owned)
 		}
-		return err
+		return nil, err
 	}
-	if !hasSteps(j.Action) {
+	if !j.HasSteps() {
 		x.leavePool()
 	}
-	if deps, err = x.dependencies(s, deps); err != nil {
-		return err
-	}
-	return x.conclude(s, deps, start, x.printed.since(before), expected)
+	return m.verifiedReading(reported), nil
 }
 
-// dependencies returns the files that the commands read, the source first.
-func (x *execution) dependencies(s *survey, deps []*node) ([]*node, error) {
-	j := x.job
-	if j.Kind == action.Compile && len(j.Inputs) > 0 {
-		deps = slices.Insert(deps, 0, x.files.node(j.Inputs[0]))
-	}
-	if j.Depfile == "" {
-		return distinct.InPlace(deps), nil
-	}
-	text, err := quickio.Head(j.Depfile, stat(j.Depfile).Size)
-	if err != nil { // an assembler writes none for a file that is not preprocessed
-		if j.Kind == action.Compile && len(deps) > 0 {
-			if _, source := x.files.scan(deps[0]); source == nil || len(source.Includes) > 0 || source.ComputedInclude {
-				s.needs.Uncacheable = "lists no headers"
-			}
+// verifiedReading looks at everything afresh, and notes an input that the commands may have seen otherwise.
+func (m *mainRun) verifiedReading(reported []*observe.Subject) *reading {
+	x, d, j := m.execution, m.description, m.execution.job
+	// A custom command may touch its own inputs. Only other bytes count against it.
+	byTime := j.Kind != action.Custom
+	m.changed = nil
+	for _, f := range d.Facts {
+		now, stamp := x.view.Reobserve(f.Subject)
+		maker := x.jobs.maker(f.Subject)
+		if maker == j || f.Kind == observe.Folder && now.Kind == observe.Folder {
+			continue
 		}
-		return distinct.InPlace(deps), nil
-	}
-	names, err := inputs.ParseDepfile(text)
-	if err != nil {
-		return nil, fmt.Errorf("cannot read the dependency file %s: %w", j.Depfile, err)
-	}
-	dir := j.DepfileDir
-	if dir == "" {
-		dir = j.Dir
-	}
-	if j.Kind != action.Custom {
-		os.Remove(j.Depfile) // a result from the store has none either
-	}
-	return slices.DeleteFunc(distinct.InPlace(append(deps, x.nodesOf(dir, names)...)), func(n *node) bool {
-		return n.producer == j || j.Kind == action.Link && stat(n.path).kind == absent // a linker lists its temporary files
-	}), nil
-}
-
-func (x *execution) nodesOf(dir string, names []string) []*node {
-	nodes := make([]*node, len(names))
-	for i, name := range names {
-		nodes[i] = x.files.resolve(inputs.Absolute(dir, name))
-	}
-	return nodes
-}
-
-// conclude fills the record of commands that succeeded, and stores their result if it can be trusted.
-func (x *execution) conclude(s *survey, deps []*node, start time.Time, printed string, expected *hit) error {
-	j, next := x.job, x.next
-	r, changed := x.verifiedReading(s, deps, start)
-	if changed != nil {
-		r.uncacheable = "an input changed while it ran"
-		r.unreliable = x.roots.display(changed.path) + " changed while it was last built"
-	}
-	if x.printed.spilled > 0 {
-		r.uncacheable = "it prints more than can be replayed"
-		if s.needs.IncludesPrefix != "" {
-			r.unreliable = "its headers were listed among too much other output"
+		if now.Bytes() != f.Bytes() || byTime && now.Kind.IsFile() && maker == nil && stamp.ChangedSince(m.start) {
+			m.changed = f.Subject
 		}
 	}
-	next.facts, next.deps = slices.Concat(s.facts, r.facts), r.deps
-	if r.unreliable != "" {
-		next.status = unreliable
+	for _, file := range reported {
+		f, stamp := x.view.Reobserve(file)
+		if f.Kind != observe.Folder && stamp.ChangedSince(m.start) && x.jobs.maker(file) != j || byTime && f.Kind == observe.Absent {
+			m.changed = file
+		}
 	}
+	traced := x.effects.toolInputs(reported)
+	r := d.read(reported, observe.Subjects(traced))
+	// The searches may rest on listings from before the commands ran.
+	outdated := false
+	for _, f := range r.Facts[len(reported) : len(r.Facts)-len(traced)] {
+		now, _ := x.view.Reobserve(f.Subject)
+		outdated = outdated || now != f
+	}
+	if outdated {
+		r = d.read(reported, observe.Subjects(traced))
+	}
+	for _, file := range r.Unread {
+		if observe.Stat(file.Name).ChangedSince(m.start) {
+			m.changed = file
+		}
+	}
+	for i, f := range traced {
+		if r.traced[i] != f {
+			m.changed = f.Subject
+		}
+	}
+	return r
+}
+
+// conclude fills the record of main commands that succeeded, and stores their result if it can be trusted.
+func (m *mainRun) conclude(r *reading, expected *hit) error {
+	x, d, j, next := m.execution, m.description, m.execution.job, m.execution.next
+	d.fill(next, r)
+	uncacheable, unreliableFor := m.judge(r), d.unreliable
+	if m.changed != nil {
+		unreliableFor = x.roots.Display(m.changed.Name) + " changed while it was last built"
+	}
+	if unreliableFor != "" {
+		next.status, next.origin = unreliable, unreliableFor
+	}
+	x.outcome.uncacheable = uncacheable
 	if j.Kind == action.Custom {
-		next.key, next.origin = s.key(r, 0), r.unreliable
-		x.outcome.uncacheable = s.needs.Uncacheable
+		next.key = d.key(r, 0)
 		return nil
 	}
-	files, pinned, kept := x.capture(s, r, x.Store != nil && r.uncacheable == "" && r.unreliable == "")
-	next.key, next.pins = s.key(r, pinned), pinned
-	x.outcome.uncacheable = r.uncacheable
+	files, pinned, kept := x.cache.capture(d, r, x.Store != nil && uncacheable == "")
+	next.key, next.pins = d.key(r, pinned), pinned
 	switch {
-	case r.unreliable != "":
-		next.origin = r.unreliable
-	case r.uncacheable != "":
-		next.origin = "it ran, and is never cached: " + r.uncacheable
+	case unreliableFor != "":
+	case uncacheable != "":
+		next.origin = "it ran, and is never cached: " + uncacheable
 	case kept:
-		x.remember(s, &hit{reading: r, key: next.key, pinned: pinned, result: &store.Result{Files: files, Output: x.storedOutput(j, printed)}}, true)
-		next.origin = "it ran, since the store did not have it: " + x.noteHistory(s, slices.Concat(s.items, s.pinItems(r, pinned)), x.outcome)
+		result := &store.Result{Files: files, Output: storedOutput(x.roots, j, x.printed.since(m.mark))}
+		x.cache.remember(d, &hit{reading: r, key: next.key, pinned: pinned, result: result}, true)
+		parts := slices.Concat(d.Parts, d.pinnedParts(r, pinned))
+		next.origin = "it ran, since the store did not have it: " + x.cache.noteHistory(d, parts, x.outcome)
 		if expected != nil {
 			next.origin = "it ran, to verify the store's copy"
-			return x.compare(expected.result.Files, files)
+			return compareResults(x.roots, expected.result.Files, files)
 		}
 	}
 	return nil
 }
 
-// verifiedReading looks at everything afresh, and returns an input that the commands may have seen otherwise.
-func (x *execution) verifiedReading(s *survey, deps []*node, start time.Time) (r *reading, changed *node) {
-	// A custom command may touch its own inputs. Only other bytes count against it.
-	byTime := x.job.Kind != action.Custom
-	for _, f := range s.facts {
-		now, signature := x.files.reobserve(f.node)
-		if f.node.producer == x.job || f.kind == folder && now.kind == folder {
-			continue
-		}
-		if now.bytes() != f.bytes() || byTime && now.kind.isFile() && f.node.producer == nil && signature.changedSince(start) {
-			changed = f.node
-		}
+// judge returns why a result cannot be stored, or "", and notes in the record if it has inputs that are not known.
+func (m *mainRun) judge(r *reading) (uncacheable string) {
+	x, d := m.execution, m.description
+	unknown := ""
+	switch unmodelled := cmp.Or(d.Unmodelled, r.Unmodelled); {
+	case r.Incomplete:
+		unknown = r.Uncacheable
+	case unmodelled != "" && x.effects.toolUnknown() != "":
+		unknown = unmodelled + ", and " + x.effects.toolUnknown()
 	}
-	for _, n := range deps {
-		if f, signature := x.files.reobserve(n); f.kind != folder && signature.changedSince(start) && n.producer != x.job || byTime && f.kind == absent {
-			changed = n
-		}
+	x.next.byTimes = unknown
+	switch {
+	case x.job.Kind == action.Custom:
+		return d.Uncacheable
+	case m.changed != nil:
+		return "an input changed while it ran"
+	case x.printed.spilled > 0:
+		return "it prints more than can be replayed"
+	case x.effects.toolWroteMore():
+		return "writes files beside its output"
 	}
-	// The searches may rest on listings from before the commands ran.
-	r = s.read(deps)
-	outdated := false
-	for _, f := range r.facts[len(deps):] {
-		now, _ := x.files.reobserve(f.node)
-		outdated = outdated || now != f
-	}
-	if outdated {
-		r = s.read(deps)
-	}
-	for _, part := range r.items[len(deps):] {
-		if file := x.roots.concrete(part.name); stat(file).changedSince(start) {
-			changed = x.files.node(file)
-		}
-	}
-	return r, changed
+	return cmp.Or(d.Uncacheable, r.Uncacheable, unknown)
 }
+
+var _ actor.Runner = (*mainRun)(nil)

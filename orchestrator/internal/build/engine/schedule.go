@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"runtime"
+	"slices"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -11,6 +12,7 @@ import (
 	"ortbuild/internal/api/action"
 	"ortbuild/internal/api/event"
 	"ortbuild/internal/base/diag"
+	"ortbuild/internal/base/parallel"
 )
 
 // ErrFailed is the cause of Build's error when an action failed.
@@ -22,6 +24,11 @@ const consolePool = "console"
 // scheduler moves jobs through two stages. A few workers check ready jobs
 // against their records and the store; what they cannot settle waits for the Pool.
 type scheduler struct {
+	*build
+	pass    int // from 0; see maxPasses
+	planned int // how many actions the targets need
+	ownPool bool
+
 	stopping atomic.Bool
 	unended  sync.WaitGroup                  // jobs that are ready or further on
 	panicked atomic.Pointer[diag.Diagnostic] // outside a stage, so that it is no job's failure
@@ -50,75 +57,135 @@ type family struct {
 	tool   *action.Tool
 }
 
-func (b *build) execute(p *plan) error {
-	if b.Pool == nil {
+func newScheduler(b *build) *scheduler {
+	s := &scheduler{build: b, ownPool: b.Pool == nil, maxWorkers: runtime.GOMAXPROCS(0), lanes: map[string]*lane{consolePool: {free: 1}}}
+	if s.ownPool {
 		b.Pool = NewPool(0, 0)
-		defer b.Pool.Close()
 	}
-	if b.maxWorkers = runtime.GOMAXPROCS(0); b.RemoteCache != nil {
-		b.maxWorkers = 64 // they wait for the network
+	if b.RemoteCache != nil {
+		s.maxWorkers = 64 // they wait for the network
 	}
-	b.lanes = map[string]*lane{consolePool: {free: 1}}
 	for name, depth := range b.Graph.Pools {
 		if depth > 0 {
-			b.lanes[name] = &lane{free: depth}
+			s.lanes[name] = &lane{free: depth}
 		}
 	}
+	return s
+}
+
+func (s *scheduler) close() {
+	if s.ownPool {
+		s.Pool.Close()
+	}
+}
+
+// isDone reports whether a job has nothing to do. One that runs in every build runs only in the first pass.
+func (s *scheduler) isDone(j *job) bool {
+	if j.Kind == action.Phony || s.pass > 0 && j.wrote && (j.AlwaysRun || j.record.status == unreliable) {
+		return true
+	}
+	return s.current(j)
+}
+
+// findWork marks the jobs whose records do not hold, and all that come after those. It returns how many actions that is.
+func (s *scheduler) findWork(p *plan) (count int) {
+	parallel.Batches(len(p.jobs), func(start, end int) bool {
+		for _, j := range p.jobs[start:end] {
+			j.dirty, j.dependents, j.waiting = !s.isDone(j), nil, 0
+		}
+		return true
+	})
+	s.planned = 0
 	for _, j := range p.jobs {
+		for _, up := range j.upstream {
+			if up.dirty {
+				j.dirty, up.dependents = true, append(up.dependents, j)
+				j.waiting++
+			}
+		}
+		j.verified = !j.dirty
 		if j.Kind != action.Phony {
-			if b.counts.Total++; !j.dirty {
-				b.counts.UpToDate++
+			s.planned++
+			if j.dirty {
+				count++
 			}
 		}
 	}
-	if planned := b.counts.Total - b.counts.UpToDate; planned > 0 {
-		b.Events(event.ActionsPlanned{Count: planned})
-	}
-	b.mu.Lock()
-	for _, j := range p.jobs {
-		if j.dirty && j.waiting == 0 {
-			b.enqueue(j)
+	for _, j := range slices.Backward(p.jobs) {
+		for _, next := range j.dependents {
+			j.tail = max(j.tail, next.tail+s.expectedDuration(next, 0))
 		}
 	}
-	b.mu.Unlock()
-	b.unended.Wait()
+	return count
+}
 
-	switch failures := b.counts.Failed; {
-	case b.panicked.Load() != nil:
-		return b.panicked.Load()
-	case b.ctx.Err() != nil:
-		return b.ctx.Err()
+// expectedDuration is what a job took last time, else a guess. What failed last time goes before everything.
+func (s *scheduler) expectedDuration(j *job, sourceSize int64) time.Duration {
+	switch r := j.record; {
+	case j.Kind == action.Phony:
+		return 0
+	case r != nil && r.status == failed:
+		return 1000 * time.Hour
+	case r != nil && r.duration > 0:
+		return r.duration
+	}
+	return s.tools.Duration(j.Action, sourceSize)
+}
+
+// execute makes one pass over a plan.
+func (s *scheduler) execute(p *plan) error {
+	work := s.findWork(p)
+	if s.pass == 0 {
+		s.counts.Total, s.counts.UpToDate = s.planned, s.planned-work
+	}
+	if work > 0 {
+		s.Events(event.ActionsPlanned{Count: work})
+	}
+	s.mu.Lock()
+	for _, j := range p.jobs {
+		if j.dirty && j.waiting == 0 {
+			s.enqueue(j)
+		}
+	}
+	s.mu.Unlock()
+	s.unended.Wait()
+
+	switch failures := s.counts.Failed; {
+	case s.panicked.Load() != nil:
+		return s.panicked.Load()
+	case s.ctx.Err() != nil:
+		return s.ctx.Err()
 	case failures == 1:
-		return fmt.Errorf("%w: %s", ErrFailed, b.firstError)
+		return fmt.Errorf("%w: %s", ErrFailed, s.firstError)
 	case failures > 1:
-		return fmt.Errorf("%w in %d actions, first: %s", ErrFailed, failures, b.firstError)
+		return fmt.Errorf("%w in %d actions, first: %s", ErrFailed, failures, s.firstError)
 	}
 	return nil
 }
 
-func (b *build) stopped() bool { return b.stopping.Load() || b.ctx.Err() != nil }
+func (s *scheduler) stopped() bool { return s.stopping.Load() || s.ctx.Err() != nil }
 
 // enqueue is called with the lock held.
-func (b *build) enqueue(j *job) {
-	b.unended.Add(1)
-	b.ready.push(j, j.tail+j.expectedDuration(0))
-	if b.workers < b.maxWorkers {
-		b.workers++
-		go b.work()
+func (s *scheduler) enqueue(j *job) {
+	s.unended.Add(1)
+	s.ready.push(j, j.tail+s.expectedDuration(j, 0))
+	if s.workers < s.maxWorkers {
+		s.workers++
+		go s.work()
 	}
 }
 
-func (b *build) work() {
+func (s *scheduler) work() {
 	for {
-		b.mu.Lock()
-		if b.ready.Len() == 0 {
-			b.workers--
-			b.mu.Unlock()
+		s.mu.Lock()
+		if s.ready.Len() == 0 {
+			s.workers--
+			s.mu.Unlock()
 			return
 		}
-		j := b.ready.pop()
-		b.mu.Unlock()
-		b.attempt(j, b.check)
+		j := s.ready.pop()
+		s.mu.Unlock()
+		s.attempt(j, s.check)
 	}
 }
 
@@ -136,69 +203,77 @@ func failure(err error) outcome {
 }
 
 // attempt takes a job through a stage, and ends it unless the stage handed it on.
-func (b *build) attempt(j *job, stage func(*job) outcome) {
+func (s *scheduler) attempt(j *job, stage func(*job) outcome) {
 	o := outcome{abandoned: true}
 	func() {
 		defer diag.RecoverTo(func(problem *diag.Diagnostic) { o = failure(problem) })
-		if !b.stopped() {
+		if !s.stopped() {
 			o = stage(j)
 		}
 	}()
 	if !o.handedOn {
-		b.end(j, o)
+		s.end(j, o)
 	}
 }
 
-func (b *build) end(j *job, o outcome) {
-	defer b.unended.Done()
+func (s *scheduler) end(j *job, o outcome) {
+	defer s.unended.Done()
 	defer diag.RecoverTo(func(problem *diag.Diagnostic) {
-		b.panicked.CompareAndSwap(nil, problem)
-		b.stopping.Store(true)
+		s.panicked.CompareAndSwap(nil, problem)
+		s.stopping.Store(true)
 	})
-	if o.abandoned || o.Outcome == event.Failed && b.ctx.Err() != nil {
+	if o.abandoned || o.Outcome == event.Failed && s.ctx.Err() != nil {
 		return
 	}
-	if o.Outcome == event.Failed && !b.KeepGoing {
-		b.stopping.Store(true)
+	if o.Outcome == event.Failed && !s.KeepGoing {
+		s.stopping.Store(true)
 	}
 	if j.Kind != action.Phony {
 		o.Action = j.Action
-		b.Events(o.ActionFinished)
+		s.Events(o.ActionFinished)
 	}
-	b.mu.Lock()
-	defer b.mu.Unlock()
+	s.mu.Lock()
+	defer s.mu.Unlock()
 	if j.Kind != action.Phony {
-		b.count(j, o)
+		s.count(j, o)
 	}
+	j.verified = o.Outcome != event.Failed
+	j.times.Store(nil)
 	for _, next := range j.dependents {
 		if o.Outcome != event.Failed {
 			if next.waiting--; next.waiting == 0 {
-				b.enqueue(next)
+				s.enqueue(next)
 			}
 		}
 	}
 }
 
-func (b *build) count(j *job, o outcome) {
+func (s *scheduler) count(j *job, o outcome) {
+	if s.pass > 0 { // it was counted before, and counts again if it had more to do
+		if o.Outcome == event.UpToDate {
+			return
+		}
+		s.counts.Total++
+	}
 	switch o.Outcome {
 	case event.Ran:
-		b.counts.Ran++
+		s.counts.Ran++
 	case event.Remote:
-		b.counts.Remote++
+		s.counts.Remote++
 	case event.Cached:
-		b.counts.Cached++
+		s.counts.Cached++
 	case event.UpToDate:
-		b.counts.UpToDate++
+		s.counts.UpToDate++
 	case event.Failed:
-		if b.counts.Failed++; b.counts.Failed == 1 {
-			b.firstError = j.Description
+		if s.counts.Failed++; s.counts.Failed == 1 {
+			s.firstError = j.Description
 			if step, ok := errors.AsType[*commandError](o.Err); ok && step.step != action.Main {
-				b.firstError = fmt.Sprintf("the %s step of %s", step.step, j.Target)
+				s.firstError = fmt.Sprintf("the %s step of %s", step.step, j.Target)
 			}
 		}
 	}
-	countReason(&b.counts.Uncacheable, o.uncacheable)
-	countReason(&b.counts.KeptLocal, o.keptLocal)
+	countReason(&s.counts.Uncacheable, o.uncacheable)
+	countReason(&s.counts.KeptLocal, o.keptLocal)
 }
 
 func countReason(counts *map[string]int, reason string) {
@@ -211,12 +286,12 @@ func countReason(counts *map[string]int, reason string) {
 }
 
 // submit hands a job to the Pool, once its lane has room.
-func (b *build) submit(j *job, duration time.Duration, measuredMemory, guessedMemory int64) {
+func (s *scheduler) submit(j *job, duration time.Duration, measuredMemory, guessedMemory int64) {
 	t := &ticket{priority: j.tail + duration}
-	peak := b.familyPeak(j)
+	peak := s.familyPeak(j)
 	t.memory = func() int64 {
 		switch seen := peak.Load(); {
-		case b.stopped():
+		case s.stopped():
 			return 0
 		case measuredMemory > 0:
 			return measuredMemory + measuredMemory/10
@@ -225,56 +300,56 @@ func (b *build) submit(j *job, duration time.Duration, measuredMemory, guessedMe
 		}
 		return guessedMemory
 	}
-	l := b.lanes[j.Pool]
-	elsewhere := b.Executor != nil && j.Kind == action.Compile && l == nil
+	l := s.lanes[j.Pool]
+	elsewhere := s.Executor != nil && j.Source != "" && l == nil
 	t.start = func(release func()) {
-		x := &execution{build: b, ticket: *t, release: release}
+		x := &execution{scheduler: s, ticket: *t, release: release}
 		if elsewhere {
 			x.release, x.leaveRemote = nil, release
 			defer release()
 		}
-		b.unended.Add(1) // so that Build returns only after the slot is back
-		defer b.unended.Done()
-		b.attempt(j, x.run)
+		s.unended.Add(1) // so that Build returns only after the slot is back
+		defer s.unended.Done()
+		s.attempt(j, x.run)
 		x.leavePool()
-		b.leaveLane(l)
+		s.leaveLane(l)
 	}
 	if elsewhere {
-		b.RemotePool.submit(t)
+		s.RemotePool.submit(t)
 		return
 	}
 	if l != nil {
-		b.mu.Lock()
-		defer b.mu.Unlock()
+		s.mu.Lock()
+		defer s.mu.Unlock()
 		if l.free == 0 {
 			l.waiting.push(t, t.priority)
 			return
 		}
 		l.free--
 	}
-	b.Pool.submit(t)
+	s.Pool.submit(t)
 }
 
-func (b *build) leaveLane(l *lane) {
+func (s *scheduler) leaveLane(l *lane) {
 	if l == nil {
 		return
 	}
-	b.mu.Lock()
-	defer b.mu.Unlock()
+	s.mu.Lock()
+	defer s.mu.Unlock()
 	if l.waiting.Len() > 0 {
-		b.Pool.submit(l.waiting.pop())
+		s.Pool.submit(l.waiting.pop())
 	} else {
 		l.free++
 	}
 }
 
-func (b *build) familyPeak(j *job) *atomic.Int64 {
-	peak, _ := b.peaks.LoadOrStore(family{j.Target, j.Kind, j.Tool}, new(atomic.Int64))
+func (s *scheduler) familyPeak(j *job) *atomic.Int64 {
+	peak, _ := s.peaks.LoadOrStore(family{j.Target, j.Kind, j.Tool}, new(atomic.Int64))
 	return peak.(*atomic.Int64)
 }
 
-func (b *build) notePeak(j *job, memory int64) {
-	peak := b.familyPeak(j)
+func (s *scheduler) notePeak(j *job, memory int64) {
+	peak := s.familyPeak(j)
 	for seen := peak.Load(); memory > seen && !peak.CompareAndSwap(seen, memory); {
 		seen = peak.Load()
 	}

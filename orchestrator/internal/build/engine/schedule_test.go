@@ -15,6 +15,7 @@ import (
 	"time"
 
 	"ortbuild/internal/api/event"
+	"ortbuild/internal/observe"
 	"ortbuild/internal/test/testenv"
 )
 
@@ -22,6 +23,9 @@ func (p *project) usePool(jobs int, memory int64) {
 	p.Pool.Close()
 	p.Pool = NewPool(jobs, memory)
 }
+
+// waitsForAnother is why some tests observe nothing: a command that saw a file both absent and present would run again.
+const waitsForAnother = "it waits for another command"
 
 // waitFor is shell text that waits until a file exists.
 func waitFor(file string) string {
@@ -84,6 +88,7 @@ func TestFailureStopsTheBuildUnlessKeepGoing(t *testing.T) {
 func TestJobsRunTogetherWithinTheirPools(t *testing.T) {
 	p := newProject(t)
 	p.usePool(8, 0)
+	p.Unobserved = waitsForAnother
 	p.shell("out/a", "", "touch out/a; "+waitFor("out/b"))
 	p.shell("out/b", "", "touch out/b; "+waitFor("out/a"))
 	p.build("a b")
@@ -108,6 +113,7 @@ func TestMemoryAdmission(t *testing.T) {
 
 func TestKilledJobIsRetriedAlone(t *testing.T) {
 	p := newProject(t)
+	p.Unobserved = waitsForAnother
 	p.shell("out/other", "", "touch busy; "+waitFor("killed")+"sleep 0.1; rm busy; touch out/other")
 	p.shell("out/heavy", "", "if test ! -e killed; then "+waitFor("busy")+"touch killed; kill -9 $$; fi; test ! -e busy && touch out/heavy")
 	p.build("other heavy")
@@ -159,7 +165,7 @@ func TestInterruptLeavesNoProcessAndNoOutput(t *testing.T) {
 	p.save()
 	ctx, interrupt := context.WithCancel(t.Context())
 	go func() {
-		for stat(p.path("pid")).kind == absent {
+		for observe.Stat(p.path("pid")).Kind == observe.Absent {
 			time.Sleep(time.Millisecond)
 		}
 		interrupt()
@@ -171,7 +177,7 @@ func TestInterruptLeavesNoProcessAndNoOutput(t *testing.T) {
 	if status, _ := os.ReadFile(fmt.Sprintf("/proc/%d/stat", pid)); syscall.Kill(pid, 0) == nil && !strings.Contains(string(status), ") Z") {
 		t.Fatal("the grandchild lives")
 	}
-	if stat(p.path("out/half")).kind != absent {
+	if observe.Stat(p.path("out/half")).Kind != observe.Absent {
 		t.Fatal("the half-made output is still there")
 	}
 	p.build("half")

@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"strings"
 
+	"ortbuild/internal/actor"
 	"ortbuild/internal/base/digest"
 	"ortbuild/internal/base/distinct"
 )
@@ -22,11 +23,11 @@ func argumentMark(argument string) string {
 }
 
 // spellArguments replaces the marks of arguments in text by those that the job has now.
-func (b *build) spellArguments(j *job, text string) string {
+func spellArguments(roots actor.Roots, j *job, text string) string {
 	for _, command := range j.Commands {
 		for _, argument := range command.Args {
-			for _, keyed := range []string{argument, b.roots.abstract(argument)} {
-				text = strings.ReplaceAll(text, argumentMark(keyed), b.roots.display(argument))
+			for _, keyed := range []string{argument, roots.Abstract(argument)} {
+				text = strings.ReplaceAll(text, argumentMark(keyed), roots.Display(argument))
 			}
 		}
 	}
@@ -40,12 +41,12 @@ func (b *build) spellArguments(j *job, text string) string {
 }
 
 // wordsOf returns the pieces of a job's arguments that a tool may echo, the longest first, each with its mark.
-func (b *build) wordsOf(j *job) (words, marks []string) {
+func wordsOf(roots actor.Roots, j *job) (words, marks []string) {
 	const shortestSecret = 4
 	isDivider := func(r rune) bool { return strings.ContainsRune(" \t\n=,;:'\"\\", r) }
 	for _, command := range j.Commands {
 		for _, argument := range command.Args {
-			for word := range strings.FieldsFuncSeq(b.roots.abstract(argument), isDivider) {
+			for word := range strings.FieldsFuncSeq(roots.Abstract(argument), isDivider) {
 				if words = append(words, word); word[0] == '-' { // as in -DNAME
 					words = append(words, word[min(2, len(word)):])
 				}
@@ -69,19 +70,19 @@ func replaceAll(text string, from, to []string) string {
 }
 
 // storedOutput returns what a job printed as the store is to hold it: without the roots or any part of its arguments.
-func (b *build) storedOutput(j *job, printed string) string {
+func storedOutput(roots actor.Roots, j *job, printed string) string {
 	if printed == "" {
 		return ""
 	}
-	words, marks := b.wordsOf(j)
-	return replaceAll(b.roots.abstract(printed), words, marks)
+	words, marks := wordsOf(roots, j)
+	return replaceAll(roots.Abstract(printed), words, marks)
 }
 
 // replayedOutput undoes storedOutput.
-func (b *build) replayedOutput(j *job, stored string) string {
+func replayedOutput(roots actor.Roots, j *job, stored string) string {
 	if stored == "" {
 		return ""
 	}
-	words, marks := b.wordsOf(j)
-	return b.roots.concrete(replaceAll(stored, marks, words))
+	words, marks := wordsOf(roots, j)
+	return roots.Concrete(replaceAll(stored, marks, words))
 }

@@ -2,146 +2,124 @@ package engine
 
 import (
 	"os"
-	"sync/atomic"
+	"slices"
 
+	"ortbuild/internal/api/action"
 	"ortbuild/internal/base/digest"
-	"ortbuild/internal/base/parallel"
-	"ortbuild/internal/base/quickio"
 	"ortbuild/internal/base/wire"
+	"ortbuild/internal/observe"
+	"ortbuild/orchestrator/internal/build/statefile"
 )
 
-const snapshotFormat = "ortbuild snapshot 1"
+const (
+	snapshotFile   = "snapshot"
+	snapshotFormat = "ortbuild snapshot 2"
+)
 
-// snapshot is the flat list of every node's signature and content as the last
-// build left them. If that build succeeded, it also states that its goal is met
-// for as long as the needed nodes keep their content, which is all that a
-// build with nothing to do has to check.
+// snapshot is the answers that the last build ended with, which spare the next one reading
+// the files again. If that build succeeded, it also states that its goal is met for as long as
+// the needed subjects keep their answers, which is all that a build with nothing to do has to check.
 type snapshot struct {
-	graph     digest.Digest
-	goal      digest.Digest // zero if none is met
-	total     int
-	artifacts []*node
+	graph digest.Digest
+	goal  digest.Digest // zero if none is met
+	met   bool
+	total int
+
+	needed, others []*observe.Subject
+	artifacts      []*observe.Subject // among the needed
 }
 
-func encodeSignature(e *wire.Encoder, s signature) {
-	e.Uint(uint64(s.kind))
-	e.Int(s.Size)
-	e.Int(s.Modified)
-	e.Int(s.Changed - s.Modified)
-	e.Uint(s.Inode)
+// loadSnapshot fills a new view. A missing or damaged snapshot only costs reading the files again.
+func loadSnapshot(buildDir string, view *observe.View) snapshot {
+	data, _ := os.ReadFile(statefile.Path(buildDir, snapshotFile))
+	return decodeSnapshot(data, view)
 }
 
-func decodeSignature(d *wire.Decoder) signature {
-	s := signature{kind: kind(d.Uint()), Stamp: quickio.Stamp{Size: d.Int(), Modified: d.Int()}}
-	s.Changed, s.Inode = s.Modified+d.Int(), d.Uint()
-	return s
-}
-
-func encodeContent(e *wire.Encoder, c content) {
-	if e.Uint(uint64(c.kind)); c.kind != absent {
-		e.Digest(c.digest)
-	}
-}
-
-func decodeContent(d *wire.Decoder) content {
-	c := content{kind: kind(d.Uint())}
-	if c.kind != absent {
-		c.digest = d.Digest()
-	}
-	return c
-}
-
-// loadSnapshot fills an empty f. A missing or damaged snapshot only costs reading the files again.
-func loadSnapshot(buildDir string, f *files) snapshot {
-	data, _ := os.ReadFile(statePath(buildDir, snapshotFile))
-	return decodeSnapshot(data, f)
-}
-
-func decodeSnapshot(data []byte, f *files) snapshot {
+func decodeSnapshot(data []byte, view *observe.View) snapshot {
 	d := wire.OpenFrame(snapshotFormat, data)
 	s := snapshot{graph: d.Digest(), goal: d.Digest(), total: int(d.Uint())}
-	nodes := make([]node, d.Len())
-	all := make([]*node, len(nodes))
-	for i := range nodes {
-		n := &nodes[i]
-		n.path, n.signature, n.trusted, n.needed = d.String(), decodeSignature(d), d.Bool(), d.Bool()
-		n.latest.Store(n.fact(decodeContent(d)))
-		all[i] = n
-	}
-	s.artifacts = wire.List(d, func() *node { return wire.Pick(d, all) })
+	all := view.DecodeAnswers(d)
+	needed := min(d.Uint(), uint64(len(all)))
+	s.needed, s.others = all[:needed], all[needed:]
+	s.artifacts = wire.List(d, func() *observe.Subject { return wire.Pick(d, s.needed) })
 	if d.Err() != nil {
 		return snapshot{}
 	}
-	f.all = all
 	return s
 }
 
-// save writes the nodes that keep accepts. No job may be running.
-func (s snapshot) save(buildDir string, f *files, keep func(*node) bool) error {
-	kept, size := make([]*node, 0, len(f.all)), 0
-	positions := make(map[*node]int, len(s.artifacts))
-	for _, n := range s.artifacts {
-		positions[n] = 0
-	}
-	for _, n := range f.all {
-		if n.latest.Load() != nil && (n.needed || keep(n)) {
-			if _, isArtifact := positions[n]; isArtifact {
-				positions[n] = len(kept)
-			}
-			kept, size = append(kept, n), size+len(n.path)+72
-		}
-	}
+// save must not be called while a job is running.
+func (s snapshot) save(buildDir string) error {
+	all := slices.Concat(s.needed, s.others)
 	e := wire.NewFrame(snapshotFormat)
-	e.Data = append(make([]byte, 0, size+1024), e.Data...)
+	e.Data = slices.Grow(e.Data, 160*len(all))
 	e.Digest(s.graph)
 	e.Digest(s.goal)
 	e.Len(s.total)
-	e.Len(len(kept))
-	for _, n := range kept {
-		e.String(n.path)
-		encodeSignature(e, n.signature)
-		e.Bool(n.trusted)
-		e.Bool(n.needed)
-		encodeContent(e, n.latest.Load().content)
-	}
+	observe.EncodeAnswers(e, all)
+	e.Len(len(s.needed))
 	e.Len(len(s.artifacts))
-	for _, n := range s.artifacts {
-		e.Len(positions[n])
+	var places []int
+	for i, subject := range s.needed {
+		places = grown(places, subject.ID())
+		places[subject.ID()] = i
 	}
-	return replaceFile(statePath(buildDir, snapshotFile), e.Seal())
+	for _, file := range s.artifacts {
+		e.Len(places[file.ID()])
+	}
+	return statefile.Replace(statefile.Path(buildDir, snapshotFile), e.Seal())
 }
 
-// unchanged looks at every needed node, and reports whether all hold what the snapshot says.
-func (f *files) unchanged() bool {
-	var changed atomic.Bool
-	epoch := f.epoch.Load()
-	check := func(dir string, siblings []*node) {
-		const worthOpening = 4
-		var within quickio.Folder
-		if len(siblings) >= worthOpening {
-			within = quickio.OpenFolder(dir)
-			defer within.Close()
-		}
-		for _, n := range siblings {
-			if n.trusted && !n.isVariable() && signatureOf(within.Stat(n.path)) == n.signature {
-				n.epoch.Store(epoch)
-			} else if before := n.latest.Load(); f.observe(n) != before {
-				changed.Store(true)
+// snapshotOf sums up a build that has ended. Its goal is met if all the plan's records hold as far as the build has seen.
+func (b *build) snapshotOf(p *plan, succeeded bool) snapshot {
+	s := snapshot{met: succeeded}
+	var needed []bool
+	need := func(subject *observe.Subject) {
+		needed = grown(needed, subject.ID())
+		needed[subject.ID()] = true
+	}
+	if succeeded {
+		for _, file := range p.artifacts {
+			if b.view.Observe(file).Kind.IsFile() {
+				s.artifacts = append(s.artifacts, file)
+				need(file)
 			}
+		}
+		for i := range b.jobs.all {
+			b.jobs.all[i].times.Store(nil) // so that all which they rest on is visited
+		}
+		for _, j := range p.jobs {
+			s.met = (j.Kind == action.Phony || b.stillHolds(j, need)) && s.met
 		}
 	}
-	parallel.Batches(len(f.all), func(start, end int) bool {
-		for batch := f.all[start:end]; len(batch) > 0; {
-			dir, run := folderOf(batch[0].path), 1
-			for run < len(batch) && batch[run].needed == batch[0].needed && folderOf(batch[run].path) == dir {
-				run++
-			}
-			if batch[0].needed {
-				check(dir, batch[:run])
-			}
-			batch = batch[run:]
+	recorded := make([]bool, len(b.view.All()))
+	for _, f := range b.journal.facts {
+		recorded[f.Subject.ID()] = true
+	}
+	for id, subject := range b.view.All() {
+		switch {
+		case subject.Latest() == nil:
+		case id < len(needed) && needed[id]:
+			s.needed = append(s.needed, subject)
+		case recorded[id] && subject.Aspect == observe.Content:
+			s.others = append(s.others, subject)
 		}
-		return true
-	})
-	return !changed.Load()
+	}
+	return s
+}
+
+// stillHolds is current without looking at a file's content again. It tells need of each subject that the answer rests on.
+func (b *build) stillHolds(j *job, need func(*observe.Subject)) bool {
+	r := j.record
+	if !j.isRecorded() {
+		return false
+	}
+	holds := r.byTimes == "" || r.times == (clock{b, need}).of(j, r.reported)
+	for _, facts := range r.conditions() {
+		for _, f := range facts {
+			need(f.Subject)
+			holds = holds && f.Subject.Latest() == f
+		}
+	}
+	return holds
 }

@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -9,7 +10,9 @@ import (
 	"strings"
 
 	"ortbuild/internal/api/action"
-	"ortbuild/toolchain/inputs"
+	"ortbuild/internal/base/digest"
+	"ortbuild/internal/base/distinct"
+	"ortbuild/internal/observe"
 )
 
 // ErrUnknownFile reports a file that no action reads or makes.
@@ -23,7 +26,7 @@ const (
 
 // reasonFor says why a job's record does not hold; "" if it has none.
 func (b *build) reasonFor(j *job) string {
-	r := j.output.record
+	r := j.record
 	switch {
 	case j.AlwaysRun:
 		return "it is a custom target, which always runs"
@@ -33,10 +36,8 @@ func (b *build) reasonFor(j *job) string {
 		return "it failed the last time"
 	case r.status == started:
 		return "it was interrupted the last time"
-	case r.status == unreliable && r.origin != "":
-		return r.origin
 	case r.status == unreliable:
-		return "its command leaves an output unmade"
+		return r.origin
 	case r.command != j.command:
 		return "its command line or its list of inputs changed"
 	}
@@ -46,33 +47,35 @@ func (b *build) reasonFor(j *job) string {
 			*list = append(*list, text)
 		}
 	}
-	for _, f := range r.facts {
-		switch now, name := b.files.observe(f.node), b.roots.display(f.node.path); {
-		case now == f:
-		case name == machineVariable:
-			note(&vague, "the machine changed")
-		case name == "$PATH":
-			note(&vague, "the PATH changed")
-		case strings.HasPrefix(name, timeVariable):
-			note(&reasons, name[len(timeVariable):]+" was written again")
-		case f.node.isVariable():
-			note(&reasons, "the environment variable "+name[1:]+" changed")
-		case f.kind == folder || now.kind == folder:
-			note(&vague, "a file came or went in "+name)
-		case now.kind == absent:
-			note(&reasons, name+" was removed")
-		case f.kind == absent:
-			note(&reasons, name+" appeared")
-		default:
-			note(&reasons, name+" changed")
+	for i, f := range slices.Concat(r.facts, r.observed) {
+		now := b.view.Observe(f.Subject)
+		if now == f || i >= len(r.facts) && now.Same(f.State) {
+			continue
+		}
+		text := observe.Difference(b.roots.Display(f.Subject.Name), f, now)
+		if i >= len(r.facts) && !slices.Contains(j.Inputs, f.Subject.Name) && f.Kind != observe.Folder {
+			text += " (it was seen to read that, undeclared)"
+		}
+		if f.Kind == observe.Folder || now.Kind == observe.Folder || f.Subject.Aspect > observe.Variable || f.Subject.Name == "PATH" {
+			note(&vague, text)
+		} else if i < len(r.facts) || !slices.Contains(r.facts, f) {
+			note(&reasons, text)
 		}
 	}
-	for _, f := range r.outputs {
-		if now := b.files.observe(f.node); now.kind == absent && f != now {
-			note(&reasons, "the output "+b.roots.display(f.node.path)+" was deleted")
+	for _, f := range slices.Concat(r.outputs, r.undeclared, r.edited) {
+		if now := b.view.Observe(f.Subject); now.Kind == observe.Absent && f != now {
+			note(&reasons, "the output "+b.roots.Display(f.Subject.Name)+" was deleted")
 		} else if !sameOutput(f, now) {
-			note(&reasons, "the output "+b.roots.display(f.node.path)+" was altered")
+			note(&reasons, "the output "+b.roots.Display(f.Subject.Name)+" was altered")
 		}
+	}
+	if len(reasons) == 0 && !b.view.Holds(r.environment) {
+		if name := b.mentionedChange(j, r); name != "" {
+			reasons = []string{"the environment variable " + name + " changed"}
+		}
+	}
+	if len(reasons) == 0 && r.times != (digest.Digest{}) && (r.byTimes != "" || len(vague) == 0) && r.times != b.timesOf(j, r.reported) {
+		reasons = []string{"an input was written again, and it goes by times since " + cmp.Or(r.byTimes, "the environment has changed")}
 	}
 	if len(reasons) == 0 {
 		reasons = vague
@@ -80,25 +83,10 @@ func (b *build) reasonFor(j *job) string {
 	return abridge(reasons, 4, "; ")
 }
 
-// inspect loads a build folder's state for reading.
-func inspect(buildDir string) (*build, error) {
-	b := newBuild(context.Background(), Request{BuildDir: buildDir})
-	if savedGraphDigest(b.BuildDir) == [32]byte{} {
-		return nil, ErrNoGraph
-	}
-	loadSnapshot(b.BuildDir, b.files)
-	if err := b.load(); err != nil {
-		return nil, err
-	}
-	b.attach()
-	return b, nil
-}
-
-// Why explains, a line to a fact, why a file was last built and why the store
-// did not have it. The file may be an output, or a source or header, which
-// stands for what reads it. A relative path may be the end of the real one.
+// Why explains, a line to a fact, why a file was last built and why the store did not have it. The file
+// may be an output, or an input, which stands for what reads it. A relative path may be the end of the real one.
 func Why(buildDir, file string) ([]string, error) {
-	b, err := inspect(buildDir)
+	b, err := inspect(context.Background(), Request{BuildDir: buildDir})
 	if err != nil {
 		return nil, err
 	}
@@ -120,9 +108,9 @@ func Why(buildDir, file string) ([]string, error) {
 // named returns a test for the paths that a user may mean by file.
 func (b *build) named(file string) func(string) bool {
 	here, _ := filepath.Abs(file)
-	for _, exact := range []string{filepath.ToSlash(here), inputs.Absolute(b.roots.source, file), inputs.Absolute(b.roots.build, file)} {
-		if n := b.files.byPath[exact]; n != nil && (n.producer != nil && n.producer.Kind != action.Phony || stat(exact).kind.isFile()) {
-			return func(path string) bool { return path == exact }
+	for _, exact := range []*observe.Subject{b.resolve("", here), b.resolve(b.roots.Source, file), b.resolve(b.roots.Build, file)} {
+		if maker := b.jobs.maker(exact); maker != nil && maker.Kind != action.Phony || exact.Latest() != nil && observe.Stat(exact.Name).Kind.IsFile() {
+			return func(path string) bool { return path == exact.Name }
 		}
 	}
 	return func(path string) bool { return path == filepath.ToSlash(here) || strings.HasSuffix(path, "/"+file) }
@@ -131,16 +119,17 @@ func (b *build) named(file string) func(string) bool {
 // concerning returns the jobs that make a file, else those that read it.
 func (b *build) concerning(meant func(string) bool) []*job {
 	var makers, readers []*job
-	for _, a := range b.Graph.Actions {
-		if a.Kind == action.Phony || len(a.Outputs) == 0 {
-			continue
-		}
-		output := b.files.node(a.Outputs[0])
-		j := &job{Action: a, output: output}
-		if slices.ContainsFunc(madeFiles(a), meant) {
+	isMeant := func(f *observe.Fact) bool {
+		return f.Subject.Aspect.OnDisk() && f.Kind.IsFile() && meant(f.Subject.Name)
+	}
+	for i := range b.jobs.all {
+		j := &b.jobs.all[i]
+		r := cmp.Or(j.record, &record{})
+		switch {
+		case j.Kind == action.Phony || j.output == nil:
+		case slices.ContainsFunc(j.Made(), meant) || slices.ContainsFunc(r.undeclared, isMeant):
 			makers = append(makers, j)
-		} else if r := output.record; slices.ContainsFunc(a.Inputs, meant) ||
-			r != nil && slices.ContainsFunc(r.facts, func(f *fact) bool { return f.kind.isFile() && meant(f.node.path) }) {
+		case slices.ContainsFunc(j.Inputs, meant) || slices.ContainsFunc(r.facts, isMeant) || slices.ContainsFunc(r.observed, isMeant):
 			readers = append(readers, j)
 		}
 	}
@@ -151,7 +140,7 @@ func (b *build) concerning(meant func(string) bool) []*job {
 }
 
 func (b *build) explain(j *job) []string {
-	name, r := b.roots.display(j.output.path), j.output.record
+	name, r := b.roots.Display(j.output.Name), j.record
 	if r == nil {
 		return []string{name + " has not been built in this folder"}
 	}
@@ -164,22 +153,25 @@ func (b *build) explain(j *job) []string {
 		lines = append(lines, "  it failed")
 	case r.status == started:
 		lines = append(lines, "  it was interrupted")
-	case r.status == unreliable && r.origin != "":
+	case r.status == unreliable:
 		lines = append(lines, "  it will run again: "+r.origin)
 	case r.origin != "":
-		lines = append(lines, "  "+b.spellArguments(j, r.origin))
+		lines = append(lines, "  "+spellArguments(b.roots, j, r.origin))
 	}
-	if r.pins != 0 && j.Kind == action.Compile {
+	if r.byTimes != "" {
+		lines = append(lines, "  not all its inputs are known, so it also runs when one is only written again: "+r.byTimes)
+	}
+	if r.pins != 0 && j.Source != "" {
 		lines = append(lines, "  it may embed a folder's path, so only builds at that path share it; for __FILE__, --relocatable lifts that")
 	}
 	var changed []string
-	for _, f := range slices.Concat(r.deps, r.outputs) {
-		if !sameOutput(f, b.files.observe(f.node)) {
-			changed = append(changed, b.roots.display(f.node.path))
+	for _, f := range slices.Concat(r.reported, r.traced, r.observed, r.outputs, r.undeclared) {
+		if !sameOutput(f, b.view.Observe(f.Subject)) {
+			changed = append(changed, b.roots.Display(f.Subject.Name))
 		}
 	}
 	if changed != nil {
-		lines = append(lines, "  changed since then: "+abridge(changed, 4, ", "))
+		lines = append(lines, "  changed since then: "+abridge(distinct.InPlace(changed), 4, ", "))
 	}
 	return lines
 }

@@ -14,7 +14,7 @@ import (
 	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/status"
 
-	"ortbuild/orchestrator/internal/build/engine"
+	"ortbuild/internal/actor"
 	"ortbuild/toolchain/inputs"
 )
 
@@ -35,7 +35,7 @@ func (c *Client) Available(ctx context.Context) bool {
 
 // Execute has a worker run a compile, and leaves its outputs in place. After an
 // error, whose text is a short reason, the compile must run here.
-func (c *Client) Execute(ctx context.Context, shipment *engine.Shipment) (output string, err error) {
+func (c *Client) Execute(ctx context.Context, shipment *actor.Shipment) (output string, err error) {
 	s := c.workers
 	for _, file := range shipment.Installed {
 		if _, differs := c.differing.Load(file.Path); differs {

@@ -141,12 +141,12 @@ func TestOtherCompilerIsNotTrusted(t *testing.T) {
 	t.Parallel()
 	compiler := t.TempDir() + "/cc"
 	install := func(flags string) {
-		_ = os.WriteFile(compiler, []byte("#!/bin/sh\nexec cc "+flags+" \"$@\"\n"), 0o777)
+		_ = os.WriteFile(compiler, []byte("#!/bin/sh\nexec cc"+flags+" \"$@\"\n"), 0o777)
 	}
 	install("")
 	// The worker shares this machine's disk, so the file is its own only while it runs, one compile at a time.
 	f, m := withWorkers(t, func(_ *fake, _ operations, run runner) (*repb.ActionResult, error) {
-		install("-Dvalue=other")
+		install(" -Dvalue=other")
 		defer install("")
 		return run(), nil
 	}, "CC="+compiler, "ORTBUILD_REMOTE_JOBS=1")

@@ -9,7 +9,7 @@ import (
 
 	repb "github.com/bazelbuild/remote-apis/build/bazel/remote/execution/v2"
 
-	"ortbuild/orchestrator/internal/build/engine"
+	"ortbuild/internal/actor"
 	"ortbuild/toolchain/inputs"
 )
 
@@ -44,14 +44,14 @@ exec %[5]s >&2
 
 // compile is a shipment as the API wants it.
 type compile struct {
-	*engine.Shipment
+	*actor.Shipment
 	parcel
 	tree    *folder
 	action  *repb.Digest
 	outputs []string // relative to the working folder, sorted
 }
 
-func (c *Client) pack(shipment *engine.Shipment) (*compile, error) {
+func (c *Client) pack(shipment *actor.Shipment) (*compile, error) {
 	job, a := &compile{Shipment: shipment, tree: newFolder(nil)}, shipment.Action
 	for _, file := range slices.Concat(a.Outputs, a.Byproducts, []string{a.Depfile}) {
 		name, below := strings.CutPrefix(file, a.Dir+"/")

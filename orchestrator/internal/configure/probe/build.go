@@ -119,7 +119,7 @@ func (b *builder) perform(a *action.Action) (ok bool, err error) {
 		return false, err
 	}
 	for _, command := range a.Commands {
-		if inputs.Redundant(a, command) {
+		if len(command.Args) == 0 {
 			continue
 		}
 		run, err := b.ask(a, command.Args, cmp.Or(command.Dir, a.Dir))
@@ -150,7 +150,7 @@ func (t *attempt) transcript(printed []string) string {
 	var text strings.Builder
 	for _, a := range t.actions {
 		for _, command := range a.Commands {
-			if len(printed) > 0 && a.Kind != action.Phony && !inputs.Redundant(a, command) {
+			if len(printed) > 0 && a.Kind != action.Phony && len(command.Args) > 0 {
 				text.WriteString(strings.Join(command.Args, " ") + "\n" + t.at.local(printed[0]))
 				printed = printed[1:]
 			}

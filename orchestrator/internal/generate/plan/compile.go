@@ -106,7 +106,7 @@ func (c *compiler) compile(src *targets.Source, after []string) *action.Action {
 	a := &action.Action{
 		Kind: action.Compile, Target: t.Name, Description: "Compiling " + p.display(src.Text), Origin: c.place,
 		Dir: p.Model.BinaryDir, Tool: c.describe(), Pool: c.pool,
-		Inputs: append([]string{src.Text}, t.Sources.ObjectDepends(src)...), OrderOnly: after, Outputs: []string{src.Object},
+		Source: src.Text, Inputs: append([]string{src.Text}, t.Sources.ObjectDepends(src)...), OrderOnly: after, Outputs: []string{src.Object},
 	}
 	for _, output := range targets.Texts(c.own(src, "OBJECT_OUTPUTS")) {
 		a.Byproducts = append(a.Byproducts, filename.Absolute(c.BinaryDir, output))

@@ -11,7 +11,7 @@ import (
 
 	"ortbuild/internal/api/action"
 	"ortbuild/internal/test/oracle"
-	"ortbuild/orchestrator/internal/build/engine"
+	"ortbuild/orchestrator/internal/build/graphfile"
 )
 
 // TestRandomBuildOrders requires each file of random projects to wait for the same files as under CMake.
@@ -23,7 +23,7 @@ func TestRandomBuildOrders(t *testing.T) {
 		}
 		want := ninjaEdges(string(manifest), build)
 		run(t, tools.Ortbuild, "configure", "-S", source, "-B", build+"2")
-		graph, err := engine.LoadGraph(build + "2")
+		graph, err := graphfile.Load(build + "2")
 		if err != nil {
 			t.Fatal(err)
 		}

@@ -1,4 +1,4 @@
-package engine
+package inputs
 
 import (
 	"io/fs"
@@ -8,56 +8,56 @@ import (
 	"strings"
 	"sync"
 
-	"ortbuild/toolchain/inputs"
+	"ortbuild/internal/observe"
 )
 
 // search answers where the name of a header leads under one search path. It
 // works from listings of folders, so that thousands of absences cost a few facts.
 type search struct {
-	files          *files
-	quoted, angled []*node
+	view           *observe.View
+	quoted, angled []*observe.Subject
 
 	mu      sync.Mutex
-	names   map[inputs.Include]*lookup
-	sources map[*inputs.Source]*directives
+	names   map[Include]*lookup
+	sources map[*Source]*directives
 }
 
 // lookup is every file that a name may lead to, in the compiler's order, and the facts that say so.
 type lookup struct {
-	matches []*node
-	facts   []*fact
+	matches []*observe.Subject
+	facts   []*observe.Fact
 	// precompiled are the files that GCC may take in place of a match. Its depfile then lists neither.
-	precompiled []*node
+	precompiled []*observe.Subject
 }
 
 // directives is the lookups of one file.
 type directives struct {
-	includes    [][]*node
-	probes      []*node
-	precompiled []*node
-	facts       []*fact
+	includes    [][]*observe.Subject
+	probes      []*observe.Subject
+	precompiled []*observe.Subject
+	facts       []*observe.Fact
 }
 
-func (b *build) searchFor(s *inputs.Search) *search {
+func (t *tools) searchFor(s *Search) *search {
 	key := strings.Join(s.Quoted, "\x00") + "\x01" + strings.Join(s.Angled, "\x00")
-	return b.searches.get(b.files.generation.Load(), key, func() *search {
-		nodes := func(dirs []string) (list []*node) {
+	return t.searches.Get(t.View.Generation(), key, func() *search {
+		folders := func(dirs []string) (list []*observe.Subject) {
 			for _, dir := range dirs {
-				if n := b.files.resolve(dir); !slices.Contains(list, n) {
+				if n := t.View.Resolve(dir); !slices.Contains(list, n) {
 					list = append(list, n)
 				}
 			}
 			return list
 		}
 		return &search{
-			files: b.files, quoted: nodes(slices.Concat(s.Quoted, s.Angled)), angled: nodes(s.Angled),
-			names: map[inputs.Include]*lookup{}, sources: map[*inputs.Source]*directives{},
+			view: t.View, quoted: folders(slices.Concat(s.Quoted, s.Angled)), angled: folders(s.Angled),
+			names: map[Include]*lookup{}, sources: map[*Source]*directives{},
 		}
 	})
 }
 
 // directivesOf looks up all that a file names.
-func (s *search) directivesOf(file *node, source *inputs.Source) *directives {
+func (s *search) directivesOf(file *observe.Subject, source *Source) *directives {
 	s.mu.Lock()
 	d := s.sources[source]
 	s.mu.Unlock()
@@ -65,10 +65,10 @@ func (s *search) directivesOf(file *node, source *inputs.Source) *directives {
 		return d
 	}
 	d = &directives{}
-	home, seen := []*node{s.files.node(folderOf(file.path))}, factSet{}
+	home, seen := []*observe.Subject{s.view.File(observe.FolderOf(file.Name))}, observe.Set{}
 	for i, include := range slices.Concat(source.Includes, source.Probes) {
 		l := s.find(include, home)
-		d.facts, d.precompiled = seen.appendNew(d.facts, l.facts), append(d.precompiled, l.precompiled...)
+		d.facts, d.precompiled = seen.AppendNew(d.facts, l.facts), append(d.precompiled, l.precompiled...)
 		if i >= len(source.Includes) {
 			d.probes = append(d.probes, l.matches...)
 		} else if len(l.matches) > 0 {
@@ -82,7 +82,7 @@ func (s *search) directivesOf(file *node, source *inputs.Source) *directives {
 }
 
 // find looks up a name as files in the home folders would.
-func (s *search) find(include inputs.Include, homes []*node) *lookup {
+func (s *search) find(include Include, homes []*observe.Subject) *lookup {
 	s.mu.Lock()
 	shared := s.names[include]
 	s.mu.Unlock()
@@ -105,11 +105,11 @@ func (s *search) find(include inputs.Include, homes []*node) *lookup {
 	return l
 }
 
-func (s *search) findIn(dirs []*node, name string) *lookup {
+func (s *search) findIn(dirs []*observe.Subject, name string) *lookup {
 	l := &lookup{}
 	name = filepath.ToSlash(name)
 	if filepath.IsAbs(name) {
-		dirs, name = []*node{s.files.resolve(folderOf(name))}, path.Base(name)
+		dirs, name = []*observe.Subject{s.view.Resolve(observe.FolderOf(name))}, path.Base(name)
 	}
 	for _, dir := range dirs {
 		if match := s.descend(dir, name, l); match != nil {
@@ -120,51 +120,34 @@ func (s *search) findIn(dirs []*node, name string) *lookup {
 }
 
 // descend follows name from dir as far as it leads, and adds the fact that settles the matter to l.
-func (s *search) descend(dir *node, name string, l *lookup) *node {
+func (s *search) descend(dir *observe.Subject, name string, l *lookup) *observe.Subject {
 	for {
 		first, rest, deeper := strings.Cut(name, "/")
-		listing, names := s.files.list(dir)
-		mode, listed := names[foldCase(first)]
-		if listing.kind == folder && deeper && (first == "" || first == ".") {
+		listing, names := s.view.List(dir)
+		mode, listed := names[observe.FoldCase(first)]
+		if listing.Kind == observe.Folder && deeper && (first == "" || first == ".") {
 			name = rest
 			continue
 		}
-		if _, precompiled := names[foldCase(first)+".gch"]; precompiled && !deeper {
-			l.precompiled = append(l.precompiled, s.files.node(dir.path+"/"+first+".gch"))
+		if _, precompiled := names[observe.FoldCase(first)+".gch"]; precompiled && !deeper {
+			l.precompiled = append(l.precompiled, s.view.File(dir.Name+"/"+first+".gch"))
 		}
-		if listing.kind != folder || !listed && first != ".." || !deeper && (mode.IsDir() || !listed) {
+		if listing.Kind != observe.Folder || !listed && first != ".." || !deeper && (mode.IsDir() || !listed) {
 			l.facts = append(l.facts, listing)
 			return nil
 		}
-		next := s.files.resolve(strings.TrimSuffix(dir.path, "/") + "/" + first)
+		next := s.view.Resolve(strings.TrimSuffix(dir.Name, "/") + "/" + first)
 		if deeper {
 			dir, name = next, rest
 			continue
 		}
 		l.facts = append(l.facts, listing)
 		if mode&fs.ModeSymlink != 0 {
-			target := s.files.observe(next)
-			if l.facts = append(l.facts, target); !target.kind.isFile() {
+			target := s.view.Observe(next)
+			if l.facts = append(l.facts, target); !target.Kind.IsFile() {
 				return nil
 			}
 		}
 		return next
 	}
-}
-
-// folderOf is path.Dir without the cleaning, which would undo files.resolve.
-func folderOf(file string) string {
-	return file[:max(strings.LastIndexByte(file, '/'), min(1, len(file)))]
-}
-
-type factSet map[*fact]struct{}
-
-func (s factSet) appendNew(list, more []*fact) []*fact {
-	for _, f := range more {
-		if _, known := s[f]; !known {
-			s[f] = struct{}{}
-			list = append(list, f)
-		}
-	}
-	return list
 }

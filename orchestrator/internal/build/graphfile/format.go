@@ -1,4 +1,4 @@
-package engine
+package graphfile
 
 import (
 	"maps"
@@ -9,7 +9,7 @@ import (
 	"ortbuild/internal/base/wire"
 )
 
-const graphFormat = "ortbuild graph 2"
+const graphFormat = "ortbuild graph 3"
 
 // A graph's strings are written as changes to earlier ones, since an action's are
 // mostly those of the action before it with another source's name in them. That makes
@@ -142,7 +142,7 @@ func (e *graphEncoder) tools(actions []*action.Action) map[*action.Tool]int {
 
 func (e *graphEncoder) action(a *action.Action, tool int) {
 	e.nextRow()
-	e.texts(string(a.Kind), a.Target, a.Description, a.Origin, a.Dir, a.Depfile, a.DepfileDir, a.Pool)
+	e.texts(string(a.Kind), a.Target, a.Description, a.Origin, a.Dir, a.Depfile, a.DepfileDir, a.Pool, a.Source)
 	e.Len(len(a.Commands))
 	for _, command := range a.Commands {
 		e.lists(command.Args)
@@ -155,6 +155,7 @@ func (e *graphEncoder) action(a *action.Action, tool int) {
 	}
 	e.Len(tool)
 	e.Bool(a.AlwaysRun)
+	e.Bool(a.Incremental)
 	e.Digest(a.Digest)
 }
 
@@ -192,15 +193,17 @@ func decodeGraph(data []byte) (*action.Graph, error) {
 			MSVCStyle: d.Bool(), IncludeDirs: list(), LibraryDirs: list(),
 		}
 	})...)
-	command := func() action.Command { return action.Command{Args: list(), Dir: text(), Step: action.Step(text())} }
+	command := func() action.Command {
+		return action.Command{Args: list(), Dir: text(), Step: action.Step(text())}
+	}
 	symlink := func() action.Symlink { return action.Symlink{Path: text(), Target: text()} }
 	g.Actions = wire.List(d, func() *action.Action {
 		strings.nextRow()
 		return &action.Action{
 			Kind: action.Kind(text()), Target: text(), Description: text(), Origin: text(),
-			Dir: text(), Depfile: text(), DepfileDir: text(), Pool: text(), Commands: wire.List(d, command),
+			Dir: text(), Depfile: text(), DepfileDir: text(), Pool: text(), Source: text(), Commands: wire.List(d, command),
 			Inputs: list(), OrderOnly: list(), Outputs: list(), Byproducts: list(), Symlinks: wire.List(d, symlink),
-			Tool: wire.Pick(d, tools), AlwaysRun: d.Bool(), Digest: d.Digest(),
+			Tool: wire.Pick(d, tools), AlwaysRun: d.Bool(), Incremental: d.Bool(), Digest: d.Digest(),
 		}
 	})
 	g.Targets = wire.List(d, func() action.Target { return action.Target{Name: text(), Outputs: list(), Artifacts: list()} })
@@ -212,7 +215,7 @@ func decodeGraph(data []byte) (*action.Graph, error) {
 		g.Pools[name] = int(d.Int())
 	}
 	if d.Err() != nil {
-		return nil, ErrNoGraph
+		return nil, ErrMissing
 	}
 	return g, nil
 }

@@ -1,4 +1,5 @@
-package engine
+// Package graphfile keeps a graph of actions in its build folder.
+package graphfile
 
 import (
 	"errors"
@@ -9,28 +10,29 @@ import (
 	"ortbuild/internal/base/digest"
 	"ortbuild/internal/base/parallel"
 	"ortbuild/internal/base/wire"
+	"ortbuild/orchestrator/internal/build/statefile"
 )
 
-// ErrNoGraph reports a saved graph that is missing or damaged: configure again.
-var ErrNoGraph = errors.New("the build folder has no usable plan")
+// ErrMissing reports a saved graph that is missing or damaged: configure again.
+var ErrMissing = errors.New("the build folder has no usable plan")
 
-// SaveGraph keeps a graph in its build folder, and sets its digests. The graph must not change afterwards.
-func SaveGraph(graph *action.Graph) error {
-	return replaceFile(statePath(graph.BuildDir, graphFile), encodeGraph(graph))
+// Save keeps a graph in its build folder, and sets its digests. The graph must not change afterwards.
+func Save(graph *action.Graph) error {
+	return statefile.Replace(pathIn(graph.BuildDir), encodeGraph(graph))
 }
 
-// LoadGraph returns what SaveGraph kept, or ErrNoGraph.
-func LoadGraph(buildDir string) (*action.Graph, error) {
-	data, err := os.ReadFile(statePath(buildDir, graphFile))
+// Load returns what Save kept, or ErrMissing.
+func Load(buildDir string) (*action.Graph, error) {
+	data, err := os.ReadFile(pathIn(buildDir))
 	if err != nil {
-		return nil, ErrNoGraph
+		return nil, ErrMissing
 	}
 	return decodeGraph(data)
 }
 
-// savedGraphDigest reads only the start of the saved graph. It returns zero if there is none.
-func savedGraphDigest(buildDir string) (sum digest.Digest) {
-	file, err := os.Open(statePath(buildDir, graphFile))
+// SavedDigest reads only the start of the saved graph. It returns zero if there is none.
+func SavedDigest(buildDir string) (sum digest.Digest) {
+	file, err := os.Open(pathIn(buildDir))
 	if err != nil {
 		return sum
 	}
@@ -45,10 +47,14 @@ func savedGraphDigest(buildDir string) (sum digest.Digest) {
 	return sum
 }
 
+// SetDigests is Save for a graph that is not to be kept.
+func SetDigests(graph *action.Graph) { encodeGraph(graph) }
+
+func pathIn(buildDir string) string { return statefile.Path(buildDir, "graph") }
+
 func setActionDigests(actions []*action.Action) {
 	parallel.Batches(len(actions), func(start, end int) bool {
-		e := keyBuffers.Get().(*wire.Encoder)
-		defer keyBuffers.Put(e)
+		e := &wire.Encoder{}
 		for _, a := range actions[start:end] {
 			a.Digest = actionDigest(a, e)
 		}
@@ -58,7 +64,7 @@ func setActionDigests(actions []*action.Action) {
 
 func actionDigest(a *action.Action, e *wire.Encoder) digest.Digest {
 	e.Data = e.Data[:0]
-	e.Strings([]string{string(a.Kind), a.Dir, a.Depfile, a.DepfileDir})
+	e.Strings([]string{string(a.Kind), a.Dir, a.Source, a.Depfile, a.DepfileDir})
 	e.Len(len(a.Commands))
 	for _, command := range a.Commands {
 		e.Strings(command.Args)

@@ -1,0 +1,207 @@
+package engine
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+	"time"
+
+	"ortbuild/internal/base/paths"
+	"ortbuild/internal/observe"
+	"ortbuild/orchestrator/internal/build/statefile"
+)
+
+// effects observes the commands of one run of a job, and enters what they did into its next record.
+type effects struct {
+	*build
+	job  *job
+	next *record
+	// project observes the project's own commands, and tool main commands that the model does not cover. Either may be nil.
+	project, tool *observe.Observer
+	// tracedBefore says that the main commands had to be observed the last time.
+	tracedBefore bool
+	// earlier is what the project's commands read the last time.
+	earlier []*observe.Fact
+}
+
+func (b *build) canObserve() bool { return b.Unobserved == "" && observe.Available() == nil }
+
+func (b *build) newEffects(j *job, next *record) *effects {
+	e := &effects{build: b, job: j, next: next}
+	if j.isProjects() {
+		e.project = e.newObserver()
+	}
+	if j.isRecorded() {
+		e.tracedBefore, e.earlier = len(j.record.traced) > 0, j.record.observed
+	}
+	return e
+}
+
+func (e *effects) newObserver() *observe.Observer {
+	j := e.job
+	o := &observe.Observer{Off: e.Unobserved, BeforeChange: func(file string) { e.keepOriginal(j, file) }}
+	o.Ignore = []string{statefile.Dir(e.BuildDir)}
+	if e.Store != nil && !paths.Within(e.roots.Source, e.Store.Dir()) && !paths.Within(e.roots.Build, e.Store.Dir()) {
+		o.Ignore = append(o.Ignore, e.Store.Dir())
+	}
+	switch {
+	case j.record != nil && strings.HasSuffix(j.record.byTimes, disturbed):
+		o.Off = disturbed
+	case j.AlwaysRun && (j.Incremental || j.Pool == consolePool):
+		// Nothing would be gained, and a build or a debugger that it starts can then observe for itself.
+		o.Off = "it always runs"
+	}
+	return o
+}
+
+// observeTool returns the observer for main commands that the model does not cover.
+func (e *effects) observeTool() *observe.Observer {
+	e.tool = e.newObserver()
+	return e.tool
+}
+
+// toolUnknown returns why the main commands may have read more than toolInputs gives, or "".
+func (e *effects) toolUnknown() string {
+	if e.tool == nil {
+		return "it was not observed"
+	}
+	return e.tool.Report().Unknown
+}
+
+// toolInputs returns what the main commands were seen to read besides the files that they reported.
+func (e *effects) toolInputs(reported []*observe.Subject) []*observe.Fact {
+	if e.tool == nil {
+		return nil
+	}
+	known := make(map[*observe.Subject]bool, len(reported))
+	for _, file := range reported {
+		known[file] = true
+	}
+	return slices.DeleteFunc(e.inputsOf(e.tool.Report()), func(f *observe.Fact) bool { return known[f.Subject] })
+}
+
+// toolWroteMore reports whether the main commands left a file in the roots that they do not declare.
+func (e *effects) toolWroteMore() bool {
+	return e.tool != nil && slices.ContainsFunc(e.tool.Report().Writes, func(w observe.Write) bool {
+		return e.roots.Holding(w.Path) != 0 && w.Kind.IsFile() && !e.isDeclared(w.Path)
+	})
+}
+
+func (e *effects) isDeclared(file string) bool {
+	j := e.job
+	return file == j.Depfile || file == j.output.Name+".rsp" || e.jobs.maker(e.view.File(file)) == j
+}
+
+// inputsOf leaves out what the job itself wrote, in this run or an earlier one.
+func (e *effects) inputsOf(report *observe.Report) []*observe.Fact {
+	own := namesOf(e.next.undeclared)
+	return e.view.Facts(slices.DeleteFunc(slices.Clone(report.Reads), func(read observe.Read) bool {
+		return e.isDeclared(read.Path) || own[read.Path] && read.Existed()
+	}))
+}
+
+func namesOf(facts []*observe.Fact) map[string]bool {
+	names := make(map[string]bool, len(facts))
+	for _, f := range facts {
+		names[f.Subject.Name] = true
+	}
+	return names
+}
+
+// conclude is called once the commands have ended. What they wrote counts after a failure too.
+func (e *effects) conclude(succeeded bool) {
+	if e.project == nil && e.tool == nil {
+		return
+	}
+	var all observe.Report
+	if e.tool != nil {
+		all = *e.tool.Report()
+	}
+	if e.project != nil {
+		report := e.project.Report()
+		all.Reads, all.Writes, all.Unknown = append(all.Reads, report.Reads...), append(all.Writes, report.Writes...), cmp.Or(all.Unknown, report.Unknown)
+		if succeeded && !e.job.AlwaysRun {
+			e.noteInputs(report)
+		}
+	}
+	e.writes.add(e.job, &all, e.project != nil)
+	e.noteWrites(&all, succeeded)
+}
+
+func (e *effects) noteInputs(report *observe.Report) {
+	next := e.next
+	next.observed, next.byTimes = e.inputsOf(report), cmp.Or(next.byTimes, report.Unknown)
+	if e.reliesOnLastRun(report) {
+		// It may have skipped a part of its work, and with that the reading of that part's inputs.
+		seen, written := namesOf(next.observed), map[string]bool{}
+		for _, w := range report.Writes {
+			written[w.Path] = true
+		}
+		for _, f := range e.earlier {
+			if !seen[f.Subject.Name] && !written[f.Subject.Name] {
+				next.observed = append(next.observed, e.view.Observe(f.Subject))
+			}
+		}
+	}
+	if !e.job.Incremental {
+		next.environment = e.view.Environment("")
+	}
+	if slices.ContainsFunc(report.Reads, func(read observe.Read) bool { return read.Executed && strings.HasSuffix(read.Path, "/date") }) {
+		next.byTimes = cmp.Or(next.byTimes, "it asks for the date")
+	}
+}
+
+// reliesOnLastRun reports whether the commands looked at a file in the build folder that they had left there, and did not write it again.
+func (e *effects) reliesOnLastRun(report *observe.Report) bool {
+	own := namesOf(slices.DeleteFunc(slices.Clone(e.next.undeclared), func(f *observe.Fact) bool {
+		return f.Kind == observe.Folder || !e.ledger.Exclusive(f.Subject.Name)
+	}))
+	return e.job.Incremental || slices.ContainsFunc(report.Reads, func(read observe.Read) bool { return own[read.Path] && read.Existed() })
+}
+
+// dearRun is how long a command must take for its undeclared outputs to be worth keeping for the next run.
+const dearRun = 5 * time.Second
+
+// noteWrites sorts what the commands wrote into undeclared outputs, edits of others' files, and what is neither.
+func (e *effects) noteWrites(report *observe.Report, succeeded bool) {
+	j, next := e.job, e.next
+	own, written := namesOf(next.undeclared), map[string]bool{}
+	var undeclared []*observe.Fact
+	checksFirst, wroteFile := false, false
+	next.edited = slices.Clip(next.edited)
+	for _, w := range report.Writes {
+		written[w.Path] = true
+		aspect := observe.Content
+		switch inRoots := e.roots.Holding(w.Path) != 0; {
+		case e.isDeclared(w.Path), w.Kind == observe.Absent, w.Kind == observe.Device:
+			continue
+		case w.Existed && !own[w.Path] && e.hasOtherMaker(j, w.Path):
+			edit, _ := e.view.Reobserve(e.view.File(w.Path))
+			next.edited = append(slices.DeleteFunc(next.edited, func(f *observe.Fact) bool { return f.Subject == edit.Subject }), edit)
+			continue
+		case w.InPlace && !w.Read && !own[w.Path]: // a log, which no run could make again
+			continue
+		case w.Existed && !own[w.Path] && (w.Read || w.InPlace) && !e.ledger.Exclusive(w.Path): // somebody's file, or a shared cache
+			continue
+		case w.Kind == observe.Folder, w.Kind == observe.Link, !inRoots && w.Checked:
+			aspect = observe.Presence
+		}
+		f, _ := e.view.Reobserve(e.view.Subject(aspect, w.Path))
+		undeclared = append(undeclared, f)
+		if w.Kind != observe.Folder && e.ledger.Exclusive(w.Path) {
+			wroteFile, checksFirst = true, checksFirst || w.Checked
+		}
+	}
+	leftovers := slices.DeleteFunc(slices.Clone(next.undeclared), func(f *observe.Fact) bool { return written[f.Subject.Name] })
+	if succeeded && wroteFile && report.Unknown == "" && !e.reliesOnLastRun(report) {
+		e.removeUndeclared(leftovers)
+	}
+	for _, f := range leftovers {
+		if now, _ := e.view.Reobserve(f.Subject); now.Kind != observe.Absent {
+			undeclared = append(undeclared, now)
+		}
+	}
+	next.undeclared = undeclared
+	// A command that asks for its files before it writes them may be a build of its own, or a download.
+	next.keepsState = next.keepsState || checksFirst && (next.duration >= dearRun || report.Unknown != "")
+}

@@ -1,0 +1,93 @@
+package engine
+
+import (
+	"slices"
+	"sync/atomic"
+	"time"
+
+	"ortbuild/internal/api/action"
+	"ortbuild/internal/base/digest"
+	"ortbuild/internal/observe"
+)
+
+// job is an action's part in one build.
+type job struct {
+	*action.Action
+	output  *observe.Subject // the first, under which the record is kept
+	command digest.Digest    // the action's digest, with those of the phony actions that it reads
+	record  *record          // the latest; nil if there is none
+
+	mark       uint8
+	upstream   []*job
+	dependents []*job
+	dirty      bool          // it may have work to do
+	waiting    int           // for so many upstream jobs
+	tail       time.Duration // the longest path from its end to the end of the build
+
+	verified bool // its record has held, or was made, in this build
+	wrote    bool // it made its outputs in this build
+	times    atomic.Pointer[digest.Digest]
+}
+
+// isProjects reports whether a job has any of the project's own commands, which no model covers.
+func (j *job) isProjects() bool { return j.Kind == action.Custom || j.HasSteps() }
+
+func (j *job) hasSymlink(file string) bool {
+	return slices.ContainsFunc(j.Symlinks, func(link action.Symlink) bool { return link.Path == file })
+}
+
+// jobTable is the jobs of a graph, and who makes which file. It does not change once jobs have started.
+type jobTable struct {
+	all    []job
+	makers []*job // by the ID of a declared output
+	// undeclared gives the job whose last run wrote a file that it does not declare.
+	undeclared map[*observe.Subject]*job
+}
+
+func newJobTable(graph *action.Graph, view *observe.View, records map[*observe.Subject]*record) jobTable {
+	t := jobTable{all: make([]job, len(graph.Actions)), undeclared: map[*observe.Subject]*job{}}
+	for i, a := range graph.Actions {
+		j := &t.all[i]
+		j.Action = a
+		for _, name := range a.Made() {
+			file := view.File(name)
+			if other := t.maker(file); other == nil || other.Kind == action.Phony {
+				t.makers = grown(t.makers, file.ID())
+				t.makers[file.ID()] = j
+			}
+			if j.output == nil {
+				j.output = file
+			}
+		}
+		j.record = records[j.output]
+		if j.record != nil {
+			for _, f := range j.record.undeclared {
+				t.undeclared[f.Subject] = j
+			}
+		}
+	}
+	return t
+}
+
+// grown returns a table that has room for an index.
+func grown[T any](table []T, index int) []T {
+	if index < len(table) {
+		return table
+	}
+	return append(table, make([]T, index+1-len(table))...)
+}
+
+// maker returns the job that declares a file, or nil.
+func (t *jobTable) maker(file *observe.Subject) *job {
+	if file.ID() < len(t.makers) {
+		return t.makers[file.ID()]
+	}
+	return nil
+}
+
+func (t *jobTable) makingAction(file *observe.Subject) *action.Action {
+	if j := t.maker(file); j != nil {
+		return j.Action
+	}
+	return nil
+}

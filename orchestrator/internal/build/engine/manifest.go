@@ -1,0 +1,95 @@
+package engine
+
+import (
+	"slices"
+
+	"ortbuild/internal/actor"
+	"ortbuild/internal/base/wire"
+	"ortbuild/internal/observe"
+	"ortbuild/internal/store"
+)
+
+// An action's key covers its discovered inputs, which only running it reveals. So
+// the store holds, under the key of all the rest, a manifest: the lists of inputs that
+// such an action has had before. Each gives a key to try.
+const (
+	manifestFormat = "ortbuild manifest 2"
+	maxVariants    = 32
+)
+
+// variant is one entry of a manifest. Its paths have marks for the roots.
+type variant struct {
+	pins     actor.Pins
+	reported []string
+	traced   []tracedInput
+}
+
+type tracedInput struct {
+	aspect observe.Aspect
+	name   string
+}
+
+func (h *hit) variant(roots actor.Roots) variant {
+	v := variant{pins: h.pinned, reported: make([]string, len(h.Discovered))}
+	for i, f := range h.Discovered {
+		v.reported[i] = roots.Abstract(f.Subject.Name)
+	}
+	for _, f := range h.traced {
+		v.traced = append(v.traced, tracedInput{f.Subject.Aspect, roots.Abstract(f.Subject.Name)})
+	}
+	return v
+}
+
+func (v variant) subjects(view *observe.View, roots actor.Roots) (reported, traced []*observe.Subject) {
+	reported = make([]*observe.Subject, len(v.reported))
+	for i, name := range v.reported {
+		reported[i] = view.File(roots.Concrete(name))
+	}
+	for _, input := range v.traced {
+		traced = append(traced, view.Subject(input.aspect, roots.Concrete(input.name)))
+	}
+	return reported, traced
+}
+
+func encodeManifest(variants []variant) *store.Result {
+	e := wire.NewFrame(manifestFormat)
+	e.Len(len(variants))
+	for _, v := range variants {
+		e.Uint(uint64(v.pins))
+		e.Strings(v.reported)
+		e.Len(len(v.traced))
+		for _, input := range v.traced {
+			e.Uint(uint64(input.aspect))
+			e.String(input.name)
+		}
+	}
+	return &store.Result{Output: string(e.Seal())}
+}
+
+func decodeManifest(manifest *store.Result, found bool) []variant {
+	if !found {
+		return nil
+	}
+	d := wire.OpenFrame(manifestFormat, []byte(manifest.Output))
+	input := func() tracedInput { return tracedInput{observe.DecodeAspect(d), d.String()} }
+	variants := wire.List(d, func() variant { return variant{actor.Pins(d.Uint()), d.Strings(), wire.List(d, input)} })
+	if d.Err() != nil {
+		return nil
+	}
+	return variants
+}
+
+// MergeManifests returns old, which may be nil, with the entries that only added has; nil if there are none.
+func MergeManifests(old, added *store.Result) *store.Result {
+	known := decodeManifest(old, old != nil)
+	novel := slices.DeleteFunc(decodeManifest(added, true), func(v variant) bool {
+		return slices.ContainsFunc(known, func(other variant) bool {
+			return v.pins == other.pins && slices.Equal(v.reported, other.reported) && slices.Equal(v.traced, other.traced)
+		})
+	})
+	if len(novel) == 0 {
+		return nil
+	}
+	merged := append(novel, known...)
+	return encodeManifest(merged[:min(len(merged), maxVariants)])
+}

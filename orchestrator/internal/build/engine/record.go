@@ -1,0 +1,84 @@
+package engine
+
+import (
+	"time"
+
+	"ortbuild/internal/actor"
+	"ortbuild/internal/base/digest"
+	"ortbuild/internal/observe"
+)
+
+// status is how an action's last attempt ended.
+type status uint8
+
+const (
+	succeeded  status = iota
+	unreliable        // succeeded, but must run again
+	failed
+	started
+)
+
+// record is the last that is known of an action. A succeeded one states that
+// the command, given these inputs, makes these outputs; that stays true
+// whatever happens later, so an old record is never wrong, only of no use.
+type record struct {
+	status  status
+	command digest.Digest
+	key     digest.Digest
+	pins    actor.Pins
+
+	// facts is everything that was consulted for the key. Among them are those that the
+	// main commands reported reading, and those that they were traced reading besides.
+	facts, reported, traced []*observe.Fact
+	// observed is what the project's own commands were seen to read, and environment the variables that they had.
+	observed, environment []*observe.Fact
+
+	// times sums up when the inputs were written; see times.go. It counts only with byTimes,
+	// which says why the facts may not be all that the action depends on.
+	times   digest.Digest
+	byTimes string
+
+	// outputs are the declared files, undeclared the others that the commands made, and edited those of other makers that they changed.
+	outputs, undeclared, edited []*observe.Fact
+	// owned says that the action created its declared outputs, and that they hold nobody's edit.
+	owned bool
+	// keepsState says that the undeclared outputs stay for the next run.
+	keepsState bool
+
+	duration   time.Duration
+	peakMemory int64
+	reason     string // why it was last built; "" for the first time
+	origin     string // where the result came from, and why not from the store
+}
+
+// lists returns all the lists of facts, in the order in which they are stored.
+func (r *record) lists() [8]*[]*observe.Fact {
+	return [...]*[]*observe.Fact{&r.facts, &r.reported, &r.traced, &r.observed, &r.environment, &r.outputs, &r.undeclared, &r.edited}
+}
+
+// conditions returns the facts that must hold for the record to.
+func (r *record) conditions() [6][]*observe.Fact {
+	return [...][]*observe.Fact{r.outputs, r.facts, r.observed, r.environment, r.undeclared, r.edited}
+}
+
+func (r *record) holds(view *observe.View) bool {
+	for _, facts := range r.conditions() {
+		if !view.Holds(facts) {
+			return false
+		}
+	}
+	return true
+}
+
+// successor starts the next record of a job. What the last run left on disk is still there.
+func (r *record) successor(command digest.Digest) *record {
+	next := &record{command: command}
+	if r != nil {
+		next.duration, next.owned = r.duration, r.owned
+		next.undeclared, next.edited, next.keepsState = r.undeclared, r.edited, r.keepsState
+		if r.command == command {
+			next.peakMemory = r.peakMemory
+		}
+	}
+	return next
+}

@@ -1,0 +1,272 @@
+package inputs
+
+import (
+	"fmt"
+	"os"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"ortbuild/internal/actor"
+	"ortbuild/internal/api/action"
+	"ortbuild/internal/base/distinct"
+	"ortbuild/internal/base/quickio"
+	"ortbuild/internal/observe"
+)
+
+// tools is the model of compilers and linkers for one build.
+type tools struct {
+	actor.Build
+	described  observe.Memo[toolUse, *recorder] // by epoch
+	searches   observe.Memo[string, *search]    // by generation
+	answers    sync.Map                         // a query's command line to a func() digest.Digest
+	interfaces sync.Map                         // the fact of a shared library to the digest of its interface
+	wrappers   sync.Map                         // a programUse to its func() wrapping
+}
+
+// NewTools returns what the engine is to know of the programs that a build runs.
+func NewTools(build actor.Build) actor.Tools { return &tools{Build: build} }
+
+func (t *tools) scan(file *observe.Subject) (*observe.Fact, *Source) {
+	fact, parsed := t.View.Parse(file, func(text []byte) any { return Scan(text) })
+	source, _ := parsed.(*Source)
+	return fact, source
+}
+
+func (t *tools) Duration(a *action.Action, size int64) time.Duration {
+	guess := 200*time.Millisecond + time.Duration(size)*10*time.Microsecond
+	if a.Kind == action.Compile && a.Tool != nil {
+		switch a.Tool.Language {
+		case "CXX":
+			guess *= 8
+		case "CUDA":
+			guess *= 100
+		}
+	}
+	return guess
+}
+
+func (t *tools) WhyMissing(program string) string {
+	variable, notFound := strings.CutSuffix(program, "-NOTFOUND")
+	if !notFound {
+		return ""
+	}
+	return "configuring did not find that program; install it, or set " + variable + " to its path"
+}
+
+// call is one attempt at an action's main commands.
+type call struct {
+	recorder
+	action   *action.Action
+	needs    *Needs
+	portable *actor.Portable
+}
+
+func (t *tools) Describe(a *action.Action, declared []*observe.Subject) actor.Call {
+	c := &call{action: a, recorder: recorder{tools: t, byInterface: linksByInterface(a)}}
+	c.in.Facts, c.in.Parts = make([]*observe.Fact, 0, 48+len(declared)), make([]actor.Part, 0, 48+len(declared))
+	c.describeCommands()
+	var source *Source
+	if a.Source != "" {
+		_, source = t.scan(t.View.File(a.Source)) // first, so that it is read once and not twice
+	}
+	for _, file := range declared {
+		f := c.consult(file)
+		c.keyFile(f)
+		if f.Kind == observe.Empty && a.Kind == action.Custom {
+			c.in.Parts[len(c.in.Parts)-1].Digest = f.Digest // touching a stamp is its whole message
+		}
+	}
+	c.needs = Describe(a, &c.recorder)
+	if a.Kind == action.Link {
+		c.indirectLibraries()
+	}
+	if a.Kind != action.Custom {
+		c.describeWrappers()
+	}
+	if source != nil && len(source.Embeds) > 0 {
+		c.needs.leaveUnmodelled(embedsFiles)
+	}
+	return c
+}
+
+func (c *call) describeCommands() {
+	a := c.action
+	if a.Tool != nil {
+		c.in.Note(actor.Other, a.Tool.ID+" "+a.Tool.Version)
+	}
+	for _, command := range a.Commands {
+		if !isRun(command) {
+			continue
+		}
+		c.in.Note(actor.Other, "working folder "+c.Roots.Abstract(a.DirOf(command)))
+		for i, arg := range command.Args {
+			if !literal(command.Args, i) {
+				arg = c.Roots.Abstract(arg)
+			}
+			c.in.Note(actor.Argument, arg)
+		}
+	}
+}
+
+// isRun reports whether a command is one of the main ones, and does anything.
+func isRun(command action.Command) bool {
+	return command.Step == action.Main && len(command.Args) > 0
+}
+
+func (c *call) Inputs() *actor.Inputs { return &c.in }
+
+func (c *call) Traits() actor.Traits {
+	return actor.Traits{
+		Unmodelled: c.needs.Unmodelled, Uncacheable: c.needs.Uncacheable, Memory: c.needs.Memory,
+		Parallel: c.action.Kind == action.Link, Placed: HasPlaceholders(c.action),
+	}
+}
+
+func (c *call) OutOfMemory(printed string) bool {
+	return c.action.Kind != action.Custom && outOfMemory(printed)
+}
+
+func (c *call) Run(r actor.Runner) error {
+	for _, command := range c.action.Commands {
+		if isRun(command) && !alreadyIndexed(c.action, command) {
+			if err := c.runCommand(r, command); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// runCommand moves the arguments of a long command into a response file.
+func (c *call) runCommand(r actor.Runner, command action.Command) error {
+	file := c.action.Outputs[0] + ".rsp"
+	if short, text := responseFile(c.action, command.Args, file); text != "" {
+		if err := os.WriteFile(file, []byte(text), 0o666); err != nil {
+			return err
+		}
+		defer os.Remove(file)
+		command.Args = short
+	}
+	return r.Run(command)
+}
+
+func (c *call) Finish(r actor.Runner, succeeded bool) ([]*observe.Subject, error) {
+	a := c.action
+	if err := c.replacePlaceholders(r, succeeded); err != nil {
+		return nil, err
+	}
+	var read []*observe.Subject
+	if a.Source != "" {
+		read = append(read, c.View.File(a.Source))
+	}
+	if c.needs.IncludesPrefix != "" {
+		printed, whole := r.Printed()
+		headers, rest := SplitIncludes(printed, c.needs.IncludesPrefix, a.Source)
+		r.Reprint(rest)
+		read, c.needs.HeadersLost = append(read, c.resolveAll(a.Dir, headers)...), !whole
+	}
+	if !succeeded || a.Depfile == "" {
+		return distinct.InPlace(read), nil
+	}
+	listed, err := c.readDepfile()
+	return distinct.InPlace(append(read, listed...)), err
+}
+
+func (c *call) readDepfile() ([]*observe.Subject, error) {
+	a := c.action
+	text, err := quickio.Head(a.Depfile, observe.Stat(a.Depfile).Size)
+	if err != nil { // an assembler writes none for a file that is not preprocessed
+		if a.Source != "" {
+			_, source := c.scan(c.View.File(a.Source))
+			c.needs.HeadersLost = source == nil || len(source.Includes) > 0 || source.ComputedInclude
+		}
+		return nil, nil
+	}
+	names, err := ParseDepfile(text)
+	if err != nil {
+		return nil, fmt.Errorf("cannot read the dependency file %s: %w", a.Depfile, err)
+	}
+	dir := a.DepfileDir
+	if dir == "" {
+		dir = a.Dir
+	}
+	if a.Kind != action.Custom {
+		os.Remove(a.Depfile) // a result from the store has none either
+	}
+	return slices.DeleteFunc(c.resolveAll(dir, names), func(file *observe.Subject) bool {
+		return c.Maker(file) == a || a.Kind == action.Link && observe.Stat(file.Name).Kind == observe.Absent // a linker lists its temporary files
+	}), nil
+}
+
+func (t *tools) resolveAll(dir string, names []string) []*observe.Subject {
+	files := make([]*observe.Subject, len(names))
+	for i, name := range names {
+		files[i] = t.View.Resolve(Absolute(dir, name))
+	}
+	return files
+}
+
+func (c *call) Read(discovered []*observe.Subject) *actor.Reading {
+	r := &actor.Reading{Discovered: make([]*observe.Fact, len(discovered))}
+	keys := &recorder{tools: c.tools, byInterface: c.byInterface}
+	keys.in.Parts = make([]actor.Part, 0, len(discovered)+2)
+	if c.needs.HidesPaths || c.needs.NamesFolders {
+		r.Pins = actor.PinBoth
+	}
+	if c.needs.HeadersLost {
+		r.Unmodelled = listsNoHeaders
+	}
+	sources, whole := make([]*Source, len(discovered)), true
+	for i, file := range discovered {
+		if c.action.Kind == action.Compile {
+			r.Discovered[i], sources[i] = c.scan(file)
+		} else {
+			r.Discovered[i] = c.View.Observe(file)
+		}
+		keys.keyFile(r.Discovered[i])
+		whole = whole && r.Discovered[i].Kind.IsFile()
+	}
+	keys.in.Facts = slices.Clone(r.Discovered)
+	if c.action.Kind == action.Compile && whole {
+		newHeaderCheck(c, keys, r).run(discovered, sources)
+	}
+	r.Inputs = keys.in
+	return r
+}
+
+func (c *call) Signs(r *actor.Reading, finder *actor.Finder) {
+	roots, compile := c.Roots, c.action.Kind == action.Compile
+	finder.LookFor(roots.Source, actor.PinSource, compile)
+	finder.LookFor(roots.Build, actor.PinBuild, compile)
+	if r.Hints&actor.PinSource != 0 {
+		finder.LookFor(tellingPiece(roots.Source, ""), actor.PinSource, false)
+	}
+	if r.Hints&actor.PinBuild != 0 {
+		finder.LookFor(tellingPiece(roots.Build, roots.Source), actor.PinBuild, false)
+	}
+	if c.needs.DeviceCode {
+		for _, name := range []string{"_GLOBAL__N__", "_INTERNAL_"} {
+			finder.LookFor(name, roots.Holding(c.action.Source), false)
+		}
+	}
+}
+
+// tellingPiece returns the 8-byte piece of dir that has the most beyond what it
+// shares with other. An optimiser copies a short string as constants of that size.
+func tellingPiece(dir, other string) (best string) {
+	const size = 8
+	dir += "/"
+	shared, most := 0, -1
+	for shared < min(len(dir), len(other)) && dir[shared] == other[shared] {
+		shared++
+	}
+	for start := 0; start < len(dir); start += size {
+		end := min(start+size, len(dir))
+		if telling := max(end-max(start, shared), 0); telling > most {
+			best, most = dir[start:end], telling
+		}
+	}
+	return best
+}

@@ -1,0 +1,169 @@
+package inputs
+
+import (
+	"path"
+	"slices"
+	"strings"
+
+	"ortbuild/internal/actor"
+	"ortbuild/internal/base/distinct"
+	"ortbuild/internal/base/paths"
+	"ortbuild/internal/observe"
+)
+
+// headerCheck finds the files that exist, were not read, and matter nevertheless. A
+// depfile lists no absence, so it repeats the searches that the files' own directives ask for.
+type headerCheck struct {
+	*recorder
+	call    *call
+	reading *actor.Reading
+	search  *search
+	read    map[*observe.Subject]bool // true once a directive accounts for the file
+	names   map[string]bool
+	seen    observe.Set
+	// shadowing are the files that the compiler would take in place of one that it read.
+	shadowing []*observe.Subject
+	probed    []*observe.Subject
+}
+
+func newHeaderCheck(c *call, keys *recorder, r *actor.Reading) *headerCheck {
+	return &headerCheck{
+		recorder: keys, call: c, reading: r, search: c.searchFor(&c.needs.Search),
+		read: make(map[*observe.Subject]bool, len(r.Discovered)), seen: observe.Set{},
+	}
+}
+
+func (h *headerCheck) run(deps []*observe.Subject, sources []*Source) {
+	needs := h.call.needs
+	for i, n := range deps {
+		h.read[n] = i == 0
+	}
+	workingFolder := []*observe.Subject{h.View.File(h.call.action.Dir)}
+	for _, include := range needs.Search.Forced {
+		h.include(h.consultAll(h.search.find(include, workingFolder)))
+	}
+	var computing []*observe.Subject // the folders of files that may include anything
+	computedProbe := false
+	for i, source := range sources {
+		if len(source.Includes)+len(source.Probes) > 0 {
+			d := h.search.directivesOf(deps[i], source)
+			h.in.Facts = h.seen.AppendNew(h.in.Facts, d.facts)
+			h.probed, h.shadowing = append(h.probed, d.probes...), append(h.shadowing, d.precompiled...)
+			for _, matches := range d.includes {
+				h.include(matches)
+			}
+		}
+		if source.ComputedInclude || source.ComputedProbe || needs.Search.AllIncluders {
+			if home := h.View.File(observe.FolderOf(deps[i].Name)); !slices.Contains(computing, home) {
+				computing = append(computing, home)
+			}
+		}
+		computedProbe = computedProbe || source.ComputedProbe
+		h.judge(source)
+	}
+	for _, n := range deps[min(1, len(deps)):] {
+		if !h.read[n] || len(computing) > 0 && h.Roots.Holding(n.Name) != 0 {
+			h.guessIncludes(n, computing)
+		}
+	}
+	if computedProbe {
+		named := slices.Clone(needs.Search.Named)
+		for _, source := range sources {
+			named = append(named, source.Named...)
+		}
+		for _, include := range named {
+			h.probed = append(h.probed, h.consultAll(h.search.find(include, computing))...)
+		}
+	}
+	for _, n := range distinct.InPlace(h.shadowing) {
+		if h.Maker(n) != h.call.action { // a header that is being precompiled finds its own output
+			h.keyFile(h.consult(n))
+			h.reading.Unread = append(h.reading.Unread, n)
+		}
+	}
+	for _, n := range distinct.InPlace(h.probed) {
+		h.in.Note(actor.Existence, h.Roots.Abstract(n.Name))
+		h.reading.Unread = append(h.reading.Unread, n)
+	}
+	h.judgePaths(deps, sources)
+}
+
+func (h *headerCheck) consultAll(l *lookup) []*observe.Subject {
+	h.in.Facts, h.shadowing = h.seen.AppendNew(h.in.Facts, l.facts), append(h.shadowing, l.precompiled...)
+	return l.matches
+}
+
+// include judges the files that one directive may lead to. Those before the
+// last one that was read would be found instead of it. If none was read, either
+// the directive is inactive or the file was read from a folder unknown here.
+func (h *headerCheck) include(matches []*observe.Subject) {
+	found := false
+	for _, n := range slices.Backward(matches) {
+		if _, wasRead := h.read[n]; wasRead {
+			h.read[n], found = true, true
+		} else if found {
+			h.shadowing = append(h.shadowing, n)
+		}
+	}
+	if !found && len(matches) > 0 && h.readOneNamed(path.Base(matches[0].Name)) {
+		h.shadowing = append(h.shadowing, matches...)
+	}
+}
+
+func (h *headerCheck) readOneNamed(name string) bool {
+	if h.names == nil {
+		h.names = make(map[string]bool, len(h.read))
+		for n := range h.read {
+			h.names[observe.FoldCase(path.Base(n.Name))] = true
+		}
+	}
+	return h.names[observe.FoldCase(name)]
+}
+
+// guessIncludes tries every name by which a computed directive may have reached a file.
+func (h *headerCheck) guessIncludes(file *observe.Subject, homes []*observe.Subject) {
+	for _, dir := range h.search.quoted {
+		if paths.Within(file.Name, dir.Name) && file != dir {
+			name := strings.TrimPrefix(file.Name[len(dir.Name):], "/")
+			h.include(h.consultAll(h.search.find(Include{Name: name, Quoted: true}, homes)))
+		}
+	}
+}
+
+// judge notes what a file uses that no depfile shows.
+func (h *headerCheck) judge(source *Source) {
+	if source.Timestamp || source.Clock && !h.call.needs.FixedClock {
+		h.reading.Uncacheable, h.reading.Incomplete = "uses the date or the time", true
+	}
+	if source.ComputedEmbed || len(source.Embeds) > 0 {
+		h.reading.Unmodelled = embedsFiles
+	}
+}
+
+// judgePaths notes how __FILE__ may reach the output. Mostly it arrives as text,
+// or as pieces of text, and a search of the output settles the matter. A system
+// header mentions it only for its own path or in assert, whose text stays whole.
+func (h *headerCheck) judgePaths(deps []*observe.Subject, sources []*Source) {
+	needs := h.call.needs
+	if needs.MapsFileMacro {
+		return
+	}
+	var all actor.Pins
+	for _, n := range deps {
+		all |= h.Roots.Holding(n.Name)
+	}
+	for i, source := range sources {
+		own := h.Roots.Holding(deps[i].Name)
+		asserts := source.Asserts && needs.DeviceCode && !needs.NoAsserts
+		if own == 0 || !source.FileInMacro && !source.FileInCode && !asserts {
+			continue
+		}
+		h.reading.Hints = all
+		switch unsearchable := source.FileComputed || needs.DeviceCode; {
+		case unsearchable && source.FileInMacro:
+			h.reading.Pins |= all
+		case unsearchable, i == 0 && source.FileInCode:
+			h.reading.Pins |= own
+		}
+	}
+}

@@ -1,0 +1,163 @@
+package inputs
+
+import (
+	"bytes"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+
+	"ortbuild/internal/api/action"
+	"ortbuild/internal/base/quickio"
+	"ortbuild/internal/base/shell"
+	"ortbuild/internal/observe"
+)
+
+// The model is of the compilers themselves. What stands in front of one, or in its
+// place, may read anything: it is observed, and any variable may be its input.
+
+// wrapping is what a program adds to the tool that the model knows.
+type wrapping struct {
+	reason string // why it must be observed; "" for the tool itself
+	// variables are the starts of the names that it may read, besides PATH. "" stands for all.
+	variables []string
+}
+
+// programUse is a program, and whether a command takes it for a compiler.
+type programUse struct {
+	program    *observe.Fact
+	asCompiler bool
+}
+
+// describeWrappers looks at each program that the commands are known to start.
+func (c *call) describeWrappers() {
+	var variables []string
+	if c.needs.AnyVariable {
+		variables = append(variables, "")
+	}
+	for _, program := range c.programs {
+		use := programUse{program, slices.Contains(c.needs.Compilers, program.Subject.Name)}
+		known, ok := c.wrappers.Load(use)
+		if !ok {
+			known, _ = c.wrappers.LoadOrStore(use, sync.OnceValue(func() wrapping { return c.wrappingOf(use) }))
+		}
+		if w := known.(func() wrapping)(); w.reason != "" {
+			c.needs.leaveUnmodelled(w.reason)
+			variables = append(variables, w.variables...)
+		}
+	}
+	if len(variables) > 0 {
+		c.Getenv("PATH")
+	}
+	slices.Sort(variables)
+	for _, prefix := range slices.Compact(variables) {
+		c.environment(prefix)
+	}
+}
+
+func (t *tools) wrappingOf(use programUse) wrapping {
+	file := use.program.Subject.Name
+	reason := "it runs through " + programName(file)
+	if variables := documentedVariables(file); variables != nil {
+		return wrapping{reason, variables}
+	}
+	head, _ := quickio.Head(file, maxPlainScript)
+	if words := handsOver(head); len(words) == 1 {
+		return wrapping{}
+	} else if words != nil {
+		return wrapping{reason: reason} // the flags that it adds are unknown to the model
+	}
+	if isScript(file, head) || use.asCompiler && !t.isDriver(use.program) {
+		return wrapping{reason, []string{""}}
+	}
+	return wrapping{}
+}
+
+func isScript(file string, head []byte) bool {
+	extension := strings.ToLower(filepath.Ext(file))
+	return bytes.HasPrefix(head, []byte("#!")) || extension == ".bat" || extension == ".cmd"
+}
+
+// documentedVariables returns how the names start that a well-known wrapper reads, or nil for any other program.
+func documentedVariables(file string) []string {
+	real, _ := filepath.EvalSymlinks(file)
+	switch name := programName(file); {
+	case programName(real) == "ccache":
+		return []string{"CCACHE_"}
+	case name == "emcc", name == "em++", name == "emar", name == "emranlib":
+		return []string{"EM_", "EMCC_", "EMSDK", "EMMAKEN_"}
+	case strings.HasPrefix(name, "mpi"):
+		return []string{"OMPI_", "OPAL_", "MPICH_", "I_MPI_"}
+	}
+	return nil
+}
+
+const maxPlainScript = 4 << 10
+
+// handsOver returns the program and its first arguments if a text is a shell script whose
+// only command is PROGRAM ARGUMENTS "$@", with nothing to expand. Such a script reads no variable.
+func handsOver(text []byte) []string {
+	first, rest, _ := strings.Cut(string(text), "\n")
+	interpreter, isScript := strings.CutPrefix(first, "#!")
+	if !isScript || programName(strings.TrimSpace(interpreter)) != "sh" || len(text) >= maxPlainScript {
+		return nil
+	}
+	var commands []string
+	for line := range strings.Lines(rest) {
+		if line = strings.TrimSpace(line); line != "" && line[0] != '#' {
+			commands = append(commands, line)
+		}
+	}
+	if len(commands) != 1 {
+		return nil
+	}
+	command, passes := strings.CutSuffix(strings.TrimPrefix(commands[0], "exec "), ` "$@"`)
+	if !passes || strings.ContainsAny(command, "$`;&|<>(){}*?[~#") {
+		return nil
+	}
+	if words := shell.POSIX.Words(command); len(words) > 0 && !strings.Contains(words[0], "=") {
+		return words
+	}
+	return nil
+}
+
+// findProgram finds a program, and returns the one that any plain scripts hand over to.
+func findProgram(world World, name, dir string) string {
+	const maxDepth = 8
+	program := world.Program(name, dir)
+	for range maxDepth {
+		if program == "" || string(world.Read(program, 2)) != "#!" {
+			break
+		}
+		words := handsOver(world.Read(program, maxPlainScript))
+		if words == nil {
+			break
+		}
+		program = world.Program(words[0], dir)
+	}
+	return program
+}
+
+// isDriver reports whether a program is the driver of GCC, Clang or nvcc, by a
+// word that each of those alone has a use for. The store keeps the answer.
+func (t *tools) isDriver(program *observe.Fact) bool {
+	const recordKind = "compiler driver 1"
+	if t.Store != nil {
+		if known, ok := t.Store.GetRecord(recordKind, program.Digest); ok {
+			return string(known) == "yes"
+		}
+	}
+	text, err := os.ReadFile(program.Subject.Name)
+	is := slices.ContainsFunc([]string{"cc1_options", "CCC_OVERRIDE_OPTIONS", "nvcc.profile"}, func(mark string) bool {
+		return bytes.Contains(text, []byte(mark))
+	})
+	if t.Store != nil && err == nil {
+		_ = t.Store.PutRecord(recordKind, program.Digest, []byte(map[bool]string{true: "yes", false: "no"}[is])) // only a shortcut
+	}
+	return is
+}
+
+// isRecognisable reports whether isDriver can tell a tool's own program. Apple's is a
+// stub that finds the real one, and Microsoft's tools and those like them have no such mark.
+func isRecognisable(tool *action.Tool) bool { return !tool.MSVCStyle && tool.ID != "AppleClang" }
