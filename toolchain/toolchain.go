@@ -9,6 +9,7 @@ package toolchain
 
 import (
 	"context"
+	"strings"
 
 	"ortbuild/internal/cmake/vars"
 	"ortbuild/toolchain/internal/identify"
@@ -36,6 +37,18 @@ func SetDefaults(s vars.Scope, language string) {
 	rules.SetDefaults(s, language)
 	declareFlags(s, language)
 }
+
+// Link is what a compiler's driver gave the linker.
+type Link = identify.Link
+
+// ReadLink reads what a GNU-style driver printed for a link under -v.
+func ReadLink(printed string) Link { return identify.ReadLink(printed) }
+
+// ReadIncludeDirs returns the folders for <> headers that a GNU-style compiler listed under -v.
+func ReadIncludeDirs(printed string) []string { return identify.ReadIncludeDirs(printed) }
+
+// NamedFeatures returns the compile features, without their prefix, that a standard such as CXX11 brought.
+func NamedFeatures(standard string) []string { return strings.Fields(rules.NamedFeatures(standard)) }
 
 // SetFeatures lists the compile features of a language whose rules are set.
 func SetFeatures(s vars.Scope, language string) { rules.SetFeatures(s, language) }

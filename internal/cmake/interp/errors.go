@@ -29,7 +29,7 @@ func Fatal(command Command) Command {
 
 // fatal makes a command's error, if there is one, end the run.
 func (s *callStack) fatal(command string, err error) error {
-	if err == nil || passesThrough(err) {
+	if _, already := errors.AsType[fatalError](err); already || err == nil || passesThrough(err) {
 		return err
 	}
 	marked := *s.diagnostic(command, err)

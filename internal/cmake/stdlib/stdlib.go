@@ -14,9 +14,11 @@ import (
 	"ortbuild/internal/cmake/modules/content"
 	"ortbuild/internal/cmake/modules/cpack"
 	"ortbuild/internal/cmake/modules/ctest"
+	"ortbuild/internal/cmake/modules/externaldata"
 	"ortbuild/internal/cmake/modules/finders"
 	"ortbuild/internal/cmake/modules/java"
 	"ortbuild/internal/cmake/modules/support"
+	"ortbuild/internal/cmake/modules/swig"
 )
 
 // New returns the library that ortbuild interprets projects with.
@@ -30,7 +32,7 @@ func New() *interp.Library {
 	for _, register := range []func(*interp.Library){
 		core.Register, files.Register, targets.Register, installs.Register, search.Register, languages.Register,
 		checks.Register, finders.Register, support.Register, content.Register, ctest.Register, cpack.Register,
-		java.Register,
+		java.Register, swig.Register, externaldata.Register,
 	} {
 		register(lib)
 	}

@@ -1,14 +1,11 @@
 package identify
 
 import (
-	"path"
-	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
 	"sync"
 
-	"ortbuild/internal/base/distinct"
 	"ortbuild/internal/base/parallel"
 	"ortbuild/internal/base/shell"
 )
@@ -58,6 +55,7 @@ func (s session) preprocess(query Query, flags []string) *Compiler {
 	if !result.ok {
 		compiler.Problem = result.problem()
 	}
+	compiler.IncludeDirs = ReadIncludeDirs(result.stderr)
 	listing := false
 	for line := range strings.Lines(result.stderr) {
 		text := strings.TrimSpace(line)
@@ -65,8 +63,6 @@ func (s session) preprocess(query Query, flags []string) *Compiler {
 		switch {
 		case strings.HasPrefix(line, "#include <...>"), strings.HasPrefix(line, "End of search list"):
 			listing = line[0] == '#'
-		case listing && !strings.HasSuffix(text, "(framework directory)") && filepath.IsAbs(text):
-			compiler.IncludeDirs = append(compiler.IncludeDirs, cleanPath(text))
 		case ignored:
 			compiler.Inputs = append(compiler.Inputs, cleanPath(strings.Trim(absent, `"`)))
 		case !listing && line[0] == ' ' && text != "":
@@ -74,7 +70,6 @@ func (s session) preprocess(query Query, flags []string) *Compiler {
 			compiler.Inputs = append(compiler.Inputs, s.lookPath(shell.Host().Words(text)[0]))
 		}
 	}
-	compiler.IncludeDirs = distinct.Of(compiler.IncludeDirs)
 	return compiler
 }
 
@@ -95,56 +90,14 @@ func (s session) readLink(c *Compiler, link outcome) {
 		c.Problem = link.problem()
 		return
 	}
-	read := false
-	for line := range strings.Lines(link.stderr) {
-		words := shell.Host().Words(line)
-		if len(words) < 2 || !patterns().linker.MatchString(baseName(words[0])) || words[1] == "version" {
-			continue
-		}
-		if !read {
-			c.readLinkLine(words[1:])
-			read = true
-		}
-		c.Linker.Path = s.lookPath(words[0])
-	}
+	read := ReadLink(link.stderr)
+	c.LinkLibraries, c.LinkDirs, c.FrameworkDirs, c.LibraryArchitecture = read.Libraries, read.Dirs, read.FrameworkDirs, read.Architecture()
+	c.Linker.Path = s.lookPath(read.Linker)
 	if match := patterns().version.FindStringSubmatch(link.stdout + link.stderr); match != nil {
 		ids := map[string]string{"GNU ld": "GNU", "GNU gold": "GNUgold", "mold": "MOLD", "LLD": "LLD", "PROJECT": "AppleClang"}
 		c.Linker.ID, c.Linker.Version = ids[match[1]+match[2]+match[3]], match[4]
 	}
 	c.Inputs = append(c.Inputs, c.Linker.Path)
-}
-
-func (c *Compiler) readLinkLine(words []string) {
-	var objectDirs []string
-	for i := 0; i < len(words); i++ {
-		word := words[i]
-		if (word == "-L" || word == "-l") && i+1 < len(words) {
-			i++
-			word += words[i]
-		}
-		switch {
-		case word == "-lto_library" || word == "-plugin" || word == "-dynamic-linker":
-			i++
-		case strings.HasPrefix(word, "-L") && filepath.IsAbs(word[2:]):
-			c.LinkDirs = append(c.LinkDirs, cleanPath(word[2:]))
-		case strings.HasPrefix(word, "-F") && filepath.IsAbs(word[2:]):
-			c.FrameworkDirs = append(c.FrameworkDirs, cleanPath(word[2:]))
-		case strings.HasPrefix(word, "-l"):
-			c.LinkLibraries = append(c.LinkLibraries, word[2:])
-		case filepath.IsAbs(word) && strings.HasSuffix(word, ".a"):
-			c.LinkLibraries = append(c.LinkLibraries, cleanPath(word))
-		case filepath.IsAbs(word) && strings.HasSuffix(word, ".o"):
-			objectDirs = append(objectDirs, path.Dir(cleanPath(word)))
-		}
-	}
-	c.LinkDirs = distinct.Of(c.LinkDirs)
-	c.LinkLibraries = slices.DeleteFunc(c.LinkLibraries, patterns().builtIn.MatchString)
-	for _, dir := range slices.Concat(c.LinkDirs, objectDirs) {
-		if match := patterns().multiarch.FindStringSubmatch(dir); match != nil {
-			c.LibraryArchitecture = match[1]
-			break
-		}
-	}
 }
 
 // withoutChatter keeps the lines of a verbose run that complain, or all of them if none does.

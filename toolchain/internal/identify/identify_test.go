@@ -47,9 +47,9 @@ func TestIncludesPrefixInAnyLanguage(t *testing.T) {
 }
 
 func TestLinkLine(t *testing.T) {
-	var c Compiler
-	c.readLinkLine(strings.Fields(`-lto_library /x/libLTO.dylib -o a /usr/lib/gcc/../../lib/s390x-linux-gnu/crt1.o -L/opt/gcc/../lib -L /opt/lib
-		-Lrelative -lstdc++ -lSystem /opt/libclang_rt.builtins.a /opt/libunwind.a -lgcc_eh -lc`))
+	link := ReadLink(strings.ReplaceAll(`ld -lto_library /x/libLTO.dylib -o a /usr/lib/gcc/../../lib/s390x-linux-gnu/crt1.o -L/opt/gcc/../lib -L /opt/lib
+		-Lrelative -lstdc++ -lSystem /opt/libclang_rt.builtins.a /opt/libunwind.a -lgcc_eh -lc`, "\n", " "))
+	c := Compiler{LinkDirs: link.Dirs, LinkLibraries: link.Libraries, LibraryArchitecture: link.Architecture()}
 	want := Compiler{LinkDirs: []string{"/opt/lib"}, LinkLibraries: []string{"stdc++", "/opt/libunwind.a", "c"}, LibraryArchitecture: "s390x-linux-gnu"}
 	if !reflect.DeepEqual(c, want) {
 		t.Errorf("got %+v\nwant %+v", c, want)

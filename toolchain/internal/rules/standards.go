@@ -99,7 +99,7 @@ func SetFeatures(s vars.Scope, language string) {
 			continue
 		}
 		features := []string{prefix + "std_" + standard}
-		for name := range strings.FieldsSeq(namedFeatures(language + standard)) {
+		for name := range strings.FieldsSeq(NamedFeatures(language + standard)) {
 			features = append(features, prefix+name)
 		}
 		s.Set("CMAKE_"+language+standard+"_COMPILE_FEATURES", value.Join(features))
@@ -108,8 +108,8 @@ func SetFeatures(s vars.Scope, language string) {
 	s.Set("CMAKE_"+language+"_COMPILE_FEATURES", value.Join(all))
 }
 
-// namedFeatures returns the features that a standard brought. Later standards have no such names.
-func namedFeatures(standard string) string {
+// NamedFeatures returns the features that a standard brought. Later standards have no such names.
+func NamedFeatures(standard string) string {
 	switch standard {
 	case "C90":
 		return "function_prototypes"

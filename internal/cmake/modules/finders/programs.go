@@ -33,10 +33,6 @@ func simplePrograms() []program {
 			name: "Perl", variable: "PERL_EXECUTABLE", files: "perl", alias: "PERL",
 			versionVariable: "PERL_VERSION_STRING", versionFlag: "-V:version", versionPattern: `version='([^']+)'`,
 		},
-		{
-			name: "SWIG", variable: "SWIG_EXECUTABLE", files: "swig swig4.0 swig3.0",
-			versionVariable: "SWIG_VERSION", versionFlag: "-version", versionPattern: `SWIG Version ([0-9.]+)`,
-		},
 		{name: "Tclsh", variable: "TCL_TCLSH", files: "tclsh tclsh8.7 tclsh8.6 tclsh8.5"},
 		{name: "Wget", variable: "WGET_EXECUTABLE", files: "wget", alias: "WGET"},
 	}

@@ -22,6 +22,8 @@ func Register(lib *interp.Library) {
 		"FLEX":         findFlex,
 		"GTest":        findGTest,
 		"Gettext":      findGettext,
+		"HDF5":         findHDF5,
+		"Vulkan":       findVulkan,
 		"ICU":          findICU,
 		"Iconv":        findIconv,
 		"Intl":         findIntl,

@@ -120,7 +120,9 @@ type Imported struct {
 	Location string
 	// Variable, in place of Location, names the file's variable, which may have _RELEASE and _DEBUG forms.
 	Variable string
-	Language string // what the file was written in
+	// Release and Debug, in place of Location, are the files of those configurations.
+	Release, Debug string
+	Language       string // what the file was written in
 
 	Includes, Definitions, Options, Features string
 	Links, LinkOptions, LinkDirs             string
@@ -145,24 +147,25 @@ func (s *Script) Import(lib Imported) {
 	}
 	if lib.Type == "" {
 		lib.Type = "UNKNOWN"
-		if lib.Location == "" && lib.Variable == "" {
+		if lib.Location+lib.Variable+lib.Release+lib.Debug == "" {
 			lib.Type = "INTERFACE"
 		}
 	}
 	s.Run("add_library", lib.Name, lib.Type, "IMPORTED")
 	if lib.Variable != "" {
-		var configurations []string
-		for _, name := range []string{"RELEASE", "DEBUG"} {
-			if file := s.Found(lib.Variable + "_" + name); file != "" {
-				configurations = append(configurations, name)
-				s.SetProperties(lib.Name, "IMPORTED_LOCATION_"+name, file)
-			}
-		}
-		s.SetProperties(lib.Name, "IMPORTED_CONFIGURATIONS", value.Join(configurations))
+		lib.Release, lib.Debug = s.Found(lib.Variable+"_RELEASE"), s.Found(lib.Variable+"_DEBUG")
 		if len(s.List(lib.Variable)) == 1 {
 			lib.Location = s.Get(lib.Variable)
 		}
 	}
+	var configurations []string
+	for _, pair := range [][2]string{{"RELEASE", lib.Release}, {"DEBUG", lib.Debug}} {
+		if pair[1] != "" {
+			configurations = append(configurations, pair[0])
+			s.SetProperties(lib.Name, "IMPORTED_LOCATION_"+pair[0], pair[1])
+		}
+	}
+	s.SetProperties(lib.Name, "IMPORTED_CONFIGURATIONS", value.Join(configurations))
 	s.SetProperties(lib.Name, "IMPORTED_LOCATION", lib.Location, "IMPORTED_LINK_INTERFACE_LANGUAGES", lib.Language,
 		"INTERFACE_INCLUDE_DIRECTORIES", lib.Includes, "INTERFACE_COMPILE_DEFINITIONS", lib.Definitions,
 		"INTERFACE_COMPILE_OPTIONS", lib.Options, "INTERFACE_COMPILE_FEATURES", lib.Features,

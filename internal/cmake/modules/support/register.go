@@ -14,6 +14,10 @@ func Register(lib *interp.Library) {
 		"CMakeFindDependencyMacro":      findDependencyModule,
 		"CMakePackageConfigHelpers":     packageConfigModule,
 		"CMakeParseArguments":           func(*kit.Script) {}, // its one command is built in
+		"CMakeFindFrameworks":           findFrameworksModule,
+		"CMakeParseImplicitIncludeInfo": implicitIncludeModule,
+		"CMakeParseImplicitLinkInfo":    implicitLinkModule,
+		"CMakeParseLibraryArchitecture": libraryArchitectureModule,
 		"CMakePrintHelpers":             printHelpersModule,
 		"CMakePrintSystemInformation":   systemInformationModule,
 		"FeatureSummary":                featureSummaryModule,
@@ -25,6 +29,7 @@ func Register(lib *interp.Library) {
 		"ProcessorCount":                processorCountModule,
 		"SelectLibraryConfigurations":   selectConfigurationsModule,
 		"WriteBasicConfigVersionFile":   versionFileModule,
+		"WriteCompilerDetectionHeader":  detectionModule,
 	} {
 		lib.Modules[name] = kit.Module(body)
 	}
