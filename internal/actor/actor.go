@@ -71,6 +71,8 @@ type Traits struct {
 	Parallel bool
 	// Placed says that the store holds the main output in another form; see Call.Place.
 	Placed bool
+	// Env is added to the environment of the commands.
+	Env []string
 }
 
 // Runner is how a Call runs processes.

@@ -134,6 +134,10 @@ func addWasmFiles(a *action.Action) {
 
 func isNvcc(tool *action.Tool) bool { return tool != nil && tool.ID == "NVIDIA" }
 
+func isNvccOverCl(tool *action.Tool) bool {
+	return isNvcc(tool) && (programName(tool.HostCompiler) == "cl" || strings.HasSuffix(tool.Path, ".exe"))
+}
+
 func isEmscripten(tool *action.Tool) bool {
 	name := programName(tool.Path)
 	return name == "emcc" || name == "em++"
@@ -141,7 +145,7 @@ func isEmscripten(tool *action.Tool) bool {
 
 func mapsPrefixes(tool *action.Tool) bool {
 	if isNvcc(tool) {
-		return programName(tool.HostCompiler) != "cl" && !strings.HasSuffix(tool.Path, ".exe")
+		return !isNvccOverCl(tool)
 	}
 	return tool.ID == "GNU" || strings.Contains(tool.ID, "Clang")
 }

@@ -10,6 +10,7 @@ import (
 
 	"ortbuild/internal/actor"
 	"ortbuild/internal/api/action"
+	"ortbuild/internal/base/codepage"
 	"ortbuild/internal/base/distinct"
 	"ortbuild/internal/base/quickio"
 	"ortbuild/internal/observe"
@@ -120,8 +121,17 @@ func (c *call) Inputs() *actor.Inputs { return &c.in }
 func (c *call) Traits() actor.Traits {
 	return actor.Traits{
 		Unmodelled: c.needs.Unmodelled, Uncacheable: c.needs.Uncacheable, Memory: c.needs.Memory,
-		Parallel: c.action.Kind == action.Link, Placed: HasPlaceholders(c.action),
+		Parallel: c.action.Kind == action.Link, Placed: HasPlaceholders(c.action), Env: timelessEnv(c.action),
 	}
+}
+
+// timelessEnv keeps the times of objects out of what Apple's linker and archiver make. A debugger
+// skips an object whose time is not the one noted, and one from the store has a new time.
+func timelessEnv(a *action.Action) []string {
+	if a.Kind == action.Link || a.Kind == action.Archive {
+		return []string{"ZERO_AR_DATE=1"}
+	}
+	return nil
 }
 
 func (c *call) OutOfMemory(printed string) bool {
@@ -163,7 +173,7 @@ func (c *call) Finish(r actor.Runner, succeeded bool) ([]*observe.Subject, error
 	}
 	if c.needs.IncludesPrefix != "" {
 		printed, whole := r.Printed()
-		headers, rest := SplitIncludes(printed, c.needs.IncludesPrefix, a.Source)
+		headers, rest := SplitIncludes(codepage.Console.Repair(printed), c.needs.IncludesPrefix, a.Source)
 		r.Reprint(rest)
 		read, c.needs.HeadersLost = append(read, c.resolveAll(a.Dir, headers)...), !whole
 	}
@@ -184,7 +194,7 @@ func (c *call) readDepfile() ([]*observe.Subject, error) {
 		}
 		return nil, nil
 	}
-	names, err := ParseDepfile(text)
+	names, err := ParseDepfile([]byte(codepage.ANSI.Repair(string(text))))
 	if err != nil {
 		return nil, fmt.Errorf("cannot read the dependency file %s: %w", a.Depfile, err)
 	}

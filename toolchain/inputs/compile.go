@@ -45,6 +45,8 @@ func (d *describer) compileGNU(args []string) {
 			standard = nil
 		case strings.HasSuffix(r.arg, "=native"):
 			native = append(native, r.arg)
+		case isNvccOverCl(tool) && r.is("-g"):
+			d.Uncacheable = sharedDatabase
 		case isNvcc(tool) && r.option("--threads", "-t"):
 			if threads, _ = strconv.Atoi(r.value); threads <= 0 {
 				threads = runtime.NumCPU()
@@ -65,6 +67,14 @@ func (d *describer) compileGNU(args []string) {
 	system = slices.Concat(system, standard, after)
 	d.Search.Angled = append(slices.DeleteFunc(user, func(dir string) bool { return slices.Contains(system, dir) }), system...)
 
+	if isNvccOverCl(tool) {
+		d.Search.Angled = append(d.Search.Angled, d.windowsPathList("INCLUDE")...)
+		for _, arg := range args {
+			if arg != "" && (arg[0] == '-' || arg[0] == '/') {
+				d.debugFormat(arg[1:], true)
+			}
+		}
+	}
 	d.resolveNative(native)
 	d.NamesFolders = asksForDebugInformation(args) && !HasPlaceholders(d.action)
 	d.DeviceCode = tool.Language == "CUDA"
@@ -195,14 +205,14 @@ func (d *describer) compileMSVC(args []string) {
 			if d.IncludesPrefix = tool.IncludesPrefix; d.IncludesPrefix == "" {
 				d.IncludesPrefix = "Note: including file:"
 			}
-		case r.is("Zi", "ZI") && tool.ID == "MSVC":
-			d.Uncacheable = "writes a shared program database"
-		case r.is("Z7", "Zi", "GL", "FC"), r.prefix("flto", "gdwarf", "gcodeview", "gline-"):
+		case r.prefix("flto", "gdwarf", "gcodeview", "gline-"):
 			d.HidesPaths = true
 		case r.prefix("Yc", "Yu"):
 			d.Uncacheable = "precompiled header"
 		case r.prefix("FA", "Fa", "FR", "Fr", "doc", "analyze:log", "sourceDependencies"):
 			d.writesMore()
+		default:
+			d.debugFormat(r.arg, tool.ID == "MSVC")
 		}
 	}
 	d.Search.Angled = slices.Concat(user, system, d.windowsPathList("INCLUDE"), tool.IncludeDirs)
@@ -210,6 +220,19 @@ func (d *describer) compileMSVC(args []string) {
 	d.Memory = compileMemory(tool.Language)
 	if d.IncludesPrefix == "" && d.action.Depfile == "" {
 		d.leaveUnmodelled(listsNoHeaders)
+	}
+}
+
+const sharedDatabase = "writes a shared program database"
+
+// debugFormat handles a flag of cl's, without its slash. clang-cl takes /Zi for /Z7.
+func (d *describer) debugFormat(flag string, isCl bool) {
+	switch flag {
+	case "Zi", "ZI", "Z7", "GL", "FC":
+		d.HidesPaths = true
+	}
+	if isCl && (flag == "Zi" || flag == "ZI") {
+		d.Uncacheable = sharedDatabase
 	}
 }
 

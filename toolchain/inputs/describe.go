@@ -170,6 +170,8 @@ func (d *describer) command(command action.Command) {
 	}
 	args = d.expand(args[max(slices.Index(args, tool.Path), 0)+1:], 0)
 	switch {
+	case d.action.Kind == action.Compile && tool.Language == "RC":
+		d.compileResources(args)
 	case d.action.Kind == action.Compile && tool.MSVCStyle:
 		d.compileMSVC(args)
 	case d.action.Kind == action.Compile:
@@ -231,7 +233,7 @@ func (d *describer) expand(args []string, depth int) []string {
 		case depth == maxDepth || len(arg) < 2 || arg[0] != '-' && arg[0] != '@':
 			expanded = append(expanded, arg)
 		case arg[0] == '@' && !strings.Contains(arg, "_path") && !strings.HasPrefix(arg, "@rpath"):
-			inner = splitWords(string(d.world.Read(d.absolute(arg[1:]), maxSize)), !msvc)
+			inner = splitWords(decodeResponse(d.world.Read(d.absolute(arg[1:]), maxSize)), !msvc)
 		case nvcc && r.option("--options-file", "-optf"):
 			inner = splitWords(string(d.world.Read(d.absolute(r.value), maxSize)), true)
 		case nvcc && r.option("-Xcompiler", "--compiler-options", "-Xlinker", "--linker-options"):

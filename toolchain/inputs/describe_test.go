@@ -5,6 +5,8 @@ import (
 	"strings"
 	"testing"
 
+	"golang.org/x/text/encoding/unicode"
+
 	"ortbuild/internal/api/action"
 )
 
@@ -43,7 +45,10 @@ func sample(kind action.Kind, tool action.Tool, flags string) *action.Action {
 func TestDescribe(t *testing.T) {
 	gcc, nvcc := action.Tool{ID: "GNU", LibraryDirs: []string{"/lib"}}, action.Tool{ID: "NVIDIA", Language: "CUDA"}
 	clang, cl := action.Tool{ID: "Clang"}, action.Tool{ID: "MSVC", MSVCStyle: true}
+	overCl := action.Tool{ID: "NVIDIA", Language: "CUDA", HostCompiler: "cl"}
+	wide, _ := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String("#include <list>\r\n1 ICON \".\\\\a.map\"")
 	files := map[string]string{
+		"/s/a.c": wide, "/b/marked": "\ufeff-fplugin=list",
 		"/b/list": "", "/b/a.gcda": "", "/b/flags": "-fplugin=list", "/b/x.ld": "INCLUDE list", "/b/a.map": "",
 		"/lib/libz.so": "\x00", "/lib/libz.a": "!<arch>", "/b/sdk/k.lib": "", "/b/F.framework/F": "",
 		"/b/search.ld": "SEARCH_DIR(sdk) INPUT(-lk)", "/b/sdk/libk.a": "!<arch>",
@@ -60,6 +65,10 @@ func TestDescribe(t *testing.T) {
 		{action.Compile, nvcc, "-arch=sm_80 --options-file flags", "/b/flags /b/list", ""},
 		{action.Compile, nvcc, "-arch=native", "", "built for this machine's processors"},
 		{action.Compile, cl, "/showIncludes /Zi", "", "writes a shared program database"},
+		{action.Compile, overCl, "-Xcompiler=-Zi", "", sharedDatabase},
+		{action.Compile, overCl, "-Xcompiler=/Od,/ZI", "", sharedDatabase},
+		{action.Compile, gcc, "@marked", "/b/marked /b/list", ""},
+		{action.Compile, action.Tool{Language: "RC"}, "/I /b", "/s/a.c /b/list /b/a.map", ""},
 		{action.Link, gcc, "-lz", "/lib/libz.so", ""},
 		{action.Link, gcc, "-Wl,-Bstatic -lz", "/lib/libz.so /lib/libz.a", ""},
 		{action.Link, gcc, "-Xlinker -T -Xlinker x.ld", "/b/x.ld /b/list", ""},
@@ -79,5 +88,32 @@ func TestDescribe(t *testing.T) {
 	memory := func(flags string) int64 { return Describe(sample(action.Compile, nvcc, flags), &fakeWorld{}).Memory }
 	if one, two := memory("-gencode a -gencode b"), memory("-gencode a -gencode b --threads 8"); two != 2*one {
 		t.Errorf("two threads need %d bytes, one %d", two, one)
+	}
+}
+
+func TestClBeneathNvccIsPartOfTheTool(t *testing.T) {
+	world := &fakeWorld{files: map[string]string{"c1xx.dll": ""}}
+	describeTool(&action.Tool{ID: "NVIDIA", HostCompiler: "cl"}, action.Compile, world)
+	if !slices.Contains(world.found, "c1xx.dll") {
+		t.Errorf("reads %q", world.found)
+	}
+}
+
+func TestResponseFilesForMicrosoftsTools(t *testing.T) {
+	cl, long := action.Tool{ID: "MSVC", MSVCStyle: true}, strings.Repeat("x", 200<<10)
+	for _, c := range []struct {
+		kind        action.Kind
+		tool        action.Tool
+		flags, want string
+	}{
+		{action.Compile, cl, "/I Jürgen", "\ufeff/I Jürgen LONG\n"},
+		{action.Link, cl, "a.obj", "a.obj\nLONG\n"},
+		{action.Compile, action.Tool{Language: "RC"}, "/I a", ""},
+	} {
+		a := sample(c.kind, c.tool, c.flags+" "+long)
+		_, text := responseFile(a, a.Commands[0].Args, "file")
+		if got := strings.Replace(text, long, "LONG", 1); got != c.want {
+			t.Errorf("%s: %q, want %q", c.flags, got, c.want)
+		}
 	}
 }

@@ -4,9 +4,15 @@ import (
 	"runtime"
 	"slices"
 	"strings"
+	"unicode/utf8"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
 
 	"ortbuild/internal/api/action"
+	"ortbuild/internal/base/codepage"
 	"ortbuild/internal/base/shell"
+	"ortbuild/internal/cmake/value"
 )
 
 // responseFile shortens a command line that nears the system's limit. It
@@ -14,7 +20,7 @@ import (
 func responseFile(a *action.Action, args []string, file string) (short []string, text string) {
 	limit := 120 << 10 // a wrapper may hand the whole line to a shell as one argument, which Linux caps at 128 KiB
 	if runtime.GOOS == "windows" {
-		limit = 8000 // what cmd.exe takes, for compilers that are batch files
+		limit = 8000 // what cmd.exe takes, for compilers that are batch files or start one
 	}
 	size := 0
 	for _, arg := range args {
@@ -33,17 +39,42 @@ func responseFile(a *action.Action, args []string, file string) (short []string,
 	switch name := programName(args[keep-1]); {
 	case name == "sh" || name == "cmd" || args[1] == "-E" && keep == 1:
 		return args, ""
+	case a.Tool != nil && (a.Tool.Language == "RC" && !strings.Contains(name, "windres") || name == "armasm" || name == "armasm64"):
+		return args, "" // they read no such file
 	case runtime.GOOS == "darwin" && (name == "ar" || name == "libtool"):
 		return args, "" // Apple's read no such file, and its limit is far off
 	case name == "lib" || name == "llvm-lib":
 		windows = true
 	}
-	var words strings.Builder
-	for _, arg := range args[keep:] {
-		words.WriteString(quoteWord(arg, windows))
-		words.WriteByte('\n')
+	words := make([]string, len(args)-keep)
+	for i, arg := range args[keep:] {
+		words[i] = quoteWord(arg, windows)
 	}
-	return slices.Concat(args[:keep], flag), words.String()
+	separator := "\n" // link limits the length of a line
+	if windows && a.Kind == action.Compile {
+		separator = " " // cl wants an option and its value on one
+	}
+	return slices.Concat(args[:keep], flag), encodeResponse(a, strings.Join(words, separator)+"\n", windows)
+}
+
+// encodeResponse spells a response file as its reader expects. Microsoft's tools take the ANSI code page unless
+// a mark says otherwise. On Windows, binutils, nvcc and GCC before 13 take nothing else.
+func encodeResponse(a *action.Action, text string, microsoft bool) string {
+	switch tool := a.Tool; {
+	case !strings.ContainsFunc(text, func(c rune) bool { return c >= utf8.RuneSelf }):
+		return text
+	case microsoft:
+		return "\ufeff" + text
+	case isNvcc(tool), tool != nil && tool.ID == "GNU" && (a.Kind == action.Archive || value.CompareVersions(tool.Version, "13") < 0):
+		return codepage.ANSI.Encode(text)
+	}
+	return text
+}
+
+// decodeResponse returns the text of a project's own response file, which may have a mark.
+func decodeResponse(data []byte) string {
+	text, _, _ := transform.Bytes(unicode.BOMOverride(transform.Nop), data)
+	return codepage.ANSI.Repair(string(text))
 }
 
 func quoteWord(word string, windows bool) string {

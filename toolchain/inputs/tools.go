@@ -24,9 +24,12 @@ func describeTool(tool *action.Tool, kind action.Kind, world World) {
 		for _, part := range []string{"ptxas", "cudafe++", "fatbinary", "nvlink", "nvcc.profile", "../nvvm/bin/cicc", "../nvvm/libdevice/libdevice.10.bc"} {
 			_ = world.File(path.Join(bin, part)) || world.File(path.Join(bin, part+".exe"))
 		}
-		findProgram(world, cmp.Or(tool.HostCompiler, "gcc"), "")
+		driver = findProgram(world, cmp.Or(tool.HostCompiler, "gcc"), "")
 	}
-	if tool.MSVCStyle {
+	if isEmscripten(tool) {
+		describeEmscripten(driver, world)
+	}
+	if tool.MSVCStyle || isNvccOverCl(tool) {
 		for _, part := range []string{"c1.dll", "c1xx.dll", "c2.dll"} {
 			world.File(path.Join(path.Dir(driver), part))
 		}
@@ -52,12 +55,26 @@ func describeTool(tool *action.Tool, kind action.Kind, world World) {
 	}
 }
 
+// describeEmscripten asks for the files that tell one release from another, since
+// the launcher is the same in all. It serves where the commands cannot be observed.
+func describeEmscripten(launcher string, world World) {
+	if real, err := filepath.EvalSymlinks(launcher); err == nil {
+		launcher = filepath.ToSlash(real)
+	}
+	for _, part := range []string{"emcc.py", "emscripten-version.txt", "emscripten-revision.txt", ".emscripten", "../../.emscripten"} {
+		world.File(path.Join(path.Dir(launcher), part))
+	}
+	if settings := world.Getenv("EM_CONFIG"); filepath.IsAbs(settings) {
+		world.File(filepath.ToSlash(settings))
+	}
+}
+
 func toolEnvironment(tool *action.Tool, kind action.Kind) []string {
 	var names string
 	switch {
 	case tool.MSVCStyle && kind == action.Link:
 		names = "LINK _LINK_"
-	case tool.MSVCStyle:
+	case tool.MSVCStyle || isNvccOverCl(tool):
 		names = "CL _CL_"
 	case kind == action.Link:
 		names = "GCC_EXEC_PREFIX COMPILER_PATH LD_RUN_PATH LDEMULATION GNUTARGET SOURCE_DATE_EPOCH"

@@ -97,7 +97,7 @@ func (m *mainRun) Run(command action.Command) error {
 	if x.outcome.Outcome == event.Remote {
 		x.outcome.Outcome, x.outcome.keptLocal = event.Ran, "what came back could not be used here"
 	}
-	err := x.runCommand(command, m.observer, m.description.Parallel || x.job.Kind == action.Custom)
+	err := x.runCommand(command, m.observer, m.description.Parallel || x.job.Kind == action.Custom, m.description.Traits.Env...)
 	if failure, ok := errors.AsType[*commandError](err); ok {
 		failure.outOfMemory = failure.outOfMemory || m.description.call.OutOfMemory(x.printed.since(before))
 	}
@@ -111,10 +111,11 @@ func (m *mainRun) Printed() (text string, whole bool) {
 func (m *mainRun) Reprint(text string) { m.execution.printed.replace(m.mark, text) }
 
 // runCommand runs one process, under an observer unless that is nil. parallel lets it share the job slots.
-func (x *execution) runCommand(command action.Command, observer *observe.Observer, parallel bool) error {
+func (x *execution) runCommand(command action.Command, observer *observe.Observer, parallel bool, env ...string) error {
 	j, before := x.job, x.printed.mark()
 	spec := proc.Spec{Args: command.Args, Dir: j.DirOf(command), Stdout: x, Stderr: x}
 	spec.Env = append(x.Env, "PWD="+spec.Dir) // programs take the folder's spelling from it
+	spec.Env = append(spec.Env, env...)
 	if parallel {
 		held := append(filepath.SplitList(os.Getenv(heldVariable)), x.BuildDir)
 		spec.Env = append(append(spec.Env, x.Pool.Env()...), heldVariable+"="+strings.Join(held, string(filepath.ListSeparator)))

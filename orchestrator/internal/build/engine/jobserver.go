@@ -7,7 +7,8 @@ import (
 
 // jobserverAddress returns the jobserver that make's flags name, or "".
 func jobserverAddress(flags string) (address string) {
-	for word := range strings.FieldsSeq(flags) {
+	options, _, _ := strings.Cut(flags, " -- ") // variables follow
+	for word := range strings.FieldsSeq(options) {
 		for _, prefix := range []string{"--jobserver-auth=", "--jobserver-fds="} {
 			if value, ok := strings.CutPrefix(word, prefix); ok {
 				address = value

@@ -5,6 +5,7 @@ package engine
 import (
 	"bytes"
 	"fmt"
+	"os"
 	"strconv"
 	"strings"
 	"sync"
@@ -40,6 +41,9 @@ func joinJobserver(flags string) *jobserver {
 		s.close()
 		return nil
 	}
+	if !strings.HasPrefix(address, "fifo:") {
+		s.offerPath()
+	}
 	s.readWithoutBlocking()
 	return s
 }
@@ -64,6 +68,7 @@ func startJobserver(jobs, free int) *jobserver {
 	s := &jobserver{flags: jobserverFlags(jobs, fmt.Sprintf("%d,%d", ends[0], ends[1])), read: ends[0], write: ends[1], opened: ends[:]}
 	const pipeCapacity = 4096
 	_, _ = unix.Write(s.write, bytes.Repeat([]byte("+"), min(free, pipeCapacity)))
+	s.offerPath()
 	s.readWithoutBlocking()
 	return s
 }
@@ -73,6 +78,15 @@ func startJobserver(jobs, free int) *jobserver {
 func (s *jobserver) readWithoutBlocking() {
 	if fd, err := unix.Open("/proc/self/fd/"+strconv.Itoa(s.read), unix.O_RDONLY|unix.O_NONBLOCK|unix.O_CLOEXEC, 0); err == nil {
 		s.read, s.opened = fd, append(s.opened, fd)
+	}
+}
+
+// offerPath names the pipe a second time, for Ninja, which joins only by a path and takes the last
+// address. After "--", make reads the word as a variable. Without Linux's /proc there is no such path.
+func (s *jobserver) offerPath() {
+	path := fmt.Sprintf("/proc/%d/fd/%d", os.Getpid(), s.write)
+	if unix.Access(path, unix.R_OK|unix.W_OK) == nil {
+		s.flags += " -- --jobserver-auth=fifo:" + path
 	}
 }
 

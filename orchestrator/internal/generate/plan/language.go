@@ -77,6 +77,9 @@ func (l *language) describe() *action.Tool {
 	}
 	if l.Name == "CUDA" {
 		l.tool.HostCompiler = cmp.Or(l.Var("HOST_COMPILER"), l.Var("HOST_LINK_LAUNCHER"))
+		if l.Var("SIMULATE_ID") == "MSVC" {
+			l.tool.HostCompiler = cmp.Or(l.Var("HOST_COMPILER"), "cl")
+		}
 	}
 	if l.showsIncludes() {
 		l.tool.IncludesPrefix = cmp.Or(l.VarOrGeneral("CL_SHOWINCLUDES_PREFIX"), "Note: including file: ")
