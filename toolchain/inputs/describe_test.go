@@ -12,12 +12,13 @@ import (
 
 // fakeWorld has the files of a map, and notes those that were asked for and exist.
 type fakeWorld struct {
-	files map[string]string
-	found []string
+	files    map[string]string
+	programs map[string]string
+	found    []string
 }
 
 func (w *fakeWorld) Getenv(string) string                        { return "" }
-func (w *fakeWorld) Program(string, string) string               { return "" }
+func (w *fakeWorld) Program(name, _ string) string               { return w.programs[name] }
 func (w *fakeWorld) Ask([]string)                                {}
 func (w *fakeWorld) Tool(*action.Tool, action.Kind, func(World)) {}
 
@@ -91,11 +92,16 @@ func TestDescribe(t *testing.T) {
 	}
 }
 
-func TestClBeneathNvccIsPartOfTheTool(t *testing.T) {
-	world := &fakeWorld{files: map[string]string{"c1xx.dll": ""}}
-	describeTool(&action.Tool{ID: "NVIDIA", HostCompiler: "cl"}, action.Compile, world)
-	if !slices.Contains(world.found, "c1xx.dll") {
-		t.Errorf("reads %q", world.found)
+func TestCompilerBehindTheDriverIsPartOfTheTool(t *testing.T) {
+	for file, tool := range map[string]action.Tool{
+		"/vs/c1xx.dll": {ID: "NVIDIA", HostCompiler: "cl"},
+		"/var/db/xcode_select_link/Toolchains/XcodeDefault.xctoolchain/usr/bin/clang": {ID: "AppleClang", Path: "cc"},
+	} {
+		world := &fakeWorld{files: map[string]string{file: ""}, programs: map[string]string{"cl": "/vs/cl.exe", "cc": "/usr/bin/cc"}}
+		describeTool(&tool, action.Compile, world)
+		if !slices.Contains(world.found, file) {
+			t.Errorf("%s reads %q", tool.ID, world.found)
+		}
 	}
 }
 

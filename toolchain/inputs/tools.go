@@ -29,6 +29,9 @@ func describeTool(tool *action.Tool, kind action.Kind, world World) {
 	if isEmscripten(tool) {
 		describeEmscripten(driver, world)
 	}
+	if tool.ID == "AppleClang" && path.Dir(driver) == "/usr/bin" {
+		describeXcode(kind, world)
+	}
 	if tool.MSVCStyle || isNvccOverCl(tool) {
 		for _, part := range []string{"c1.dll", "c1xx.dll", "c2.dll"} {
 			world.File(path.Join(path.Dir(driver), part))
@@ -66,6 +69,23 @@ func describeEmscripten(launcher string, world World) {
 	}
 	if settings := world.Getenv("EM_CONFIG"); filepath.IsAbs(settings) {
 		world.File(filepath.ToSlash(settings))
+	}
+}
+
+// describeXcode asks for the program that Apple's stub in /usr/bin starts, which xcode-select chooses.
+func describeXcode(kind action.Kind, world World) {
+	program := "clang"
+	if kind == action.Link {
+		program = "ld"
+	}
+	chosen := world.Getenv("DEVELOPER_DIR")
+	if strings.HasSuffix(strings.TrimSuffix(chosen, "/"), ".app") {
+		chosen = path.Join(chosen, "Contents/Developer")
+	}
+	for _, dir := range []string{chosen, "/var/db/xcode_select_link", "/Applications/Xcode.app/Contents/Developer", "/Library/Developer/CommandLineTools"} {
+		if dir != "" && (world.File(dir+"/Toolchains/XcodeDefault.xctoolchain/usr/bin/"+program) || world.File(dir+"/usr/bin/"+program)) {
+			return
+		}
 	}
 }
 
