@@ -37,6 +37,25 @@ const (
 	// Machine is this machine's processor. The subject has no name.
 	Machine
 
+	// Only View.Ask answers the rest.
+
+	// Mode is the kind and the permissions of the file that a path leads to.
+	Mode
+	// Size is the length of that file.
+	Size
+	// RealPath is a path without its symbolic links.
+	RealPath
+	// Matches is the paths that a Glob finds.
+	Matches
+	// Members is whether a folder has all of some files; see KnownMembers.
+	Members
+	// HiddenAbsence is whether a path that is known only by hashes exists; see HideAbsence.
+	HiddenAbsence
+	// ExactVariable is Variable, but tells an empty one from none.
+	ExactVariable
+	// Property is something about the machine; see PropertyValue.
+	Property
+
 	aspects
 )
 

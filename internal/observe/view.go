@@ -17,6 +17,8 @@ type Options struct {
 	Store *store.Store
 	// Scratch is a folder whose files change too often for that.
 	Scratch string
+	// Folders, unless nil, keeps the listings that View.Ask needs.
+	Folders *Folders
 }
 
 // View answers subjects. It asks about each once in an epoch, and its user ends
@@ -34,6 +36,7 @@ type View struct {
 	byName  [aspects]map[string]*Subject
 	indexed int      // how many of all are in byName; a check of stored answers needs none
 	folded  sync.Map // a folder with ".." in it, to the same folder without if there is one
+	hidden  Memo[pathStamp, map[string]string]
 }
 
 // NewView returns a view that knows nothing yet.

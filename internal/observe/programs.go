@@ -1,0 +1,111 @@
+package observe
+
+import (
+	"os"
+	"slices"
+	"strings"
+	"unicode"
+
+	"ortbuild/internal/base/digest"
+)
+
+// Programs is the part of a Record about the variables that other programs may have read. No tracer sees
+// which they do read, so a change counts if a command line, or a file that was run or read, Mentions the name.
+type Programs struct {
+	variables []Answer
+	files     []string
+	words     []string // hashes of the words of the command lines, which may hold secrets
+}
+
+func hideWord(word string) string {
+	sum := digest.Strings(word)
+	return string(sum[:4])
+}
+
+// Add notes a command line and what its program read, in the View's environment.
+func (p *Programs) Add(v *View, args []string, reads []Read) {
+	if p.variables == nil {
+		p.variables = v.environmentAnswers()
+	}
+	isBreak := func(r rune) bool { return r != '_' && !unicode.IsLetter(r) && !unicode.IsDigit(r) }
+	for word := range strings.FieldsFuncSeq(strings.Join(args, " "), isBreak) {
+		p.words = append(p.words, hideWord(word))
+	}
+	for _, read := range reads {
+		if read.Aspect == Content && read.before.Mode().IsRegular() {
+			p.files = append(p.files, read.Path)
+		}
+	}
+	slices.Sort(p.words)
+	slices.Sort(p.files)
+	p.words, p.files = slices.Compact(p.words), slices.Compact(p.files)
+}
+
+func (v *View) environmentAnswers() (answers []Answer) {
+	for _, f := range v.Environment("") {
+		answers = append(answers, Answer{Aspect: f.Subject.Aspect, Name: f.Subject.Name, State: f.State})
+	}
+	return answers
+}
+
+// check is View.Check for the variables.
+func (p *Programs) check(v *View, assumed []string) (reason string, refreshed bool) {
+	if p.variables == nil {
+		return "", false
+	}
+	now := v.environmentAnswers()
+	count := map[[2]string]int{}
+	for _, a := range slices.Concat(p.variables[1:], now[1:]) { // the first only says which there are
+		count[[2]string{a.Name, string(a.Digest[:])}]++
+	}
+	var changed []string
+	for variable, n := range count {
+		if n == 1 && !slices.Contains(assumed, variable[0]) {
+			changed = append(changed, variable[0])
+		}
+	}
+	if len(changed) == 0 {
+		return "", false
+	}
+	slices.Sort(changed)
+	if name := p.firstMentioned(slices.Compact(changed)); name != "" {
+		return "the environment variable " + name + " changed", false
+	}
+	p.variables = now
+	return "", true
+}
+
+func (p *Programs) firstMentioned(names []string) string {
+	if at := slices.IndexFunc(names, func(name string) bool { return slices.Contains(p.words, hideWord(name)) }); at >= 0 {
+		return names[at]
+	}
+	const largestProgram = 1 << 30
+	for _, file := range p.files {
+		if stamp := Stat(file); stamp.Kind == Device || stamp.Size > largestProgram {
+			continue
+		}
+		text, _ := os.ReadFile(file) // one that is gone mentions nothing
+		if at := slices.IndexFunc(names, func(name string) bool { return Mentions(text, name) }); at >= 0 {
+			return names[at]
+		}
+	}
+	return ""
+}
+
+// IsCache reports whether a path is one where programs keep what only spares them work. What they
+// write there is no output: Python's compiled modules and git's index.
+func IsCache(path string) bool {
+	return strings.Contains(path+"/", "/__pycache__/") || strings.Contains(path, "/.git/") && strings.HasSuffix(path, "/index")
+}
+
+// ChangedSinceRead reports whether somebody has changed a file since the commands read it.
+func (r Read) ChangedSinceRead() bool {
+	if r.before == nil || !r.before.Mode().IsRegular() {
+		return false
+	}
+	stamp := Stat(r.Path)
+	return stamp.Size != r.before.Size() || !sameTime(stamp, r.before)
+}
+
+// IsFolder reports whether the commands found a folder there.
+func (r Read) IsFolder() bool { return r.before != nil && r.before.IsDir() }
