@@ -84,3 +84,14 @@ func (f *Fetcher) Derive(ctx context.Context, base Tree, recipe string, change f
 		return Tree{Dir: dir, SHA256: base.SHA256, Commit: base.Commit}, change(filepath.ToSlash(dir))
 	})
 }
+
+// DeriveFrom is Derive for a change that has been made already, in a copy of base at dir.
+func (f *Fetcher) DeriveFrom(ctx context.Context, base Tree, recipe, dir string) (Tree, error) {
+	base.Dir = dir
+	return f.Derive(ctx, base, recipe, func(string) error { return nil })
+}
+
+// Derived returns what Derive has made of base with a recipe, if the store has that.
+func (f *Fetcher) Derived(base Tree, recipe string) (Tree, bool) {
+	return f.shelf.findTree(key("derived", base.ID, recipe))
+}

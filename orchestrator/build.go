@@ -19,11 +19,7 @@ func (f *Folder) Build(ctx context.Context, targets ...string) (report.Build, er
 	if err := f.checkObstacles(ctx, targets); err != nil {
 		return report.Build{Version: report.Version}, err
 	}
-	var result *engine.Result
-	err := f.withPlan(ctx, func() (err error) {
-		result, err = engine.Build(ctx, f.buildRequest(targets))
-		return err
-	})
+	result, err := f.buildUntilSettled(ctx, targets)
 	for _, step := range steps {
 		if err == nil {
 			err = step()

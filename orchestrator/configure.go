@@ -35,6 +35,8 @@ type evaluation struct {
 	resolved  *options.Resolved
 	history   *options.History
 	stamps    *options.Stamps
+	guards    *options.Guards
+	start     time.Time
 	project   *model.Project
 	planner   *plan.Planner
 	planned   *action.Graph
@@ -45,12 +47,16 @@ type evaluation struct {
 
 // evaluate runs the pipeline as far as the plan. A dry run leaves the build folder alone.
 func (f *Folder) evaluate(ctx context.Context, dry bool, followed ...string) (*evaluation, error) {
-	e := &evaluation{Folder: f, world: f.newWorld(ctx, dry)}
+	e := &evaluation{Folder: f, world: f.newWorld(ctx, dry), start: time.Now()}
 	err := e.run(ctx, followed)
-	if dry {
-		err = cmp.Or(err, e.world.Settle(false))
+	if !dry {
+		return e, err
 	}
-	return e, err
+	// What an unobserved process wrote cannot be put back, so the next build must configure.
+	if e.world.MayHaveWritten() {
+		err = cmp.Or(err, filetree.Remove(recordFile(f.Dir())))
+	}
+	return e, cmp.Or(err, e.world.Settle(false))
 }
 
 func (e *evaluation) run(ctx context.Context, followed []string) (err error) {
@@ -86,11 +92,19 @@ func (e *evaluation) interpret(ctx context.Context, followed []string) error {
 	}
 	e.history, e.stamps = options.NewHistory(e.resolved, followed), options.NewStamps(e.keptStamps())
 	config.SourceDir, config.BinaryDir = e.config.SourceDir, e.config.BuildDir
-	config.Intercept = func(call *interp.Call) bool { return e.resolved.Skips(call) || e.stamps.Replays(call) }
-	config.WatchReads = e.history.Read
+	e.guards = options.NewGuards(e.world.Files, e.keptGuards(), cache)
+	config.Intercept = func(call *interp.Call) bool {
+		e.guards.Called(call)
+		return e.resolved.Skips(call) || e.stamps.Replays(call)
+	}
+	config.WatchReads = func(name string) {
+		e.history.Read(name)
+		e.guards.Read(name)
+	}
 	config.Watch = func(assignment interp.Assignment) {
 		e.history.Assigned(assignment)
 		e.stamps.Assigned(assignment)
+		e.guards.Assigned(assignment)
 	}
 	in := interp.New(ctx, config)
 	e.project = in.Project
@@ -109,6 +123,14 @@ func (e *evaluation) keptStamps() map[string]string {
 		return nil
 	}
 	return e.state.Stamps
+}
+
+// keptGuards is empty under CMake's command line, which keeps every value unless it is to start afresh.
+func (e *evaluation) keptGuards() []options.Guard {
+	if e.state == nil || e.config.CMake != nil && !e.config.Fresh {
+		return nil
+	}
+	return e.state.Guards
 }
 
 func (e *evaluation) plan() (err error) {
@@ -131,6 +153,17 @@ func (f *Folder) configure(ctx context.Context) error {
 	// What an unfinished configure left half written would pass for an edit.
 	keepEdits := err == nil && !f.config.Fresh
 	e, err := f.evaluate(ctx, false)
+	if e.guards != nil && e.guards.Lost() != "" && ctx.Err() == nil {
+		inform(f.events, "configuring again: the edits that %s stood for are gone", e.guards.Lost())
+		f.state.Guards = e.guards.Cached(e.project.Cache)
+		if err := e.world.Settle(keepEdits); err != nil {
+			return err
+		}
+		e, err = f.evaluate(ctx, false)
+	}
+	if err == nil {
+		e.noteDependencies()
+	}
 	var env environment
 	if e.project != nil { // the values are kept after a failure too, so that they can be looked at and given again
 		err = errors.Join(err, e.saveCache())
@@ -143,7 +176,7 @@ func (f *Folder) configure(ctx context.Context) error {
 	if err = cmp.Or(err, e.world.Settle(keepEdits)); err != nil {
 		return err
 	}
-	f.graph = e.planned
+	f.graph, f.isVoid = e.planned, e.world.IsInvalidated()
 	return filetree.ReplaceAs(recordFile(f.Dir()), e.world.Record(outputsOf(e.planned), env.secrets()), 0o600)
 }
 
@@ -167,10 +200,18 @@ func (e *evaluation) saveCache() error {
 }
 
 func (e *evaluation) saveState(env environment) error {
+	found, guards := e.foundValues(), e.guards.Cached(e.project.Cache)
+	if e.state != nil && e.config.CMake != nil && !e.config.Fresh {
+		guards = append(guards, e.state.Guards...)
+	}
 	e.state = &folderState{
 		Version: stateVersion, Program: e.session.programStamp(), BuildDir: e.Dir(), Config: e.repeatable(),
 		Locked: e.session.settings.Locked, Env: env.kept, Withheld: env.hashes(),
 		Stamps: e.stamps.Cached(e.project.Cache), Obstacles: e.obstacles, KitEnv: e.resolved.KitEnv,
+	}
+	e.state.Found, e.state.Guards = found, guards
+	if e.planned != nil {
+		e.state.Generated = e.world.Listfiles(outputsOf(e.planned))
 	}
 	if e.resolved.PresetSetsEnv {
 		e.state.EnvPreset = e.resolved.CMakePreset
@@ -184,12 +225,15 @@ func (e *evaluation) saveState(env environment) error {
 	return e.state.save()
 }
 
-func (e *evaluation) savePlan() error {
+func (e *evaluation) noteDependencies() {
 	for _, dir := range e.project.Directories {
 		for _, name := range value.Split(dir.Props.Get("CMAKE_CONFIGURE_DEPENDS")) {
-			e.world.Observe(cmpath.Absolute(name, dir.SourceDir))
+			e.world.DependOn(cmpath.Absolute(name, dir.SourceDir), true)
 		}
 	}
+}
+
+func (e *evaluation) savePlan() error {
 	if err := e.world.Materialize(); err != nil {
 		return err
 	}
@@ -209,14 +253,14 @@ func (e *evaluation) savePlan() error {
 
 // removeLeftovers removes what only an earlier configure wrote, unless the build names it or somebody has changed it.
 func (e *evaluation) removeLeftovers() {
-	leftovers := e.world.Leftovers()
+	leftovers := e.world.Leftovers(e.start)
 	if len(leftovers) == 0 {
 		return
 	}
 	inUse := engine.NamedFiles(e.planned)
 	for _, file := range leftovers {
 		if !inUse[file] {
-			_, _ = e.world.ledger.Remove(file) // one that stays is no worse than under CMake
+			e.world.RemoveLeftover(file)
 		}
 	}
 }

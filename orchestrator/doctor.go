@@ -181,6 +181,7 @@ func (d *doctor) checkKits(ctx context.Context) {
 }
 
 func (d *doctor) checkProject(ctx context.Context) error {
+	d.state, _ = loadState(d.Dir()) // without it, the answer is that for a new folder
 	e, err := d.evaluate(ctx, true)
 	if err != nil {
 		return err

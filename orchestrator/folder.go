@@ -26,9 +26,13 @@ type Folder struct {
 	env, buildEnv []string
 	// withheld holds hashes of the variables that the configure being repeated had, and the folder did not keep.
 	withheld map[string]string
-	state    *folderState  // nil before the first configure
-	graph    *action.Graph // nil while the saved one is current
-	unlock   func()
+	// repeats says that the request is for the last configure again, in the environment of that time.
+	repeats bool
+	// isVoid says that the last configure asked to be done again by the next run, as after a failed download.
+	isVoid bool
+	state  *folderState  // nil before the first configure
+	graph  *action.Graph // nil while the saved one is current
+	unlock func()
 	// beforeSourceChange, if not nil, is called before configuring changes the source tree.
 	beforeSourceChange func()
 }
@@ -82,7 +86,7 @@ func (s *Session) locate(ctx context.Context, config request.Configuration, even
 			f.config.SourceDir = last.Config.SourceDir
 		case last != nil:
 			f.config, f.env, f.withheld = last.Config, request.Overlay(f.env, last.Env), last.Withheld
-			f.config.BuildDir, f.config.Fresh = config.BuildDir, config.Fresh
+			f.config.BuildDir, f.config.Fresh, f.repeats = config.BuildDir, config.Fresh, true
 		}
 		if err := f.checkNotCopied(last); err != nil {
 			return nil, err
@@ -137,7 +141,7 @@ func (f *Folder) open(ctx context.Context) error {
 // refresh configures the folder, unless its last configure still holds.
 func (f *Folder) refresh(ctx context.Context) error {
 	f.state, _ = loadState(f.Dir()) // a state that cannot be read is made again
-	reason := f.staleness()
+	reason := f.staleness(ctx)
 	if reason == "" {
 		f.state.replay(f.events)
 		return nil

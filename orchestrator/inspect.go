@@ -19,6 +19,7 @@ func (s *Session) inspect(ctx context.Context, config request.Configuration, fol
 	if err := f.checkSource(); err != nil {
 		return nil, err
 	}
+	f.state, _ = loadState(f.Dir()) // without it, the answer is that for a new folder
 	return f.evaluate(ctx, true, followed...)
 }
 

@@ -65,10 +65,10 @@ func NewSession(settings request.Settings, events event.Sink) *Session {
 			Mirror: settings.Mirror, Offline: settings.Offline, Env: settings.Env, Events: events,
 			Refresh: deps.Updating(settings.Env), Run: deps.Run(settings.Env), Interactive: term.IsTerminal(int(os.Stdin.Fd())),
 		}),
-		shared: host.NewShared(), library: sync.OnceValue(stdlib.New),
+		library: sync.OnceValue(stdlib.New),
 	}
 	s.store.Limit = cmp.Or(settings.CacheSize, s.store.Limit)
-	s.probes = probe.NewShared(s.store)
+	s.shared, s.probes = host.NewShared(s.store), probe.NewShared(s.store)
 	s.useServers()
 	s.noteBorrowed(settings.CacheDir)
 	s.programs = sync.OnceValues(s.linkPrograms)

@@ -2,19 +2,21 @@ package orchestrator
 
 import (
 	"bytes"
+	"context"
 	"maps"
 	"os"
 	"slices"
 
 	"ortbuild/internal/base/exactjson"
 	"ortbuild/internal/base/filetree"
+	"ortbuild/internal/observe"
 	"ortbuild/orchestrator/internal/configure/deps"
 	"ortbuild/orchestrator/internal/configure/host"
 )
 
 // staleness says why the folder must be configured, or returns "". Each run that
 // opens the folder asks once, so this is also where the folder learns which run it is in.
-func (f *Folder) staleness() string {
+func (f *Folder) staleness(ctx context.Context) string {
 	deps.Announce(f.Dir(), f.session.fetcher.Run())
 	switch last := f.state; {
 	case last == nil:
@@ -30,13 +32,21 @@ func (f *Folder) staleness() string {
 	case f.session.updating.Load() && !f.session.settings.Offline && deps.FollowsBranch(f.Dir()):
 		return "a branch may have moved"
 	}
+	return f.checkRecord(ctx)
+}
+
+// checkRecord says what has changed of all that the last configure read and wrote, or returns "".
+// The files with the tolerated roles are taken as they now are.
+func (f *Folder) checkRecord(ctx context.Context, tolerated ...observe.Role) string {
 	record, err := os.ReadFile(recordFile(f.Dir()))
 	if err != nil {
 		return "the last configure did not finish"
 	}
-	reason, refreshed := host.Check(record, f.session.childEnv(f.env, f.config), slices.Collect(maps.Keys(f.withheld))...)
+	reason, refreshed := host.Check(ctx, record, f.session.shared.NewView(f.session.childEnv(f.env, f.config), f.Dir()), observe.Tolerance{
+		Roles: tolerated, Variables: slices.Collect(maps.Keys(f.withheld)), ProgramVariables: f.repeats,
+	})
 	if refreshed != nil {
-		_ = filetree.ReplaceAs(recordFile(f.Dir()), refreshed, 0o600) // the old record is as right, only slower
+		_ = filetree.ReplaceAs(recordFile(f.Dir()), refreshed, 0o600) // with the old record, the next run takes longer
 	}
 	return reason
 }

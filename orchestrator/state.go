@@ -13,6 +13,7 @@ import (
 	"ortbuild/internal/base/digest"
 	"ortbuild/internal/base/exactjson"
 	"ortbuild/internal/base/filetree"
+	"ortbuild/orchestrator/internal/configure/options"
 	"ortbuild/orchestrator/internal/configure/preflight"
 )
 
@@ -28,11 +29,16 @@ type folderState struct {
 	Locked   bool                  `json:"locked,omitempty"`
 	// Env holds the variables that the configure or the compilers read; null is unset.
 	// Of those that may be secrets, Withheld holds hashes instead.
-	Env       map[string]*string   `json:"environment"`
-	Withheld  map[string]string    `json:"withheld,omitempty"`
-	EnvPreset string               `json:"environment_preset,omitempty"` // the CMake preset that changes the commands' environment
-	KitEnv    map[string]string    `json:"kit_environment,omitempty"`    // what the platform's tools need
-	Stamps    map[string]string    `json:"stamps,omitempty"`             // see options.Stamps
+	Env       map[string]*string `json:"environment"`
+	Withheld  map[string]string  `json:"withheld,omitempty"`
+	EnvPreset string             `json:"environment_preset,omitempty"` // the CMake preset that changes the commands' environment
+	KitEnv    map[string]string  `json:"kit_environment,omitempty"`    // what the platform's tools need
+	Stamps    map[string]string  `json:"stamps,omitempty"`             // see options.Stamps
+	Guards    []options.Guard    `json:"guards,omitempty"`
+	// Found holds the cache values that a search gave, and not the user.
+	Found map[string]string `json:"found,omitempty"`
+	// Generated lists the outputs of the build that are listfiles of its configure.
+	Generated []string             `json:"generated,omitempty"`
 	Notices   []notice             `json:"notices,omitempty"`
 	Obstacles []preflight.Obstacle `json:"obstacles,omitempty"`
 }

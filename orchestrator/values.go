@@ -4,9 +4,12 @@ import (
 	"context"
 	"maps"
 	"path"
+	"slices"
+	"strings"
 
 	"ortbuild/internal/api/request"
 	"ortbuild/internal/base/diag"
+	"ortbuild/internal/base/paths"
 	"ortbuild/internal/cmake/cachefile"
 	"ortbuild/internal/cmake/interp"
 	"ortbuild/internal/cmake/model"
@@ -73,6 +76,7 @@ func (e *evaluation) keptCache() (model.Cache, error) {
 				WithHint("start again with --fresh, or use another build folder")
 		}
 	}
+	e.forgetVanished(cache)
 	for _, pattern := range e.config.CMake.Undefine {
 		maps.DeleteFunc(cache, func(name string, _ *model.CacheEntry) bool {
 			matches, _ := path.Match(pattern, name) // a malformed pattern matches nothing
@@ -98,4 +102,35 @@ func (e *evaluation) repeatable() request.Configuration {
 		return e.config
 	}
 	return request.Configuration{SourceDir: e.config.SourceDir, CMake: &request.CMakeMode{}}
+}
+
+// foundValues returns the cache values that are paths which a search found, in this configure or an earlier one.
+func (e *evaluation) foundValues() map[string]string {
+	found := map[string]string{}
+	for name, entry := range e.project.Cache {
+		_, given := e.resolved.Lookup(name)
+		searched := entry.Origin != nil && strings.HasPrefix(strings.ToLower(entry.Origin.Command), "find_")
+		kept := e.state != nil && e.state.Found[name] == entry.Value
+		isOutside := paths.IsAbs(entry.Value) && !paths.Within(entry.Value, e.Dir()) // the build may make any other
+		if !given && (searched || kept) && isOutside && (entry.Type == "FILEPATH" || entry.Type == "PATH") {
+			if _, exists := e.world.Stat(entry.Value); exists {
+				found[name] = entry.Value
+			}
+		}
+	}
+	return found
+}
+
+// forgetVanished has the project search again for what it had found and is gone. CMake would keep the path, and fail later.
+func (e *evaluation) forgetVanished(cache model.Cache) {
+	if e.state == nil {
+		return
+	}
+	for _, name := range slices.Sorted(maps.Keys(e.state.Found)) {
+		file := e.state.Found[name]
+		if _, exists := e.world.Peek(file, true); !exists && cache.Value(name) == file {
+			inform(e.events, "searching again for %s: %s is gone", name, file)
+			delete(cache, name)
+		}
+	}
 }

@@ -130,10 +130,9 @@ func withoutTime(state State) State {
 	return state
 }
 
-// AskCheaply is Ask for a file's content, but knows a large file, such as a
+// AskCheaply is Ask for a file's content, but knows a file of more than large bytes, such as a
 // compiler, by its stamp alone. Such an answer holds on this machine only, and until a touch.
-func (v *View) AskCheaply(name string) Answer {
-	const large = 256 << 10
+func (v *View) AskCheaply(name string, large int64) Answer {
 	a, stamp := Answer{Aspect: Content, Name: name, State: State{Kind: Unknown}}, Stat(name)
 	switch {
 	case stamp.Kind == Absent || stamp.Kind == Folder:

@@ -63,12 +63,16 @@ func (f *Folders) Read(dir string) ([]Entry, error) {
 // Join returns the path of a name in a folder, without cleaning either.
 func Join(dir, name string) string { return strings.TrimSuffix(dir, "/") + "/" + name }
 
-// KnownMembers is the answer that a folder has files of these names. The caller has found them
-// since the folder had that stamp. It is one answer, where a large project's sources would be thousands.
-func KnownMembers(dir string, stamp Stamp, names []string) Answer {
-	a := Answer{Aspect: Members, Name: dir + "\x00" + strings.Join(names, "/"), State: State{Kind: Regular}}
-	a.vouch(dir, stamp)
+// BeforeListing notes the stamp of a folder that the caller is about to list, for KnownMembers.
+func BeforeListing(dir string) (a Answer) {
+	a.vouch(dir, Stat(dir))
 	return a
+}
+
+// KnownMembers is the answer that a folder has files of these names, which the caller has found since
+// it called BeforeListing. It is one answer, where a large project's sources would be thousands.
+func KnownMembers(dir string, before Answer, names []string) Answer {
+	return Answer{Aspect: Members, Name: dir + "\x00" + strings.Join(names, "/"), State: State{Kind: Regular}, stamps: before.stamps}
 }
 
 // missingMember returns a file that a question of the aspect Members names and that is not there, or "".

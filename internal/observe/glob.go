@@ -66,7 +66,11 @@ func (v *View) AskGlob(g Glob) (a Answer, found []string) {
 	disk := &stampingTree{view: v, skip: g.Skip, answer: Answer{Aspect: Matches, Name: g.Question()}}
 	found = g.Find(disk)
 	a = disk.answer
-	a.State = textState(found...)
+	relative := make([]string, len(found)) // so that the answer is the same in another checkout
+	for i, name := range found {
+		relative[i] = name[len(g.Base):]
+	}
+	a.State = textState(relative...)
 	if disk.tooNew {
 		a.stamps = nil
 	}

@@ -22,23 +22,26 @@ func hideWord(word string) string {
 	return string(sum[:4])
 }
 
-// Add notes a command line and what its program read, in the View's environment.
-func (p *Programs) Add(v *View, args []string, reads []Read) {
+// Add notes a command line and the files that its program read, in the View's environment.
+func (p *Programs) Add(v *View, args, files []string) {
+	more := Programs{files: files}
 	if p.variables == nil {
-		p.variables = v.environmentAnswers()
+		more.variables = v.environmentAnswers()
 	}
 	isBreak := func(r rune) bool { return r != '_' && !unicode.IsLetter(r) && !unicode.IsDigit(r) }
 	for word := range strings.FieldsFuncSeq(strings.Join(args, " "), isBreak) {
-		p.words = append(p.words, hideWord(word))
+		more.words = append(more.words, hideWord(word))
 	}
-	for _, read := range reads {
-		if read.Aspect == Content && read.before.Mode().IsRegular() {
-			p.files = append(p.files, read.Path)
-		}
+	p.Merge(more)
+}
+
+// Merge adds programs that ran in the same environment.
+func (p *Programs) Merge(more Programs) {
+	if p.variables == nil {
+		p.variables = more.variables
 	}
-	slices.Sort(p.words)
-	slices.Sort(p.files)
-	p.words, p.files = slices.Compact(p.words), slices.Compact(p.files)
+	p.words = slices.Compact(slices.Sorted(slices.Values(slices.Concat(p.words, more.words))))
+	p.files = slices.Compact(slices.Sorted(slices.Values(slices.Concat(p.files, more.files))))
 }
 
 func (v *View) environmentAnswers() (answers []Answer) {
@@ -50,7 +53,7 @@ func (v *View) environmentAnswers() (answers []Answer) {
 
 // check is View.Check for the variables.
 func (p *Programs) check(v *View, assumed []string) (reason string, refreshed bool) {
-	if p.variables == nil {
+	if len(p.variables) == 0 {
 		return "", false
 	}
 	now := v.environmentAnswers()
@@ -109,3 +112,16 @@ func (r Read) ChangedSinceRead() bool {
 
 // IsFolder reports whether the commands found a folder there.
 func (r Read) IsFolder() bool { return r.before != nil && r.before.IsDir() }
+
+// Inputs returns the Reads without Python's compiled modules, which stand for their sources, and with
+// the other caches that the commands brought up to date, such as git's index, as they now are.
+func (r *Report) Inputs() []Read {
+	isCompiled := func(path string) bool { return strings.Contains(path+"/", "/__pycache__/") }
+	inputs := slices.DeleteFunc(slices.Clone(r.Reads), func(read Read) bool { return isCompiled(read.Path) })
+	for _, w := range r.Writes {
+		if info, err := os.Lstat(w.Path); err == nil && w.Read && IsCache(w.Path) && !isCompiled(w.Path) {
+			inputs = append(inputs, Read{Path: w.Path, Aspect: Content, before: info})
+		}
+	}
+	return inputs
+}

@@ -109,12 +109,12 @@ func encodeAnswerList(e *wire.Encoder, answers []Answer) {
 	previous := ""
 	for _, a := range answers {
 		e.Uint(uint64(a.Aspect))
-		encodeAfter(e, previous, a.Name)
+		e.StringAfter(previous, a.Name)
 		encodeState(e, a.State)
 		e.Uint(uint64(a.Role))
 		e.Len(len(a.stamps))
 		for _, s := range a.stamps {
-			encodeAfter(e, a.Name, s.path)
+			e.StringAfter(a.Name, s.path)
 			encodeStamp(e, s.stamp)
 		}
 		previous = a.Name
@@ -124,28 +124,9 @@ func encodeAnswerList(e *wire.Encoder, answers []Answer) {
 func decodeAnswerList(d *wire.Decoder) []Answer {
 	previous := ""
 	return wire.List(d, func() Answer {
-		a := Answer{Aspect: DecodeAspect(d), Name: decodeAfter(d, previous), State: decodeState(d), Role: Role(d.Uint())}
-		a.stamps = wire.List(d, func() pathStamp { return pathStamp{decodeAfter(d, a.Name), decodeStamp(d)} })
+		a := Answer{Aspect: DecodeAspect(d), Name: d.StringAfter(previous), State: decodeState(d), Role: Role(d.Uint())}
+		a.stamps = wire.List(d, func() pathStamp { return pathStamp{d.StringAfter(a.Name), decodeStamp(d)} })
 		previous = a.Name
 		return a
 	})
-}
-
-// encodeAfter writes a text less the start that it shares with another.
-func encodeAfter(e *wire.Encoder, other, text string) {
-	shared := 0
-	for shared < min(len(text), len(other)) && text[shared] == other[shared] {
-		shared++
-	}
-	e.Len(shared)
-	e.String(text[shared:])
-}
-
-func decodeAfter(d *wire.Decoder, other string) string {
-	shared := d.Uint()
-	if shared > uint64(len(other)) {
-		d.Fail()
-		return ""
-	}
-	return other[:shared] + d.String()
 }

@@ -55,6 +55,16 @@ func (e *Encoder) String(s string) {
 	e.Data = append(e.Data, s...)
 }
 
+// StringAfter appends text less the start that it shares with another, which the reader has.
+func (e *Encoder) StringAfter(other, text string) {
+	shared := 0
+	for shared < min(len(text), len(other)) && text[shared] == other[shared] {
+		shared++
+	}
+	e.Len(shared)
+	e.String(text[shared:])
+}
+
 // Bytes appends data with its length.
 func (e *Encoder) Bytes(b []byte) {
 	e.Len(len(b))
@@ -148,6 +158,16 @@ func (d *Decoder) Bytes() []byte {
 func (d *Decoder) String() string {
 	taken := d.Bytes()
 	return unsafe.String(unsafe.SliceData(taken), len(taken))
+}
+
+// StringAfter reads text that was written after other.
+func (d *Decoder) StringAfter(other string) string {
+	shared := d.Uint()
+	if shared > uint64(len(other)) {
+		d.Fail()
+		return ""
+	}
+	return other[:shared] + d.String()
 }
 
 // Strings reads a list; an empty one is nil.

@@ -1,11 +1,14 @@
 package interp
 
 import (
+	"io"
 	"io/fs"
 	"time"
 
 	"ortbuild/internal/base/proc"
 	"ortbuild/internal/cmake/syntax"
+	"ortbuild/internal/observe"
+	"ortbuild/platforms"
 )
 
 // Host is the interpreter's only way to the world. It records what was read,
@@ -15,6 +18,7 @@ type Host interface {
 	Files
 	Environment
 	Processes
+	Machine
 	Prober
 	Fetcher
 }
@@ -25,10 +29,7 @@ type FileInfo struct {
 }
 
 // DirEntry is one name in a folder.
-type DirEntry struct {
-	Name string
-	Type fs.FileMode // of the entry itself, not of what it links to
-}
+type DirEntry = observe.Entry
 
 // Files reads and writes files. Writing makes the folders above a path.
 type Files interface {
@@ -37,6 +38,10 @@ type Files interface {
 	Parse(path string) (*syntax.File, error)
 	Stat(path string) (info FileInfo, exists bool)
 	Lstat(path string) (info FileInfo, exists bool)
+	// Peek is Stat, or without follow Lstat, for a path that the caller is about to write. It records nothing.
+	Peek(path string, follow bool) (info FileInfo, exists bool)
+	// Open returns a file of any size, or a device, for reading.
+	Open(path string) (io.ReadSeekCloser, error)
 	ModTime(path string) (time.Time, error)
 	ReadDir(path string) ([]DirEntry, error) // sorted by name
 	Readlink(path string) (string, error)
@@ -73,8 +78,11 @@ type Files interface {
 	Observe(paths ...string)
 	// Adopt says that configuring changed paths, and anything below them.
 	Adopt(paths ...string)
-	// Unsettle says that the next build must configure again, whatever changes, and why.
-	Unsettle(reason string)
+	// DependOn adds a file to those whose touch would have Ninja configure again. With
+	// byTime, a touch always counts; else it does only where a process was not observed.
+	DependOn(path string, byTime bool)
+	// Invalidate says that the next build must configure again, whatever changes, and why.
+	Invalidate(reason string)
 }
 
 // Glob is a search for file names.
@@ -104,4 +112,16 @@ type Processes interface {
 	Run(pipeline []proc.Spec, timeout time.Duration) ([]proc.Exit, error)
 	// WorkDir is where a process with no Dir runs.
 	WorkDir() string
+}
+
+// Machine is the computer that the project is configured on, with its clock.
+type Machine interface {
+	Now() time.Time
+	// RandomSeed returns a number that nobody can foresee.
+	RandomSeed() int32
+	// Processors returns how many logical processors may be used.
+	Processors() int
+	// HostName returns the machine's name, or "" if it has none.
+	HostName() string
+	System() platforms.Machine
 }

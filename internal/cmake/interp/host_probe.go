@@ -18,7 +18,7 @@ type Prober interface {
 type Trial struct {
 	Project *model.Project
 	Target  string // "" builds the default targets
-	// Sources, when not nil, says that the project's folder is imaginary and
+	// Sources, when not nil, says that the project's folder is only in memory and
 	// holds just these files, by name. Nothing is then left behind.
 	Sources map[string]string
 	// KeepProduct asks for the target's file.

@@ -4,7 +4,6 @@ import (
 	"encoding/hex"
 	"errors"
 	"fmt"
-	"math/rand/v2"
 	"strconv"
 	"strings"
 	"time"
@@ -21,7 +20,7 @@ func stringTimestamp(call *interp.Call, args []string) error {
 	if len(rest) > 0 && rest[0] != "UTC" {
 		return unexpected(rest[0])
 	}
-	now := time.Now()
+	now := call.Host.Now()
 	if epoch, _ := call.Host.LookupEnv("SOURCE_DATE_EPOCH"); epoch != "" {
 		seconds, err := strconv.ParseInt(epoch, 10, 64)
 		if err != nil {
@@ -83,7 +82,7 @@ func stringRandom(call *interp.Call, args []string) error {
 		seed, _ := value.LeadingInt(parsed.Value("RANDOM_SEED"))
 		random.seed(int32(seed))
 	} else if random.count == 0 {
-		random.seed(rand.Int32())
+		random.seed(call.Host.RandomSeed())
 	}
 	text := make([]byte, length)
 	for i := range text {

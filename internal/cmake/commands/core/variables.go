@@ -1,8 +1,8 @@
 package core
 
 import (
+	"cmp"
 	"errors"
-	"os"
 	"slices"
 
 	"ortbuild/internal/cmake/interp"
@@ -148,7 +148,7 @@ func siteName(call *interp.Call) error {
 	if _, defined := call.Lookup(call.Args[0]); defined {
 		return nil
 	}
-	name, err := os.Hostname()
-	call.SetCache(call.Args[0], choose(err == nil, name, "unknown"), "STRING", "The name of the machine that builds.", false)
+	name := call.Host.HostName()
+	call.SetCache(call.Args[0], cmp.Or(name, "unknown"), "STRING", "The name of the machine that builds.", false)
 	return nil
 }

@@ -24,7 +24,8 @@ func configureFile(call *interp.Call) error {
 		call.AuthorWarnf("configure_file() ignores the unknown arguments %s", strings.Join(options.Rest, " "))
 	}
 	input, output := call.SourcePath(call.Args[0]), call.BinaryPath(call.Args[1])
-	if isFolder(call, output) {
+	call.Host.DependOn(input, false)
+	if isFolderAlready(call, output) {
 		output += "/" + path.Base(input)
 	}
 	if err := checkWritable(call, output); err != nil {

@@ -154,8 +154,10 @@ func (c *copier) copyLink(from, to string) error {
 }
 
 func (c *copier) link(target, to string) error {
-	old, err := c.call.Host.Readlink(to)
-	c.announce(to, err == nil && old == target, true)
+	if c.installing {
+		old, err := c.call.Host.Readlink(to)
+		c.announce(to, err == nil && old == target, true)
+	}
 	return report(c.call, "", c.call.Host.Symlink(target, to), "make the link "+to)
 }
 
@@ -170,7 +172,7 @@ func (c *copier) copyRegular(from, to string, mode fs.FileMode) error {
 			return err
 		}
 	}
-	if old, exists := host.Lstat(to); exists && old.Mode&fs.ModeSymlink != 0 {
+	if old, exists := host.Peek(to, false); exists && old.Mode&fs.ModeSymlink != 0 {
 		if err := host.RemoveAll(to); err != nil {
 			return failure(c.call, "cannot replace %s: %w", to, cause(err))
 		}
@@ -205,7 +207,7 @@ func (c *copier) looksCopied(from, to string) bool {
 func (c *copier) copyFolder(from, to string, mode fs.FileMode) error {
 	const ownerAccess = 0o700
 	mode = cmp.Or(mode, plainFolderMode)
-	c.announce(to, isFolder(c.call, to), false)
+	c.announce(to, isFolderAlready(c.call, to), false)
 	var entries []interp.DirEntry
 	if from != "" { // listed first, because the copy may lie inside it
 		var err error
@@ -234,7 +236,7 @@ func (c *copier) copyFolder(from, to string, mode fs.FileMode) error {
 // makeFolder makes a folder with a mode, or with 0 the default one, and any that are missing above it.
 func (c *copier) makeFolder(name string, mode fs.FileMode) error {
 	host := c.call.Host
-	if !isFolder(c.call, name) {
+	if !isFolderAlready(c.call, name) {
 		given, err := permissions(c.call, c.call.List("CMAKE_INSTALL_DEFAULT_DIRECTORY_PERMISSIONS"))
 		if above := path.Dir(name); err == nil && given != 0 && above != name {
 			err = c.makeFolder(above, 0)
@@ -247,6 +249,8 @@ func (c *copier) makeFolder(name string, mode fs.FileMode) error {
 				WithHint("choose a destination that you may write to")
 		}
 		mode = cmp.Or(mode, given)
+	} else if err := host.MkdirAll(name); err != nil { // so that its going is a change
+		return err
 	}
 	if mode == 0 {
 		return nil
@@ -268,4 +272,10 @@ func (c *copier) announce(to string, upToDate, isFile bool) {
 	case c.messages != "MESSAGE_LAZY":
 		c.call.Status("Up-to-date: %s", to)
 	}
+}
+
+// isFolderAlready is isFolder for a place that is about to be written, whose state is therefore no input.
+func isFolderAlready(call *interp.Call, name string) bool {
+	info, _ := call.Host.Peek(name, true)
+	return info.Mode.IsDir()
 }

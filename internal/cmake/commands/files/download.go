@@ -59,7 +59,7 @@ func download(call *interp.Call, args []string) error {
 			call.Warnf("file(DOWNLOAD) failed: %v", transfer)
 		}
 		if file != "" {
-			call.Host.Unsettle("the download of " + file + " failed")
+			call.Host.Invalidate("the download of " + file + " failed")
 			return writeText(call, file, "", false)
 		}
 		return nil

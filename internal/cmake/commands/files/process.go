@@ -61,6 +61,13 @@ func (s *stream) Write(data []byte) (int, error) {
 	return len(data), nil
 }
 
+// Reset forgets what was kept, before the process runs again.
+func (s *stream) Reset() {
+	s.kept.Reset()
+	s.spool.Close()
+	s.spool, s.overflows = bounded.Spool{}, false
+}
+
 // deliver stores what was kept in the file or the variable.
 func (s *stream) deliver(call *interp.Call, dir string) error {
 	if s.overflows {

@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"encoding/hex"
 	"io"
-	"os"
 	"strconv"
 	"strings"
 
@@ -15,12 +14,11 @@ import (
 
 // openLarge opens a device, or a file that no variable could hold, which the Host
 // would read whole into memory. For any other name, and on failure, it returns nil.
-func openLarge(call *interp.Call, name string) *os.File {
-	if !isLarge(call, name) || call.Host.Expose(name) != nil {
+func openLarge(call *interp.Call, name string) io.ReadSeekCloser {
+	if !isLarge(call, name) {
 		return nil
 	}
-	call.Host.Observe(name)
-	file, _ := os.Open(name) // the Host then meets the same error
+	file, _ := call.Host.Open(name) // reading it whole then meets the same error
 	return file
 }
 

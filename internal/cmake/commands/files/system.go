@@ -2,13 +2,10 @@ package files
 
 import (
 	"maps"
-	"os"
 	"runtime"
 	"slices"
 	"strconv"
 	"strings"
-
-	"golang.org/x/sys/cpu"
 
 	"ortbuild/internal/cmake/interp"
 	"ortbuild/internal/cmake/value"
@@ -39,11 +36,11 @@ func hostSystemInformation(call *interp.Call) error {
 func systemFact(call *interp.Call, key string) (string, error) {
 	switch key {
 	case "NUMBER_OF_LOGICAL_CORES":
-		return strconv.Itoa(runtime.NumCPU()), nil
+		return strconv.Itoa(call.Host.Processors()), nil
 	case "NUMBER_OF_PHYSICAL_CORES":
 		return strconv.Itoa(physicalCores(call)), nil
 	case "HOSTNAME", "FQDN":
-		return os.Hostname()
+		return call.Host.HostName(), nil
 	case "TOTAL_VIRTUAL_MEMORY":
 		return memory(call, key, "SwapTotal")
 	case "AVAILABLE_VIRTUAL_MEMORY":
@@ -55,7 +52,7 @@ func systemFact(call *interp.Call, key string) (string, error) {
 	case "IS_64BIT":
 		return value.Bit(strconv.IntSize == 64), nil
 	case "HAS_FPU", "HAS_MMX", "HAS_SSE", "HAS_SSE2":
-		return value.Bit(cpu.X86.HasSSE2), nil
+		return value.Bit(runtime.GOARCH == "amd64" || runtime.GOARCH == "386"), nil
 	case "HAS_MMX_PLUS", "HAS_SSE_FP", "HAS_SSE_MMX", "HAS_AMD_3DNOW", "HAS_AMD_3DNOW_PLUS", "HAS_IA64", "HAS_SERIAL_NUMBER":
 		return "0", nil // no processor that Go runs on reports these to CMake
 	case "PROCESSOR_SERIAL_NUMBER", "MSYSTEM_PREFIX":
@@ -109,9 +106,9 @@ func physicalCores(call *interp.Call) int {
 		cores[[2]string{info["physical id"][i], info["core id"][i]}] = true
 	}
 	if len(cores) == 0 {
-		return runtime.NumCPU()
+		return call.Host.Processors()
 	}
-	return min(len(cores), runtime.NumCPU())
+	return min(len(cores), call.Host.Processors())
 }
 
 func processorName(call *interp.Call) string {

@@ -6,7 +6,6 @@ import (
 	"path"
 	"slices"
 	"strings"
-	"time"
 
 	"ortbuild/internal/cmake/interp"
 )
@@ -42,7 +41,7 @@ func touch(call *interp.Call, args []string) error {
 		}
 		switch _, exists := call.Host.Stat(name); {
 		case exists:
-			err = call.Host.SetModTime(name, time.Now())
+			err = call.Host.SetModTime(name, call.Host.Now())
 		case call.Args[0] == "TOUCH_NOCREATE":
 		case !isFolder(call, path.Dir(name)):
 			err = fs.ErrNotExist

@@ -41,7 +41,7 @@ func loadSystem(in *interp.Interp) error {
 }
 
 func determineSystem(in *interp.Interp, known *findings) error {
-	host := platforms.Host()
+	host := in.Host.System()
 	system := recorder{scopeOf(in), saved{}}
 	system.Set("CMAKE_HOST_SYSTEM", host.System+"-"+host.Version)
 	system.Set("CMAKE_HOST_SYSTEM_NAME", host.System)

@@ -79,11 +79,6 @@ func (p pkgConfig) ask(args ...any) kit.Output {
 	if !p.Truthy("PKG_CONFIG_EXECUTABLE") {
 		return kit.Output{Stderr: "pkg-config was not found"}
 	}
-	for _, arg := range kit.Words(args...) {
-		if !strings.HasPrefix(arg, "-") {
-			p.observe(moduleWords(arg))
-		}
-	}
 	env := []string{"PKG_CONFIG_ALLOW_SYSTEM_LIBS=1", "PKG_CONFIG_ALLOW_SYSTEM_CFLAGS=1"}
 	if p.path != "" {
 		env = append(env, "PKG_CONFIG_PATH="+p.path)

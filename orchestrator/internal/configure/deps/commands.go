@@ -4,8 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"io/fs"
-	"maps"
-	"os"
 	"slices"
 	"strings"
 
@@ -13,7 +11,7 @@ import (
 	"ortbuild/internal/api/source"
 	"ortbuild/internal/base/bounded"
 	"ortbuild/internal/base/diag"
-	"ortbuild/internal/base/digest"
+	"ortbuild/internal/base/filetree"
 	"ortbuild/internal/base/proc"
 	"ortbuild/internal/base/shell"
 	"ortbuild/internal/cmake/interp"
@@ -81,18 +79,9 @@ func (s *Session) run(dep *interp.Dependency, step string, commands [][]string, 
 	return nil
 }
 
-// inBuild starts a process that works in the build folder.
-func (s *Session) inBuild(spec proc.Spec) (proc.Exit, error) {
-	exits, err := s.Host.Run([]proc.Spec{spec}, 0)
-	if err != nil {
-		return proc.Exit{}, err
-	}
-	return exits[0], nil
-}
-
 // runOwnCommands populates a dependency that has no source that ortbuild could
 // fetch. There is no pristine copy then: as under CMake, the commands run in
-// place, once in each build folder, and again when they change.
+// place, once in each build folder, and again when they or what they read change.
 func (s *Session) runOwnCommands(dep *interp.Dependency) error {
 	if len(dep.Commands)+len(dep.Patch) == 0 {
 		return nil
@@ -101,25 +90,26 @@ func (s *Session) runOwnCommands(dep *interp.Dependency) error {
 		s.Events(event.Diagnostic{Diagnostic: diag.Warningf(dep.Origin,
 			"%s is fetched by the project's own command, to which --locked and --offline do not apply", dep.Name)})
 	}
-	recipe := s.recipe(dep, nil)
-	s.Host.Observe(slices.Collect(maps.Keys(recipe.contents))...)
-	parts := []string{recipe.text}
-	for _, command := range dep.Commands {
-		parts = append(parts, digest.Strings(command...).String())
-	}
-	stamp, done := dep.CommandDir+"/"+strings.ToLower(dep.Name)+"-populated", digest.Strings(parts...).String()
-	before, _ := os.ReadFile(stamp)
-	if _, exists := s.Host.Stat(dep.Dir); exists && string(before) == done {
+	commands := slices.Concat(dep.Commands, dep.Patch)
+	key, file := s.commandsKey(dep, "", commands), dep.CommandDir+"/"+strings.ToLower(dep.Name)+"-populated"
+	last := loadDone(file)
+	if _, exists := s.Host.Stat(dep.Dir); exists && s.holds(last, key) {
+		s.Host.Include(last.inputs)
 		return nil
 	}
-	if err := errors.Join(s.Host.RemoveAll(stamp), s.Host.MkdirAll(dep.CommandDir), s.Host.MkdirAll(dep.Dir)); err != nil {
+	if err := errors.Join(filetree.Remove(file), s.Host.MkdirAll(dep.CommandDir), s.Host.MkdirAll(dep.Dir), s.Host.Expose(dep.CommandDir, dep.Dir)); err != nil {
 		return err
 	}
-	if err := s.run(dep, "download", dep.Commands, dep.CommandDir, s.inBuild); err != nil {
+	st := s.newStep(dep, commands, dep.Dir)
+	start := func(spec proc.Spec) (proc.Exit, error) { return s.Host.RunApart(st.observer, spec) }
+	if err := s.run(dep, "download", dep.Commands, dep.CommandDir, start); err != nil {
 		return err
 	}
-	if err := s.run(dep, "patch", dep.Patch, dep.Dir, s.inBuild); err != nil {
+	if err := s.run(dep, "patch", dep.Patch, dep.Dir, start); err != nil {
 		return err
 	}
-	return s.Host.WriteFile(stamp, []byte(done), 0)
+	s.Host.Adopt(dep.Dir)
+	inputs, _ := st.inputs()
+	s.Host.Include(inputs)
+	return (&done{key: key, inputs: inputs}).save(file)
 }

@@ -5,6 +5,7 @@ import (
 	"path"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"sync"
 
@@ -55,5 +56,6 @@ func (s *Session) isPath(word, dir string) bool {
 		_, err := os.Stat(word)
 		return err == nil
 	}
-	return isScript(word) && plainPath().MatchString(word)
+	isScript := slices.Contains([]string{".patch", ".diff", ".cmake", ".py", ".sh", ".sed", ".pl"}, path.Ext(word))
+	return isScript && plainPath().MatchString(word)
 }

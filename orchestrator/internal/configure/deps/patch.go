@@ -1,7 +1,6 @@
 package deps
 
 import (
-	"bytes"
 	"crypto/rand"
 	"errors"
 	"io/fs"
@@ -10,6 +9,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	"ortbuild/fetch"
@@ -17,26 +17,14 @@ import (
 	"ortbuild/internal/api/source"
 	"ortbuild/internal/base/diag"
 	"ortbuild/internal/base/digest"
-	"ortbuild/internal/base/exactjson"
 	"ortbuild/internal/base/filetree"
 	"ortbuild/internal/base/proc"
 	"ortbuild/internal/base/quickio"
 	"ortbuild/internal/cmake/interp"
+	"ortbuild/internal/observe"
 	"ortbuild/internal/observe/owned"
+	"ortbuild/orchestrator/internal/configure/host"
 )
-
-const habitsRecord = "patch habits 1"
-
-// habits is what running a patch command has shown about it.
-type habits struct {
-	// Written maps the named files that it writes to their digests before it
-	// first did; "" for one that did not exist.
-	Written map[string]string
-	// RecordsPlace says that it writes its folder's path into the files.
-	RecordsPlace bool
-}
-
-var errRecordsPlace = errors.New("the patch depends on where it runs")
 
 // mount puts tree, with dep's patch applied, at dep.Dir.
 func (s *Session) mount(dep *interp.Dependency, tree fetch.Tree) error {
@@ -52,43 +40,60 @@ func (s *Session) mount(dep *interp.Dependency, tree fetch.Tree) error {
 	if len(dep.Patch) == 0 {
 		return s.Host.Mount(dep.Dir, tree.Dir, tree.ID)
 	}
-	commands, _ := exactjson.Marshal(dep.Patch)
-	habitsKey := digest.Strings(tree.ID, string(commands))
-	known := habits{Written: map[string]string{}}
-	if data, ok := s.Store.GetRecord(habitsRecord, habitsKey); ok {
-		_ = exactjson.Unmarshal(data, &known) // without it, the patch runs once more
+	return s.mountPatched(dep, tree)
+}
+
+// mountPatched uses the copy that is there if its patch still holds, else the store's result, and else runs the patch.
+func (s *Session) mountPatched(dep *interp.Dependency, tree fetch.Tree) error {
+	key, file := s.commandsKey(dep, tree.ID, dep.Patch), statePath(dep.Dir, ".patched")
+	last, present := loadDone(file), host.CopyIdentity(dep.Dir)
+	isEdited := sync.OnceValue(func() bool { return present != "" && len(host.EditedFiles(dep.Dir)) > 0 })
+	followsBranch := dep.Source.Git != nil && tree.Branch
+	// What an external project's patch reads is seen only by the build, which runs this step again when that changes.
+	isBuildsToJudge := dep.External && observe.Available() != nil && !followsBranch && !isEdited()
+	if last != nil && last.identity == present && !isBuildsToJudge && s.holds(last, key) {
+		s.Host.Include(last.inputs)
+		return s.Host.Mount(dep.Dir, tree.Dir, present)
 	}
-	r := s.recipe(dep, known.Written)
-	for file := range r.contents {
-		if _, written := known.Written[file]; !written {
-			s.observe(file)
-		}
-	}
-	learn := func() {
-		for _, file := range s.namedFiles(dep) {
-			if before := r.contents[file]; !isScript(file) && contentOf(file) != before {
-				known.Written[file] = before
-			}
-		}
-		if data, _ := exactjson.Marshal(known); len(known.Written) > 0 || known.RecordsPlace {
-			_ = s.Store.PutRecord(habitsRecord, habitsKey, data)
-		}
-	}
-	if !r.inPlace && !known.RecordsPlace {
-		patched, err := s.Fetcher.Derive(s.ctx, tree, r.text, func(dir string) error {
-			defer learn()
-			err := s.patchInStore(dep, r, dir)
-			known.RecordsPlace = errors.Is(err, errRecordsPlace)
-			return err
-		})
-		if err == nil {
-			return s.Host.Mount(dep.Dir, patched.Dir, patched.ID)
-		}
-		if !known.RecordsPlace {
+	if stamp, err := os.Stat(statePath(dep.Dir, ".patching")); err == nil && (!s.Dry || !changedAfter(dep.Dir, stamp)) {
+		if err := errors.Join(s.dropHalfPatched(dep.Dir, stamp), os.Remove(statePath(dep.Dir, ".patching"))); err != nil {
 			return err
 		}
+		present = ""
 	}
-	return s.patchInPlace(dep, tree, r, learn)
+	patched, inputs, found := s.findPatched(dep, tree, key)
+	// A question must leave the copy alone, and one with edits is worth keeping if the patch turns out the same.
+	if !found && present != "" && (s.Dry || isEdited()) && !mentions(dep.Patch, "../") {
+		var err error
+		if patched, inputs, err = s.patchAside(dep, tree); err != nil {
+			return err
+		}
+		found = true
+	}
+	if !found {
+		return s.patchInPlace(dep, tree, key, file)
+	}
+	identity := patched.ID
+	if (last == nil || last.key == key) && isEdited() && host.IsCopyOf(dep.Dir, patched.Dir) && !patchesEdits(dep, tree, patched, last) {
+		identity = present
+	}
+	s.Host.Include(inputs)
+	if err := s.Host.Mount(dep.Dir, patched.Dir, identity); err != nil || s.Dry {
+		return err
+	}
+	return (&done{key, identity, inputs}).save(file)
+}
+
+func mentions(commands [][]string, text string) bool {
+	return slices.ContainsFunc(slices.Concat(commands...), func(word string) bool { return strings.Contains(word, text) })
+}
+
+// patchesEdits reports whether a patch whose inputs have changed writes a file that the user has edited. What the last one made of it is then unknown.
+func patchesEdits(dep *interp.Dependency, pristine, patched fetch.Tree, last *done) bool {
+	return last != nil && slices.ContainsFunc(host.EditedFiles(dep.Dir), func(name string) bool {
+		_, err := os.Lstat(patched.Dir + "/" + name)
+		return err == nil && !filetree.SameContent(pristine.Dir+"/"+name, patched.Dir+"/"+name)
+	})
 }
 
 // isHollow reports whether dir is a folder with no file at any depth.
@@ -143,79 +148,61 @@ func (s *Session) dropHalfPatched(dir string, stamp fs.FileInfo) error {
 	return err
 }
 
-// patchInStore patches dir, a pristine copy on its way into the store.
-func (s *Session) patchInStore(dep *interp.Dependency, r recipe, dir string) error {
-	s.Events(event.Message{Level: event.Info, Text: "Patching " + dep.Name})
-	pristine := filetree.List(dir)
-	// Inside some other repository, git apply would pass over every file without a word.
-	env := append(source.IsolateGit(s.Host.Environ()), "GIT_CEILING_DIRECTORIES="+path.Dir(dir))
-	err := s.run(dep, "patch", dep.Patch, dir, func(spec proc.Spec) (proc.Exit, error) {
-		spec.Env = env
-		return proc.Run(s.ctx, spec)
+// patch runs a dependency's patch commands in dir.
+func (st *step) patch() error {
+	st.Events(event.Message{Level: event.Info, Text: "Patching " + st.dep.Name})
+	return st.run(st.dep, "patch", st.commands, st.dir, func(spec proc.Spec) (proc.Exit, error) {
+		// Inside some other repository, git apply would pass over every file without a word.
+		spec.Env = append(source.IsolateGit(st.Host.Environ()), "GIT_CEILING_DIRECTORIES="+path.Dir(st.dir))
+		return st.Host.RunApart(st.observer, spec)
 	})
-	if err != nil {
-		return err
-	}
-	for file, before := range r.contents {
-		if isScript(file) && contentOf(file) != before {
-			return errors.New(file + " changed while it was applied to " + dep.Name + "; run again")
-		}
-	}
-	// The workspace's name is unique, and is part of the path however links are resolved.
-	workspace := []byte(path.Base(path.Dir(dir)))
-	for _, name := range filetree.List(dir).Since(pristine) {
-		data, _ := readSmall(filepath.Join(dir, name))
-		link, _ := os.Readlink(filepath.Join(dir, name))
-		if bytes.Contains(append(data, link...), workspace) {
-			return errRecordsPlace
-		}
-	}
-	return nil
 }
 
-// patchInPlace patches a pristine copy at dep.Dir itself. A marker inside the
-// copy, which goes wherever the copy goes, tells how far that has come.
-func (s *Session) patchInPlace(dep *interp.Dependency, tree fetch.Tree, r recipe, learn func()) error {
-	identity, marker := tree.ID+" with "+r.text, dep.Dir+"/.ortbuild-patched"
-	if tree.Commit != "" {
-		marker = dep.Dir + "/.git/ortbuild-patched"
-	}
-	// This one lies outside, where the patch cannot remove it.
-	unfinished := path.Dir(dep.Dir) + "/.ortbuild/" + path.Base(dep.Dir) + ".patching"
-	if stamp, err := os.Stat(unfinished); err == nil {
-		if err := errors.Join(s.dropHalfPatched(dep.Dir, stamp), os.Remove(unfinished)); err != nil {
-			return err
+// patchAside patches a pristine copy in the store, where nobody else will look for it.
+func (s *Session) patchAside(dep *interp.Dependency, tree fetch.Tree) (patched fetch.Tree, inputs *observe.Record, err error) {
+	patched, err = s.Fetcher.Derive(s.ctx, tree, rand.Text(), func(dir string) error {
+		commands := make([][]string, len(dep.Patch))
+		for i, command := range dep.Patch {
+			for _, word := range command {
+				commands[i] = append(commands[i], strings.ReplaceAll(word, dep.Dir, dir))
+			}
 		}
-	}
-	if err := s.Host.Mount(dep.Dir, tree.Dir, identity); err != nil {
+		st := s.newStep(dep, commands, dir)
+		err := st.patch()
+		inputs, _ = st.inputs()
+		return err
+	})
+	return patched, inputs, err
+}
+
+// patchInPlace patches a pristine copy at dep.Dir itself, and keeps the record of that in file.
+func (s *Session) patchInPlace(dep *interp.Dependency, tree fetch.Tree, key digest.Digest, file string) error {
+	unfinished := statePath(dep.Dir, ".patching")
+	identity := "patched " + digest.Strings(key.String(), host.CopyIdentity(dep.Dir)).String() // which the present copy cannot have
+	if err := errors.Join(filetree.Remove(file), s.Host.Mount(dep.Dir, tree.Dir, identity)); err != nil {
 		return err
 	}
-	if done, err := s.Host.ReadFile(marker); err == nil && string(done) == identity {
-		return nil
-	}
-	s.Events(event.Message{Level: event.Info, Text: "Patching " + dep.Name})
 	if err := errors.Join(s.Host.Expose(dep.Dir), filetree.Replace(unfinished, nil)); err != nil {
 		return err
 	}
-	pristine := filetree.List(dep.Dir)
+	pristine, st := filetree.List(dep.Dir), s.newStep(dep, dep.Patch, dep.Dir)
 	stop := keepAhead(unfinished)
-	err := s.run(dep, "patch", dep.Patch, dep.Dir, func(spec proc.Spec) (proc.Exit, error) {
-		spec.Env = []string{"GIT_CEILING_DIRECTORIES=" + path.Dir(dep.Dir)}
-		return s.inBuild(spec)
-	})
+	err := st.patch()
 	stop()
 	if err != nil {
 		return err
 	}
-	learn()
-	if err := os.WriteFile(marker, []byte(identity), 0o666); err != nil {
+	changed := filetree.List(dep.Dir).Since(pristine)
+	// The patch's changes are ortbuild's own, not edits of the user's to be kept.
+	if err := s.Host.AdoptInCopy(dep.Dir, changed); err != nil {
 		return err
 	}
-	// The patch's changes are ortbuild's own, not edits of the user's to be kept.
-	for _, name := range filetree.List(dep.Dir).Since(pristine) {
-		s.Host.Adopt(dep.Dir + "/" + name)
+	inputs, shareable := st.inputs()
+	s.Host.Include(inputs)
+	if shareable {
+		s.share(dep, tree, key, inputs, changed)
 	}
-	return errors.Join(s.Host.Materialize(), os.Remove(unfinished))
+	return errors.Join((&done{key, identity, inputs}).save(file), os.Remove(unfinished))
 }
 
 // keepAhead keeps a stamp's time just ahead of the clock until stop sets it to the present.
@@ -243,7 +230,7 @@ func keepAhead(stamp string) (stop func()) {
 
 // discard removes a copy so that no part of it is ever taken for the whole.
 func discard(dir string) error {
-	aside := path.Dir(dir) + "/.ortbuild/" + path.Base(dir) + ".unwanted"
+	aside := statePath(dir, ".unwanted")
 	if err := errors.Join(filetree.Remove(aside), os.MkdirAll(path.Dir(aside), 0o777)); err != nil {
 		return err
 	}

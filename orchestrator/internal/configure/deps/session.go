@@ -22,6 +22,7 @@ import (
 	"ortbuild/internal/cmake/cmpath"
 	"ortbuild/internal/cmake/interp"
 	"ortbuild/internal/cmake/model"
+	"ortbuild/internal/observe"
 	"ortbuild/internal/store"
 	"ortbuild/orchestrator/internal/configure/host"
 )
@@ -74,6 +75,7 @@ type Session struct {
 	Options
 	ctx     context.Context
 	cache   model.Cache
+	view    *observe.View
 	nested  bool
 	journal string
 	lock    *Lock // nil without a lock file
@@ -109,7 +111,7 @@ func Environ(env []string, sourceDir, buildDir string, local map[string]string) 
 
 // New returns the session for one run of the interpreter.
 func New(ctx context.Context, options Options) *Session {
-	s := &Session{Options: options, ctx: ctx, idle: map[string]bool{}, claims: map[*Pin]string{}}
+	s := &Session{Options: options, ctx: ctx, view: options.Host.NewView(), idle: map[string]bool{}, claims: map[*Pin]string{}}
 	env := s.Host.Environ()
 	s.journal = proc.Getenv(env, journalVariable)
 	s.holdings = holdingsBeside(s.journal)
@@ -248,7 +250,7 @@ func (s *Session) observe(path string) {
 
 // Inputs lists the existing files whose change calls for populating dep again.
 func (s *Session) Inputs(dep *interp.Dependency) []string {
-	candidates := slices.Concat(fetch.LocalInputs(dep.Source), s.namedFiles(dep))
+	candidates := slices.Concat(fetch.LocalInputs(dep.Source), s.namedFiles(dep, dep.Patch))
 	if s.lock != nil {
 		candidates = append(candidates, s.lock.path)
 	}

@@ -1,17 +1,28 @@
 package host
 
 import (
+	"context"
 	"fmt"
 	"os"
-	"reflect"
 	"slices"
 	"strings"
 	"testing"
 	"time"
 
-	"ortbuild/internal/base/wire"
 	"ortbuild/internal/cmake/interp"
+	"ortbuild/internal/observe"
 )
+
+const large, settleTime = 256 << 10, 2 * time.Second
+
+func check(record []byte, env []string) (reason string, refreshed []byte) {
+	return Check(context.Background(), record, observe.NewView(observe.Options{Env: env}), observe.Tolerance{})
+}
+
+func changed(record []byte, env []string) string {
+	reason, _ := check(record, env)
+	return reason
+}
 
 // Stamps are trusted only once they are settleTime old, so the cases share one wait.
 func TestStampsHideNoChange(t *testing.T) {
@@ -29,7 +40,7 @@ func TestStampsHideNoChange(t *testing.T) {
 			must(t, os.WriteFile(root+"/read", []byte("2"), 0o644))
 			return os.Chtimes(root+"/read", info.ModTime(), info.ModTime())
 		}},
-		{"/big changed", func(root string) error { return os.Truncate(root+"/big", hashLimit+2) }},
+		{"/big changed", func(root string) error { return os.Truncate(root+"/big", large+2) }},
 		{"/tool changed", func(root string) error { return os.Chmod(root+"/tool", 0o755) }},
 		{"/lib/listed.cc is gone", func(root string) error { return os.Remove(root + "/lib/listed.cc") }},
 		{"/lib/optional appeared", func(root string) error { return os.WriteFile(root+"/lib/optional", nil, 0o644) }},
@@ -39,7 +50,7 @@ func TestStampsHideNoChange(t *testing.T) {
 	}
 	roots := make([]string, len(cases))
 	for i := range cases {
-		roots[i] = plant(t, t.TempDir(), "read", "1", "tool", "", "big", strings.Repeat("x", hashLimit+1),
+		roots[i] = plant(t, t.TempDir(), "read", "1", "tool", "", "big", strings.Repeat("x", large+1),
 			"src/a.c", "", "src/deep/b.c", "", "lib/listed.cc", "", "out/x", "")
 		must(t, os.Symlink("../later", roots[i]+"/lib/dangling"))
 	}
@@ -54,15 +65,15 @@ func TestStampsHideNoChange(t *testing.T) {
 			h.Stat(root + "/" + name)
 		}
 		h.Glob(interp.Glob{Pattern: root + "/*.c", Recurse: true})
-		reason, record := Check(h.Record(nil, nil), nil)
+		reason, record := check(h.Record(nil, nil), nil)
 		if reason != "" || record == nil {
 			t.Fatalf("a new record gave %q, refreshed: %v", reason, record != nil)
 		}
-		if _, again := Check(record, nil); again != nil {
+		if _, again := check(record, nil); again != nil {
 			t.Error("a refreshed record was refreshed again")
 		}
 		must(t, c.change(root))
-		if got := Changed(record, nil); !strings.HasSuffix(got, c.want) || (got == "") != (c.want == "") {
+		if got := changed(record, nil); !strings.HasSuffix(got, c.want) || (got == "") != (c.want == "") {
 			t.Errorf("case %d gave %q, want %q", i, got, c.want)
 		}
 	}
@@ -75,7 +86,7 @@ func TestChangesWhileConfiguringAreSeen(t *testing.T) {
 		h.Observe(root + "/read")
 		h.Glob(interp.Glob{Pattern: root + "/*.c"})
 		plant(t, root, name, "2")
-		if got := Changed(h.Record(nil, nil), nil); !strings.Contains(got, name) {
+		if got := changed(h.Record(nil, nil), nil); !strings.Contains(got, name) {
 			t.Errorf("a change to %s gave %q", name, got)
 		}
 	}
@@ -86,13 +97,13 @@ func TestRecordHoldsNoSecretAndSurvivesNoDamage(t *testing.T) {
 	h := New(t.Context(), Options{Env: env})
 	h.LookupEnv("TOKEN")
 	record := h.Record(nil, nil)
-	if strings.Contains(string(record), "hunter2") || Changed(record, env) != "" || Changed(record, []string{"TOKEN=x"}) == "" {
+	if strings.Contains(string(record), "hunter2") || changed(record, env) != "" || changed(record, []string{"TOKEN=x"}) == "" {
 		t.Fatalf("the record is %q", record)
 	}
 	for i := range record {
 		damaged := slices.Clone(record)
 		damaged[i] ^= 1
-		if Changed(damaged, env) == "" || Changed(record[:i], env) == "" {
+		if changed(damaged, env) == "" || changed(record[:i], env) == "" {
 			t.Fatalf("damage at byte %d went unseen", i)
 		}
 	}
@@ -111,29 +122,10 @@ func BenchmarkChanged20000Sources(b *testing.B) {
 	for _, name := range names {
 		h.Stat(root + "/" + name)
 	}
-	_, record := Check(h.Record(nil, nil), nil)
+	_, record := check(h.Record(nil, nil), nil)
 	for b.Loop() {
-		if reason := Changed(record, nil); reason != "" {
+		if reason := changed(record, nil); reason != "" {
 			b.Fatal(reason)
 		}
 	}
-}
-
-func FuzzRecord(f *testing.F) {
-	sample := (&record{
-		facts:   []*fact{{factKey: factKey{rosterFact, "/a/b"}, value: "c/d", stamp: stamp{Size: 1, Modified: 2, Changed: 3, Inode: 4}}, {factKey: factKey{modeFact, "/a/e"}}},
-		surveys: []*surveyed{{search: search{base: "/a", parts: []string{"*"}}, folders: []stampedFolder{{name: "/a"}}}},
-	}).encode()
-	f.Add(sample[len(recordFormat)+1 : len(sample)-4])
-	f.Fuzz(func(t *testing.T, content []byte) {
-		frame := wire.NewFrame(recordFormat) // with a right checksum, so that the fuzzer gets past it
-		frame.Data = append(frame.Data, content...)
-		read, ok := decodeRecord(frame.Seal())
-		if !ok {
-			return
-		}
-		if again, ok := decodeRecord(read.encode()); !ok || !reflect.DeepEqual(again, read) {
-			t.Fatal("the record changed on saving")
-		}
-	})
 }

@@ -1,11 +1,13 @@
-// Package host gives one configuration its files, environment and processes,
-// and records all that it read, so that Changed can tell whether configuring
-// again could give another result.
+// Package host gives one configuration its files, environment, processes and machine.
+// It notes every question that is asked of them, so that Check can tell whether
+// configuring again could give another result. Package observe answers and compares.
 //
-// Files have three layers. Uppermost are the writes that are kept in memory:
-// all of them in a dry run, else only those below a mount. Then come the
-// mounts, read-only store trees that stand in for copies not yet made. The disk
-// is beneath both. Expose and Materialize move the upper layers to the disk.
+// Behind Files, Environment, Processes and Machine are four parts:
+//
+//	mounts  the dependencies' trees, and where the build has its copies of them
+//	layers  the files as the project sees them: memory over mounts over disk
+//	claims  who wrote each file that changes on disk, and whose work must be saved
+//	inputs  what was asked and what was written
 package host
 
 import (
@@ -19,6 +21,7 @@ import (
 	"ortbuild/internal/api/event"
 	"ortbuild/internal/base/paths"
 	"ortbuild/internal/cmake/interp"
+	"ortbuild/internal/observe"
 	"ortbuild/internal/observe/owned"
 )
 
@@ -42,34 +45,37 @@ type Options struct {
 	Owned *owned.Ledger
 }
 
-// Host is the world of one configuration. It is safe for concurrent use.
-type Host struct {
-	ctx     context.Context
-	options Options
+// common is what all the parts of one Host have.
+type common struct {
+	Options
+	ctx context.Context
 	// scratch is the build folder, unless the sources lie in it.
 	scratch string
+	view    *observe.View
+	// mu is held by every exported method, except while a process runs.
+	mu sync.Mutex
+}
 
-	mu     sync.Mutex
-	env    environment
-	held   overlay
-	mounts []*mount
-	ledger ledger
-	// authored is the content given to files outside the build folder, which
-	// other configurations may be writing too. Appending starts from it.
-	authored map[string][]byte
-	altered  map[string]*alteration
+// Host is the world of one configuration. It is safe for concurrent use.
+type Host struct {
+	*Files
+	*Environment
+	*Processes
+	*Machine
+	*Outcome
 }
 
 var (
-	_ interp.Files       = (*Host)(nil)
-	_ interp.Environment = (*Host)(nil)
-	_ interp.Processes   = (*Host)(nil)
+	_ interp.Files       = (*Files)(nil)
+	_ interp.Environment = (*Environment)(nil)
+	_ interp.Processes   = (*Processes)(nil)
+	_ interp.Machine     = (*Machine)(nil)
 )
 
 // New returns a host whose processes end with ctx.
 func New(ctx context.Context, options Options) *Host {
 	if options.Shared == nil {
-		options.Shared = NewShared()
+		options.Shared = NewShared(nil)
 	}
 	if options.Events == nil {
 		options.Events = event.Discard
@@ -82,18 +88,21 @@ func New(ctx context.Context, options Options) *Host {
 			*dir = filepath.ToSlash(filepath.Clean(*dir))
 		}
 	}
-	h := &Host{
-		ctx: ctx, options: options, env: newEnvironment(options.Env),
-		held: newOverlay(), ledger: newLedger(), authored: map[string][]byte{}, altered: map[string]*alteration{},
-	}
+	c := &common{Options: options, ctx: ctx, view: options.Shared.NewView(options.Env, options.BuildDir)}
 	if !paths.Within(options.SourceDir, options.BuildDir) {
-		h.scratch = options.BuildDir
+		c.scratch = options.BuildDir
 	}
-	return h
+	mounts := &mounts{}
+	inputs := newInputs(c, mounts)
+	claims := &claims{common: c, mounts: mounts, inputs: inputs, altered: map[string]*alteration{}}
+	layers := &layers{common: c, mounts: mounts, claims: claims, held: newOverlay()}
+	files := &Files{common: c, mounts: mounts, layers: layers, claims: claims, inputs: inputs, authored: map[string][]byte{}}
+	env := &Environment{common: c, inputs: inputs, variables: newVariables(options.Env), assigned: map[string]bool{}}
+	return &Host{
+		files, env, &Processes{common: c, files: files, env: env}, &Machine{c, inputs},
+		&Outcome{common: c, mounts: mounts, layers: layers, claims: claims, inputs: inputs},
+	}
 }
-
-// WorkDir is where a process with no Dir runs.
-func (h *Host) WorkDir() string { return h.options.WorkDir }
 
 // parent returns the folder of a clean absolute path, and a root itself.
 func parent(name string) string {
@@ -101,45 +110,10 @@ func parent(name string) string {
 	return name[:min(len(name), max(strings.LastIndexByte(name, '/'), rootEnd))]
 }
 
-func join(dir, name string) string {
-	if strings.HasSuffix(dir, "/") {
-		return dir + name
-	}
-	return dir + "/" + name
-}
+func join(dir, name string) string { return observe.Join(dir, name) }
 
 // lexical cleans a path without looking at any file.
 func lexical(name string) string {
 	volume := filepath.VolumeName(name)
 	return name[:len(volume)] + path.Clean(name[len(volume):])
-}
-
-// clean gives a path the one spelling under which it is held and recorded. As
-// for the system, ".." after a symbolic link leaves the link's target.
-func (h *Host) clean(name string) string {
-	if name == "" {
-		return ""
-	}
-	name = filepath.ToSlash(name)
-	if !paths.IsAbs(name) {
-		name = join(h.options.WorkDir, name)
-	}
-	for from := 0; ; {
-		at := strings.Index(name[from:], "/..")
-		if at < 0 {
-			return lexical(name)
-		}
-		at += from
-		from = at + len("/..")
-		if from < len(name) && name[from] != '/' || at == 0 {
-			continue
-		}
-		before := lexical(name[:at])
-		if mode, ok := h.mode(before, false); ok && mode&os.ModeSymlink != 0 {
-			h.note(realPathFact, before)
-			before = h.realPath(before)
-		}
-		before = parent(before)
-		name, from = before+name[from:], len(before)
-	}
 }

@@ -183,7 +183,7 @@ func TestIdenticalWriteLeavesTheFile(t *testing.T) {
 	old := time.Unix(1e9, 0)
 	must(t, os.Chtimes(root+"/f", old, old))
 	h, _ := project(t, root, false)
-	h.options.BeforeSourceChange = func() { t.Error("told of a change") }
+	h.Files.BeforeSourceChange = func() { t.Error("told of a change") }
 	must(t, h.WriteFile(root+"/f", []byte("same"), 0))
 	if when, _ := h.ModTime(root + "/f"); !when.Equal(old) {
 		t.Errorf("the file now dates from %v", when)

@@ -10,18 +10,18 @@ import (
 // Lock takes an advisory lock on a file, which it makes if need be. With a
 // negative timeout it waits for ever; else it may fail with
 // context.DeadlineExceeded. A dry run changes nothing shared, and so takes no lock.
-func (h *Host) Lock(name string, timeout time.Duration) (release func(), err error) {
-	err = h.change(name, true, inPart, func(target string) error {
+func (f *Files) Lock(name string, timeout time.Duration) (release func(), err error) {
+	err = f.change(name, true, attributes, func(target string) error {
 		name = target
-		if err := h.makeFolders(parent(name)); err != nil || h.options.Dry {
+		if err := f.makeFolders(parent(name)); err != nil || f.Dry {
 			return err
 		}
-		return h.expose(name)
+		return f.layers.expose(name)
 	})
-	if err != nil || h.options.Dry {
+	if err != nil || f.Dry {
 		return func() {}, err
 	}
-	return lockOnDisk(h.ctx, name, timeout)
+	return lockOnDisk(f.ctx, name, timeout)
 }
 
 func lockOnDisk(ctx context.Context, name string, timeout time.Duration) (release func(), err error) {

@@ -9,6 +9,8 @@ import (
 	"strings"
 
 	"ortbuild/internal/base/filetree"
+	"ortbuild/internal/base/wire"
+	"ortbuild/internal/observe"
 )
 
 const manifestFormat = "ortbuild copy manifest 1"
@@ -18,10 +20,11 @@ const manifestFormat = "ortbuild copy manifest 1"
 type manifest filetree.Listing
 
 func (files manifest) encode() []byte {
-	e := newEncoder(manifestFormat)
+	e, previous := wire.NewFrame(manifestFormat), ""
 	e.Len(len(files))
 	for _, name := range slices.Sorted(maps.Keys(files)) {
-		e.path(name)
+		e.StringAfter(previous, name)
+		previous = name
 		e.Int(files[name].Size)
 		e.Int(files[name].Modified)
 	}
@@ -31,10 +34,10 @@ func (files manifest) encode() []byte {
 // loadManifest returns an empty manifest for one that is missing or damaged, so that every file counts as an edit.
 func loadManifest(m *mount) manifest {
 	data, _ := os.ReadFile(m.statePath(manifestFile))
-	d := newDecoder(manifestFormat, data)
+	d, name := wire.OpenFrame(manifestFormat, data), ""
 	files := manifest{}
 	for range d.Len() {
-		name := d.path()
+		name = d.StringAfter(name)
 		files[name] = filetree.State{Size: d.Int(), Modified: d.Int()}
 	}
 	return files
@@ -48,7 +51,7 @@ func (files manifest) edits(root string) ([]string, error) {
 			return err
 		}
 		relative := strings.TrimPrefix(filepath.ToSlash(name[len(root):]), "/")
-		if relative == ".git/index" || strings.Contains(relative, "__pycache__/") { // merely looking rewrites these
+		if observe.IsCache("/" + relative) { // merely looking rewrites these
 			return nil
 		}
 		info, err := entry.Info()
@@ -70,9 +73,9 @@ func (m *mount) files() manifest {
 	return m.manifest
 }
 
-func (h *Host) updateManifests() error {
-	for _, m := range h.mounts {
-		if err := h.updateManifest(m); err != nil {
+func (c *claims) updateManifests() error {
+	for _, m := range c.mounts.list {
+		if err := c.updateManifest(m); err != nil {
 			return err
 		}
 	}
@@ -81,10 +84,10 @@ func (h *Host) updateManifests() error {
 
 // updateManifest enters the files that configuring wrote into a copy, lest they be taken for the
 // user's. A file that held an edit before, of which no copy was saved, goes on counting as one.
-func (h *Host) updateManifest(m *mount) error {
+func (c *claims) updateManifest(m *mount) error {
 	changed := false
-	for name, a := range h.altered {
-		if !a.mine || name == m.dest || h.mountAt(name) != m {
+	for name, a := range c.altered {
+		if !a.mine || name == m.dest || c.mounts.at(name) != m {
 			continue
 		}
 		if info, err := os.Lstat(name); err == nil && !info.IsDir() {
@@ -95,4 +98,17 @@ func (h *Host) updateManifest(m *mount) error {
 		return nil
 	}
 	return replaceFile(m.statePath(manifestFile), m.manifest.encode(), 0)
+}
+
+// AdoptInCopy says that some files of the copy at dest, given by relative path, are as ortbuild wants them from now on.
+func (f *Files) AdoptInCopy(dest string, files []string) error {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	m := f.mounts.at(f.clean(dest))
+	for _, relative := range files {
+		if info, err := os.Lstat(join(m.dest, relative)); err == nil {
+			m.files()[relative] = filetree.StateOf(info)
+		}
+	}
+	return replaceFile(m.statePath(manifestFile), m.files().encode(), 0)
 }

@@ -2,84 +2,217 @@ package host
 
 import (
 	"context"
-	"maps"
+	"io"
+	"slices"
 	"time"
 
+	"ortbuild/internal/base/filetree"
+	"ortbuild/internal/base/paths"
 	"ortbuild/internal/base/proc"
+	"ortbuild/internal/observe"
 )
+
+// Processes runs a configuration's programs. What they read becomes its input, and what they write its output.
+type Processes struct {
+	*common
+	files *Files
+	env   *Environment
+}
+
+// WorkDir is where a process with no Dir runs.
+func (p *Processes) WorkDir() string { return p.Options.WorkDir }
+
+// run is one pipeline on its way.
+type run struct {
+	specs []proc.Spec
+	// named lists the existing paths that its arguments name.
+	named []string
+	// copies is how the dependencies that it names were before it, if it cannot be observed.
+	copies map[*mount]filetree.Listing
+	query  *query // nil unless it may be one
+}
 
 // Run runs commands as one pipeline, in the configuration's environment plus
 // each spec's own Env. A timeout of 0 means none; one that passes gives
 // context.DeadlineExceeded. A program that is not found gives fs.ErrNotExist.
-func (h *Host) Run(pipeline []proc.Spec, timeout time.Duration) ([]proc.Exit, error) {
-	specs, named, err := h.prepare(pipeline)
+func (p *Processes) Run(pipeline []proc.Spec, timeout time.Duration) ([]proc.Exit, error) {
+	return p.RunIn("", pipeline, timeout)
+}
+
+// RunIn is Run for commands that use a temporary folder, whose files are neither inputs nor outputs.
+func (p *Processes) RunIn(temporary string, pipeline []proc.Spec, timeout time.Duration) ([]proc.Exit, error) {
+	observer := p.NewObserver(temporary)
+	observer.BeforeChange = p.beforeChange
+	if p.BuildDir == "" {
+		observer.Off = "a script keeps no record"
+	}
+	r, err := p.prepare(pipeline)
 	if err != nil {
 		return nil, err
 	}
-	ctx := h.ctx
+	r.named = slices.DeleteFunc(r.named, func(name string) bool { return paths.Within(name, temporary) })
+	p.watch(r, pipeline, observer.Off == "" && temporary == "")
+	ctx := p.ctx
 	if timeout > 0 {
 		var cancel context.CancelFunc
 		ctx, cancel = context.WithTimeout(ctx, timeout)
 		defer cancel()
 	}
-	exits, err := proc.Pipeline(ctx, specs)
-	h.conclude(specs, named)
+	exits, err := runObserved(ctx, observer, r.specs)
+	if r.query != nil && err == nil {
+		r.query.end(exits[0])
+	} else {
+		r.query = nil
+	}
+	p.conclude(r, observer.Report())
 	return exits, err
 }
 
-// prepare completes the specs, and puts on disk and on record what they need.
-func (h *Host) prepare(pipeline []proc.Spec) (specs []proc.Spec, named []string, err error) {
-	h.mu.Lock()
-	defer h.mu.Unlock()
-	for _, spec := range pipeline {
-		env := maps.Clone(h.env)
-		maps.Copy(env, newEnvironment(spec.Env))
-		spec.Env = env.pairs()
-		if spec.Dir == "" {
-			spec.Dir = h.options.WorkDir
-		}
-		spec.Dir = h.clean(spec.Dir)
-		paths := h.namedPaths(spec)
-		if h.options.Dry {
-			err = h.exposeSparingly(&spec, paths)
-		} else {
-			err = h.materialize()
-		}
-		if err != nil {
-			return nil, nil, err
-		}
-		if err := h.noteProcess(spec, paths); err != nil {
-			return nil, nil, err
-		}
-		if !isGit(spec.Args[0]) {
-			if spec.Dir != h.options.WorkDir {
-				h.notifyOf(spec.Dir)
-			}
-			for _, name := range paths {
-				h.notifyOf(name)
-			}
-		}
-		specs, named = append(specs, spec), append(named, paths...)
-	}
-	return specs, named, nil
+// NewObserver returns an observer that passes over ortbuild's store, and over a folder unless that is "".
+func (p *Processes) NewObserver(ignored string) *observe.Observer {
+	return &observe.Observer{Ignore: slices.DeleteFunc([]string{ignored, proc.Getenv(p.Env, "ORTBUILD_CACHE_DIR")}, func(dir string) bool {
+		return dir == "" || dir != ignored && (paths.Within(p.SourceDir, dir) || paths.Within(p.BuildDir, dir))
+	})}
 }
 
-// conclude records what the processes may have done.
-func (h *Host) conclude(specs []proc.Spec, named []string) {
-	h.mu.Lock()
-	defer h.mu.Unlock()
-	clear(h.authored)
-	h.ledger.ranProcess = true
-	h.ledger.changes++
-	for _, name := range named {
-		// A file that an argument names and that has now come is the process's output.
-		if before := h.ledger.facts[factKey{contentFact, name}]; before != nil && before.value == absent {
-			if _, ok := diskMode(name, true); ok {
-				h.adoptMade(name)
-			}
-		}
+// RunApart is Run for a caller that keeps its own record, from what observer reports;
+// see Outcome.Include. An Env, if the spec has one, is the whole environment.
+func (p *Processes) RunApart(observer *observe.Observer, spec proc.Spec) (proc.Exit, error) {
+	r, err := p.prepare([]proc.Spec{spec})
+	if err != nil {
+		return proc.Exit{}, err
+	}
+	if spec.Env != nil {
+		r.specs[0].Env = spec.Env
+	}
+	exits, err := runObserved(p.ctx, observer, r.specs)
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.files.anyMayHaveChanged()
+	if err != nil {
+		return proc.Exit{}, err
+	}
+	return exits[0], nil
+}
+
+// runObserved runs a pipeline again, unobserved, if being observed may have changed what it did.
+func runObserved(ctx context.Context, observer *observe.Observer, specs []proc.Spec) ([]proc.Exit, error) {
+	exits, err := observer.Pipeline(ctx, specs)
+	if !observer.Disturbed() || ctx.Err() != nil {
+		return exits, err
 	}
 	for _, spec := range specs {
-		h.noteRepository(spec)
+		if input, ok := spec.Stdin.(io.Seeker); ok {
+			_, _ = input.Seek(0, io.SeekStart) // it is in memory
+		}
+		reset(spec.Stdout)
+		reset(spec.Stderr)
+	}
+	observer.Off = "it does not work while it is observed"
+	return observer.Pipeline(ctx, specs)
+}
+
+// reset has a writer that keeps a process's output forget it.
+func reset(output io.Writer) {
+	if kept, ok := output.(interface{ Reset() }); ok {
+		kept.Reset()
+	}
+}
+
+// prepare completes the specs, and puts on disk what they need.
+func (p *Processes) prepare(pipeline []proc.Spec) (*run, error) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	r, f := &run{}, p.files
+	for _, spec := range pipeline {
+		spec.Env = p.env.variables.with(spec.Env)
+		if spec.Dir == "" {
+			spec.Dir = p.Options.WorkDir
+		}
+		spec.Dir = f.clean(spec.Dir)
+		named := f.namedPaths(spec)
+		var err error
+		if p.Dry {
+			err = f.exposeSparingly(append(named, spec.Dir))
+		} else {
+			err = f.layers.materialize()
+		}
+		if err != nil {
+			return nil, err
+		}
+		r.specs, r.named = append(r.specs, spec), append(r.named, named...)
+	}
+	return r, nil
+}
+
+// watch readies what will tell of a run's doings.
+func (p *Processes) watch(r *run, asGiven []proc.Spec, mayBeQuery bool) {
+	observable := p.BuildDir != "" && observe.Available() == nil
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if observable {
+		if mayBeQuery && !p.Dry && len(r.specs) == 1 {
+			r.query = p.newQuery(&r.specs[0], asGiven[0].Env)
+		}
+		return
+	}
+	r.copies = map[*mount]filetree.Listing{}
+	reached := slices.Clone(r.named)
+	for _, spec := range r.specs {
+		if spec.Dir != p.Options.WorkDir {
+			reached = append(reached, spec.Dir)
+		}
+	}
+	for _, name := range reached {
+		p.files.claims.notifyOf(name)
+		if m := p.files.mounts.at(name); m != nil && m.real && r.copies[m] == nil && !p.Dry {
+			r.copies[m] = filetree.List(m.dest)
+		}
+	}
+}
+
+// beforeChange is called while a process waits to change a file.
+func (p *Processes) beforeChange(name string) {
+	if observe.IsCache(name) {
+		return
+	}
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.files.beforeProcessChanges(name)
+}
+
+// conclude records what the processes did.
+func (p *Processes) conclude(r *run, report *observe.Report) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	f, in := p.files, p.files.inputs
+	f.anyMayHaveChanged()
+	if p.BuildDir == "" {
+		return
+	}
+	in.unobserved = in.unobserved || report.Unknown != ""
+	learnt, programs := in.learnFrom(report, r.specs, r.query != nil && isQuery(report))
+	wrote := f.noteWrites(report.Writes)
+	for m, before := range r.copies {
+		f.noteUnobservedEdits(m, before)
+	}
+	if r.copies != nil && slices.ContainsFunc(r.named, f.isProjects) {
+		in.mayHaveWritten = true
+	}
+	if p.Dry {
+		return
+	}
+	in.noteSetting(observe.Property, observe.Processors) // a program learns that from no file
+	if r.query != nil && !wrote && isQuery(report) && !learnt.hasPending() {
+		r.query.answers, r.query.programs = learnt, programs
+		in.queries = append(in.queries, r.query)
+		return
+	}
+	in.main.merge(learnt)
+	in.programs.Merge(programs)
+	if r.copies != nil {
+		for _, name := range r.named {
+			in.noteRead(name)
+		}
 	}
 }

@@ -1,111 +1,218 @@
 package host
 
 import (
+	"context"
+	"maps"
+	"path"
+	"slices"
+	"strings"
+
+	"ortbuild/internal/base/paths"
 	"ortbuild/internal/base/wire"
+	"ortbuild/internal/cmake/cmpath"
+	"ortbuild/internal/observe"
 )
 
-const recordFormat = "ortbuild configure inputs 2"
+const recordFormat = "ortbuild configure inputs 3"
 
-// record is what Record stores.
+// record is what one configure leaves for Check.
 type record struct {
-	void    string // why no later run may rely on it, or ""
-	facts   []*fact
-	surveys []*surveyed
+	main    *observe.Record
+	queries []*storedQuery
+	scratch string // the build folder, unless the sources lie in it
 }
 
 func (r *record) encode() []byte {
-	e := newEncoder(recordFormat)
-	e.String(r.void)
-	e.Len(len(r.facts))
-	for _, f := range r.facts {
-		e.Uint(uint64(f.kind))
-		e.path(f.name)
-		e.String(f.value)
-		e.stamp(f.stamp)
+	e := wire.NewFrame(recordFormat)
+	e.Bytes(r.main.Encode())
+	e.Len(len(r.queries))
+	for _, q := range r.queries {
+		q.encode(e)
 	}
-	e.Len(len(r.surveys))
-	for _, s := range r.surveys {
-		e.path(s.base)
-		e.Strings(s.parts)
-		e.Bool(s.recurse)
-		e.Bool(s.follow)
-		e.Bool(s.directories)
-		e.String(s.skip)
-		e.String(s.result)
-		e.Len(len(s.folders))
-		for _, folder := range s.folders {
-			e.path(folder.name)
-			e.stamp(folder.stamp)
-		}
-	}
+	e.String(r.scratch)
 	return e.Seal()
 }
 
-func decodeRecord(data []byte) (*record, bool) {
-	d := newDecoder(recordFormat, data)
-	r := &record{void: d.String()}
-	r.facts = wire.List(d.Decoder, func() *fact {
-		return &fact{factKey: factKey{factKind(d.Uint()), d.path()}, value: d.String(), stamp: d.stamp()}
-	})
-	r.surveys = wire.List(d.Decoder, func() *surveyed {
-		return &surveyed{
-			search: search{base: d.path(), parts: d.Strings(), recurse: d.Bool(), follow: d.Bool(), directories: d.Bool()},
-			skip:   d.String(), result: d.String(),
-			folders: wire.List(d.Decoder, func() stampedFolder { return stampedFolder{d.path(), d.stamp()} }),
+func decodeRecord(data []byte) *record {
+	d := wire.OpenFrame(recordFormat, data)
+	r := &record{observe.DecodeRecord(d.Bytes()), wire.List(d, func() *storedQuery { return decodeQuery(d) }), d.String()}
+	if d.Err() != nil {
+		return &record{main: &observe.Record{Void: "there is no usable record of the last configure"}}
+	}
+	return r
+}
+
+// Check says why configuring again might give another result than the run that left a record, or
+// returns "" if it would not. It may then return a record to keep in place of the old one.
+func Check(ctx context.Context, encoded []byte, view *observe.View, tolerance observe.Tolerance) (reason string, refreshed []byte) {
+	r := decodeRecord(encoded)
+	reason, changed := view.Check(r.main, tolerance)
+	for _, q := range r.queries {
+		if reason == "" {
+			var more bool
+			reason, more = q.check(ctx, view, r.scratch, tolerance)
+			changed = changed || more
 		}
-	})
-	return r, d.Err() == nil
-}
-
-// encoder writes each path less the start that it shares with the one before, and each stamp as a difference.
-type encoder struct {
-	*wire.Encoder
-	lastPath  string
-	lastStamp stamp
-}
-
-func newEncoder(format string) *encoder { return &encoder{Encoder: wire.NewFrame(format)} }
-
-func (e *encoder) path(name string) {
-	shared := 0
-	for shared < min(len(name), len(e.lastPath)) && name[shared] == e.lastPath[shared] {
-		shared++
 	}
-	e.Len(shared)
-	e.String(name[shared:])
-	e.lastPath = name
-}
-
-func (e *encoder) stamp(s stamp) {
-	e.Int(s.Size - e.lastStamp.Size)
-	e.Int(s.Modified - e.lastStamp.Modified)
-	e.Int(s.Changed - e.lastStamp.Changed)
-	e.Int(int64(s.Inode - e.lastStamp.Inode))
-	e.lastStamp = s
-}
-
-type decoder struct {
-	*wire.Decoder
-	lastPath  string
-	lastStamp stamp
-}
-
-func newDecoder(format string, data []byte) *decoder {
-	return &decoder{Decoder: wire.OpenFrame(format, data)}
-}
-
-func (d *decoder) path() string {
-	shared := d.Uint()
-	if shared > uint64(len(d.lastPath)) {
-		d.Fail()
-		return ""
+	if reason != "" || !changed {
+		return reason, nil
 	}
-	d.lastPath = d.lastPath[:shared] + d.String()
-	return d.lastPath
+	return "", r.encode()
 }
 
-func (d *decoder) stamp() stamp {
-	s := &d.lastStamp
-	*s = stamp{Size: s.Size + d.Int(), Modified: s.Modified + d.Int(), Changed: s.Changed + d.Int(), Inode: s.Inode + uint64(d.Int())}
-	return *s
+// recorder turns the inputs of a configure that has ended into a record.
+type recorder struct {
+	*inputs
+	// built holds the files that the build will make, and their folders.
+	built map[string]bool
+	// builtOutside lists those that are not in a separate build folder.
+	builtOutside []string
+	secrets      []string
+}
+
+func newRecorder(in *inputs, outputs, secrets []string) *recorder {
+	r := &recorder{inputs: in, built: make(map[string]bool, len(outputs)), secrets: secrets}
+	for _, name := range outputs {
+		for at := name; !r.built[at]; at = parent(at) {
+			if r.built[at] = true; !in.isScratch(at) {
+				r.builtOutside = append(r.builtOutside, at)
+			}
+		}
+	}
+	return r
+}
+
+func (r *recorder) record() *record {
+	if r.unobserved { // then whatever would have Ninja configure again must do so here too
+		for name := range r.listfiles {
+			r.note(observe.Time, name)
+		}
+	}
+	stored := &record{scratch: r.scratch}
+	for _, q := range r.queries {
+		if slices.ContainsFunc(slices.Concat(q.args, q.env), r.isSecret) {
+			r.main.merge(q.answers)
+			r.programs.Merge(q.programs)
+		} else {
+			stored.queries = append(stored.queries, &storedQuery{q.command, q.outcome, r.finish(q.answers, q.programs)})
+		}
+	}
+	stored.main = r.finish(r.main, r.programs)
+	for _, a := range r.included {
+		if r.isOwn(a.Name) {
+			a = r.ask(a.Aspect, a.Name)
+		}
+		stored.main.Answers = append(stored.main.Answers, a)
+	}
+	for dir, m := range r.members {
+		names := m.names
+		if r.built[dir] { // the going of a file that the build makes is no reason to configure again
+			names = slices.DeleteFunc(slices.Clone(names), func(name string) bool { return r.built[join(dir, name)] })
+		}
+		if len(names) > 0 {
+			stored.main.Answers = append(stored.main.Answers, observe.KnownMembers(dir, m.stamp, names))
+		}
+	}
+	if r.void != "" {
+		stored.main.Void = r.void
+	}
+	stored.main.Sort()
+	return stored
+}
+
+// finish takes what configuring has changed as it now is, and leaves out what the build will change.
+func (r *recorder) finish(asked *answers, programs observe.Programs) *observe.Record {
+	result := &observe.Record{Programs: programs}
+	for q, first := range asked.byQuestion {
+		a := first.Answer
+		if a.Path() == "" {
+			result.Answers = append(result.Answers, a)
+			continue
+		}
+		if first.pending || r.isLeftByConfiguring(q.name) {
+			a = r.ask(q.aspect, q.name)
+		}
+		if r.isOwn(q.name) {
+			a.Role = observe.Output
+			if r.read[q.name] {
+				a.Role = observe.ReadBack
+			}
+		}
+		switch {
+		case r.isBuildsToChange(a):
+		case a.Kind == observe.Absent && (first.ofProcess || r.isSecret(a.Name)):
+			result.Answers = append(result.Answers, observe.HideAbsence(a.Name))
+		case a.Aspect != observe.RealPath || !r.isSecret(a.Name):
+			result.Answers = append(result.Answers, a)
+		}
+	}
+	for _, key := range slices.Sorted(maps.Keys(asked.globs)) {
+		first := asked.globs[key]
+		search := first.Glob
+		search.Skip = r.notCounted(first)
+		a, found := r.view.AskGlob(search)
+		for _, name := range difference(first.found, found) {
+			if !r.isLeftByConfiguring(name) && !observe.IsCache(name) && !slices.ContainsFunc(search.Skip, func(skipped string) bool { return paths.Within(name, skipped) }) {
+				result.Void = name + " came or went while configuring"
+			}
+		}
+		result.Answers = append(result.Answers, a)
+	}
+	result.Sort()
+	return result
+}
+
+// notCounted lists what a search is to pass over: the build folder, and the outputs that a clean build would not have found.
+func (r *recorder) notCounted(g *glob) (skip []string) {
+	for _, name := range r.builtOutside {
+		_, wasFound := slices.BinarySearch(g.found, name)
+		mayMatch := g.Folders && g.Recurse || cmpath.Match(g.Parts[len(g.Parts)-1], path.Base(name))
+		inReach := g.Recurse || len(g.Parts) > 1 || parent(name) == g.Base
+		if paths.Within(name, g.Base) && inReach && mayMatch && !wasFound && !isFolder(name) {
+			skip = append(skip, name)
+		}
+	}
+	for _, dir := range []string{r.scratch, join(r.BuildDir, ".ortbuild")} {
+		if dir != g.Base && paths.Within(dir, g.Base) {
+			skip = append(skip, dir)
+		}
+	}
+	slices.Sort(skip)
+	return skip
+}
+
+func (r *recorder) isSecret(text string) bool {
+	return slices.ContainsFunc(r.secrets, func(secret string) bool { return strings.Contains(text, secret) })
+}
+
+// isLeftByConfiguring reports whether a path's final state counts, rather than the one first seen.
+func (r *recorder) isLeftByConfiguring(name string) bool {
+	return r.made[name] || r.isOwn(name) || r.unobserved && r.isScratch(name)
+}
+
+// isBuildsToChange reports whether an answer is about something that the build is going to make. A clean
+// build configures before that exists, so it counts only if configuring has used what it held.
+func (r *recorder) isBuildsToChange(a observe.Answer) bool {
+	if a.Kind == observe.Absent {
+		return r.built[a.Name] || r.isScratch(a.Name) && r.isOwn(a.Name)
+	}
+	_, isListfile := r.listfiles[a.Name]
+	isUsed := a.Aspect == observe.Content && r.read[a.Name] || a.Aspect == observe.Time && isListfile
+	return r.built[a.Name] && !isUsed && !isFolder(a.Name)
+}
+
+// difference returns what is in only one of two sorted lists.
+func difference(a, b []string) []string {
+	var only []string
+	for len(a) > 0 && len(b) > 0 {
+		switch {
+		case a[0] == b[0]:
+			a, b = a[1:], b[1:]
+		case a[0] < b[0]:
+			only, a = append(only, a[0]), a[1:]
+		default:
+			only, b = append(only, b[0]), b[1:]
+		}
+	}
+	return slices.Concat(only, a, b)
 }

@@ -13,6 +13,7 @@ import (
 	"ortbuild/internal/base/paths"
 	"ortbuild/internal/base/quickio"
 	"ortbuild/internal/cmake/interp"
+	"ortbuild/internal/observe"
 )
 
 const (
@@ -21,50 +22,57 @@ const (
 )
 
 // change runs edit on the path that a write to name lands on, and records that path as configuring's own.
-func (h *Host) change(name string, follow bool, how extent, edit func(name string) error) error {
-	h.mu.Lock()
-	defer h.mu.Unlock()
+func (f *Files) change(name string, follow bool, how extent, edit func(name string) error) error {
+	f.mu.Lock()
+	defer f.mu.Unlock()
 	if name == "" {
 		return &fs.PathError{Op: "write", Path: name, Err: fs.ErrNotExist}
 	}
-	name = h.clean(name)
-	target := h.locate(name, follow).name
+	name = f.clean(name)
+	target := f.layers.locate(name, follow).name
 	for range maxLinks {
-		next, err := h.readlink(target)
+		next, err := f.layers.readlink(target)
 		if !follow || err != nil || paths.Within(target, "/dev") {
 			break
 		}
-		target = h.locate(lexical(linkTarget(target, next)), true).name
+		target = f.layers.locate(lexical(linkTarget(target, next)), true).name
 	}
-	if !h.holds(target) {
-		h.noteAlteration(target, how)
+	if how == attributes && f.layers.IsFolder(target) { // which makes none of its content configuring's own
+		f.inputs.made[target] = true
+		return edit(target)
 	}
-	h.adopt(name)
-	h.adopt(target)
+	if how == inPart || how == wholly && f.inputs.read[target] {
+		f.noteEdit(target, f.layers.locate(target, true).file)
+	}
+	if !f.layers.holds(target) {
+		f.claims.noteAlteration(target, how)
+	}
+	f.inputs.adopt(name)
+	f.inputs.adopt(target)
 	return edit(target)
 }
 
 // WriteFile replaces a file in one step, or leaves it alone if it has that
 // content. Mode 0 keeps its permissions, or gives the default ones.
-func (h *Host) WriteFile(name string, data []byte, mode fs.FileMode) error {
-	return h.change(name, true, wholly, func(name string) error { return h.write(name, data, mode) })
+func (f *Files) WriteFile(name string, data []byte, mode fs.FileMode) error {
+	return f.change(name, true, wholly, func(name string) error { return f.write(name, data, mode) })
 }
 
-func (h *Host) write(name string, data []byte, mode fs.FileMode) error {
-	h.note(contentFact, name)
-	if err := h.makeFolders(parent(name)); err != nil {
+func (f *Files) write(name string, data []byte, mode fs.FileMode) error {
+	f.inputs.note(observe.Content, name)
+	if err := f.makeFolders(parent(name)); err != nil {
 		return err
 	}
-	if !h.holds(name) {
-		if h.options.BuildDir != "" && !paths.Within(name, h.scratch) {
-			h.authored[name] = slices.Clone(data)
+	if !f.layers.holds(name) {
+		if f.BuildDir != "" && !paths.Within(name, f.scratch) {
+			f.authored[name] = slices.Clone(data)
 		}
-		if err := h.beforeChanging(name, func() bool { return hasContent(name, data) }); err != nil {
+		if err := f.claims.beforeChanging(name, func() bool { return hasContent(name, data) }); err != nil {
 			return err
 		}
 		return replaceFile(name, data, mode)
 	}
-	old, exists := h.mode(name, true)
+	old, exists := f.layers.mode(name, true)
 	switch {
 	case exists && old.IsDir():
 		return &fs.PathError{Op: "open", Path: name, Err: errIsFolder}
@@ -74,17 +82,17 @@ func (h *Host) write(name string, data []byte, mode fs.FileMode) error {
 	default:
 		mode = heldFileMode
 	}
-	h.held.put(name, &node{mode: mode, data: slices.Clone(data), modTime: time.Now()})
+	f.layers.held.put(name, &node{mode: mode, data: slices.Clone(data), modTime: time.Now()})
 	return nil
 }
 
 // StreamFile is WriteFile, outside dry runs and mounts, for content too large to be worth
 // holding or hashing. The record says only that the file is there.
-func (h *Host) StreamFile(name string, write func(io.Writer) error) error {
-	return h.change(name, true, wholly, func(name string) error {
-		h.note(modeFact, name)
-		if h.altered[name] != nil && h.isUnguarded(name) { // every configure writes it, so it is never a leftover
-			delete(h.altered, name)
+func (f *Files) StreamFile(name string, write func(io.Writer) error) error {
+	return f.change(name, true, wholly, func(name string) error {
+		f.inputs.note(observe.Mode, name)
+		if f.claims.altered[name] != nil && f.claims.isUnguarded(name) { // every configure writes it, so it is never a leftover
+			delete(f.claims.altered, name)
 		}
 		err := filetree.Place(name, func(temporary string) error {
 			file, err := quickio.Create(temporary, 0o666)
@@ -97,142 +105,162 @@ func (h *Host) StreamFile(name string, write func(io.Writer) error) error {
 			if filetree.SameContent(temporary, name) {
 				return filetree.ErrKeep
 			}
-			return h.beforeChanging(name, nil)
+			return f.claims.beforeChanging(name, nil)
 		})
 		return renamed(err, name)
 	})
 }
 
 // AppendFile adds to the end of a file, which it makes if need be.
-func (h *Host) AppendFile(name string, data []byte) error {
-	return h.change(name, true, inPart, func(name string) error {
-		h.note(contentFact, name)
-		if n := h.held.nodes[name]; n != nil && !n.removed && n.mode.IsRegular() {
+func (f *Files) AppendFile(name string, data []byte) error {
+	return f.change(name, true, inPart, func(name string) error {
+		f.inputs.note(observe.Content, name)
+		if n := f.layers.held.nodes[name]; n != nil && !n.removed && n.mode.IsRegular() {
 			n.data, n.modTime = append(n.data, data...), time.Now()
 			return nil
 		}
-		if h.holds(name) {
-			old, _ := h.content(name, wholeFile) // a file that cannot be read is a new one, or write reports it
-			return h.write(name, append(old, data...), 0)
+		if f.layers.holds(name) {
+			old, _ := f.layers.content(name, wholeFile) // a file that cannot be read is a new one, or write reports it
+			return f.write(name, append(old, data...), 0)
 		}
 		if len(data) > 0 { // appending loses nothing
-			h.notifyOf(name)
+			f.claims.notifyOf(name)
 		}
-		if own, ok := h.authored[name]; ok {
-			h.authored[name] = append(own, data...)
-			return replaceFile(name, h.authored[name], 0)
+		if own, ok := f.authored[name]; ok {
+			f.authored[name] = append(own, data...)
+			return replaceFile(name, f.authored[name], 0)
 		}
-		if err := h.makeFolders(parent(name)); err != nil {
+		if err := f.makeFolders(parent(name)); err != nil {
 			return err
 		}
 		return appendToFile(name, data)
 	})
 }
 
-func (h *Host) forgetAuthored(root string) {
-	maps.DeleteFunc(h.authored, func(name string, _ []byte) bool { return paths.Within(name, root) })
+func (f *Files) forgetAuthored(root string) {
+	maps.DeleteFunc(f.authored, func(name string, _ []byte) bool { return paths.Within(name, root) })
+}
+
+// anyMayHaveChanged is called after a process.
+func (f *Files) anyMayHaveChanged() {
+	clear(f.authored)
+	f.inputs.changes++
+}
+
+// Adopt says that configuring changed paths, and anything below them, behind the host's back.
+func (f *Files) Adopt(names ...string) {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	for _, name := range names {
+		name = f.clean(name)
+		f.inputs.adopt(name)
+		f.claims.claim(name)
+		f.forgetAuthored(name)
+		f.inputs.note(observe.Content, name)
+		if n := f.layers.held.nodes[name]; n != nil && !n.mode.IsDir() && f.mounts.pending(name) == nil {
+			f.layers.held.drop(name)
+		}
+	}
 }
 
 // CopyFile is WriteFile with another file's content.
-func (h *Host) CopyFile(from, to string, mode fs.FileMode) error {
-	return h.change(to, true, wholly, func(to string) error {
-		from = h.clean(from)
-		h.note(contentFact, from)
-		h.note(contentFact, to)
-		if source := h.locate(from, true); source.node == nil && !h.holds(to) {
-			if err := h.makeFolders(parent(to)); err != nil {
+func (f *Files) CopyFile(from, to string, mode fs.FileMode) error {
+	return f.change(to, true, wholly, func(to string) error {
+		from = f.clean(from)
+		f.inputs.noteRead(from)
+		f.inputs.note(observe.Content, to)
+		if source := f.layers.locate(from, true); source.node == nil && !f.layers.holds(to) {
+			if err := f.makeFolders(parent(to)); err != nil {
 				return err
 			}
-			delete(h.authored, to)
-			if err := h.beforeChanging(to, func() bool { return filetree.SameContent(source.file, to) }); err != nil {
+			delete(f.authored, to)
+			if err := f.claims.beforeChanging(to, func() bool { return filetree.SameContent(source.file, to) }); err != nil {
 				return err
 			}
 			return replaceWithCopy(source.file, to, mode)
 		}
-		data, err := h.content(from, wholeFile)
+		data, err := f.layers.content(from, wholeFile)
 		if err != nil {
 			return err
 		}
-		return h.write(to, data, mode)
+		return f.write(to, data, mode)
 	})
 }
 
 // MkdirAll makes a folder and those above it.
-func (h *Host) MkdirAll(name string) error {
-	h.mu.Lock()
-	defer h.mu.Unlock()
-	name = h.clean(name)
-	if h.ledger.facts[factKey{modeFact, name}] == nil {
-		h.ledger.ensured[name] = true
-	}
-	h.note(modeFact, name)
-	return h.makeFolders(h.locate(name, true).name)
+func (f *Files) MkdirAll(name string) error {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	name = f.clean(name)
+	f.inputs.ensure(name)
+	f.inputs.note(observe.Mode, name)
+	return f.makeFolders(f.layers.locate(name, true).name)
 }
 
-func (h *Host) makeFolders(name string) error {
-	if mode, ok := h.mode(name, true); ok {
+func (f *Files) makeFolders(name string) error {
+	f.inputs.ensure(name)
+	if mode, ok := f.layers.mode(name, true); ok {
 		if !mode.IsDir() {
 			return &fs.PathError{Op: "mkdir", Path: name, Err: errNotFolder}
 		}
 		return nil
 	}
 	if parent(name) != name {
-		if err := h.makeFolders(parent(name)); err != nil {
+		if err := f.makeFolders(parent(name)); err != nil {
 			return err
 		}
 	}
-	h.ledger.made[name] = true
-	if !h.holds(name) {
+	f.inputs.made[name] = true
+	if !f.layers.holds(name) {
 		return os.MkdirAll(name, 0o777)
 	}
-	old := h.held.nodes[name]
-	h.held.put(name, &node{mode: heldDirMode, modTime: time.Now(), fresh: old != nil && old.removed})
+	old := f.layers.held.nodes[name]
+	f.layers.held.put(name, &node{mode: heldDirMode, modTime: time.Now(), fresh: old != nil && old.removed})
 	return nil
 }
 
 // RemoveAll removes a file, a link, or a folder with all that it holds.
-func (h *Host) RemoveAll(name string) error {
-	return h.change(name, false, wholly, func(name string) error {
-		h.note(ownModeFact, name)
-		return h.remove(name)
+func (f *Files) RemoveAll(name string) error {
+	return f.change(name, false, wholly, func(name string) error {
+		f.inputs.note(observe.Presence, name)
+		return f.remove(name)
 	})
 }
 
-func (h *Host) remove(name string) error {
-	if _, ok := h.mode(name, false); !ok {
+func (f *Files) remove(name string) error {
+	if _, ok := f.layers.mode(name, false); !ok {
 		return nil
 	}
-	h.forgetAuthored(name)
-	h.mounts = slices.DeleteFunc(h.mounts, func(m *mount) bool { return paths.Within(m.dest, name) })
-	for _, held := range h.held.below(name) {
-		h.held.drop(held)
-	}
-	if !h.holds(name) {
-		if err := h.beforeChanging(name, nil); err != nil {
+	f.forgetAuthored(name)
+	f.mounts.dropBelow(name)
+	f.layers.held.dropBelow(name)
+	if !f.layers.holds(name) {
+		if err := f.claims.beforeChanging(name, nil); err != nil {
 			return err
 		}
 		return filetree.Remove(name)
 	}
-	h.held.put(name, &node{removed: true})
+	f.layers.held.put(name, &node{removed: true})
 	return nil
 }
 
 // Rename moves a file or a folder.
-func (h *Host) Rename(from, to string) error {
-	return h.change(to, false, wholly, func(to string) error {
-		from = h.locate(h.clean(from), false).name
-		h.adopt(from)
-		h.note(contentFact, to)
-		if h.options.Dry {
-			return h.moveHeld(from, to)
+func (f *Files) Rename(from, to string) error {
+	return f.change(to, false, wholly, func(to string) error {
+		from = f.layers.locate(f.clean(from), false).name
+		f.noteEdit(from, f.layers.locate(from, true).file)
+		f.inputs.adopt(from)
+		f.inputs.note(observe.Content, to)
+		if f.Dry {
+			return f.moveHeld(from, to)
 		}
-		if err := h.expose(from, to); err != nil {
+		if err := f.layers.expose(from, to); err != nil {
 			return err
 		}
-		h.forgetAuthored(from)
-		h.forgetAuthored(to)
-		h.notifyOf(from)
-		if err := h.beforeChanging(to, nil); err != nil {
+		f.forgetAuthored(from)
+		f.forgetAuthored(to)
+		f.claims.notifyOf(from)
+		if err := f.claims.beforeChanging(to, nil); err != nil {
 			return err
 		}
 		return filetree.Rename(from, to)
@@ -240,79 +268,79 @@ func (h *Host) Rename(from, to string) error {
 }
 
 // moveHeld renames in memory.
-func (h *Host) moveHeld(from, to string) error {
-	mode, ok := h.mode(from, false)
-	if folder, _ := h.mode(parent(to), true); !ok || !folder.IsDir() {
+func (f *Files) moveHeld(from, to string) error {
+	mode, ok := f.layers.mode(from, false)
+	if folder, _ := f.layers.mode(parent(to), true); !ok || !folder.IsDir() {
 		return &os.LinkError{Op: "rename", Old: from, New: to, Err: fs.ErrNotExist}
 	}
 	if from == to {
 		return nil
 	}
-	if occupants, _ := h.listing(to); len(occupants) > 0 || paths.Within(to, from) {
+	if occupants, _ := f.layers.List(to); len(occupants) > 0 || paths.Within(to, from) {
 		return &os.LinkError{Op: "rename", Old: from, New: to, Err: fs.ErrExist}
 	}
-	if err := h.remove(to); err != nil {
+	if err := f.remove(to); err != nil {
 		return err
 	}
-	if err := h.holdCopy(from, to, mode); err != nil {
+	if err := f.holdCopy(from, to, mode); err != nil {
 		return err
 	}
-	return h.remove(from)
+	return f.remove(from)
 }
 
-func (h *Host) holdCopy(from, to string, mode fs.FileMode) error {
+func (f *Files) holdCopy(from, to string, mode fs.FileMode) error {
 	n := &node{mode: mode, modTime: time.Now(), fresh: mode.IsDir()}
 	var entries []interp.DirEntry
 	var err error
 	switch {
 	case mode.IsDir():
-		entries, err = h.listing(from)
+		entries, err = f.layers.List(from)
 	case mode&fs.ModeSymlink != 0:
 		var target string
-		target, err = h.readlink(from)
+		target, err = f.layers.readlink(from)
 		n.data = []byte(target)
 	default:
-		n.data, err = h.content(from, wholeFile)
+		n.data, err = f.layers.content(from, wholeFile)
 	}
-	h.held.put(to, n)
+	f.layers.held.put(to, n)
 	for _, entry := range entries {
-		if child, ok := h.mode(join(from, entry.Name), false); ok && err == nil {
-			err = h.holdCopy(join(from, entry.Name), join(to, entry.Name), child)
+		if child, ok := f.layers.mode(join(from, entry.Name), false); ok && err == nil {
+			err = f.holdCopy(join(from, entry.Name), join(to, entry.Name), child)
 		}
 	}
 	return err
 }
 
 // Symlink makes a symbolic link, in place of any file or link of that name.
-func (h *Host) Symlink(target, name string) error {
-	return h.change(name, false, wholly, func(name string) error {
-		h.note(linkFact, name)
-		if err := h.makeFolders(parent(name)); err != nil {
+func (f *Files) Symlink(target, name string) error {
+	return f.change(name, false, wholly, func(name string) error {
+		f.inputs.note(observe.Presence, name)
+		if err := f.makeFolders(parent(name)); err != nil {
 			return err
 		}
-		if mode, ok := h.mode(name, false); ok && mode.IsDir() {
+		if mode, ok := f.layers.mode(name, false); ok && mode.IsDir() {
 			return &fs.PathError{Op: "symlink", Path: name, Err: errIsFolder}
 		}
-		if !h.holds(name) {
-			if err := h.beforeChanging(name, func() bool { old, _ := h.readlink(name); return old == target }); err != nil {
+		if !f.layers.holds(name) {
+			if err := f.claims.beforeChanging(name, func() bool { old, _ := f.layers.readlink(name); return old == target }); err != nil {
 				return err
 			}
 			return replaceLink(target, name)
 		}
-		h.held.put(name, &node{mode: fs.ModeSymlink | 0o777, data: []byte(target), modTime: time.Now()})
+		f.layers.held.put(name, &node{mode: fs.ModeSymlink | 0o777, data: []byte(target), modTime: time.Now()})
 		return nil
 	})
 }
 
 // HardLink gives a file a second name. A dry run copies it instead.
-func (h *Host) HardLink(existing, name string) error {
-	if h.options.Dry {
-		return h.CopyFile(existing, name, 0)
+func (f *Files) HardLink(existing, name string) error {
+	if f.Dry {
+		return f.CopyFile(existing, name, 0)
 	}
-	return h.change(name, false, inPart, func(name string) error {
-		existing = h.clean(existing)
-		h.note(contentFact, existing)
-		if err := h.expose(existing, name); err != nil {
+	return f.change(name, false, inPart, func(name string) error {
+		existing = f.clean(existing)
+		f.inputs.noteRead(existing)
+		if err := f.layers.expose(existing, name); err != nil {
 			return err
 		}
 		return os.Link(existing, name)
@@ -320,51 +348,51 @@ func (h *Host) HardLink(existing, name string) error {
 }
 
 // Chmod sets a file's permissions.
-func (h *Host) Chmod(name string, mode fs.FileMode) error {
-	return h.changeAttribute(name,
+func (f *Files) Chmod(name string, mode fs.FileMode) error {
+	return f.changeAttribute(name,
 		func(n *node) { n.mode = n.mode.Type() | mode&permissionBits },
 		func(name string) error { return setMode(name, mode) })
 }
 
 // SetModTime sets when a file was last modified.
-func (h *Host) SetModTime(name string, when time.Time) error {
-	return h.changeAttribute(name,
+func (f *Files) SetModTime(name string, when time.Time) error {
+	return f.changeAttribute(name,
 		func(n *node) { n.modTime = when },
 		func(name string) error { return os.Chtimes(name, time.Time{}, when) })
 }
 
 // CopyModTime gives to the time of from, without making that time an input.
-func (h *Host) CopyModTime(from, to string) error {
-	h.mu.Lock()
-	_, want, err := h.measure(h.clean(from))
-	_, have, _ := h.measure(h.clean(to))
-	h.mu.Unlock()
+func (f *Files) CopyModTime(from, to string) error {
+	f.mu.Lock()
+	_, want, err := f.measure(f.clean(from))
+	_, have, _ := f.measure(f.clean(to))
+	f.mu.Unlock()
 	if err != nil || have.Equal(want) {
 		return err
 	}
-	return h.SetModTime(to, want)
+	return f.SetModTime(to, want)
 }
 
-func (h *Host) changeAttribute(name string, inMemory func(*node), onDisk func(name string) error) error {
-	return h.change(name, true, inPart, func(name string) error {
-		if !h.holds(name) {
+func (f *Files) changeAttribute(name string, inMemory func(*node), onDisk func(name string) error) error {
+	return f.change(name, true, attributes, func(name string) error {
+		if !f.layers.holds(name) {
 			return onDisk(name)
 		}
-		mode, ok := h.mode(name, true)
+		mode, ok := f.layers.mode(name, true)
 		if !ok {
 			return &fs.PathError{Op: "stat", Path: name, Err: fs.ErrNotExist}
 		}
-		if h.held.nodes[name] == nil {
+		if f.layers.held.nodes[name] == nil {
 			n := &node{mode: mode, modTime: time.Now()}
 			if !mode.IsDir() {
 				var err error
-				if n.data, err = h.content(name, wholeFile); err != nil {
+				if n.data, err = f.layers.content(name, wholeFile); err != nil {
 					return err
 				}
 			}
-			h.held.put(name, n)
+			f.layers.held.put(name, n)
 		}
-		inMemory(h.held.nodes[name])
+		inMemory(f.layers.held.nodes[name])
 		return nil
 	})
 }

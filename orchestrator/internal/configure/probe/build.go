@@ -182,8 +182,7 @@ func (t *attempt) runProgram(result *interp.TrialResult) error {
 		if hasCode {
 			err = errors.Join(err, writeFile(strings.TrimSuffix(program, ".js")+".wasm", code))
 		}
-		named := slices.DeleteFunc(slices.Clone(t.Run.Args), func(arg string) bool { return !filepath.IsAbs(arg) })
-		if err = errors.Join(err, t.host.Expose(named...)); err != nil {
+		if err != nil {
 			return err
 		}
 		dir := t.Run.Dir
@@ -194,10 +193,13 @@ func (t *attempt) runProgram(result *interp.TrialResult) error {
 		last, err := verdict.Persist(t.ctx, func() verdict.Run {
 			var stdout, stderr bytes.Buffer
 			var combined lockedBuffer
-			exit, err := proc.Run(t.ctx, proc.Spec{
-				Args: args, Dir: dir, Env: t.host.Environ(),
-				Stdout: io.MultiWriter(&stdout, &combined), Stderr: io.MultiWriter(&stderr, &combined),
-			})
+			exit := proc.Exit{Code: -1}
+			exits, err := t.host.RunIn(root, []proc.Spec{{
+				Args: args, Dir: dir, Stdout: io.MultiWriter(&stdout, &combined), Stderr: io.MultiWriter(&stderr, &combined),
+			}}, 0)
+			if err == nil {
+				exit = exits[0]
+			}
 			result.Exited, result.ExitCode = err == nil && exit.Signal == "", exit.Code
 			result.Stdout, result.Stderr, result.Combined = stdout.String(), stderr.String(), combined.text.String()
 			if err != nil {
@@ -205,7 +207,6 @@ func (t *attempt) runProgram(result *interp.TrialResult) error {
 			}
 			return verdict.Run{Args: args, Exit: exit, Err: err, Printed: stderr.String()}
 		}, t.programFault)
-		t.host.Observe(named...)
 		if none, ok := errors.AsType[*verdict.None](err); ok && askedToEnd(last.Exit.Signal) {
 			t.doubt("a test program", none.Reason) // every time, so it may well have asked itself
 			return nil

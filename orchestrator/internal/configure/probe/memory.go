@@ -5,8 +5,8 @@ import (
 	"sync"
 
 	"ortbuild/internal/base/digest"
+	"ortbuild/internal/observe"
 	"ortbuild/internal/store"
-	"ortbuild/orchestrator/internal/configure/host"
 	"ortbuild/toolchain"
 )
 
@@ -19,12 +19,15 @@ type Shared struct {
 	Remote Remote
 
 	store    *store.Store
+	view     *observe.View
 	slots    sync.Map // question to *slot
 	contents sync.Map // see describeFile
 }
 
 // NewShared returns a cache that is backed by a store.
-func NewShared(s *store.Store) *Shared { return &Shared{store: s} }
+func NewShared(s *store.Store) *Shared {
+	return &Shared{store: s, view: observe.NewView(observe.Options{Store: s})}
+}
 
 // slot lets one configuration find an answer while the others wait for it.
 type slot struct {
@@ -41,7 +44,7 @@ type result struct {
 	Product  []byte
 }
 
-// answer is a result and the evidence on which it holds.
+// answer is a result and the inputs that it depends on.
 type answer struct {
 	result `json:"-"`
 	// Sealed is the result as it is stored.
@@ -83,7 +86,7 @@ func (p *Prober) remember(q question, at folders, find func() (*answer, error)) 
 			if found.Sealed, err = seal(q, found.result); err != nil {
 				return nil, err
 			}
-			p.takeEvidence(found, at)
+			p.recordInputs(found, at)
 		}
 		if !found.passing {
 			s.answer = found
@@ -122,8 +125,8 @@ func (s *Shared) save(key ticket, found *answer) {
 	}
 }
 
-// takeEvidence sorts a fresh answer's inputs, and notes how they are now.
-func (p *Prober) takeEvidence(found *answer, at folders) {
+// recordInputs sorts a fresh answer's inputs, and notes how they are now.
+func (p *Prober) recordInputs(found *answer, at folders) {
 	all := found.Inputs
 	found.Inputs, found.Local = nil, map[string]string{}
 	for _, file := range all {
@@ -133,14 +136,23 @@ func (p *Prober) takeEvidence(found *answer, at folders) {
 			found.Inputs = append(found.Inputs, file)
 		}
 	}
-	found.Record = p.witness(found.Inputs)
+	found.Record = p.shared.record(found.Inputs)
 }
 
-// witness returns a record of how files are now.
-func (p *Prober) witness(files []string) []byte {
-	witness := host.New(p.ctx, host.Options{WorkDir: p.host.WorkDir()})
-	witness.Observe(files...)
-	return witness.Record(nil, nil)
+// record returns a record of how files are now.
+func (s *Shared) record(files []string) []byte {
+	const large = 256 << 10
+	var r observe.Record
+	for _, file := range files {
+		r.Answers = append(r.Answers, s.view.AskCheaply(file, large))
+	}
+	return r.Encode()
+}
+
+// inputsHold reports whether the files outside the project are as they were for an answer.
+func (s *Shared) inputsHold(found *answer) bool {
+	reason, _ := s.view.Check(observe.DecodeRecord(found.Record), observe.Tolerance{})
+	return reason == ""
 }
 
 func (p *Prober) holds(found *answer, at folders) bool {
@@ -152,7 +164,7 @@ func (p *Prober) holds(found *answer, at folders) bool {
 			return false
 		}
 	}
-	return host.Changed(found.Record, nil) == ""
+	return p.shared.inputsHold(found)
 }
 
 // content returns the digest of a file as the configuration sees it, or "" if there is none.

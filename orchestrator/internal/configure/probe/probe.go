@@ -86,7 +86,7 @@ func (p *Prober) Identify(query toolchain.Query) (*toolchain.Compiler, error) {
 // doubt tells of a failure that may not be the tool's verdict, and has the next run ask again.
 func (p *Prober) doubt(what, printed string) {
 	what += " failed for no clear reason"
-	p.host.Unsettle(what)
+	p.host.Invalidate(what)
 	warning := diag.Warningf(nil, "%s; the result is not kept", what)
 	for line := range strings.Lines(strings.TrimSpace(printed)) {
 		warning = warning.WithNote("%s", strings.TrimRight(line, "\r\n"))

@@ -18,7 +18,7 @@ import (
 // question digests commands, sources and environment. It is written nowhere, and opens an answer's result.
 type question digest.Digest
 
-// ticket opens an answer's evidence and no more. A build folder keeps it, to export the answer.
+// ticket opens an answer's inputs and no more. A build folder keeps it, to export the answer.
 type ticket digest.Digest
 
 func (q question) ticket() ticket { return ticket(digest.Strings("probe ticket", string(q[:]))) }

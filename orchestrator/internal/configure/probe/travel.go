@@ -11,7 +11,6 @@ import (
 	"ortbuild/internal/base/digest"
 	"ortbuild/internal/base/wire"
 	"ortbuild/internal/store"
-	"ortbuild/orchestrator/internal/configure/host"
 )
 
 // An answer's record knows large files by their inodes and times, which mean
@@ -82,7 +81,7 @@ func (s *Shared) pack(found *answer) (portable, bool) {
 	for _, file := range found.Inputs {
 		packed.Contents[file] = s.describeFile(file)
 	}
-	return packed, !found.Native && host.Changed(found.Record, nil) == ""
+	return packed, !found.Native && s.inputsHold(found)
 }
 
 // fromElsewhere returns an answer that holds here, from an imported bundle or the remote cache, or nil.
@@ -105,7 +104,7 @@ func (p *Prober) choose(list []portable, at folders) *answer {
 		if slices.ContainsFunc(found.Inputs, func(file string) bool { return p.shared.describeFile(file) != candidate.Contents[file] }) {
 			continue
 		}
-		if found.Record = p.witness(found.Inputs); p.holds(found, at) {
+		if found.Record = p.shared.record(found.Inputs); p.holds(found, at) {
 			return found
 		}
 	}

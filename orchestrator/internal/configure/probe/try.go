@@ -50,12 +50,12 @@ type attempt struct {
 	at      folders
 	actions []*action.Action // each after those that it needs
 	product string
-	// held are the files of an imaginary folder, by their paths.
+	// held are the files of a folder that is only in memory, by their paths.
 	held map[string]string
 }
 
-// imaginary shows the planner a folder that exists only in memory.
-type imaginary struct {
+// memoryFolder shows the planner a folder that exists only in memory.
+type memoryFolder struct {
 	targets.Files
 	root string
 	held map[string]string
@@ -63,7 +63,7 @@ type imaginary struct {
 	realPaths map[string]string
 }
 
-func (f imaginary) RealPath(name string) string {
+func (f memoryFolder) RealPath(name string) string {
 	resolved, known := f.realPaths[name]
 	if !known {
 		resolved = f.Files.RealPath(name)
@@ -72,7 +72,7 @@ func (f imaginary) RealPath(name string) string {
 	return resolved
 }
 
-func (f imaginary) Stat(name string) (interp.FileInfo, bool) {
+func (f memoryFolder) Stat(name string) (interp.FileInfo, bool) {
 	if !paths.Within(name, f.root) {
 		return f.Files.Stat(name)
 	}
@@ -80,12 +80,12 @@ func (f imaginary) Stat(name string) (interp.FileInfo, bool) {
 	return interp.FileInfo{Mode: 0o644}, exists
 }
 
-func (f imaginary) Exists(name string) bool {
+func (f memoryFolder) Exists(name string) bool {
 	_, exists := f.Stat(name)
 	return exists
 }
 
-func (f imaginary) WriteFile(name string, data []byte, _ fs.FileMode) error {
+func (f memoryFolder) WriteFile(name string, data []byte, _ fs.FileMode) error {
 	f.held[name] = string(data)
 	return nil
 }
@@ -97,7 +97,7 @@ func (t *attempt) plan() error {
 		for name, text := range t.Sources {
 			t.held[t.Project.BinaryDir+"/"+name] = text
 		}
-		files = imaginary{files, t.Project.BinaryDir, t.held, t.realPaths}
+		files = memoryFolder{files, t.Project.BinaryDir, t.held, t.realPaths}
 	}
 	graph, err := plan.New(t.Project, files, event.Discard).Graph()
 	if err != nil {
@@ -175,7 +175,7 @@ func (t *attempt) buildInPlace() (*answer, error) {
 	return found, nil
 }
 
-// buildAside makes an imaginary folder real for as long as the build takes.
+// buildAside makes a folder that is only in memory real for as long as the build takes.
 func (t *attempt) buildAside() (*answer, error) {
 	defer t.span("try the compiler", time.Now())
 	var found *answer

@@ -12,8 +12,24 @@ import (
 
 	"ortbuild/internal/base/filetree"
 	"ortbuild/internal/base/paths"
-	"ortbuild/internal/cmake/interp"
+	"ortbuild/internal/observe"
 )
+
+// layers is the files as the project sees them. Uppermost are the writes that are kept in memory: all of
+// them in a dry run, else only those below a mount. Then come the mounts, read-only store trees that stand in
+// for copies not yet made. The disk is beneath both. Nothing that is asked here is recorded.
+type layers struct {
+	*common
+	mounts *mounts
+	claims *claims
+	held   overlay
+}
+
+// IsFolder reports whether a path leads to a folder.
+func (l *layers) IsFolder(name string) bool {
+	mode, _ := l.mode(name, true)
+	return mode.IsDir()
+}
 
 // maxLinks ends the following of symbolic links that form a cycle.
 const maxLinks = 40
@@ -51,6 +67,12 @@ func (o *overlay) drop(name string) {
 	delete(o.children[parent(name)], path.Base(name))
 }
 
+func (o *overlay) dropBelow(root string) {
+	for _, name := range o.below(root) {
+		o.drop(name)
+	}
+}
+
 // below returns the held paths at and below root, parents first.
 func (o *overlay) below(root string) []string {
 	var names []string
@@ -74,11 +96,11 @@ type place struct {
 
 // locate finds the layer of a clean path. follow says whether a held link in
 // the last component is followed; the system follows the others.
-func (h *Host) locate(name string, follow bool) place {
+func (l *layers) locate(name string, follow bool) place {
 	hidden := false
-	for links := 0; len(h.held.nodes) > 0; links++ {
+	for links := 0; len(l.held.nodes) > 0; links++ {
 		var next string
-		if next, hidden = h.throughHeld(name, follow); next == "" {
+		if next, hidden = l.throughHeld(name, follow); next == "" {
 			break
 		}
 		if links == maxLinks {
@@ -86,13 +108,13 @@ func (h *Host) locate(name string, follow bool) place {
 		}
 		name = next
 	}
-	if n := h.held.nodes[name]; n != nil && !n.removed {
+	if n := l.held.nodes[name]; n != nil && !n.removed {
 		return place{name: name, node: n}
 	}
 	if hidden {
 		return place{name: name}
 	}
-	if m := h.pendingMount(name); m != nil {
+	if m := l.mounts.pending(name); m != nil {
 		return place{name: name, file: m.tree + name[len(m.dest):], stored: true}
 	}
 	return place{name: name, file: name}
@@ -100,13 +122,13 @@ func (h *Host) locate(name string, follow bool) place {
 
 // throughHeld returns where a held link on the way to name leads, or else
 // whether something held hides the lower layers at name.
-func (h *Host) throughHeld(name string, follow bool) (next string, hidden bool) {
+func (l *layers) throughHeld(name string, follow bool) (next string, hidden bool) {
 	stop := ""
-	if m := h.pendingMount(name); m != nil {
+	if m := l.mounts.pending(name); m != nil {
 		stop = m.dest
 	}
 	for at := name; ; at = parent(at) {
-		if n := h.held.nodes[at]; n != nil {
+		if n := l.held.nodes[at]; n != nil {
 			if n.mode&fs.ModeSymlink != 0 && (follow || at != name) {
 				return lexical(linkTarget(at, string(n.data)) + name[len(at):]), false
 			}
@@ -126,11 +148,11 @@ func linkTarget(link, target string) string {
 }
 
 // holds reports whether a write to name stays in memory.
-func (h *Host) holds(name string) bool { return h.options.Dry || h.pendingMount(name) != nil }
+func (l *layers) holds(name string) bool { return l.Dry || l.mounts.pending(name) != nil }
 
-// mode is Stat or Lstat with nothing recorded.
-func (h *Host) mode(name string, follow bool) (fs.FileMode, bool) {
-	at := h.locate(name, follow)
+// mode is Stat or Lstat.
+func (l *layers) mode(name string, follow bool) (fs.FileMode, bool) {
+	at := l.locate(name, follow)
 	if at.node != nil {
 		return at.node.mode, true
 	}
@@ -158,9 +180,9 @@ func isFolder(file string) bool {
 	return mode.IsDir()
 }
 
-// content is read with nothing recorded.
-func (h *Host) content(name string, limit int64) ([]byte, error) {
-	at := h.locate(name, true)
+// content returns up to limit bytes of a file.
+func (l *layers) content(name string, limit int64) ([]byte, error) {
+	at := l.locate(name, true)
 	switch {
 	case at.node == nil:
 		data, _, err := readWithInfo(at.file, limit)
@@ -171,18 +193,18 @@ func (h *Host) content(name string, limit int64) ([]byte, error) {
 	return slices.Clone(at.node.data), nil
 }
 
-// listing is ReadDir with nothing recorded. The caller must not change the result.
-func (h *Host) listing(dir string) ([]interp.DirEntry, error) {
-	at := h.locate(dir, true)
+// List returns the entries of a folder. The caller must not change the result.
+func (l *layers) List(dir string) ([]observe.Entry, error) {
+	at := l.locate(dir, true)
 	if at.node != nil && !at.node.mode.IsDir() {
 		return nil, &fs.PathError{Op: "open", Path: dir, Err: errNotFolder}
 	}
-	lower, err := h.lowerListing(at.name)
+	lower, err := l.lowerListing(at.name)
 	if err != nil && at.node == nil {
 		return nil, renamed(err, dir)
 	}
-	changes := maps.Clone(h.held.children[at.name])
-	for _, m := range h.mounts {
+	changes := maps.Clone(l.held.children[at.name])
+	for _, m := range l.mounts.list {
 		if !m.real && parent(m.dest) == at.name && changes[path.Base(m.dest)] == nil {
 			if changes == nil {
 				changes = map[string]*node{}
@@ -193,31 +215,29 @@ func (h *Host) listing(dir string) ([]interp.DirEntry, error) {
 	if len(changes) == 0 {
 		return lower, nil
 	}
-	entries := slices.DeleteFunc(slices.Clone(lower), func(e interp.DirEntry) bool { return changes[e.Name] != nil })
+	entries := slices.DeleteFunc(slices.Clone(lower), func(e observe.Entry) bool { return changes[e.Name] != nil })
 	for name, n := range changes {
 		if !n.removed {
-			entries = append(entries, interp.DirEntry{Name: name, Type: n.mode.Type()})
+			entries = append(entries, observe.Entry{Name: name, Type: n.mode.Type()})
 		}
 	}
-	slices.SortFunc(entries, func(a, b interp.DirEntry) int { return strings.Compare(a.Name, b.Name) })
+	slices.SortFunc(entries, func(a, b observe.Entry) int { return strings.Compare(a.Name, b.Name) })
 	return entries, nil
 }
 
 // lowerListing lists a folder of the store or the disk, unless something held hides it.
-func (h *Host) lowerListing(dir string) ([]interp.DirEntry, error) {
-	if _, hidden := h.throughHeld(dir, true); hidden {
+func (l *layers) lowerListing(dir string) ([]observe.Entry, error) {
+	if _, hidden := l.throughHeld(dir, true); hidden {
 		return nil, &fs.PathError{Op: "open", Path: dir, Err: fs.ErrNotExist}
 	}
-	if m := h.pendingMount(dir); m != nil {
-		return h.options.Shared.storeListing(m.tree + dir[len(m.dest):])
+	if m := l.mounts.pending(dir); m != nil {
+		return l.Shared.storeListing(m.tree + dir[len(m.dest):])
 	}
-	entries, _, err := h.options.Shared.listing(dir)
-	return entries, err
+	return l.Shared.folders.Read(dir)
 }
 
-// readlink is Readlink with nothing recorded.
-func (h *Host) readlink(name string) (string, error) {
-	at := h.locate(name, false)
+func (l *layers) readlink(name string) (string, error) {
+	at := l.locate(name, false)
 	switch {
 	case at.node == nil:
 		target, err := os.Readlink(at.file)
@@ -228,56 +248,49 @@ func (h *Host) readlink(name string) (string, error) {
 	return string(at.node.data), nil
 }
 
-// realPath is RealPath with nothing recorded.
-func (h *Host) realPath(name string) string {
-	if len(h.held.nodes) == 0 && h.pendingMount(name) == nil {
-		return diskRealPath(name)
+// RealPath resolves symbolic links.
+func (l *layers) RealPath(name string) string {
+	if len(l.held.nodes) == 0 && l.mounts.pending(name) == nil {
+		return observe.ResolveLinks(name)
 	}
-	if _, ok := h.mode(name, true); !ok {
+	if _, ok := l.mode(name, true); !ok {
 		return name
 	}
-	return h.resolve(name, maxLinks)
+	return l.resolve(name, maxLinks)
 }
 
-func (h *Host) resolve(name string, linksLeft int) string {
+func (l *layers) resolve(name string, linksLeft int) string {
 	if parent(name) == name {
 		return name
 	}
-	name = join(h.resolve(parent(name), linksLeft), path.Base(name))
-	if target, err := h.readlink(name); err == nil && linksLeft > 0 {
-		return h.resolve(lexical(linkTarget(name, target)), linksLeft-1)
-	}
-	return name
-}
-
-func diskRealPath(name string) string {
-	if resolved, err := filepath.EvalSymlinks(name); err == nil && name != "" {
-		return filepath.ToSlash(resolved)
+	name = join(l.resolve(parent(name), linksLeft), path.Base(name))
+	if target, err := l.readlink(name); err == nil && linksLeft > 0 {
+		return l.resolve(lexical(linkTarget(name, target)), linksLeft-1)
 	}
 	return name
 }
 
 // flush writes to the disk what is held at and below root, mounts not yet copied apart.
-func (h *Host) flush(root string) error {
-	if err := h.flushPath(parent(root)); err != nil {
+func (l *layers) flush(root string) error {
+	if err := l.flushPath(parent(root)); err != nil {
 		return err
 	}
-	for _, name := range h.held.below(root) {
-		if h.pendingMount(name) != nil {
+	for _, name := range l.held.below(root) {
+		if l.mounts.pending(name) != nil {
 			continue
 		}
-		if err := h.store(name, h.held.nodes[name]); err != nil {
+		if err := l.store(name, l.held.nodes[name]); err != nil {
 			return err
 		}
-		h.held.drop(name)
+		l.held.drop(name)
 	}
 	return nil
 }
 
 // store makes the disk agree with n.
-func (h *Host) store(name string, n *node) error {
-	h.noteAlteration(name, wholly)
-	if err := h.beforeChanging(name, nil); err != nil {
+func (l *layers) store(name string, n *node) error {
+	l.claims.noteAlteration(name, wholly)
+	if err := l.claims.beforeChanging(name, nil); err != nil {
 		return err
 	}
 	if n.removed || n.fresh {
@@ -303,16 +316,16 @@ func (h *Host) store(name string, n *node) error {
 }
 
 // flushPath writes to the disk what is held for name and the folders above it, but not their content.
-func (h *Host) flushPath(name string) error {
+func (l *layers) flushPath(name string) error {
 	if parent(name) != name {
-		if err := h.flushPath(parent(name)); err != nil {
+		if err := l.flushPath(parent(name)); err != nil {
 			return err
 		}
 	}
-	n := h.held.nodes[name]
-	if n == nil || h.pendingMount(name) != nil {
+	n := l.held.nodes[name]
+	if n == nil || l.mounts.pending(name) != nil {
 		return nil
 	}
-	h.held.drop(name)
-	return h.store(name, n)
+	l.held.drop(name)
+	return l.store(name, n)
 }
