@@ -36,7 +36,6 @@ type evaluation struct {
 	history   *options.History
 	stamps    *options.Stamps
 	guards    *options.Guards
-	start     time.Time
 	project   *model.Project
 	planner   *plan.Planner
 	planned   *action.Graph
@@ -47,7 +46,7 @@ type evaluation struct {
 
 // evaluate runs the pipeline as far as the plan. A dry run leaves the build folder alone.
 func (f *Folder) evaluate(ctx context.Context, dry bool, followed ...string) (*evaluation, error) {
-	e := &evaluation{Folder: f, world: f.newWorld(ctx, dry), start: time.Now()}
+	e := &evaluation{Folder: f, world: f.newWorld(ctx, dry)}
 	err := e.run(ctx, followed)
 	if !dry {
 		return e, err
@@ -253,7 +252,7 @@ func (e *evaluation) savePlan() error {
 
 // removeLeftovers removes what only an earlier configure wrote, unless the build names it or somebody has changed it.
 func (e *evaluation) removeLeftovers() {
-	leftovers := e.world.Leftovers(e.start)
+	leftovers := e.world.Leftovers()
 	if len(leftovers) == 0 {
 		return
 	}

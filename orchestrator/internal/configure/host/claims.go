@@ -93,7 +93,7 @@ func undoOf(name string) func() error {
 }
 
 func (c *claims) warn(err error) {
-	c.Events(event.Diagnostic{Diagnostic: diag.Warningf(nil, "%w", err)})
+	c.Events(event.Diagnostic{Diagnostic: diag.Warningf(nil, "%v", err)})
 }
 
 // noteAlteration is called before each change to a file on disk.

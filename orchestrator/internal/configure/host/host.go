@@ -17,6 +17,7 @@ import (
 	"path/filepath"
 	"strings"
 	"sync"
+	"time"
 
 	"ortbuild/internal/api/event"
 	"ortbuild/internal/base/paths"
@@ -52,6 +53,7 @@ type common struct {
 	// scratch is the build folder, unless the sources lie in it.
 	scratch string
 	view    *observe.View
+	start   time.Time
 	// mu is held by every exported method, except while a process runs.
 	mu sync.Mutex
 }
@@ -88,7 +90,7 @@ func New(ctx context.Context, options Options) *Host {
 			*dir = filepath.ToSlash(filepath.Clean(*dir))
 		}
 	}
-	c := &common{Options: options, ctx: ctx, view: options.Shared.NewView(options.Env, options.BuildDir)}
+	c := &common{Options: options, ctx: ctx, start: time.Now(), view: options.Shared.NewView(options.Env, options.BuildDir)}
 	if !paths.Within(options.SourceDir, options.BuildDir) {
 		c.scratch = options.BuildDir
 	}

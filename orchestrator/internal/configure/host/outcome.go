@@ -5,7 +5,6 @@ import (
 	"maps"
 	"os"
 	"slices"
-	"time"
 
 	"ortbuild/internal/observe"
 	"ortbuild/internal/observe/owned"
@@ -97,10 +96,10 @@ func (o *Outcome) Held() map[string]string {
 	return held
 }
 
-// Leftovers lists the files in the build folder that an earlier configure wrote and this one, which
-// began at start, has not: a clean build would not find them. It lists none if this configure saw anything
+// Leftovers lists the files in the build folder that an earlier configure wrote and this one
+// has not: a clean build would not find them. It lists none if this configure saw anything
 // there that it had not made itself, because it may have skipped writing them on that account.
-func (o *Outcome) Leftovers(start time.Time) []string {
+func (o *Outcome) Leftovers() []string {
 	o.mu.Lock()
 	defer o.mu.Unlock()
 	in := o.inputs
@@ -108,7 +107,7 @@ func (o *Outcome) Leftovers(start time.Time) []string {
 		return nil
 	}
 	return slices.DeleteFunc(o.Owned.Files(owned.Configure), func(name string) bool {
-		return !in.isScratch(name) || in.isOwn(name) || in.unobserved && observe.Stat(name).ChangedSince(start)
+		return !in.isScratch(name) || in.isOwn(name) || in.unobserved && observe.Stat(name).ChangedSince(o.start)
 	})
 }
 

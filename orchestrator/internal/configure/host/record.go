@@ -2,8 +2,10 @@ package host
 
 import (
 	"context"
+	"io/fs"
 	"maps"
 	"path"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -88,6 +90,9 @@ func (r *recorder) record() *record {
 			r.note(observe.Time, name)
 		}
 	}
+	if r.mayHaveWritten {
+		r.adoptChangedSources()
+	}
 	stored := &record{scratch: r.scratch}
 	for _, q := range r.queries {
 		if slices.ContainsFunc(slices.Concat(q.args, q.env), r.isSecret) {
@@ -118,6 +123,24 @@ func (r *recorder) record() *record {
 	}
 	stored.main.Sort()
 	return stored
+}
+
+// adoptChangedSources takes what has changed in the source folder while configuring for the outputs of unobserved processes.
+func (r *recorder) adoptChangedSources() {
+	_ = filepath.WalkDir(r.SourceDir, func(name string, entry fs.DirEntry, err error) error {
+		name = filepath.ToSlash(name)
+		switch {
+		case err != nil: // what cannot be listed was not written
+		case !entry.IsDir():
+			if observe.Stat(name).ChangedSince(r.start) && !r.built[name] && !r.read[name] {
+				r.adopt(name)
+				r.note(observe.Content, name)
+			}
+		case name != r.SourceDir && (entry.Name()[0] == '.' || observe.IsCache(name) || name == r.BuildDir || observe.Stat(name+"/CMakeCache.txt").Kind.IsFile()):
+			return fs.SkipDir
+		}
+		return nil
+	})
 }
 
 // finish takes what configuring has changed as it now is, and leaves out what the build will change.
