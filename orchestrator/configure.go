@@ -39,6 +39,7 @@ type evaluation struct {
 	project   *model.Project
 	planner   *plan.Planner
 	planned   *action.Graph
+	given     []string // the names of the cache values that were given; see forgetDropped
 	notices   []notice
 	obstacles []preflight.Obstacle
 	messages  transcript
@@ -208,7 +209,7 @@ func (e *evaluation) saveState(env environment) error {
 		Locked: e.session.settings.Locked, Env: env.kept, Withheld: env.hashes(),
 		Stamps: e.stamps.Cached(e.project.Cache), Obstacles: e.obstacles, KitEnv: e.resolved.KitEnv,
 	}
-	e.state.Found, e.state.Guards = found, guards
+	e.state.Found, e.state.Guards, e.state.Given = found, guards, e.given
 	if e.planned != nil {
 		e.state.Generated = e.world.Listfiles(outputsOf(e.planned))
 	}

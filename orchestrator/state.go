@@ -37,6 +37,8 @@ type folderState struct {
 	Guards    []options.Guard    `json:"guards,omitempty"`
 	// Found holds the cache values that a search gave, and not the user.
 	Found map[string]string `json:"found,omitempty"`
+	// Given names those that the configure step of an external project last gave.
+	Given []string `json:"given,omitempty"`
 	// Generated lists the outputs of the build that are listfiles of its configure.
 	Generated []string             `json:"generated,omitempty"`
 	Notices   []notice             `json:"notices,omitempty"`

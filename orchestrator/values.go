@@ -27,7 +27,7 @@ func (e *evaluation) startingCache(ctx context.Context) (model.Cache, error) {
 		if kept := cache[setting.Name]; kept != nil && setting.Type == "" {
 			entry.Type, entry.Help, entry.Props = kept.Type, kept.Help, kept.Props
 		}
-		cache[setting.Name] = entry
+		cache[setting.Name], e.given = entry, append(e.given, setting.Name)
 	}
 	if e.config.CMake != nil {
 		for _, script := range e.config.CMake.CacheScripts {
@@ -36,6 +36,7 @@ func (e *evaluation) startingCache(ctx context.Context) (model.Cache, error) {
 			}
 		}
 	}
+	e.forgetDropped(cache)
 	e.settleGenerator(cache)
 	if mode := e.config.CMake; mode != nil && mode.TolerateWarnings {
 		setOwnEntry(cache, model.TolerateWarningsVariable, "ON")
@@ -92,6 +93,11 @@ func (e *evaluation) runCacheScript(ctx context.Context, script string, cache mo
 		return err
 	}
 	config.SourceDir, config.BinaryDir = e.config.SourceDir, e.Dir()
+	config.Watch = func(a interp.Assignment) {
+		if a.Cache {
+			e.given = append(e.given, a.Name)
+		}
+	}
 	return interp.New(ctx, config).RunScript(script)
 }
 
@@ -130,6 +136,24 @@ func (e *evaluation) forgetVanished(cache model.Cache) {
 		file := e.state.Found[name]
 		if _, exists := e.world.Peek(file, true); !exists && cache.Value(name) == file {
 			inform(e.events, "searching again for %s: %s is gone", name, file)
+			delete(cache, name)
+		}
+	}
+}
+
+// forgetDropped takes from an external project's cache the values that its configure step no longer gives.
+func (e *evaluation) forgetDropped(cache model.Cache) {
+	var before []string
+	if e.state != nil {
+		before = e.state.Given
+	}
+	delete(cache, model.AllGivenVariable)
+	if !slices.Contains(e.given, model.AllGivenVariable) {
+		e.given = before
+		return
+	}
+	for _, name := range before {
+		if !slices.Contains(e.given, name) {
 			delete(cache, name)
 		}
 	}

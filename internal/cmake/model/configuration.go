@@ -17,3 +17,7 @@ const (
 func BuildType(get func(name string) string) string {
 	return cmp.Or(get(ConfigurationVariable), get("CMAKE_BUILD_TYPE"))
 }
+
+// AllGivenVariable, given with -D, says that the command line has all the values that the folder is to be given.
+// One that only an earlier command line gave is then forgotten. An external project's configure step gives it.
+const AllGivenVariable = "ORTBUILD_ALL_VALUES_GIVEN"

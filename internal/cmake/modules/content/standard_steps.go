@@ -168,6 +168,9 @@ func (p *project) configureWithCMake(in *interp.Interp, configure *step) error {
 		}
 		command, configure.files = append(command, "-C"+file), append(configure.files, file)
 	}
+	if command[0] == in.Get("CMAKE_COMMAND") {
+		command = append(command, "-D"+model.AllGivenVariable+":INTERNAL=ON")
+	}
 	configure.commands = [][]string{append(command, "-S", p.dirs["SOURCE_DIR"]+subdirSuffix(o), "-B", p.dirs["BINARY_DIR"])}
 	return nil
 }

@@ -4,6 +4,7 @@ import (
 	"crypto/rand"
 	"errors"
 	"io/fs"
+	"maps"
 	"os"
 	"path"
 	"path/filepath"
@@ -50,7 +51,7 @@ func (s *Session) mountPatched(dep *interp.Dependency, tree fetch.Tree) error {
 	isEdited := sync.OnceValue(func() bool { return present != "" && len(host.EditedFiles(dep.Dir)) > 0 })
 	followsBranch := dep.Source.Git != nil && tree.Branch
 	// What an external project's patch reads is seen only by the build, which runs this step again when that changes.
-	isBuildsToJudge := dep.External && observe.Available() != nil && !followsBranch && !isEdited()
+	isBuildsToJudge := dep.External && observe.Available() != nil && !followsBranch
 	if last != nil && last.identity == present && !isBuildsToJudge && s.holds(last, key) {
 		s.Host.Include(last.inputs)
 		return s.Host.Mount(dep.Dir, tree.Dir, present)
@@ -73,24 +74,41 @@ func (s *Session) mountPatched(dep *interp.Dependency, tree fetch.Tree) error {
 	if !found {
 		return s.patchInPlace(dep, tree, key, file)
 	}
-	identity := patched.ID
-	if (last == nil || last.key == key) && isEdited() && host.IsCopyOf(dep.Dir, patched.Dir) && !patchesEdits(dep, tree, patched, last) {
-		identity = present
+	next := &done{key: key, identity: patched.ID, inputs: inputs}
+	if isEdited() {
+		next.result = resultOf(tree.Dir, patched.Dir, slices.Collect(maps.Keys(filetree.List(patched.Dir))))
+		// Of a copy that has no record, or whose result came from the store, only the files can tell.
+		isUnknown := last == nil || last.identity == present && last.result == digest.Digest{} && !patchesEdits(dep, tree, patched)
+		if (isUnknown || last.identity == present && last.result == next.result) && host.IsCopyOf(dep.Dir, patched.Dir) {
+			next.identity = present
+		}
 	}
 	s.Host.Include(inputs)
-	if err := s.Host.Mount(dep.Dir, patched.Dir, identity); err != nil || s.Dry {
+	if err := s.Host.Mount(dep.Dir, patched.Dir, next.identity); err != nil || s.Dry {
 		return err
 	}
-	return (&done{key, identity, inputs}).save(file)
+	return next.save(file)
 }
 
 func mentions(commands [][]string, text string) bool {
 	return slices.ContainsFunc(slices.Concat(commands...), func(word string) bool { return strings.Contains(word, text) })
 }
 
-// patchesEdits reports whether a patch whose inputs have changed writes a file that the user has edited. What the last one made of it is then unknown.
-func patchesEdits(dep *interp.Dependency, pristine, patched fetch.Tree, last *done) bool {
-	return last != nil && slices.ContainsFunc(host.EditedFiles(dep.Dir), func(name string) bool {
+// resultOf digests those of some files in which a patched tree differs from the pristine one.
+func resultOf(pristine, patched string, files []string) digest.Digest {
+	var parts []string
+	for _, name := range slices.Sorted(slices.Values(files)) {
+		if !strings.HasPrefix(name, ".git/") && !filetree.SameContent(pristine+"/"+name, patched+"/"+name) {
+			sum, _ := owned.Content(patched + "/" + name)
+			parts = append(parts, name, sum.String())
+		}
+	}
+	return digest.Strings(parts...)
+}
+
+// patchesEdits reports whether a patch writes a file that the user has edited.
+func patchesEdits(dep *interp.Dependency, pristine, patched fetch.Tree) bool {
+	return slices.ContainsFunc(host.EditedFiles(dep.Dir), func(name string) bool {
 		_, err := os.Lstat(patched.Dir + "/" + name)
 		return err == nil && !filetree.SameContent(pristine.Dir+"/"+name, patched.Dir+"/"+name)
 	})
@@ -202,7 +220,7 @@ func (s *Session) patchInPlace(dep *interp.Dependency, tree fetch.Tree, key dige
 	if shareable {
 		s.share(dep, tree, key, inputs, changed)
 	}
-	return errors.Join((&done{key, identity, inputs}).save(file), os.Remove(unfinished))
+	return errors.Join((&done{key, identity, resultOf(tree.Dir, dep.Dir, changed), inputs}).save(file), os.Remove(unfinished))
 }
 
 // keepAhead keeps a stamp's time just ahead of the clock until stop sets it to the present.

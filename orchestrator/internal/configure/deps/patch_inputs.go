@@ -58,7 +58,8 @@ func (st *step) inputs() (record *observe.Record, shareable bool) {
 		}
 	}
 	for _, w := range report.Writes {
-		shareable = shareable && observe.IsCache(w.Path)
+		isLog := w.InPlace && !w.Read && !within(w.Path, st.BuildDir) && !within(w.Path, st.SourceDir)
+		shareable = shareable && (isLog || observe.IsCache(w.Path))
 	}
 	if report.Unknown != "" {
 		for _, file := range st.namedFiles(st.dep, st.commands) {
@@ -92,6 +93,7 @@ func (s *Session) namedFiles(dep *interp.Dependency, commands [][]string) (files
 type done struct {
 	key      digest.Digest // of the commands, and of the tree that they started from
 	identity string        // of the copy that they left
+	result   digest.Digest // of what they changed; zero if that is not known
 	inputs   *observe.Record
 }
 
@@ -106,6 +108,7 @@ func (d *done) save(file string) error {
 	e := wire.NewFrame(doneFormat)
 	e.Digest(d.key)
 	e.String(d.identity)
+	e.Digest(d.result)
 	e.Bytes(d.inputs.Encode())
 	return filetree.ReplaceAs(file, e.Seal(), 0o600)
 }
@@ -114,7 +117,7 @@ func (d *done) save(file string) error {
 func loadDone(file string) *done {
 	data, _ := os.ReadFile(file)
 	decoder := wire.OpenFrame(doneFormat, data)
-	d := &done{decoder.Digest(), decoder.String(), observe.DecodeRecord(decoder.Bytes())}
+	d := &done{decoder.Digest(), decoder.String(), decoder.Digest(), observe.DecodeRecord(decoder.Bytes())}
 	if decoder.Err() != nil {
 		return nil
 	}

@@ -67,7 +67,7 @@ func IsCopyOf(dest, tree string) bool {
 	listed, present := loadManifest(&mount{dest: dest}), filetree.List(dest)
 	for name, state := range filetree.List(tree) {
 		isUnedited := present[name] == listed[name]
-		if !strings.HasPrefix(name, ".git/") && (listed[name].Size != state.Size || isUnedited && !filetree.SameContent(join(tree, name), join(dest, name))) {
+		if _, isListed := listed[name]; !strings.HasPrefix(name, ".git/") && (!isListed || listed[name].Size != state.Size || isUnedited && !filetree.SameContent(join(tree, name), join(dest, name))) {
 			return false
 		}
 	}

@@ -119,7 +119,7 @@ func builtIn(origin *diag.Origin) bool {
 func (h *History) Warnings(project *model.Project) []*diag.Diagnostic {
 	var warnings []*diag.Diagnostic
 	for _, setting := range h.settings {
-		if setting.Origin.File != commandLine {
+		if setting.Origin.File != commandLine || setting.Name == model.AllGivenVariable {
 			continue
 		}
 		if warning := cmp.Or(h.overridden(setting, project), h.unread(setting)); warning != nil {
