@@ -28,7 +28,7 @@ func (f *Folder) buildUntilSettled(ctx context.Context, targets []string) (*engi
 		})
 		total, listfilesAreBuilt = withEarlierWork(result, total), true
 		reason := ""
-		if result != nil && mayHaveChangedInputs(result) && !engine.IsNested(f.Dir()) {
+		if result != nil && result.RanProjectCommands && !engine.IsNested(f.Dir()) {
 			reason = f.checkRecord(ctx, tolerated...)
 		}
 		switch {
@@ -52,11 +52,6 @@ func (f *Folder) buildUntilSettled(ctx context.Context, targets []string) (*engi
 		tolerated, listfilesAreBuilt = []observe.Role{observe.Output, observe.ReadBack}, false
 		round++
 	}
-}
-
-// mayHaveChangedInputs reports whether a build ran or restored any of the project's own commands.
-func mayHaveChangedInputs(result *engine.Result) bool {
-	return result.Ran+result.Cached+result.Remote+result.Failed > 0
 }
 
 // withEarlierWork counts in a round's result the actions that the rounds before it carried out.

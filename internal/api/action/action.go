@@ -87,7 +87,10 @@ type Action struct {
 	// Incremental marks a command that keeps state of its own between runs, such as another project's
 	// build. Nothing that it wrote is removed before it runs again, and no variable makes it run again.
 	Incremental bool
-	Pool        string // a key of Graph.Pools, or "console" for exclusive use of the terminal
+	// Unrepeatable marks a command that may not work on top of its own result, such as a patch. It
+	// is not observed, and so runs again only when its commands or its declared inputs change.
+	Unrepeatable bool
+	Pool         string // a key of Graph.Pools, or "console" for exclusive use of the terminal
 
 	// Digest covers all that decides what the action makes, except the content
 	// of files. The engine sets it when it saves the graph.

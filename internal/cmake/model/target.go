@@ -105,6 +105,8 @@ type CustomCommand struct {
 	UsesTerminal bool
 	// Incremental says that the commands keep their own state between runs, as the steps of an external project do.
 	Incremental bool
+	// Unrepeatable says that they may not work on top of their own result.
+	Unrepeatable bool
 	// ExplicitOnly is DEPENDS_EXPLICIT_ONLY: the command need not wait for what its target depends on.
 	ExplicitOnly bool
 }

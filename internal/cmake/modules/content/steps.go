@@ -201,7 +201,21 @@ func (p *project) emit(in *interp.Interp, s *step, stamps ...string) error {
 	// The words of the commands are put in directly, since they may look like keywords.
 	added := in.Dir().CustomCommands[len(in.Dir().CustomCommands)-1]
 	added.Commands, added.Origin, added.Incremental = commands, s.origin, true
+	// Until it is configured, a project's steps work on its sources. Only ortbuild's own download starts from a pristine copy.
+	isOwnDownload := s.name == "download" && p.dependency != nil && len(p.step("patch").commands) == 0
+	added.Unrepeatable = len(s.commands) > 0 && !isOwnDownload && p.precedes(s.name, "configure")
 	return nil
+}
+
+// precedes reports whether a step is among those that another waits for, directly or not.
+func (p *project) precedes(name, other string) bool {
+	waiting, seen := slices.Clone(p.step(other).after), map[string]bool{}
+	for ; len(waiting) > 0; waiting = waiting[1:] {
+		if next := waiting[0]; !seen[next] {
+			seen[next], waiting = true, append(waiting, p.step(next).after...)
+		}
+	}
+	return seen[name]
 }
 
 // logged returns a command that runs a step's commands with their output in the log files.

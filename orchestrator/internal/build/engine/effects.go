@@ -47,6 +47,8 @@ func (e *effects) newObserver() *observe.Observer {
 	switch {
 	case j.record != nil && strings.HasSuffix(j.record.byTimes, disturbed):
 		o.Off = disturbed
+	case j.Unrepeatable:
+		o.Off = "it cannot run on top of its own result"
 	case j.AlwaysRun && (j.Incremental || j.Pool == consolePool):
 		// Nothing would be gained, and a build or a debugger that it starts can then observe for itself.
 		o.Off = "it always runs"

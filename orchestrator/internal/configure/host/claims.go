@@ -1,9 +1,7 @@
 package host
 
 import (
-	"errors"
 	"os"
-	"time"
 
 	"ortbuild/internal/api/event"
 	"ortbuild/internal/base/diag"
@@ -19,6 +17,7 @@ type claims struct {
 	mounts  *mounts
 	inputs  *inputs
 	altered map[string]*alteration
+	undo    undoLog // of the build folder, in a dry run
 }
 
 // alteration is a file on disk that configuring changes.
@@ -29,8 +28,8 @@ type alteration struct {
 	read bool
 	// mine says that all of the file's content is ortbuild's.
 	mine bool
-	// undo, in a dry run, puts the file back as it was; nil for one that a guard puts back.
-	undo func() error
+	// undone says that the undo log of a dry run puts the file back.
+	undone bool
 }
 
 // extent says how much of a file a change determines.
@@ -56,8 +55,8 @@ func (c *claims) noteProcessWrite(w observe.Write) {
 	case a == nil && !w.Existed:
 		a = &alteration{mine: true}
 		c.altered[w.Path] = a
-		if c.Dry && !c.Owned.AmongSources(w.Path) {
-			a.undo = func() error { return filetree.Remove(w.Path) }
+		if c.Dry {
+			a.undone = c.noteUndo(w.Path, func() error { return filetree.Remove(w.Path) })
 		}
 	case a == nil:
 	case w.InPlace && !w.Read && a.guard != nil && !c.Dry: // appending loses nothing
@@ -65,30 +64,6 @@ func (c *claims) noteProcessWrite(w observe.Write) {
 		a.guard = nil
 	case w.Read && a.guard != nil && !a.guard.Regenerated():
 		a.read = true
-	}
-}
-
-// undoOf returns a function that puts a file back as it is now.
-func undoOf(name string) func() error {
-	info, err := os.Lstat(name)
-	if err != nil {
-		return func() error {
-			if isFolder(name) {
-				return nil
-			}
-			return filetree.Remove(name)
-		}
-	}
-	const large = 64 << 20
-	if !info.Mode().IsRegular() || info.Size() > large {
-		return nil
-	}
-	data, err := os.ReadFile(name)
-	if err != nil {
-		return nil
-	}
-	return func() error {
-		return errors.Join(replaceFile(name, data, info.Mode()&permissionBits), os.Chtimes(name, time.Time{}, info.ModTime()))
 	}
 }
 
@@ -104,8 +79,8 @@ func (c *claims) noteAlteration(name string, how extent) {
 	a, known := c.altered[name]
 	if !known {
 		a = &alteration{read: c.inputs.read[name]}
-		if c.Dry && c.Owned != nil && !c.Owned.AmongSources(name) {
-			a.undo = undoOf(name)
+		if c.Dry && c.Owned != nil {
+			a.undone = c.noteUndo(name, undoOf(name))
 		}
 		c.altered[name] = a
 	}
@@ -163,11 +138,11 @@ func (c *claims) notifyOf(name string) {
 func (c *claims) settle(name string, a *alteration, keepEdits bool) error {
 	_, exists := diskMode(name, false)
 	switch {
-	case a.undo != nil:
-		if a.guard != nil {
-			a.guard.Release()
-		}
-		return a.undo()
+	case a.undone && a.guard != nil && c.Shared.undo.isIdle():
+		a.guard.Release()
+		return nil
+	case a.undone:
+		return nil
 	case a.guard == nil:
 		if a.mine && !c.Dry {
 			c.Owned.AddPresent(name, owned.Configure)

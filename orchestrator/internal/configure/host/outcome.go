@@ -131,6 +131,11 @@ func (o *Outcome) Settle(keepEdits bool) error {
 	if o.Owned == nil {
 		return nil
 	}
+	if o.Dry {
+		if err := errors.Join(o.claims.undo.end(o.claims), o.Shared.undo.end(o.claims)); err != nil {
+			return err
+		}
+	}
 	var failures []error
 	for _, name := range slices.Sorted(maps.Keys(o.claims.altered)) {
 		failures = append(failures, o.claims.settle(name, o.claims.altered[name], keepEdits))

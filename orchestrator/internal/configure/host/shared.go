@@ -17,6 +17,7 @@ type Shared struct {
 	parsed   sync.Map // parseKey to func() (*syntax.File, error)
 	listings sync.Map // store folder to []observe.Entry
 	folders  observe.Folders
+	undo     undoLog // of the sources
 }
 
 type parseKey struct {

@@ -21,7 +21,7 @@ func (t *target) customAction(c *targets.Custom, outputs []string) *action.Actio
 		Byproducts: slices.DeleteFunc(slices.Clone(c.ByproductFiles), func(file string) bool { return slices.Contains(outputs, file) }),
 		Pool:       p.checkPool(c.Origin, c.JobPool),
 	}
-	a.Incremental = c.Incremental
+	a.Incremental, a.Unrepeatable = c.Incremental, c.Unrepeatable
 	if a.Description == "" {
 		a.Description = "Generating " + strings.Join(p.spellAll(outputs), ", ")
 	}
