@@ -23,6 +23,7 @@ import (
 
 var (
 	incrementalRounds = flag.Int("incremental.rounds", 15, "rounds of TestIncrementalEqualsClean")
+	incrementalBlind = flag.Bool("incremental.blind", false, "run it where commands are not observed too, and so see it fail")
 	incrementalSeed   = flag.Uint64("incremental.seed", 1, "its first seed; each 50 rounds take the next")
 )
 
@@ -31,6 +32,9 @@ var (
 // folder with an empty store gives.
 func TestIncrementalEqualsClean(t *testing.T) {
 	t.Parallel()
+	if err := observe.Available(); err != nil && !*incrementalBlind {
+		testenv.Missing(t, "to observe commands, but "+err.Error())
+	}
 	const roundsPerSeed = 50
 	binary := testenv.Binary(t)
 	for done, seed := 0, *incrementalSeed; done < *incrementalRounds; done, seed = done+roundsPerSeed, seed+1 {
@@ -66,6 +70,7 @@ add_executable(app main.c)
 target_link_libraries(app part)
 add_custom_command(OUTPUT answer.h COMMAND app answer.h)
 add_custom_target(answer ALL DEPENDS answer.h)
+include(undeclared.cmake)
 `
 
 // subject is a small project under random treatment.
@@ -74,7 +79,9 @@ type subject struct {
 	*rand.Rand
 	binary, src, out, store string
 	defines                 map[string]string
+	env                     []string
 	story                   []string
+	lostState               bool // in this round
 }
 
 func newSubject(t *testing.T, binary string, seed uint64) *subject {
@@ -96,6 +103,7 @@ int main(int count, char **args) { return fprintf(fopen(args[1], "w"), "%d", one
 	}
 	s.writeSource("one")
 	s.writeSource("two")
+	s.addUndeclared()
 	return s
 }
 
@@ -160,6 +168,10 @@ func (s *subject) toggle(name string, create func()) {
 }
 
 func (s *subject) change() {
+	if s.IntN(2) == 0 {
+		s.changeUndeclared()
+		return
+	}
 	switch s.IntN(10) {
 	case 0:
 		s.writeSource(s.pick("one", "two"))
@@ -176,13 +188,17 @@ func (s *subject) change() {
 		s.write("CMakeLists.txt", subjectLists+s.pick("", "target_compile_options(part PRIVATE -O1)\n", "target_include_directories(app BEFORE PRIVATE src)\n"))
 	default:
 		name, value, _ := strings.Cut(s.pick("SHARED=ON", "GENERATE=OFF", "CMAKE_BUILD_TYPE=Debug", "CMAKE_C_FLAGS=-O2"), "=")
-		if s.defines[name] == "" {
-			s.defines[name] = value
-		} else {
-			delete(s.defines, name)
-		}
-		s.tell("flags %v", s.defines)
+		s.toggleDefine(name, value)
 	}
+}
+
+func (s *subject) toggleDefine(name, value string) {
+	if s.defines[name] == "" {
+		s.defines[name] = value
+	} else {
+		delete(s.defines, name)
+	}
+	s.tell("flags %v", s.defines)
 }
 
 func (s *subject) fault() {
@@ -195,6 +211,7 @@ func (s *subject) fault() {
 		s.during(func(*os.Process) { s.change() }, "change")
 	case 3:
 		s.damage(s.filesIn(filepath.Join(s.out, ".ortbuild"), nil), 2)
+		s.lostState = true
 	case 4:
 		s.damage(s.filesIn(filepath.Join(s.store, "v1"), nil), 20)
 		s.damage(s.filesIn(s.out, isProduct), 2)
@@ -253,14 +270,26 @@ func (s *subject) command(store string) *exec.Cmd {
 	for _, name := range slices.Sorted(maps.Keys(s.defines)) {
 		command.Args = append(command.Args, "-D"+name+"="+s.defines[name])
 	}
-	command.Env = append(os.Environ(), "ORTBUILD_CACHE_DIR="+store, "ZERO_AR_DATE=1")
+	command.Env = slices.Concat(os.Environ(), s.env, []string{"ORTBUILD_CACHE_DIR=" + store, "ZERO_AR_DATE=1"})
 	return command
 }
 
-func (s *subject) build(store string) map[string]digest.Digest {
-	if output, err := s.command(store).CombinedOutput(); err != nil {
+func (s *subject) run(store string) string {
+	output, err := s.command(store).CombinedOutput()
+	if err != nil {
 		s.check(fmt.Errorf("%w\n%s", err, output))
 	}
+	return string(output)
+}
+
+func (s *subject) build(store string) map[string]digest.Digest {
+	if output := s.run(store); store == s.store {
+		s.tell("the build says:\n%s", output)
+	}
+	return s.products()
+}
+
+func (s *subject) products() map[string]digest.Digest {
 	products := map[string]digest.Digest{}
 	for _, file := range s.filesIn(s.out, isProduct) {
 		sum, _, err := digest.File(file)
@@ -277,21 +306,38 @@ func (s *subject) round(number int) {
 	}
 	s.fault()
 	incremental := s.build(s.store)
+	if again := s.run(s.store); !strings.Contains(again, "Nothing to do") || strings.Contains(again, "configuring again") || !maps.Equal(s.products(), incremental) {
+		s.check(fmt.Errorf("a second build did something:\n%s", again))
+	}
 
 	// The clean build takes the same path, since programs embed it.
 	s.check(os.Rename(s.out, s.out+".kept"))
 	emptyStore := s.TempDir()
 	clean := s.build(emptyStore)
 	s.check(os.RemoveAll(emptyStore))
-	s.check(os.RemoveAll(s.out))
-	s.check(os.Rename(s.out+".kept", s.out))
 
-	if len(clean) < 6 {
+	if len(clean) < 12 {
 		s.check(fmt.Errorf("the clean build made only %v", clean))
 	}
-	for file, want := range clean {
-		if incremental[file] != want {
+	for file := range maps.Keys(mapsUnion(clean, incremental)) {
+		// Only the state tells what commands wrote without declaring it, and what has left the project.
+		unknowable := s.lostState && (strings.Contains(file, undeclaredFolder) || clean[file] == digest.Digest{})
+		if incremental[file] != clean[file] && !unknowable {
 			s.check(fmt.Errorf("%s is not what a clean build makes", file))
 		}
 	}
+	if s.lostState {
+		s.check(os.RemoveAll(s.out + ".kept"))
+		s.run(s.store)
+	} else {
+		s.check(os.RemoveAll(s.out))
+		s.check(os.Rename(s.out+".kept", s.out))
+	}
+	s.story, s.lostState = s.story[max(0, len(s.story)-40):], false
+}
+
+func mapsUnion(a, b map[string]digest.Digest) map[string]digest.Digest {
+	union := maps.Clone(a)
+	maps.Copy(union, b)
+	return union
 }
