@@ -25,6 +25,7 @@ func (a *app) commands() []*cli.Command {
 		a.optionsCommand(),
 		a.depsCommand(),
 		a.whyCommand(),
+		a.undeclaredCommand(),
 		a.matrixCommand(),
 		a.doctorCommand(),
 		a.cacheCommand(),

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"slices"
 
+	"ortbuild/internal/base/diag"
 	"ortbuild/internal/base/digest"
 )
 
@@ -40,6 +41,8 @@ type Command struct {
 	Args []string
 	Dir  string // "" means the action's folder
 	Step Step
+	// Origin is the line that asked for a step; zero for a main command.
+	Origin diag.Pos
 }
 
 // Symlink is a link that an action makes beside its outputs, such as libx.so.1.
@@ -65,8 +68,8 @@ type Tool struct {
 type Action struct {
 	Kind        Kind
 	Target      string
-	Description string // "Compiling src/a.cc"
-	Origin      string // file:line that asked for it
+	Description string   // "Compiling src/a.cc"
+	Origin      diag.Pos // the line that asked for it
 	Dir         string
 	Commands    []Command
 

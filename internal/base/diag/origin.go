@@ -2,7 +2,6 @@ package diag
 
 import (
 	"strconv"
-	"strings"
 )
 
 // Pos is a line of a file. Line 0 stands for the file as a whole, or for a
@@ -19,16 +18,12 @@ func (p Pos) String() string {
 	return p.File + ":" + strconv.Itoa(p.Line)
 }
 
-// ParseOrigin returns the place that Pos.String spelled, or nil for "".
-func ParseOrigin(place string) *Origin {
-	if place == "" {
+// AsOrigin returns an origin that knows only the place, or nil for the zero Pos.
+func (p Pos) AsOrigin() *Origin {
+	if p.File == "" {
 		return nil
 	}
-	colon := strings.LastIndexByte(place, ':')
-	if line, err := strconv.Atoi(place[colon+1:]); err == nil && colon >= 0 {
-		return At(place[:colon], line)
-	}
-	return At(place, 0)
+	return &Origin{Pos: p}
 }
 
 // Origin is one executed command and, through Parent, everything that led to

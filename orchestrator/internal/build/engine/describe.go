@@ -73,7 +73,7 @@ func (b *build) declaredInputs(a *action.Action, files []*observe.Subject, expan
 }
 
 func (b *build) missingInput(j *job, file string) error {
-	return diag.Errorf(diag.ParseOrigin(j.Origin), "%s is needed by %s, but does not exist and no rule makes it",
+	return diag.Errorf(j.Origin.AsOrigin(), "%s is needed by %s, but does not exist and no rule makes it",
 		b.roots.Display(file), b.roots.Display(j.output.Name))
 }
 

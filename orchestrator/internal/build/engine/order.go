@@ -215,7 +215,7 @@ func (b *build) cycleError(cycle []*job) error {
 	for _, j := range slices.Backward(cycle) {
 		names = append(names, b.roots.Display(j.output.Name))
 	}
-	return diag.Errorf(diag.ParseOrigin(cycle[0].Origin), "these files need each other: %s", strings.Join(names, " -> ")).
+	return diag.Errorf(cycle[0].Origin.AsOrigin(), "these files need each other: %s", strings.Join(names, " -> ")).
 		WithHint("remove one of these dependencies")
 }
 

@@ -15,6 +15,7 @@ import (
 	"time"
 
 	"ortbuild/internal/api/event"
+	"ortbuild/internal/base/diag"
 	"ortbuild/internal/observe"
 	"ortbuild/internal/test/testenv"
 )
@@ -200,7 +201,7 @@ func TestSecondBuildWaitsAndSaysSo(t *testing.T) {
 
 func TestPlanErrors(t *testing.T) {
 	p := newProject(t)
-	p.shell("out/a", "missing.txt", "true").Origin = "CMakeLists.txt:7"
+	p.shell("out/a", "missing.txt", "true").Origin = diag.Pos{File: "CMakeLists.txt", Line: 7}
 	p.contains(p.fail(), "CMakeLists.txt:7", "missing.txt is needed by out/a")
 	p.Targets = []string{"al"}
 	p.contains(p.fail(), `did you mean "all"?`)

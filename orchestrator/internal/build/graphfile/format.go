@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"ortbuild/internal/api/action"
+	"ortbuild/internal/base/diag"
 	"ortbuild/internal/base/digest"
 	"ortbuild/internal/base/wire"
 )
@@ -142,11 +143,13 @@ func (e *graphEncoder) tools(actions []*action.Action) map[*action.Tool]int {
 
 func (e *graphEncoder) action(a *action.Action, tool int) {
 	e.nextRow()
-	e.texts(string(a.Kind), a.Target, a.Description, a.Origin, a.Dir, a.Depfile, a.DepfileDir, a.Pool, a.Source)
+	e.texts(string(a.Kind), a.Target, a.Description, a.Dir, a.Depfile, a.DepfileDir, a.Pool, a.Source)
+	e.place(a.Origin)
 	e.Len(len(a.Commands))
 	for _, command := range a.Commands {
 		e.lists(command.Args)
 		e.texts(command.Dir, string(command.Step))
+		e.place(command.Origin)
 	}
 	e.lists(a.Inputs, a.OrderOnly, a.Outputs, a.Byproducts)
 	e.Len(len(a.Symlinks))
@@ -158,6 +161,11 @@ func (e *graphEncoder) action(a *action.Action, tool int) {
 	e.Bool(a.Incremental)
 	e.Bool(a.Unrepeatable)
 	e.Digest(a.Digest)
+}
+
+func (e *graphEncoder) place(at diag.Pos) {
+	e.texts(at.File)
+	e.Len(at.Line)
 }
 
 type graphDecoder struct {
@@ -186,6 +194,7 @@ func decodeGraph(data []byte) (*action.Graph, error) {
 	strings := &graphDecoder{Decoder: wire.OpenFrame(graphFormat, data)}
 	d, text := strings.Decoder, strings.text
 	sum := d.Digest()
+	place := func() diag.Pos { return diag.Pos{File: text(), Line: int(d.Uint())} }
 	list := func() []string { return wire.List(d, text) }
 	g := &action.Graph{Digest: sum, SourceDir: text(), BuildDir: text(), CleanFiles: list(), Written: list()}
 	tools := append([]*action.Tool{nil}, wire.List(d, func() *action.Tool {
@@ -195,14 +204,14 @@ func decodeGraph(data []byte) (*action.Graph, error) {
 		}
 	})...)
 	command := func() action.Command {
-		return action.Command{Args: list(), Dir: text(), Step: action.Step(text())}
+		return action.Command{Args: list(), Dir: text(), Step: action.Step(text()), Origin: place()}
 	}
 	symlink := func() action.Symlink { return action.Symlink{Path: text(), Target: text()} }
 	g.Actions = wire.List(d, func() *action.Action {
 		strings.nextRow()
 		return &action.Action{
-			Kind: action.Kind(text()), Target: text(), Description: text(), Origin: text(),
-			Dir: text(), Depfile: text(), DepfileDir: text(), Pool: text(), Source: text(), Commands: wire.List(d, command),
+			Kind: action.Kind(text()), Target: text(), Description: text(),
+			Dir: text(), Depfile: text(), DepfileDir: text(), Pool: text(), Source: text(), Origin: place(), Commands: wire.List(d, command),
 			Inputs: list(), OrderOnly: list(), Outputs: list(), Byproducts: list(), Symlinks: wire.List(d, symlink),
 			Tool: wire.Pick(d, tools), AlwaysRun: d.Bool(), Incremental: d.Bool(), Unrepeatable: d.Bool(), Digest: d.Digest(),
 		}

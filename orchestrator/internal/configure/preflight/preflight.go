@@ -57,7 +57,7 @@ func tooOld(target *model.Target, language string) *diag.Diagnostic {
 type Obstacle struct {
 	// Outputs are those of the action that would fail.
 	Outputs []string `json:"outputs"`
-	Origin  string   `json:"origin"`
+	At      diag.Pos `json:"at"`
 	Message string   `json:"message"`
 	Hint    string   `json:"hint"`
 }
@@ -66,7 +66,7 @@ type Obstacle struct {
 func Blocking(obstacles []Obstacle, actions []*action.Action) error {
 	for _, obstacle := range obstacles {
 		if slices.ContainsFunc(actions, func(a *action.Action) bool { return slices.Equal(a.Outputs, obstacle.Outputs) }) {
-			return diag.Errorf(diag.ParseOrigin(obstacle.Origin), "%s", obstacle.Message).WithHint("%s", obstacle.Hint)
+			return diag.Errorf(obstacle.At.AsOrigin(), "%s", obstacle.Message).WithHint("%s", obstacle.Hint)
 		}
 	}
 	return nil

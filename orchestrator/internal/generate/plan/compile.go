@@ -29,9 +29,6 @@ type compiler struct {
 	// values is reused from source to source, and its single words lie in words.
 	values placeholders
 	words  [4]string
-	// origin is that of the last source, and place its spelling.
-	origin *diag.Origin
-	place  string
 }
 
 func (t *target) compiler(name string) *compiler {
@@ -100,11 +97,8 @@ func (c *compiler) sourceFlags(src *targets.Source) []string {
 
 func (c *compiler) compile(src *targets.Source, after []string) *action.Action {
 	p, t := c.p, c.t
-	if src.Origin != c.origin {
-		c.origin, c.place = src.Origin, place(src.Origin)
-	}
 	a := &action.Action{
-		Kind: action.Compile, Target: t.Name, Description: "Compiling " + p.display(src.Text), Origin: c.place,
+		Kind: action.Compile, Target: t.Name, Description: "Compiling " + p.display(src.Text), Origin: place(src.Origin),
 		Dir: p.Model.BinaryDir, Tool: c.describe(), Pool: c.pool,
 		Source: src.Text, Inputs: append([]string{src.Text}, t.Sources.ObjectDepends(src)...), OrderOnly: after, Outputs: []string{src.Object},
 	}

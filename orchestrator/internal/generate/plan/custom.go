@@ -80,7 +80,7 @@ func (t *target) addEvents(a *action.Action) {
 		for _, m := range events {
 			event := t.Scope.Event(m)
 			for _, command := range t.customCommands(event, a.Outputs) {
-				command.Step = step
+				command.Step, command.Origin = step, place(event.Origin)
 				commands = append(commands, command)
 			}
 			a.Byproducts = append(a.Byproducts, event.ByproductFiles...)

@@ -83,9 +83,9 @@ func (p *Planner) spellAll(paths []string) []string {
 // flags splits flag text from a variable or a property.
 func (p *Planner) flags(text string) []string { return p.shell.Split(shell.Unescape(text)) }
 
-func place(origin *diag.Origin) string {
+func place(origin *diag.Origin) diag.Pos {
 	if origin == nil {
-		return ""
+		return diag.Pos{}
 	}
-	return origin.String()
+	return origin.Pos
 }
