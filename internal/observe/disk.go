@@ -32,7 +32,7 @@ func (v *View) look(s *Subject, wanted detail) {
 		stamp := Stat(s.Name)
 		v.update(s, timeState(min(stamp.Kind, Regular), stamp), Stamp{}, false)
 	default:
-		v.update(s, v.surroundings(s), Stamp{}, false)
+		v.update(s, v.Ask(s.Aspect, s.Name).State, Stamp{}, false)
 	}
 }
 
@@ -161,8 +161,10 @@ func readFolder(name string) (digest.Digest, map[string]fs.FileMode, error) {
 	var e wire.Encoder
 	for _, entry := range entries {
 		names[FoldCase(entry.Name())] = entry.Type()
-		e.String(entry.Name())
-		e.Uint(uint64(entry.Type()))
+		if !IsCache(name + "/" + entry.Name()) {
+			e.String(entry.Name())
+			e.Uint(uint64(entry.Type()))
+		}
 	}
 	return digest.Bytes(e.Data), names, err
 }

@@ -37,8 +37,6 @@ const (
 	// Machine is this machine's processor. The subject has no name.
 	Machine
 
-	// Only View.Ask answers the rest.
-
 	// Mode is the kind and the permissions of the file that a path leads to.
 	Mode
 	// Size is the length of that file.

@@ -1,6 +1,7 @@
 package observe
 
 import (
+	"cmp"
 	"io/fs"
 	"os"
 	"path"
@@ -154,4 +155,13 @@ func (v *View) hiddenNames(dir string) map[string]string {
 		}
 		return names
 	})
+}
+
+// Path returns the file that a subject is about; for a hidden absence, the one that has come, or else its last folder.
+func (v *View) Path(s *Subject) string {
+	if s.Aspect != HiddenAbsence {
+		return s.Name
+	}
+	dir, _, _ := strings.Cut(s.Name, "\x00")
+	return cmp.Or(v.findHidden(s.Name), dir)
 }

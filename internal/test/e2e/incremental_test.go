@@ -18,12 +18,13 @@ import (
 	"time"
 
 	"ortbuild/internal/base/digest"
+	"ortbuild/internal/observe"
 	"ortbuild/internal/test/testenv"
 )
 
 var (
 	incrementalRounds = flag.Int("incremental.rounds", 15, "rounds of TestIncrementalEqualsClean")
-	incrementalBlind = flag.Bool("incremental.blind", false, "run it where commands are not observed too, and so see it fail")
+	incrementalBlind  = flag.Bool("incremental.blind", false, "run it where commands are not observed too, and so see it fail")
 	incrementalSeed   = flag.Uint64("incremental.seed", 1, "its first seed; each 50 rounds take the next")
 )
 

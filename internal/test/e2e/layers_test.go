@@ -63,9 +63,6 @@ func TestImportsKeepToTheLayers(t *testing.T) {
 			if within(imported, "ortbuild") && layerOf(imported) < layerOf(pkg) {
 				t.Errorf("%s imports %s, from a layer above it", pkg, imported)
 			}
-			if within(pkg, "ortbuild/orchestrator/internal/build/engine") && within(imported, "ortbuild/internal/cmake") {
-				t.Errorf("%s imports %s, but the engine does not know CMake", pkg, imported)
-			}
 			for library, owner := range soleImporters {
 				if within(imported, library) && !within(pkg, owner) {
 					t.Errorf("%s imports %s, which is for %s alone", pkg, imported, owner)

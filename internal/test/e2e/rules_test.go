@@ -147,6 +147,9 @@ func localNames(function *ast.FuncDecl) map[string]bool {
 func assignedIn(function *ast.FuncDecl) (targets []ast.Expr) {
 	ast.Inspect(function, func(node ast.Node) bool {
 		switch node := node.(type) {
+		case *ast.CallExpr: // a table that is filled once is as good as a constant
+			method, isMethod := node.Fun.(*ast.SelectorExpr)
+			return !isMethod || method.Sel.Name != "Do" || rootOf(method.X) == "parallel"
 		case *ast.AssignStmt:
 			targets = append(targets, node.Lhs...)
 		case *ast.IncDecStmt:

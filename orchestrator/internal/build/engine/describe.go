@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"encoding/hex"
 	"slices"
 
 	"ortbuild/internal/actor"
@@ -88,9 +89,13 @@ func (d *description) read(reported, traced []*observe.Subject) *reading {
 	r := &reading{Reading: d.call.Read(reported)}
 	for _, subject := range traced {
 		f := d.view.Observe(subject)
-		part := actor.Part{Role: actor.File, Name: d.roots.Abstract(subject.Name), Digest: f.Bytes()}
+		input := tracedInputOf(subject, d.roots)
+		part := actor.Part{Role: actor.File, Name: input.name, Digest: f.Bytes()}
 		if subject.Aspect != observe.Content {
-			part.Role, part.Digest[0] = actor.Existence, part.Digest[0]^byte(f.Kind)
+			part.Role, part.Digest = actor.Existence, digest.Strings(string(f.Digest[:]), string(rune(f.Kind)))
+		}
+		if input.hashes != "" {
+			part.Name += "/#" + hex.EncodeToString([]byte(input.hashes))
 		}
 		r.traced, r.Facts, r.Parts = append(r.traced, f), append(r.Facts, f), append(r.Parts, part)
 	}

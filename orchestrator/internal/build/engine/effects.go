@@ -85,8 +85,14 @@ func (e *effects) toolInputs(reported []*observe.Subject) []*observe.Fact {
 // toolWroteMore reports whether the main commands left a file in the roots that they do not declare.
 func (e *effects) toolWroteMore() bool {
 	return e.tool != nil && slices.ContainsFunc(e.tool.Report().Writes, func(w observe.Write) bool {
-		return e.roots.Holding(w.Path) != 0 && w.Kind.IsFile() && !e.isDeclared(w.Path)
+		return e.roots.Holding(w.Path) != 0 && w.Kind.IsFile() && !e.isDeclared(w.Path) && !observe.IsCache(w.Path)
 	})
+}
+
+// mayHaveWritten reports whether a change to a file is the doing of the project's commands, as far as can be told.
+func (e *effects) mayHaveWritten(file string) bool {
+	report := e.project.Report()
+	return report.Unknown != "" && !e.ledger.AmongSources(file) || slices.ContainsFunc(report.Writes, func(w observe.Write) bool { return w.Path == file })
 }
 
 func (e *effects) isDeclared(file string) bool {
@@ -97,9 +103,10 @@ func (e *effects) isDeclared(file string) bool {
 // inputsOf leaves out what the job itself wrote, in this run or an earlier one.
 func (e *effects) inputsOf(report *observe.Report) []*observe.Fact {
 	own := namesOf(e.next.undeclared)
-	return e.view.Facts(slices.DeleteFunc(slices.Clone(report.Reads), func(read observe.Read) bool {
-		return e.isDeclared(read.Path) || own[read.Path] && read.Existed()
-	}))
+	return e.hideSecrets(e.view.Facts(slices.DeleteFunc(report.Inputs(), func(read observe.Read) bool {
+		holdsOutput := read.Aspect == observe.Presence && read.IsFolder() && paths.Within(e.job.output.Name, read.Path) // the engine makes those
+		return holdsOutput || e.isDeclared(read.Path) || own[read.Path] && read.Existed()
+	})))
 }
 
 func namesOf(facts []*observe.Fact) map[string]bool {
@@ -175,7 +182,7 @@ func (e *effects) noteWrites(report *observe.Report, succeeded bool) {
 		written[w.Path] = true
 		aspect := observe.Content
 		switch inRoots := e.roots.Holding(w.Path) != 0; {
-		case e.isDeclared(w.Path), w.Kind == observe.Absent, w.Kind == observe.Device:
+		case e.isDeclared(w.Path), observe.IsCache(w.Path), w.Kind == observe.Absent, w.Kind == observe.Device:
 			continue
 		case w.Existed && !own[w.Path] && e.hasOtherMaker(j, w.Path):
 			edit, _ := e.view.Reobserve(e.view.File(w.Path))

@@ -2,6 +2,7 @@ package engine
 
 import (
 	"slices"
+	"strings"
 
 	"ortbuild/internal/actor"
 	"ortbuild/internal/base/wire"
@@ -13,7 +14,7 @@ import (
 // the store holds, under the key of all the rest, a manifest: the lists of inputs that
 // such an action has had before. Each gives a key to try.
 const (
-	manifestFormat = "ortbuild manifest 2"
+	manifestFormat = "ortbuild manifest 3"
 	maxVariants    = 32
 )
 
@@ -27,6 +28,19 @@ type variant struct {
 type tracedInput struct {
 	aspect observe.Aspect
 	name   string
+	hashes string // the rest of a hidden absence's name
+}
+
+func tracedInputOf(subject *observe.Subject, roots actor.Roots) tracedInput {
+	name, hashes, _ := strings.Cut(subject.Name, "\x00")
+	return tracedInput{subject.Aspect, roots.Abstract(name), hashes}
+}
+
+func (t tracedInput) subject(view *observe.View, roots actor.Roots) *observe.Subject {
+	if t.aspect == observe.HiddenAbsence {
+		return view.Subject(t.aspect, roots.Concrete(t.name)+"\x00"+t.hashes)
+	}
+	return view.Subject(t.aspect, roots.Concrete(t.name))
 }
 
 func (h *hit) variant(roots actor.Roots) variant {
@@ -35,7 +49,7 @@ func (h *hit) variant(roots actor.Roots) variant {
 		v.reported[i] = roots.Abstract(f.Subject.Name)
 	}
 	for _, f := range h.traced {
-		v.traced = append(v.traced, tracedInput{f.Subject.Aspect, roots.Abstract(f.Subject.Name)})
+		v.traced = append(v.traced, tracedInputOf(f.Subject, roots))
 	}
 	return v
 }
@@ -46,7 +60,7 @@ func (v variant) subjects(view *observe.View, roots actor.Roots) (reported, trac
 		reported[i] = view.File(roots.Concrete(name))
 	}
 	for _, input := range v.traced {
-		traced = append(traced, view.Subject(input.aspect, roots.Concrete(input.name)))
+		traced = append(traced, input.subject(view, roots))
 	}
 	return reported, traced
 }
@@ -61,6 +75,7 @@ func encodeManifest(variants []variant) *store.Result {
 		for _, input := range v.traced {
 			e.Uint(uint64(input.aspect))
 			e.String(input.name)
+			e.String(input.hashes)
 		}
 	}
 	return &store.Result{Output: string(e.Seal())}
@@ -71,7 +86,7 @@ func decodeManifest(manifest *store.Result, found bool) []variant {
 		return nil
 	}
 	d := wire.OpenFrame(manifestFormat, []byte(manifest.Output))
-	input := func() tracedInput { return tracedInput{observe.DecodeAspect(d), d.String()} }
+	input := func() tracedInput { return tracedInput{observe.DecodeAspect(d), d.String(), d.String()} }
 	variants := wire.List(d, func() variant { return variant{actor.Pins(d.Uint()), d.Strings(), wire.List(d, input)} })
 	if d.Err() != nil {
 		return nil

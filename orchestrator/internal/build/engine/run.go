@@ -242,16 +242,18 @@ func (m *mainRun) attempt() (*reading, error) {
 // verifiedReading looks at everything afresh, and notes an input that the commands may have seen otherwise.
 func (m *mainRun) verifiedReading(reported []*observe.Subject) *reading {
 	x, d, j := m.execution, m.description, m.execution.job
-	// A custom command may touch its own inputs. Only other bytes count against it.
+	// A custom command may touch or edit its own inputs. Only somebody else's bytes count against it.
 	byTime := j.Kind != action.Custom
 	m.changed = nil
-	for _, f := range d.Facts {
+	for i, f := range d.Facts {
 		now, stamp := x.view.Reobserve(f.Subject)
 		maker := x.jobs.maker(f.Subject)
 		if maker == j || f.Kind == observe.Folder && now.Kind == observe.Folder {
 			continue
 		}
-		if now.Bytes() != f.Bytes() || byTime && now.Kind.IsFile() && maker == nil && stamp.ChangedSince(m.start) {
+		if now != f && !byTime && x.effects.mayHaveWritten(f.Subject.Name) {
+			d.Facts[i] = now
+		} else if now.Bytes() != f.Bytes() || byTime && now.Kind.IsFile() && maker == nil && stamp.ChangedSince(m.start) {
 			m.changed = f.Subject
 		}
 	}

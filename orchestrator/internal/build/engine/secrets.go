@@ -2,6 +2,7 @@ package engine
 
 import (
 	"cmp"
+	"path"
 	"slices"
 	"strconv"
 	"strings"
@@ -9,6 +10,7 @@ import (
 	"ortbuild/internal/actor"
 	"ortbuild/internal/base/digest"
 	"ortbuild/internal/base/distinct"
+	"ortbuild/internal/observe"
 )
 
 // Any argument of a command may hold a secret. So arguments are written in the
@@ -85,4 +87,30 @@ func replayedOutput(roots actor.Roots, j *job, stored string) string {
 	}
 	words, marks := wordsOf(roots, j)
 	return roots.Concrete(replaceAll(stored, marks, words))
+}
+
+// hideSecrets replaces each absence whose name comes from an argument or a variable by one that keeps only
+// hashes. Programs try their arguments as files, and what is no file may be anything.
+func (e *effects) hideSecrets(facts []*observe.Fact) []*observe.Fact {
+	const shortestSecret = 6
+	given := slices.Clone(e.Env)
+	for _, command := range e.job.Commands {
+		given = append(given, command.Args...)
+	}
+	text := strings.Join(given, "\x00")
+	for i, f := range facts {
+		if f.Kind != observe.Absent || e.jobs.maker(e.view.File(f.Subject.Name)) != nil {
+			continue
+		}
+		for name := f.Subject.Name; name != observe.FolderOf(name); name = observe.FolderOf(name) {
+			part := path.Base(name)
+			if len(part) >= shortestSecret && strings.Contains(text, part) {
+				if observe.Stat(name).Kind == observe.Absent {
+					facts[i] = e.view.Fact(e.view.Subject(observe.HiddenAbsence, observe.HideAbsence(f.Subject.Name).Name), observe.State{})
+				}
+				break
+			}
+		}
+	}
+	return facts
 }

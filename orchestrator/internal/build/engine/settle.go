@@ -136,11 +136,11 @@ func (s *settlement) takesOutput(was, now *observe.Fact) bool {
 // takesInput accepts a change that a job would not have seen in a clean build either.
 // ofProject says that the project's own commands read it, and not a tool.
 func (s *settlement) takesInput(j *job, was, now *observe.Fact, ofProject bool) bool {
-	name := now.Subject.Name
+	name, hidden := s.view.Path(now.Subject), now.Subject.Aspect == observe.HiddenAbsence
 	switch {
-	case !now.Subject.Aspect.OnDisk():
+	case !now.Subject.Aspect.OnDisk() && !hidden:
 		return false
-	case now.Kind == observe.Folder:
+	case now.Kind == observe.Folder || hidden && observe.Stat(name).Kind == observe.Folder:
 		return ofProject && (s.folders[name] || s.ledger.Exclusive(name))
 	}
 	file := s.view.File(name)

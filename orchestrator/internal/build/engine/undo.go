@@ -21,6 +21,11 @@ func (b *build) undoLastRun(j *job, next *record) {
 		return
 	}
 	b.restoreOriginals(j.output, next.edited)
+	undone := &observe.Report{}
+	for _, f := range next.edited {
+		undone.Writes = append(undone.Writes, observe.Write{Path: f.Subject.Name, Existed: true})
+	}
+	b.writes.add(j, undone, len(undone.Writes) > 0)
 	next.edited = nil
 	// What runs in every build is expected to leave alone what is up to date.
 	if !j.AlwaysRun && !next.keepsState {

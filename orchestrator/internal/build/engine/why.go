@@ -52,11 +52,11 @@ func (b *build) reasonFor(j *job) string {
 		if now == f || i >= len(r.facts) && now.Same(f.State) {
 			continue
 		}
-		text := observe.Difference(b.roots.Display(f.Subject.Name), f, now)
+		text := observe.Difference(b.roots.Display(b.view.Path(f.Subject)), f, now)
 		if i >= len(r.facts) && !slices.Contains(j.Inputs, f.Subject.Name) && f.Kind != observe.Folder {
 			text += " (it was seen to read that, undeclared)"
 		}
-		if f.Kind == observe.Folder || now.Kind == observe.Folder || f.Subject.Aspect > observe.Variable || f.Subject.Name == "PATH" {
+		if f.Kind == observe.Folder || now.Kind == observe.Folder || f.Subject.Aspect == observe.Variables || f.Subject.Aspect == observe.Machine || f.Subject.Name == "PATH" {
 			note(&vague, text)
 		} else if i < len(r.facts) || !slices.Contains(r.facts, f) {
 			note(&reasons, text)
@@ -167,7 +167,7 @@ func (b *build) explain(j *job) []string {
 	var changed []string
 	for _, f := range slices.Concat(r.reported, r.traced, r.observed, r.outputs, r.undeclared) {
 		if !sameOutput(f, b.view.Observe(f.Subject)) {
-			changed = append(changed, b.roots.Display(f.Subject.Name))
+			changed = append(changed, b.roots.Display(b.view.Path(f.Subject)))
 		}
 	}
 	if changed != nil {

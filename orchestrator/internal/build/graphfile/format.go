@@ -10,7 +10,7 @@ import (
 	"ortbuild/internal/base/wire"
 )
 
-const graphFormat = "ortbuild graph 4"
+const graphFormat = "ortbuild graph 5"
 
 // A graph's strings are written as changes to earlier ones, since an action's are
 // mostly those of the action before it with another source's name in them. That makes
