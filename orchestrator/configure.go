@@ -136,7 +136,7 @@ func (e *evaluation) keptGuards() []options.Guard {
 func (e *evaluation) plan() (err error) {
 	e.planner = plan.New(e.project, e.world, e.events)
 	if e.planned, err = e.planner.Graph(); err != nil {
-		return err
+		return e.generateScripts()
 	}
 	return e.generateRules()
 }

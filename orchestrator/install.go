@@ -94,11 +94,15 @@ func (e *evaluation) generateRules() error {
 	if err := e.generateSteps(); err != nil {
 		return err
 	}
-	if err := install.Generate(e.project, e.planner, e.world); err != nil {
-		return err
-	}
-	if err := testrun.Generate(e.project, e.planner.Context, e.world); err != nil {
+	if err := e.generateScripts(); err != nil {
 		return err
 	}
 	return pack.Generate(e.project, e.world)
+}
+
+// generateScripts writes the install and test files, unless planning has failed, and returns the errors of all three.
+func (e *evaluation) generateScripts() error {
+	install.Generate(e.planner)
+	testrun.Generate(e.planner.Project)
+	return e.planner.Err()
 }

@@ -27,6 +27,10 @@ const ctestUsage = `ortbuild, answering to CTest's command line:
              --resource-spec-file FILE  --overwrite TimeOut=SECONDS
   output     --output-on-failure  -V  -Q  -O FILE  --output-junit FILE  --no-label-summary
   listing    -N  --show-only=json-v1  --print-labels
+
+  ctest --build-and-test SOURCE BUILD --build-generator NAME [-C CONFIG] [--build-target NAME]... [--build-noclean]
+        [--build-nocmake] [--build-two-config] [--build-run-dir DIR] [--build-exe-dir DIR] [--test-timeout SECONDS]
+        [--build-options ARG...] [--test-command PROGRAM [ARG...]]
 `
 
 // exitTestsFailed is CTest's status when a test fails.
@@ -41,6 +45,8 @@ type ctestLine struct {
 // runCTest answers to CTest's command line.
 func (a *app) runCTest(args []string) error {
 	switch {
+	case slices.Contains(args, "--build-and-test"):
+		return a.runBuildAndTest(args)
 	case slices.Contains(args, "--version"):
 		_, err := fmt.Fprintf(a.stdout, "ctest version %s\n\nThis is ortbuild %s in CTest's place.\n", interp.Version, version())
 		return err
@@ -95,8 +101,8 @@ func (a *app) parseCTestLine(dir string, args []string) (*ctestLine, error) {
 			line.preset = words.value
 		case words.option("-C", "--build-config"):
 			line.Config = words.value
-		case words.option("-S", "-D", "-M", "-T", "--script", "--dashboard", "--test-model", "--test-action", "--build-and-test"):
-			return nil, request.Usagef("ortbuild's ctest runs tests, but no dashboards, scripts or --build-and-test")
+		case words.option("-S", "-D", "-M", "-T", "--script", "--dashboard", "--test-model", "--test-action"):
+			return nil, request.Usagef("ortbuild's ctest runs tests, but no dashboards or scripts")
 		case strings.HasPrefix(words.rest[0], "-"):
 			return nil, request.Usagef("ortbuild's ctest does not know %s; `ctest --help` lists what it takes", words.rest[0])
 		default: // CTest passes over stray words, and scripts have them: "ctest ."

@@ -3,6 +3,7 @@
 package diag
 
 import (
+	"errors"
 	"fmt"
 	"strings"
 )
@@ -80,3 +81,9 @@ func (d *Diagnostic) Error() string {
 }
 
 func (d *Diagnostic) Unwrap() error { return d.Cause }
+
+// List is the errors of one run, in the order found. errors.As finds the first.
+type List []error
+
+func (l List) Error() string   { return errors.Join(l...).Error() }
+func (l List) Unwrap() []error { return l }

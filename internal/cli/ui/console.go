@@ -82,6 +82,12 @@ func (c *Console) Close() {
 // ShowError shows the error that ends a run.
 func (c *Console) ShowError(err error) {
 	c.Close()
+	if list, ok := errors.AsType[diag.List](err); ok {
+		for _, one := range list {
+			c.ShowError(one)
+		}
+		return
+	}
 	if problem, ok := errors.AsType[*diag.Diagnostic](err); ok {
 		c.Show(event.Diagnostic{Diagnostic: problem})
 		return

@@ -1,6 +1,7 @@
 package genex
 
 import (
+	"errors"
 	"fmt"
 	"path"
 	"strings"
@@ -19,7 +20,7 @@ func addArtifacts(t table) {
 		"SONAME_FILE":         artifact(SonameFile),
 		"PDB_FILE":            artifact(PDBFile),
 		"IMPORT_FILE":         importFile,
-		"LINKER_IMPORT_FILE":  importFile,
+		"LINKER_IMPORT_FILE":  linkerImportFile,
 		"SONAME_IMPORT_FILE":  importFile,
 		"LINKER_LIBRARY_FILE": linkerLibraryFile,
 	} {
@@ -48,6 +49,9 @@ func filePart(locate locator, whole bool, part func(File) string) function {
 		if !target.HasArtifact() {
 			return "", fmt.Errorf("target %q is of type %s and has no file", target.Name, target.Type)
 		}
+		if ctx.Site.ListsLibraries() && target == ctx.Head {
+			return "", errors.New("the name of a target's file depends on what it links, so it cannot be used among its link libraries")
+		}
 		file, err := locate(ctx, target)
 		if err != nil || file.Path == "" {
 			return "", err
@@ -64,6 +68,8 @@ func artifact(which Artifact) locator {
 		switch {
 		case which == SonameFile && target.Type != model.SharedLibrary:
 			return File{}, fmt.Errorf("target %q is no shared library", target.Name)
+		case which == PDBFile && target.Imported:
+			return File{}, fmt.Errorf("target %q is imported, so its PDB file is not known", target.Name)
 		case which == LinkerFile && target.Type == model.Executable && !target.Props.Bool("ENABLE_EXPORTS"):
 			return File{}, fmt.Errorf("executable %q cannot be linked to: it lacks ENABLE_EXPORTS", target.Name)
 		}
@@ -76,6 +82,13 @@ func importFile(ctx *Context, target *model.Target) (File, error) {
 		return File{}, nil
 	}
 	return ctx.Resolver.File(target, ImportFile)
+}
+
+func linkerImportFile(ctx *Context, target *model.Target) (File, error) {
+	if _, err := artifact(LinkerFile)(ctx, target); err != nil {
+		return File{}, err
+	}
+	return importFile(ctx, target)
 }
 
 func linkerLibraryFile(ctx *Context, target *model.Target) (File, error) {

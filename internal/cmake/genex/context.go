@@ -32,8 +32,41 @@ type Resolver interface {
 	Property(ctx Context, target *model.Target, name string) (string, error)
 	File(target *model.Target, artifact Artifact) (File, error)
 	Objects(target *model.Target) ([]string, error)
+	// StandInConfigs returns the configurations of an imported target that count as the one being built.
+	StandInConfigs(target *model.Target) []string
 	RuntimeDLLs(target *model.Target) ([]string, error)
 }
+
+// Site is the kind of property that is being evaluated. Some expressions have a meaning at only one.
+type Site int
+
+// The sites.
+const (
+	Elsewhere         Site = iota
+	CompileSettings        // INCLUDE_DIRECTORIES, COMPILE_DEFINITIONS and COMPILE_OPTIONS
+	Libraries              // LINK_LIBRARIES, INTERFACE_LINK_LIBRARIES and INTERFACE_LINK_LIBRARIES_DIRECT
+	ExcludedLibraries      // INTERFACE_LINK_LIBRARIES_DIRECT_EXCLUDE
+	LinkOptions            // LINK_OPTIONS and LINKER_TYPE
+	LinkSettings           // the other properties of a link, such as its folders and its launcher
+)
+
+// SiteOf returns the site of a property, which is named without INTERFACE_.
+func SiteOf(property string) Site {
+	switch property {
+	case "INCLUDE_DIRECTORIES", "SYSTEM_INCLUDE_DIRECTORIES", "COMPILE_DEFINITIONS", "COMPILE_OPTIONS":
+		return CompileSettings
+	case "LINK_LIBRARIES":
+		return Libraries
+	case "LINK_OPTIONS", "LINKER_TYPE":
+		return LinkOptions
+	case "LINK_DIRECTORIES", "LINK_DEPENDS", "LINK_LIBRARY_OVERRIDE":
+		return LinkSettings
+	}
+	return Elsewhere
+}
+
+// ListsLibraries reports whether the value decides what is linked, and so cannot depend on that.
+func (s Site) ListsLibraries() bool { return s == Libraries || s == ExcludedLibraries }
 
 // Context is what an expression is evaluated for.
 type Context struct {
@@ -44,10 +77,11 @@ type Context struct {
 
 	Head         *model.Target // the target being built, which may be consuming another's interface
 	Current      *model.Target // the target whose property holds the text, or nil
-	Language     string        // for COMPILE_LANGUAGE
-	LinkLanguage string        // for LINK_LANGUAGE
-	Linking      bool          // LINK_ONLY yields its content, and COMPILE_ONLY nothing
-	DeviceLink   bool          // DEVICE_LINK yields its content, between DeviceLinkBegin and DeviceLinkEnd, and HOST_LINK nothing
+	Site         Site
+	Language     string // for COMPILE_LANGUAGE
+	LinkLanguage string // for LINK_LANGUAGE
+	Linking      bool   // libraries are listed for linking, and not for their usage requirements
+	DeviceLink   bool   // DEVICE_LINK yields its content, between DeviceLinkBegin and DeviceLinkEnd, and HOST_LINK nothing
 	// InstallPrefix is the value of $<INSTALL_PREFIX>; "" where that is not allowed.
 	InstallPrefix string
 

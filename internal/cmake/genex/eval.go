@@ -50,6 +50,8 @@ type function struct {
 	min, max int
 	// rest makes commas in the last argument plain text.
 	rest bool
+	// allowed is nil for a function that may stand anywhere.
+	allowed restriction
 	// Exactly one of these is set: lazy evaluates only the arguments that it needs.
 	eager func(ctx *Context, args []string) (string, error)
 	lazy  func(ctx *Context, args []sequence) (string, error)
@@ -140,6 +142,11 @@ func (ctx *Context) call(name string, fn function, args []sequence) (string, err
 	}
 	if err := checkCount(name, len(args), fn.min, fn.max); err != nil {
 		return "", err
+	}
+	if fn.allowed != nil {
+		if err := fn.allowed(ctx, len(args)); err != nil {
+			return "", err
+		}
 	}
 	if fn.lazy != nil {
 		return fn.lazy(ctx, args)

@@ -8,6 +8,7 @@ import (
 
 	"ortbuild/internal/base/diag"
 	"ortbuild/internal/cmake/cmpath"
+	"ortbuild/internal/cmake/model"
 )
 
 func TestUnclosedExpressionsAreText(t *testing.T) {
@@ -64,7 +65,7 @@ func TestErrorsNameTheExpressionAndItsPlace(t *testing.T) {
 func TestLinkFeaturesAreMarkedOnlyWhenLinking(t *testing.T) {
 	const text = "$<LINK_LIBRARY:WHOLE_ARCHIVE,a,b>;$<LINK_ONLY:c>"
 	for linking, want := range map[bool]string{true: "<LINK_LIBRARY:WHOLE_ARCHIVE>;a;b;</LINK_LIBRARY:WHOLE_ARCHIVE>;c", false: "a;b;"} {
-		if got, err := Eval(Context{Linking: linking}, text); got != want || err != nil {
+		if got, err := Eval(Context{Head: &model.Target{}, Site: Libraries, Linking: linking}, text); got != want || err != nil {
 			t.Errorf("linking=%v: got %q, %v; want %q", linking, got, err, want)
 		}
 	}

@@ -17,7 +17,12 @@ var errNoTargets = errors.New("targets cannot be asked about here")
 
 // addTargets adds the questions about targets and their properties.
 func addTargets(t table) {
-	t["TARGET_NAME"] = t["1"]
+	t["TARGET_NAME"] = function{min: 1, max: 1, rest: true, lazy: func(ctx *Context, args []sequence) (string, error) {
+		if slices.ContainsFunc(args[0], func(n node) bool { return n.expr }) {
+			return "", errors.New("the name must be written out, with no expression in it")
+		}
+		return ctx.sequence(args[0])
+	}}
 	t["TARGET_EXISTS"] = existence(func(_ string, exists bool) string { return value.Bit(exists) })
 	t["TARGET_NAME_IF_EXISTS"] = existence(func(name string, exists bool) string {
 		if exists {
@@ -137,6 +142,9 @@ func runtimeDLLs(part func(dll string) string) function {
 	return ofTarget(func(ctx *Context, target *model.Target) (string, error) {
 		if !target.HasArtifact() || target.Type == model.StaticLibrary {
 			return "", fmt.Errorf("target %q is no executable, shared library or module", target.Name)
+		}
+		if ctx.Site.ListsLibraries() && target == ctx.Head {
+			return "", errors.New("it depends on what the target links, so it cannot be used among its link libraries")
 		}
 		dlls, err := ctx.Resolver.RuntimeDLLs(target)
 		var parts []string

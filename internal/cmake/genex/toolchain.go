@@ -15,11 +15,10 @@ func addContext(t table) {
 	t["CONFIGURATION"] = function{eager: config}
 	t["BUILD_INTERFACE"], t["BUILD_LOCAL_INTERFACE"], t["INSTALL_INTERFACE"] = t["1"], t["1"], t["0"]
 	t["OUTPUT_CONFIG"], t["COMMAND_CONFIG"] = t["1"], t["1"]
-	t["LINK_ONLY"] = when(func(ctx *Context) bool { return ctx.Linking })
-	t["COMPILE_ONLY"] = when(func(ctx *Context) bool { return !ctx.Linking })
-	t["HOST_LINK"] = linkStep(false)
-	t["DEVICE_LINK"] = linkStep(true)
-	t["LINK_LIBRARY"], t["LINK_GROUP"] = linkFeature("LINK_LIBRARY"), linkFeature("LINK_GROUP")
+	t["LINK_ONLY"] = when(func(ctx *Context) bool { return !ctx.listsUsage() }).only(inTarget)
+	t["COMPILE_ONLY"] = when((*Context).listsUsage).only(inTarget)
+	t["HOST_LINK"], t["DEVICE_LINK"] = linkStep(false).only(inLinkOptions), linkStep(true).only(inLinkOptions)
+	t["LINK_LIBRARY"], t["LINK_GROUP"] = linkFeature("LINK_LIBRARY").only(inLibraries), linkFeature("LINK_GROUP").only(inLibraries)
 	t["INSTALL_PREFIX"] = function{eager: func(ctx *Context, _ []string) (string, error) {
 		if ctx.InstallPrefix == "" {
 			return "", fmt.Errorf("it may be used only in install(EXPORT), install(CODE) and INSTALL_NAME_DIR")
@@ -33,28 +32,41 @@ func addToolchain(t table) {
 	t["PLATFORM_ID"] = variableQuery("CMAKE_SYSTEM_NAME", slices.Contains)
 	for _, language := range []string{"C", "CXX", "CUDA", "OBJC", "OBJCXX", "Fortran", "HIP", "ISPC"} {
 		variable := "CMAKE_" + language + "_COMPILER_"
-		t[language+"_COMPILER_ID"] = variableQuery(variable+"ID", slices.Contains)
-		t[language+"_COMPILER_FRONTEND_VARIANT"] = variableQuery(variable+"FRONTEND_VARIANT", slices.Contains)
+		t[language+"_COMPILER_ID"] = function{max: many, eager: func(ctx *Context, args []string) (string, error) {
+			return queryResult(args, ctx.variable(variable+"ID"), ctx.namesCompiler), nil
+		}}.only(inTarget)
+		t[language+"_COMPILER_FRONTEND_VARIANT"] = variableQuery(variable+"FRONTEND_VARIANT", slices.Contains).only(inTarget)
 		t[language+"_COMPILER_VERSION"] = variableQuery(variable+"VERSION", func(wanted []string, version string) bool {
 			return value.CompareVersions(wanted[0], version) == 0
-		})
+		}).only(inTarget)
 	}
-	for prefix, current := range map[string]func(*Context) string{
-		"COMPILE": func(ctx *Context) string { return ctx.Language },
-		"LINK":    func(ctx *Context) string { return ctx.LinkLanguage },
-	} {
-		t[prefix+"_LANGUAGE"] = function{max: many, eager: func(ctx *Context, args []string) (string, error) {
-			ctx.dependOnHead()
-			return queryResult(args, current(ctx), slices.Contains), nil
-		}}
-		t[prefix+"_LANG_AND_ID"] = function{min: 2, max: many, eager: func(ctx *Context, args []string) (string, error) {
-			ctx.dependOnHead()
-			id := ctx.variable("CMAKE_" + args[0] + "_COMPILER_ID")
-			return value.Bit(current(ctx) == args[0] && slices.Contains(args[1:], id)), nil
-		}}
-	}
+	compiled, linked := func(ctx *Context) string { return ctx.Language }, func(ctx *Context) string { return ctx.LinkLanguage }
+	t["COMPILE_LANGUAGE"], t["COMPILE_LANG_AND_ID"] = languageQuery(compiled).only(withLanguage), languageAndCompiler(compiled).only(inTargetWithLanguage)
+	t["LINK_LANGUAGE"], t["LINK_LANG_AND_ID"] = languageQuery(linked).only(inLinkLanguageQuery), languageAndCompiler(linked).only(inLink)
 	t["COMPILE_FEATURES"] = function{min: 1, max: many, eager: compileFeatures}
 }
+
+func languageQuery(current func(*Context) string) function {
+	return function{max: many, eager: func(ctx *Context, args []string) (string, error) {
+		ctx.dependOnHead()
+		return queryResult(args, current(ctx), slices.Contains), nil
+	}}
+}
+
+func languageAndCompiler(current func(*Context) string) function {
+	return function{min: 2, max: many, eager: func(ctx *Context, args []string) (string, error) {
+		ctx.dependOnHead()
+		return value.Bit(current(ctx) == args[0] && ctx.namesCompiler(args[1:], ctx.variable("CMAKE_"+args[0]+"_COMPILER_ID"))), nil
+	}}
+}
+
+// namesCompiler reports whether a compiler's ID is among names. Before CMP0044, letter case did not count.
+func (ctx *Context) namesCompiler(names []string, id string) bool {
+	return slices.ContainsFunc(names, func(name string) bool { return name == id || !ctx.isNew(44) && strings.EqualFold(name, id) })
+}
+
+// listsUsage reports whether libraries are being listed for their usage requirements.
+func (ctx *Context) listsUsage() bool { return ctx.Site.ListsLibraries() && !ctx.Linking }
 
 func (ctx *Context) variable(name string) string {
 	if ctx.Dir == nil {
@@ -97,8 +109,8 @@ func config(ctx *Context, args []string) (string, error) {
 		return "", fmt.Errorf("%q is not the name of a configuration", args[0])
 	}
 	accepted := []string{ctx.Config}
-	if ctx.Current != nil && ctx.Current.Imported {
-		accepted = append(accepted, value.Split(ctx.Current.Props.Get("MAP_IMPORTED_CONFIG_"+strings.ToUpper(ctx.Config)))...)
+	if ctx.Current != nil && ctx.Current.Imported && ctx.Resolver != nil {
+		accepted = append(accepted, ctx.Resolver.StandInConfigs(ctx.Current)...)
 	}
 	return queryResult(args, ctx.Config, func(wanted []string, _ string) bool {
 		return slices.ContainsFunc(wanted, func(name string) bool {

@@ -33,6 +33,8 @@ type Directory struct {
 	Sources        map[string]*Source // by absolute path; only those that were given properties
 	CustomCommands []*CustomCommand   // add_custom_command(OUTPUT)
 	Tests          []*Test
+	// Generated holds those of Project.GeneratedSources that were marked here.
+	Generated map[string]bool
 	// Definitions are the arguments of add_definitions that are not plain -D flags: shell text.
 	Definitions []Entry
 	// Installs are the install() rules, and the places of subdirectories among them, in the order given.
@@ -45,7 +47,7 @@ type Directory struct {
 func (p *Project) addDirectory(sourceDir, binaryDir string) *Directory {
 	d := &Directory{
 		Project: p, SourceDir: sourceDir, BinaryDir: binaryDir,
-		Sources: map[string]*Source{}, local: map[string]*Target{},
+		Sources: map[string]*Source{}, Generated: map[string]bool{}, local: map[string]*Target{},
 	}
 	p.Directories, p.byBinaryDir[binaryDir] = append(p.Directories, d), d
 	for _, folder := range []string{sourceDir, binaryDir} {
@@ -147,6 +149,9 @@ func (d *Directory) AddName(name string, target *Target) {
 	if target.Imported && !target.Global {
 		d.local[name] = target
 	} else {
+		if earlier := d.Project.byName[name]; earlier != nil && earlier.Name == name && !earlier.Imported && target.Name == name {
+			earlier.Dir.local[name] = earlier // before CMP0002, each directory may have its own
+		}
 		d.Project.byName[name] = target
 		delete(d.local, name) // an alias may take the name of an imported target
 	}

@@ -61,8 +61,10 @@ type Install struct {
 	Namelink      Namelink
 	FileSet       *FileSet
 
-	Export    *ExportSet // written to the file named by Rename
-	Namespace string
+	Export        *ExportSet // written to the file named by Rename
+	Namespace     string
+	OldInterface  bool // EXPORT_LINK_INTERFACE_LIBRARIES
+	FindsPackages bool // EXPORT_PACKAGE_DEPENDENCIES
 
 	Dependencies *RuntimeDependencySet
 	Subdirectory *Directory
@@ -98,26 +100,39 @@ func (p *Project) ExportSet(name string) *ExportSet {
 type ExportSet struct {
 	Name    string
 	Members []*ExportMember
+	// Declared says that an install(TARGETS) has named the set, which may have added no member.
+	Declared bool
 	// Installs are the install(EXPORT) rules that write the set.
-	Installs []*Install
+	Installs     []*Install
+	Dependencies []*PackageDependency // in the order that export(SETUP) first named them
+}
+
+// PackageDependency says how an export file finds a package. By default it does if a target needs it.
+type PackageDependency struct {
+	Name          string
+	Always, Never bool
+	Arguments     []string // for find_dependency
 }
 
 // ExportMember is one target of an ExportSet.
 type ExportMember struct {
 	Target      *Target
 	Rules       []*Install // those that install its files and file sets
+	Installed   bool       // it comes from an install(TARGETS), and not from export(TARGETS)
 	IncludeDirs []string   // INCLUDES DESTINATION
 }
 
 // BuildExport is an export(): a file that describes targets where they are built.
 type BuildExport struct {
-	Dir       *Directory
-	Origin    *diag.Origin
-	File      string // absolute
-	Namespace string
-	Append    bool // to the file of an earlier call
-	Targets   []*Target
-	Set       *ExportSet // in place of Targets, for export(EXPORT)
+	Dir           *Directory
+	Origin        *diag.Origin
+	File          string // absolute
+	Namespace     string
+	Append        bool // to the file of an earlier call
+	OldInterface  bool // EXPORT_LINK_INTERFACE_LIBRARIES
+	FindsPackages bool // EXPORT_PACKAGE_DEPENDENCIES
+	Targets       []*Target
+	Set           *ExportSet // in place of Targets, for export(EXPORT)
 }
 
 // PackageConfigProperty is the global property in which include(CPack) leaves the path of its settings.

@@ -17,6 +17,7 @@ type Project struct {
 	// GeneratedSources holds the absolute paths that have the GENERATED property in any directory.
 	GeneratedSources map[string]bool
 	ExportSets       map[string]*ExportSet // filled by install(TARGETS ... EXPORT name)
+	Packages         []string              // those of Target.Package, in the order found
 	BuildExports     []*BuildExport        // the calls of export()
 
 	// byName holds what is visible everywhere: built targets, global imported ones, and their aliases.

@@ -1,6 +1,10 @@
 package model
 
-import "ortbuild/internal/base/diag"
+import (
+	"strings"
+
+	"ortbuild/internal/base/diag"
+)
 
 // TargetType is the value of a target's TYPE property.
 type TargetType string
@@ -35,7 +39,8 @@ type Target struct {
 	Name     string
 	Type     TargetType
 	Imported bool
-	Global   bool // an imported target that is visible everywhere
+	Global   bool   // an imported target that is visible everywhere
+	Package  string // whose find_package declared an imported target, or ""
 	Dir      *Directory
 	Origin   *diag.Origin
 	Policies Policies // as they stood when it was declared
@@ -81,6 +86,11 @@ func (t *Target) HasArtifact() bool {
 type Source struct {
 	Path  string
 	Props Properties
+}
+
+// OmittedExtensions returns the extensions that are tried for a source named without one, before CMP0115.
+func OmittedExtensions() []string {
+	return strings.Fields("c C c++ cc cpp cxx cu mpp m M mm ixx cppm h hh h++ hm hpp hxx in txx")
 }
 
 // CustomCommand is an add_custom_command, or the commands of an add_custom_target.

@@ -145,8 +145,11 @@ func generate(call *interp.Call, args []string) error {
 	if err != nil {
 		return err
 	}
-	if !options.Has("OUTPUT") || options.Has("INPUT") == options.Has("CONTENT") {
-		return failure(call, "needs OUTPUT, and either INPUT or CONTENT")
+	if len(args) < 4 || args[0] != "OUTPUT" || args[2] != "INPUT" && args[2] != "CONTENT" {
+		return failure(call, "needs OUTPUT, and after it either INPUT or CONTENT")
+	}
+	if options.Has("CONDITION") && options.Value("CONDITION") == "" {
+		return failure(call, "needs a CONDITION that is not empty")
 	}
 	if options.Has("USE_SOURCE_PERMISSIONS") && !options.Has("INPUT") {
 		return failure(call, "takes USE_SOURCE_PERMISSIONS only with INPUT")
@@ -167,7 +170,7 @@ func generate(call *interp.Call, args []string) error {
 		return err
 	}
 	call.Project.Generated = append(call.Project.Generated, generated)
-	if !options.Has("INPUT") || call.ScriptMode() {
+	if args[2] != "INPUT" || call.ScriptMode() {
 		return nil
 	}
 	// The input is read when configuring ends: later commands may still write it.

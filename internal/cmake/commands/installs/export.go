@@ -15,13 +15,14 @@ import (
 
 func installExport(call *interp.Call) error {
 	args, err := parse(call, call.Args, interp.Keywords{
-		Flags: "EXPORT_LINK_INTERFACE_LIBRARIES", Single: "EXPORT NAMESPACE FILE CXX_MODULES_DIRECTORY",
+		Flags: "EXPORT_LINK_INTERFACE_LIBRARIES" + dependenciesFlag(call), Single: "EXPORT NAMESPACE FILE CXX_MODULES_DIRECTORY",
 	})
 	if err != nil {
 		return err
 	}
 	rule := newRule(call, model.InstallExport, args)
 	rule.Export, rule.Namespace = call.Project.ExportSet(args.Value("EXPORT")), args.Value("NAMESPACE")
+	rule.OldInterface, rule.FindsPackages = args.Has("EXPORT_LINK_INTERFACE_LIBRARIES"), args.Has("EXPORT_PACKAGE_DEPENDENCIES")
 	rule.Rename = cmp.Or(args.Value("FILE"), rule.Export.Name+".cmake")
 	if strings.ContainsAny(rule.Rename, `:/\`) || !strings.HasSuffix(rule.Rename, ".cmake") {
 		return call.Errorf("install EXPORT given invalid file name %q", rule.Rename).
@@ -38,12 +39,12 @@ func export(call *interp.Call) error {
 		return targets.UsageError(call, form)
 	}
 	args := interp.Keywords{
-		Flags: "APPEND EXPORT_LINK_INTERFACE_LIBRARIES", Multi: "TARGETS",
-		Single: "EXPORT PACKAGE SETUP NAMESPACE FILE ANDROID_MK CXX_MODULES_DIRECTORY",
+		Flags: "APPEND EXPORT_LINK_INTERFACE_LIBRARIES" + dependenciesFlag(call), Multi: "TARGETS",
+		Single: "EXPORT PACKAGE NAMESPACE FILE ANDROID_MK CXX_MODULES_DIRECTORY",
 	}.Parse(call.Args)
 	switch {
-	case args.Has("SETUP"):
-		return call.Unsupported("export(SETUP)")
+	case call.Args[0] == "SETUP":
+		return exportSetup(call)
 	case args.Has("ANDROID_MK"):
 		return call.Unsupported("export(ANDROID_MK)")
 	case len(args.Rest) > 0:
@@ -52,8 +53,14 @@ func export(call *interp.Call) error {
 		return registerPackage(call, call.Args[1])
 	case !args.Has("TARGETS") && !args.Has("EXPORT"):
 		return targets.UsageError(call, form)
+	case args.Has("EXPORT") && (args.Has("APPEND") || args.Has("EXPORT_LINK_INTERFACE_LIBRARIES") || args.Has("TARGETS")):
+		return call.Errorf("export(EXPORT) takes no APPEND, EXPORT_LINK_INTERFACE_LIBRARIES or TARGETS")
+	case args.Has("EXPORT") && call.Project.ExportSets[args.Value("EXPORT")] == nil:
+		return call.Errorf("there is no export set %q", args.Value("EXPORT")).WithHint("name it in an install(TARGETS ... EXPORT) before this call")
 	}
 	export := &model.BuildExport{Dir: call.Dir(), Origin: call.Origin(), Namespace: args.Value("NAMESPACE"), Append: args.Has("APPEND")}
+	export.OldInterface = args.Has("EXPORT_LINK_INTERFACE_LIBRARIES")
+	export.FindsPackages = args.Has("EXPORT_PACKAGE_DEPENDENCIES") && args.Has("EXPORT")
 	file := args.Value("FILE")
 	if args.Has("EXPORT") {
 		export.Set = call.Project.ExportSet(args.Value("EXPORT"))

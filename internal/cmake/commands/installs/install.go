@@ -157,6 +157,11 @@ func installFiles(call *interp.Call, kind model.InstallKind) error {
 	if rule.Paths, err = sourcePaths(call, args.Values(call.Args[0]), false); err != nil || len(rule.Paths) == 0 {
 		return err
 	}
+	for _, export := range call.Project.BuildExports {
+		if slices.Contains(rule.Paths, export.File) && call.Policies().IsNew(62) {
+			return call.Errorf("%s is written by export(), and describes the build folder (policy CMP0062)", export.File).WithHint("use install(EXPORT)")
+		}
+	}
 	if rule.Rename != "" && len(rule.Paths) > 1 {
 		return call.Errorf("install %s given RENAME with more than one file", call.Args[0])
 	}
@@ -171,6 +176,14 @@ func installDirectory(call *interp.Call) error {
 		Multi: "DIRECTORY FILE_PERMISSIONS DIRECTORY_PERMISSIONS",
 	}
 	general, matchRules := splitMatchRules(call.Args)
+	if first := slices.IndexFunc(call.Args, opensRule); first >= 0 {
+		for _, keyword := range strings.Fields("DESTINATION TYPE OPTIONAL MESSAGE_NEVER FILE_PERMISSIONS DIRECTORY_PERMISSIONS USE_SOURCE_PERMISSIONS " +
+			"FILES_MATCHING CONFIGURATIONS COMPONENT EXCLUDE_FROM_ALL") {
+			if at := slices.Index(call.Args[first:], keyword); at > 0 && !opensRule(call.Args[first+at-1]) {
+				return call.Errorf("install DIRECTORY takes %s only before any PATTERN or REGEX", keyword)
+			}
+		}
+	}
 	args, err := parse(call, general, keywords)
 	if err != nil {
 		return err

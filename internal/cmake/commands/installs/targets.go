@@ -65,7 +65,7 @@ func (o *artifactOptions) rule(target *model.Target, kind, defaultType string) *
 }
 
 func (o *artifactOptions) libraryFlag(name string) bool {
-	return o.general.Has(name) || o.byKind["LIBRARY"].Has(name)
+	return o.byKind["LIBRARY"].Has(name)
 }
 
 func installTargets(call *interp.Call) error {
@@ -78,6 +78,14 @@ func installTargets(call *interp.Call) error {
 	}
 	if o.libraryFlag("NAMELINK_ONLY") && o.libraryFlag("NAMELINK_SKIP") {
 		return call.Errorf("install given both NAMELINK_ONLY and NAMELINK_SKIP; give only one")
+	}
+	for kind, options := range o.byKind {
+		if kind != "LIBRARY" && kind != "ARCHIVE" && (options.Has("NAMELINK_ONLY") || options.Has("NAMELINK_SKIP") || options.Value("NAMELINK_COMPONENT") != "") {
+			return call.Errorf("NAMELINK_ONLY, NAMELINK_SKIP and NAMELINK_COMPONENT may follow only LIBRARY or ARCHIVE")
+		}
+	}
+	if name := o.general.Value("EXPORT"); name != "" && len(o.general.Values(mode)) > 0 {
+		call.Project.ExportSet(name).Declared = true
 	}
 	dependencies := dependencySet(call.Interp, o.general.Value("RUNTIME_DEPENDENCY_SET"))
 	for _, name := range o.general.Values(mode) {
@@ -184,7 +192,7 @@ func (o *artifactOptions) dllRules(target *model.Target) []*model.Install {
 func (o *artifactOptions) sharedLibraryRules(target *model.Target) []*model.Install {
 	library, link := o.rule(target, "LIBRARY", "LIB"), o.rule(target, "LIBRARY", "LIB")
 	library.Namelink, link.Namelink = model.NamelinkSkip, model.NamelinkOnly
-	link.Component = cmp.Or(o.byKind["LIBRARY"].Value("NAMELINK_COMPONENT"), o.general.Value("NAMELINK_COMPONENT"), link.Component)
+	link.Component = cmp.Or(o.byKind["LIBRARY"].Value("NAMELINK_COMPONENT"), link.Component)
 	switch {
 	case o.libraryFlag("NAMELINK_ONLY"):
 		return []*model.Install{link}
@@ -194,6 +202,20 @@ func (o *artifactOptions) sharedLibraryRules(target *model.Target) []*model.Inst
 	return []*model.Install{library, link}
 }
 
+// placesBinary reports whether the call says where the target's binary goes. Its headers then have no default place.
+func (o *artifactOptions) placesBinary(target *model.Target) bool {
+	placed := func(kind string) bool { return o.rule(target, kind, "").Destination != "" }
+	switch {
+	case target.Type == model.SharedLibrary && o.call.Get("CMAKE_IMPORT_LIBRARY_SUFFIX") != "":
+		return placed("ARCHIVE") || placed("RUNTIME")
+	case target.Type == model.SharedLibrary:
+		return placed("LIBRARY")
+	case target.Type == model.StaticLibrary:
+		return placed("ARCHIVE")
+	}
+	return target.Type == model.Executable && placed("RUNTIME")
+}
+
 // addCompanions adds the rules for a target's headers and resources, and enters it in its export set.
 func (o *artifactOptions) addCompanions(target *model.Target, rules []*model.Install) ([]*model.Install, error) {
 	for _, kind := range []string{"PRIVATE_HEADER", "PUBLIC_HEADER", "RESOURCE"} {
@@ -201,8 +223,8 @@ func (o *artifactOptions) addCompanions(target *model.Target, rules []*model.Ins
 			continue
 		}
 		rule := o.rule(target, kind, "INCLUDE")
-		if kind == "RESOURCE" && o.rule(target, kind, "").Destination == "" {
-			o.call.AuthorWarnf("target %s has RESOURCE files but no RESOURCE DESTINATION", target.Name)
+		if o.rule(target, kind, "").Destination == "" && (kind == "RESOURCE" || o.placesBinary(target)) {
+			o.call.AuthorWarnf("target %s has %s files but no %[2]s DESTINATION", target.Name, kind)
 			continue
 		}
 		rule.Kind = model.InstallFiles
@@ -228,7 +250,7 @@ func (o *artifactOptions) addCompanions(target *model.Target, rules []*model.Ins
 	}
 	if export != "" {
 		set := o.call.Project.ExportSet(export)
-		set.Members = append(set.Members, &model.ExportMember{Target: target, Rules: rules, IncludeDirs: genex.Split(value.Join(o.includes))})
+		set.Members = append(set.Members, &model.ExportMember{Target: target, Rules: rules, Installed: true, IncludeDirs: genex.Split(value.Join(o.includes))})
 	}
 	return rules, nil
 }

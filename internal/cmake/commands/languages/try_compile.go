@@ -58,7 +58,7 @@ func (a *attempt) conclude(variable string, result *interp.TrialResult) error {
 	}
 	problem := ""
 	if err != nil {
-		problem = err.Error()
+		problem = "Cannot copy output executable to " + a.options.Value("COPY_FILE") + ": " + err.Error() // projects match these words
 	}
 	a.setOutput("COPY_FILE_ERROR", problem)
 	return nil

@@ -46,14 +46,21 @@ func newCustomCommand(call *interp.Call, args interp.Parsed) (*model.CustomComma
 		ExplicitOnly:   args.Has("DEPENDS_EXPLICIT_ONLY") || value.IsOn(call.Get("CMAKE_ADD_CUSTOM_COMMAND_DEPENDS_EXPLICIT_ONLY")),
 	}
 	for _, line := range args.Groups("COMMAND") {
-		if len(line) > 0 {
-			command.Commands = append(command.Commands, line)
+		if len(line) == 0 {
+			continue
 		}
+		if strings.HasPrefix(line[0], `"`) {
+			return nil, call.Errorf("the program of a COMMAND may not hold literal quotes: %s", line[0]).WithHint("remove them; a path with spaces is quoted for you")
+		}
+		command.Commands = append(command.Commands, line)
 	}
 	if command.UsesTerminal && command.JobPool != "" {
 		return nil, call.Errorf("JOB_POOL is shadowed by USES_TERMINAL: give only one of them")
 	}
 	for _, file := range slices.Concat(command.Outputs, command.Byproducts) {
+		if !genex.Has(file) && strings.ContainsAny(file, "<>") {
+			return nil, call.Errorf("the name of the output %s may not hold < or >", file)
+		}
 		markGenerated(call.Interp, call.Dir(), file)
 	}
 	return command, nil
@@ -78,13 +85,13 @@ func addCustomCommand(call *interp.Call) error {
 	if len(args.Rest) > 0 {
 		return call.Errorf("add_custom_command: %q follows no keyword", args.Rest[0])
 	}
-	if (args.Has("SOURCE") || args.Has("OUTPUTS")) && call.Policies().IsNew(50) {
+	if (args.Value("SOURCE") != "" || len(args.Values("OUTPUTS")) > 0) && call.Policies().IsNew(50) {
 		return call.Errorf("the SOURCE signatures of add_custom_command are no longer supported (policy CMP0050)")
 	}
-	comment := slices.DeleteFunc(args.Values("COMMENT"), func(text string) bool { return text == "" })
-	if len(comment) > 1 && call.Policies().IsNew(175) {
-		return call.Errorf("add_custom_command takes one COMMENT, but %q follows it (policy CMP0175)", comment[1]).
-			WithHint("quote the comment, or check the spelling of the keyword after it")
+	if call.Policies().IsNew(175) {
+		if err := checkCustomArguments(call, args); err != nil {
+			return err
+		}
 	}
 	command, err := newCustomCommand(call, args)
 	if err != nil {
@@ -106,9 +113,53 @@ func addCustomCommand(call *interp.Call) error {
 	return nil
 }
 
+// checkCustomArguments refuses what add_custom_command passed over before CMP0175.
+func checkCustomArguments(call *interp.Call, args interp.Parsed) error {
+	comment := slices.DeleteFunc(slices.Clone(args.Values("COMMENT")), func(text string) bool { return text == "" })
+	if len(comment) > 1 {
+		return call.Errorf("add_custom_command takes one COMMENT, but %q follows it (policy CMP0175)", comment[1]).
+			WithHint("quote the comment, or check the spelling of the keyword after it")
+	}
+	const events = "PRE_BUILD PRE_LINK POST_BUILD"
+	given := func(keywords string) []string {
+		return slices.DeleteFunc(strings.Fields(keywords), func(keyword string) bool { return !args.Has(keyword) })
+	}
+	form, refused := "OUTPUT", events
+	switch {
+	case args.Has("TARGET") && len(given(events)) != 1:
+		return call.Errorf("add_custom_command(TARGET) needs PRE_BUILD, PRE_LINK or POST_BUILD, and only one of them (policy CMP0175)")
+	case args.Has("TARGET") && len(args.Values("COMMAND")) == 0:
+		return call.Errorf("add_custom_command(TARGET) needs a COMMAND (policy CMP0175)")
+	case args.Has("TARGET"):
+		form, refused = "TARGET", "DEPENDS DEPENDS_EXPLICIT_ONLY DEPFILE IMPLICIT_DEPENDS MAIN_DEPENDENCY JOB_POOL JOB_SERVER_AWARE"
+	case args.Has("APPEND"):
+		form, refused = "OUTPUT ... APPEND", events+" BYPRODUCTS DEPENDS_EXPLICIT_ONLY DEPFILE JOB_POOL JOB_SERVER_AWARE "+customFlags
+	}
+	if keywords := given(refused); len(keywords) > 0 {
+		return call.Errorf("add_custom_command(%s) takes no %s (policy CMP0175)", form, keywords[0])
+	}
+	return nil
+}
+
 func appendToCommand(call *interp.Call, more *model.CustomCommand) error {
+	// An output may be named for this configuration in one call, and by an expression in the other.
+	ctx := genex.Context{Dir: call.Dir(), Config: model.BuildType(call.Get)}
+	evaluated := func(output string) []string {
+		names, err := genex.EvalList(ctx, output)
+		if err != nil {
+			return []string{output} // the planner reports it, if it is more than a question about targets
+		}
+		for i, name := range names {
+			names[i] = call.BinaryPath(name)
+		}
+		return names
+	}
+	wanted := evaluated(more.Outputs[0])
+	same := func(output string) bool {
+		return output == more.Outputs[0] || len(wanted) > 0 && (output == wanted[0] || genex.Has(output) && slices.Contains(evaluated(output), wanted[0]))
+	}
 	for _, command := range slices.Backward(call.Dir().CustomCommands) {
-		if slices.Contains(command.Outputs, more.Outputs[0]) {
+		if slices.ContainsFunc(command.Outputs, same) {
 			command.Commands = append(command.Commands, more.Commands...)
 			command.Depends = append(command.Depends, more.Depends...)
 			return nil
@@ -123,7 +174,8 @@ func attachToTarget(call *interp.Call, args interp.Parsed, command *model.Custom
 		call.Warnf("the custom command is ignored: no target %q was created in this directory (policy CMP0040)", name)
 		return nil
 	}
-	target, err := Find(call.Interp, name)
+	target, err := FindThroughAlias(call.Interp, name)
+	event := lastEvent(call.Args)
 	switch {
 	case err != nil:
 		return err
@@ -135,16 +187,24 @@ func attachToTarget(call *interp.Call, args interp.Parsed, command *model.Custom
 		command.MainDependency = args.Value("SOURCE")
 		call.Dir().CustomCommands = append(call.Dir().CustomCommands, command)
 		target.Props.Append("SOURCES", entry(call.Interp, value.Join(command.Outputs)))
-	case args.Has("PRE_BUILD"):
+	case event == "PRE_BUILD":
 		target.PreBuild = append(target.PreBuild, command)
-	case args.Has("PRE_LINK"):
+	case event == "PRE_LINK":
 		target.PreLink = append(target.PreLink, command)
-	case !args.Has("POST_BUILD") && call.Policies().IsNew(175):
-		return call.Errorf("add_custom_command(TARGET) needs PRE_BUILD, PRE_LINK or POST_BUILD (policy CMP0175)")
 	default:
 		target.PostBuild = append(target.PostBuild, command)
 	}
 	return nil
+}
+
+// lastEvent returns the last of PRE_BUILD, PRE_LINK and POST_BUILD among args, or "".
+func lastEvent(args []string) string {
+	for _, arg := range slices.Backward(args) {
+		if arg == "PRE_BUILD" || arg == "PRE_LINK" || arg == "POST_BUILD" {
+			return arg
+		}
+	}
+	return ""
 }
 
 func addCustomTarget(call *interp.Call) error {
@@ -170,6 +230,9 @@ func addCustomTarget(call *interp.Call) error {
 	command, err := newCustomCommand(call, args)
 	if err != nil {
 		return err
+	}
+	if len(command.Commands) == 0 && (len(command.Byproducts) > 0 || command.UsesTerminal || command.ExpandLists) {
+		return call.Errorf("BYPRODUCTS, USES_TERMINAL and COMMAND_EXPAND_LISTS need a COMMAND")
 	}
 	target := &model.Target{Name: name, Type: model.Utility, Command: command}
 	addTarget(call.Interp, target)

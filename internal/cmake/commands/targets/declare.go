@@ -2,6 +2,7 @@ package targets
 
 import (
 	"slices"
+	"strings"
 
 	"ortbuild/internal/base/diag"
 	"ortbuild/internal/cmake/interp"
@@ -28,6 +29,9 @@ func addLibrary(call *interp.Call) error {
 	for ; len(d.rest) > 0; d.rest = d.rest[1:] {
 		word := d.rest[0]
 		if slices.Contains([]string{"STATIC", "SHARED", "MODULE", "OBJECT", "INTERFACE", "UNKNOWN"}, word) {
+			if d.kind == model.InterfaceLibrary || d.kind != "" && word == "INTERFACE" {
+				return call.Errorf("library %q is given INTERFACE together with another type", d.name)
+			}
 			d.kind = model.TargetType(word + "_LIBRARY")
 		} else if !d.takeCommon(word) {
 			break
@@ -92,6 +96,10 @@ func (d *declaration) declare(call *interp.Call) error {
 	if err := checkNewName(call, d.name, d.imported || d.alias); err != nil {
 		return err
 	}
+	// These kinds are younger than CMP0037, so they never had its OLD behaviour.
+	if (d.alias || d.kind == model.InterfaceLibrary) && (!model.IsTargetName(d.name) || !d.alias && !d.imported && strings.Contains(d.name, "::")) {
+		return invalidName(call, d.name)
+	}
 	if d.alias {
 		return d.declareAlias(call)
 	}
@@ -99,8 +107,11 @@ func (d *declaration) declare(call *interp.Call) error {
 		return call.Errorf("imported target %q cannot be given %s", d.name, d.flags[0])
 	}
 	target := &model.Target{Name: d.name, Type: d.kind, Imported: d.imported, Global: d.global}
-	if d.imported && call.Truthy("CMAKE_FIND_PACKAGE_TARGETS_GLOBAL") && call.Get("CMAKE_FIND_PACKAGE_NAME") != "" {
-		target.Global = true
+	if name := call.Get("CMAKE_FIND_PACKAGE_NAME"); d.imported && name != "" {
+		target.Package, target.Global = name, d.global || call.Truthy("CMAKE_FIND_PACKAGE_TARGETS_GLOBAL")
+		if !slices.Contains(call.Project.Packages, name) {
+			call.Project.Packages = append(call.Project.Packages, name)
+		}
 	}
 	addTarget(call.Interp, target)
 	for _, flag := range d.flags {
@@ -136,15 +147,40 @@ func checkNewName(call *interp.Call, name string, unbuilt bool) error {
 	reserved := []string{"all", "clean", "help", "install", "preinstall", "edit_cache", "rebuild_cache", "ALL_BUILD", "ZERO_CHECK", "INSTALL"}
 	malformed := !model.IsTargetName(name) || !unbuilt && slices.Contains([]byte(name), ':')
 	if (malformed || slices.Contains(reserved, name)) && call.Policies().IsNew(37) || name == "" {
-		return call.Errorf("the target name %q is reserved or not valid", name).
-			WithHint("use letters, digits and _.+- only; :: is for imported targets and aliases")
+		return invalidName(call, name)
+	}
+	if call.Policies().IsNew(37) && !slices.Contains(call.Args, "IMPORTED") {
+		reserveWhenEnabled(call, name)
 	}
 	existing := call.Dir().FindTarget(name)
 	if existing == nil || slices.Contains(call.Args, "ALIAS") && !call.Policies().IsNew(107) {
 		return nil
 	}
+	if !call.Policies().IsNew(2) && !unbuilt && !existing.Imported && existing.Name == name && existing.Dir != call.Dir() {
+		return nil
+	}
 	return call.Errorf("%s cannot create target %q because another target with the same name already exists", call.Name, name).
 		WithNote("the existing one was declared at %s", existing.Origin.Pos)
+}
+
+func invalidName(call *interp.Call, name string) error {
+	return call.Errorf("the target name %q is reserved or not valid", name).
+		WithHint("use letters, digits and _.+- only; :: is for imported targets and aliases")
+}
+
+// reserveWhenEnabled refuses the names that testing and packaging take for themselves, if the project turns out to use those.
+func reserveWhenEnabled(call *interp.Call, name string) {
+	if name != "test" && name != "package" && name != "package_source" {
+		return
+	}
+	in, top, problem := call.Interp, call.Project.Top(), call.Errorf("the target name %q is reserved when testing or packaging is enabled", name)
+	in.AtDirectoryEnd(top, func() error {
+		config := top.BinaryDir + map[string]string{"package": "/CPackConfig.cmake", "package_source": "/CPackSourceConfig.cmake"}[name]
+		if testing, _ := in.LookupIn(top, "CMAKE_TESTING_ENABLED"); name == "test" && value.IsOn(testing) || name != "test" && exists(in, config) {
+			return problem
+		}
+		return nil
+	})
 }
 
 // addTarget puts a new target into the current directory and gives it its initial properties.

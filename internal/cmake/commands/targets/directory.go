@@ -114,13 +114,11 @@ func includeDirectories(call *interp.Call) error {
 		slices.Reverse(dirs)
 	}
 	all, ofSystem := entry(call.Interp, value.Join(dirs)), entry(call.Interp, value.Join(system))
-	add := func(props *model.Properties) {
-		insert(props, "INCLUDE_DIRECTORIES", all, before)
-		props.Append("SYSTEM_INCLUDE_DIRECTORIES", ofSystem)
-	}
-	add(&call.Dir().Props)
+	insert(&call.Dir().Props, "INCLUDE_DIRECTORIES", all, before)
+	call.Dir().Props.Append("SYSTEM_INCLUDE_DIRECTORIES", ofSystem)
 	for _, target := range call.Dir().Targets {
-		add(&target.Props)
+		insertInTarget(&target.Props, "INCLUDE_DIRECTORIES", all, before)
+		target.Props.Append("SYSTEM_INCLUDE_DIRECTORIES", ofSystem)
 	}
 	return nil
 }

@@ -106,8 +106,10 @@ func (globalHolder) get(in *interp.Interp, name string) (string, bool, error) {
 			return "SCRIPT", true, nil
 		}
 		return "PROJECT", true, nil
-	case "CMAKE_C_KNOWN_FEATURES", "CMAKE_CXX_KNOWN_FEATURES", "CMAKE_CUDA_KNOWN_FEATURES":
-		return in.Get(strings.Replace(name, "KNOWN", "COMPILE", 1)), true, nil
+	}
+	if standard, known := strings.CutSuffix(name, "_KNOWN_FEATURES"); known {
+		text, ok := in.Lookup(standard + "_COMPILE_FEATURES")
+		return text, ok, nil
 	}
 	return "", false, nil
 }
@@ -215,7 +217,7 @@ func (s sourceHolder) get(in *interp.Interp, name string) (string, bool, error) 
 	case name == "LOCATION":
 		return file, true, nil
 	case name == "GENERATED":
-		return value.Bit(in.Project.GeneratedSources[file]), true, nil
+		return value.Bit(s.dir.Generated[file] || in.Policies().IsNew(163) && in.Project.GeneratedSources[file]), true, nil
 	case name == "LANGUAGE" && !props.Has(name):
 		return languageOf(in, file), true, nil
 	}

@@ -1,6 +1,7 @@
 package targets
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -53,12 +54,14 @@ func targetLinkLibraries(call *interp.Call) error {
 		return nil
 	}
 	scope, configs := plainScope, ""
+	oldKeywords := false // LINK_PUBLIC and LINK_PRIVATE, which cannot be mixed with the others
 	for i, arg := range linkWords(call.Args[1:]) {
 		switch arg {
 		case "LINK_INTERFACE_LIBRARIES", "PUBLIC", "PRIVATE", "INTERFACE", "LINK_PUBLIC", "LINK_PRIVATE":
-			if i > 0 && (scope == plainScope || scope == oldInterface || linkScope(arg) == oldInterface) {
+			if i > 0 && (scope == plainScope || scope == oldInterface || linkScope(arg) == oldInterface || strings.HasPrefix(arg, "LINK_") != oldKeywords) {
 				return call.Errorf("the %s option must appear as the second argument, just after the target name", arg)
 			}
+			oldKeywords = strings.HasPrefix(arg, "LINK_")
 			if scope = linkScope(arg); scope != oldInterface {
 				scope = linkScope(strings.TrimPrefix(arg, "LINK_"))
 			}
@@ -128,9 +131,29 @@ func linkOne(call *interp.Call, target *model.Target, scope linkScope, item link
 	}
 	target.Props.Append("INTERFACE_LINK_LIBRARIES", piece)
 	if !target.Policies.IsNew(22) && scope != plainScope && target.Type != model.InterfaceLibrary {
-		target.Props.Append("LINK_INTERFACE_LIBRARIES", piece)
+		piece.Text = item.name
+		addToOldInterface(call.Interp, target, piece, item.configs)
 	}
 	return nil
+}
+
+// addToOldInterface adds a library to the lists that came before CMP0022: one for each debugging configuration, and one for all others.
+func addToOldInterface(in *interp.Interp, target *model.Target, piece model.Entry, configs string) {
+	const property = "LINK_INTERFACE_LIBRARIES"
+	if configs != "debug" {
+		target.Props.Append(property, piece)
+	}
+	for _, config := range debugConfigurations(in) {
+		if name := property + "_" + config; configs != "optimized" {
+			target.Props.Append(name, piece)
+		} else if !target.Props.Has(name) {
+			target.Props.Set(name, "", piece.Origin)
+		}
+	}
+}
+
+func debugConfigurations(in *interp.Interp) []string {
+	return value.Split(strings.ToUpper(cmp.Or(in.Project.Props.Get("DEBUG_CONFIGURATIONS"), "DEBUG")))
 }
 
 func checkLink(call *interp.Call, target *model.Target, scope linkScope, name string) error {
@@ -179,10 +202,7 @@ func (item linkItem) text(in *interp.Interp) string {
 	if item.configs != "debug" && item.configs != "optimized" {
 		return item.name
 	}
-	configs := value.Split(strings.ToUpper(in.Project.Props.Get("DEBUG_CONFIGURATIONS")))
-	if len(configs) == 0 {
-		configs = []string{"DEBUG"}
-	}
+	configs := debugConfigurations(in)
 	condition := "$<CONFIG:" + strings.Join(configs, ">,$<CONFIG:") + ">"
 	if len(configs) > 1 {
 		condition = "$<OR:" + condition + ">"

@@ -146,6 +146,9 @@ func setSourceFilesProperties(call *interp.Call) error {
 
 func readProperty(in *interp.Interp, scope string, words []string, name string) (string, bool, error) {
 	if scope == "VARIABLE" {
+		if len(words) > 0 {
+			return "", false, in.Errorf("the VARIABLE scope takes no name, but %q was given", words[0])
+		}
 		text, ok := in.Lookup(name)
 		return text, ok, nil
 	}
@@ -238,7 +241,7 @@ func getDirectoryProperty(call *interp.Call) error {
 	if len(rest) > 1 && rest[0] == "DIRECTORY" {
 		folder, rest = rest[1:2], rest[2:]
 	}
-	if len(rest) == 0 || len(rest) == 1 && (rest[0] == "DEFINITION" || rest[0] == "DIRECTORY" && folder == nil) {
+	if len(rest) == 0 || rest[0] == "" || len(rest) == 1 && (rest[0] == "DEFINITION" || rest[0] == "DIRECTORY" && folder == nil) {
 		return UsageError(call, "<variable> [DIRECTORY <dir>] <property>|DEFINITION <name>")
 	}
 	if rest[0] != "DEFINITION" {

@@ -1,6 +1,7 @@
 package targets
 
 import (
+	"ortbuild/internal/base/distinct"
 	"ortbuild/internal/cmake/interp"
 	"ortbuild/internal/cmake/model"
 )
@@ -84,6 +85,7 @@ func selectSources(in *interp.Interp, words []string) ([]holder, error) {
 	} else if len(dirs) == 0 {
 		return nil, in.Errorf("DIRECTORY and TARGET_DIRECTORY need a value")
 	}
+	dirs = distinct.InPlace(dirs)
 	var holders []holder
 	for _, name := range args.Rest {
 		if elsewhere {

@@ -29,6 +29,8 @@ func targetSources(call *interp.Call) error {
 			return interfaceOnlyError(call, target)
 		case target.Type == model.Utility && s.scope != "PRIVATE":
 			return call.Errorf("custom target %q can have only PRIVATE sources", target.Name)
+		case s.items[0] == "FILE_SET" && target.Type == model.Utility:
+			return call.Errorf("custom target %q cannot have a FILE_SET", target.Name)
 		case s.items[0] == "FILE_SET":
 			if err := addFileSets(call, target, s); err != nil {
 				return err
@@ -91,6 +93,9 @@ func addFileSet(call *interp.Call, target *model.Target, scope string, args inte
 			dirs = []string{call.Dir().SourceDir}
 		}
 	}
+	if setType != "" && setType != set.Type {
+		return call.Errorf("file set %q is of type %s, not %s", name, set.Type, setType)
+	}
 	if set.Visibility != scope {
 		return call.Errorf("file set %q was created as %s, so it cannot be extended as %s", name, set.Visibility, scope)
 	}
@@ -124,6 +129,14 @@ func sourcePath(in *interp.Interp, dir *model.Directory, name string, generated 
 		return inSource
 	case generated || exists(in, inBinary):
 		return inBinary
+	case path.Ext(name) == "" && !in.Policies().IsNew(115):
+		for _, extension := range model.OmittedExtensions() {
+			for _, completed := range []string{inSource + "." + extension, inBinary + "." + extension} {
+				if dir.Sources[completed] != nil || exists(in, completed) {
+					return completed
+				}
+			}
+		}
 	}
 	return inSource
 }
@@ -139,7 +152,7 @@ func markGenerated(in *interp.Interp, dir *model.Directory, file string) {
 	if genex.Has(file) {
 		return
 	}
-	in.Project.GeneratedSources[file] = true
+	in.Project.GeneratedSources[file], dir.Generated[file] = true, true
 	relative, inBinary := strings.CutPrefix(file, dir.BinaryDir+"/")
 	guess := dir.Sources[dir.SourceDir+"/"+relative]
 	if inBinary && guess != nil && dir.Sources[file] == nil && !exists(in, guess.Path) {

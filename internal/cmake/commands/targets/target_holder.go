@@ -48,6 +48,14 @@ func (t targetHolder) set(in *interp.Interp, change edit) error {
 			return reuseHeaders(in, t.Target, change.text)
 		}
 	}
+	if strings.HasPrefix(change.name, "IMPORTED_LIBNAME") {
+		switch {
+		case !t.Imported || t.Type != model.InterfaceLibrary:
+			return in.Errorf("%s can be set only on an imported INTERFACE library", change.name)
+		case change.mode == appendItem || change.mode == appendString || strings.HasPrefix(change.text, "-") || strings.ContainsAny(change.text, `:/\;`):
+			return in.Errorf("%s takes one name of a library, and no flag, path or list", change.name).WithHint("use INTERFACE_LINK_LIBRARIES")
+		}
+	}
 	if set, dirs := t.FileSetOfProperty(change.name); set != nil {
 		entries := &set.Files
 		if dirs {

@@ -104,7 +104,7 @@ func (u usage) add(call *interp.Call, target *model.Target, s section, system, b
 	}
 	piece := entry(call.Interp, convertAll(call.Interp, s.items, u.convert))
 	put := func(prefix string, before bool) {
-		insert(&target.Props, prefix+u.property, piece, before)
+		insertInTarget(&target.Props, prefix+u.property, piece, before)
 		if system {
 			target.Props.Append(prefix+"SYSTEM_"+u.property, piece)
 		}
@@ -128,6 +128,19 @@ func insert(props *model.Properties, name string, piece model.Entry, before bool
 		props.Prepend(name, piece)
 	} else {
 		props.Append(name, piece)
+	}
+}
+
+// insertInTarget is insert for a target, whose own usage lists keep a value of "" as an empty element.
+func insertInTarget(props *model.Properties, name string, piece model.Entry, before bool) {
+	entries := props.Entries(name)
+	switch {
+	case len(entries) != 1 || entries[0].Text != "" || piece.Text == "" || !isUsageList(name):
+		insert(props, name, piece, before)
+	case before:
+		props.SetEntries(name, []model.Entry{piece, entries[0]})
+	default:
+		props.SetEntries(name, append(entries, piece))
 	}
 }
 

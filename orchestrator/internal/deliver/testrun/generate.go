@@ -7,10 +7,10 @@ import (
 
 	"ortbuild/internal/cmake/cmpath"
 	"ortbuild/internal/cmake/genex"
-	"ortbuild/internal/cmake/interp"
 	"ortbuild/internal/cmake/model"
 	"ortbuild/internal/cmake/syntax"
 	"ortbuild/internal/cmake/value"
+	"ortbuild/orchestrator/internal/generate/targets"
 )
 
 // FileName is the name of a directory's test file.
@@ -36,28 +36,23 @@ endif()
 `
 
 // Generate writes the test file of every directory that has testing enabled,
-// and removes those that earlier runs left in the others.
-func Generate(project *model.Project, contextOf func(*model.Directory) genex.Context, files interp.Files) error {
-	for _, dir := range project.Directories {
+// and removes those that earlier runs left in the others. It records its errors in the project.
+func Generate(project *targets.Project) {
+	files := project.Disk
+	for _, dir := range project.Model.Directories {
 		name := dir.BinaryDir + "/" + FileName
-		var err error
 		if value.IsOn(dir.Get("CMAKE_TESTING_ENABLED")) {
-			var code string
-			if code, err = testFile(contextOf(dir)); err == nil {
-				err = files.WriteFile(name, []byte(code), 0)
+			if code := testFile(project, dir); !project.Failed() {
+				project.Fail(files.WriteFile(name, []byte(code), 0))
 			}
-		} else if old, _ := files.ReadFile(name); strings.HasPrefix(string(old), generatedHeader) {
-			err = files.RemoveAll(name)
-		}
-		if err != nil {
-			return err
+		} else if old, _ := files.ReadFile(name); strings.HasPrefix(string(old), generatedHeader) && !project.Failed() {
+			project.Fail(files.RemoveAll(name))
 		}
 	}
-	return nil
 }
 
-func testFile(ctx genex.Context) (string, error) {
-	dir := ctx.Dir
+func testFile(project *targets.Project, dir *model.Directory) string {
+	ctx := project.Context(dir)
 	code := &strings.Builder{}
 	code.WriteString(generatedHeader)
 	fmt.Fprintf(code, "if(%s)\n  set(CTEST_CONFIGURATION_TYPE %s)\nendif()\n", ownConfigVariable, syntax.Quote(ctx.Config))
@@ -72,9 +67,7 @@ func testFile(ctx genex.Context) (string, error) {
 	}
 	for _, test := range dir.Tests {
 		ctx.Origin = test.Origin
-		if err := declare(code, ctx, test); err != nil {
-			return "", err
-		}
+		project.Fail(declare(code, ctx, test))
 	}
 	for _, child := range dir.Children {
 		fmt.Fprintf(code, "subdirs(%s)\n", syntax.Quote(cmpath.Between(dir.BinaryDir, child.BinaryDir)))
@@ -82,7 +75,7 @@ func testFile(ctx genex.Context) (string, error) {
 	if labels := value.Split(dir.Props.Get("LABELS") + ";" + dir.Get("CMAKE_DIRECTORY_LABELS")); len(labels) > 0 {
 		fmt.Fprintf(code, "set_directory_properties(PROPERTIES LABELS %s)\n", syntax.Quote(value.Join(labels)))
 	}
-	return code.String(), nil
+	return code.String()
 }
 
 func declare(code *strings.Builder, ctx genex.Context, test *model.Test) error {

@@ -33,8 +33,9 @@ if(_ortbuild_absent STREQUAL "")
 elseif(NOT _ortbuild_present STREQUAL "")
   message(FATAL_ERROR "${CMAKE_CURRENT_LIST_FILE} defines its targets together, but ${_ortbuild_present} exist already and ${_ortbuild_absent} do not.")
 endif()
-cmake_policy(PUSH)
-cmake_policy(VERSION 3.10...3.29)`
+` + exportPolicies
+
+const exportPolicies = "cmake_policy(PUSH)\ncmake_policy(VERSION 3.10...3.29)"
 
 // requireOthers fails the package if targets of other export sets are missing. Its operand is those targets.
 const requireOthers = `foreach(_ortbuild_target IN ITEMS %s)
@@ -74,9 +75,12 @@ type exportFile struct {
 	origin  *diag.Origin
 	side    genex.Side
 	members []exportedTarget
-	// elsewhere returns the names under which other files of the same side export a target.
+	// oldInterface is EXPORT_LINK_INTERFACE_LIBRARIES.
+	oldInterface bool
+	// elsewhere returns the name of a target in each other file of the same side that exports it.
 	elsewhere func(*model.Target) []string
-	required  []string // targets of other files that these need
+	required  []string        // targets of other files that these need
+	used      []*model.Target // all that these name and that are not in this file
 }
 
 type exportedTarget struct {
@@ -154,17 +158,21 @@ func (g *generator) writeBuildExports() {
 			continue
 		}
 		written[first.File] = true
-		e := &exportFile{generator: g, origin: first.Origin, side: genex.BuildSide, elsewhere: elsewhere}
+		e := &exportFile{generator: g, origin: first.Origin, side: genex.BuildSide, elsewhere: elsewhere, oldInterface: first.OldInterface}
 		for _, export := range g.project.BuildExports {
 			if export.File == first.File {
 				e.add(export.Namespace, buildMembers(export))
 			}
 		}
-		c := e.start()
+		c, declarations := e.start(), &code{}
 		for _, member := range e.members {
-			e.declare(c, member)
-			e.locate(c, member)
+			e.declare(declarations, member)
+			e.locate(declarations, member)
 		}
+		if first.FindsPackages {
+			e.findPackages(c, first.Set)
+		}
+		c.WriteString(declarations.String())
 		e.finish(c)
 		g.write(first.Origin, first.File, c)
 	}
@@ -184,21 +192,25 @@ func (g *generator) installedNames(target *model.Target) (names []string) {
 // export writes the files of an install(EXPORT), and the commands that install them. The locations
 // go into a file for the configuration, so that several configurations can share a prefix.
 func (s *script) export(rule *model.Install) {
-	if len(rule.Export.Members) == 0 {
+	if !rule.Export.Declared {
 		s.fail(diag.Errorf(rule.Origin, "install(EXPORT) given unknown export %q", rule.Export.Name).
 			WithHint("name it in an install(TARGETS ... EXPORT %s)", rule.Export.Name))
 		return
 	}
-	e := &exportFile{generator: s.generator, origin: rule.Origin, side: genex.InstallSide, elsewhere: s.installedNames}
+	e := &exportFile{generator: s.generator, origin: rule.Origin, side: genex.InstallSide, elsewhere: s.installedNames, oldInterface: rule.OldInterface}
 	e.add(rule.Namespace, rule.Export.Members)
 	destination, stem := s.destination(rule), strings.TrimSuffix(rule.Rename, ".cmake")
-	main, located := e.start(), &code{}
-	writeImportPrefix(main, defaultPrefix(s.dir), destination)
+	main, declarations, located := e.start(), &code{}, &code{}
 	var files []string
 	for _, member := range e.members {
-		e.declare(main, member)
+		e.declare(declarations, member)
 		files = append(files, e.locate(located, member)...)
 	}
+	if rule.FindsPackages { // first, since their own export files unset the prefix
+		e.findPackages(main, rule.Export)
+	}
+	writeImportPrefix(main, defaultPrefix(s.dir), destination)
+	main.WriteString(declarations.String())
 	main.line(`file(GLOB _ortbuild_configurations "${CMAKE_CURRENT_LIST_DIR}/%s-*.cmake")`, stem)
 	main.line("foreach(_ortbuild_file IN LISTS _ortbuild_configurations)\n  include(\"${_ortbuild_file}\")\nendforeach()\nunset(_IMPORT_PREFIX)")
 	e.finish(main)

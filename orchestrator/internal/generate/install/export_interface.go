@@ -10,6 +10,7 @@ import (
 	"ortbuild/internal/cmake/genex"
 	"ortbuild/internal/cmake/model"
 	"ortbuild/internal/cmake/value"
+	"ortbuild/orchestrator/internal/generate/targets"
 )
 
 // The properties that an imported target gets from the original, by how their values are treated.
@@ -27,9 +28,13 @@ const (
 // declare writes a target and its usage requirements.
 func (e *exportFile) declare(c *code, member exportedTarget) {
 	target := member.Target
-	if target.Type == model.Executable {
+	installsFiles := slices.ContainsFunc(member.Rules, func(rule *model.Install) bool { return rule.Kind == model.InstallTarget })
+	switch {
+	case target.Type == model.Executable:
 		c.line("\nadd_executable(%s IMPORTED)", member.name)
-	} else {
+	case target.Type == model.ObjectLibrary && e.side == genex.InstallSide && !installsFiles: // only its usage requirements go along
+		c.line("\nadd_library(%s INTERFACE IMPORTED)", member.name)
+	default:
 		c.line("\nadd_library(%s %s IMPORTED)", member.name, strings.TrimSuffix(string(target.Type), "_LIBRARY"))
 	}
 	setProperties(c, member.name, e.interfaceOf(member))
@@ -60,8 +65,10 @@ func (e *exportFile) interfaceOf(member exportedTarget) map[string]string {
 	}
 	for listing := range strings.FieldsSeq(listingProperties) {
 		plain = append(plain, listing)
-		for _, name := range value.Split(target.Props.Get(listing)) {
-			plain = append(plain, "INTERFACE_"+name)
+		for _, lister := range e.listers(target, listing) {
+			for _, name := range value.Split(lister.Props.Get(listing)) {
+				plain = append(plain, "INTERFACE_"+strings.TrimPrefix(name, "INTERFACE_"))
+			}
 		}
 	}
 	for _, name := range plain {
@@ -71,12 +78,22 @@ func (e *exportFile) interfaceOf(member exportedTarget) map[string]string {
 		properties[name] = e.paths(member, name)
 	}
 	for name := range strings.FieldsSeq(libraryProperties) {
-		if target.Type != model.ModuleLibrary && (target.Type != model.Executable || target.Props.Bool("ENABLE_EXPORTS")) {
+		if isLinkable(target) && (name != "INTERFACE_LINK_LIBRARIES" || !hasOldInterface(target)) {
 			properties[name] = e.translate(target, target.Props.Entries(name), "", true)
 		}
 	}
 	for _, name := range value.Split(target.Props.Get("EXPORT_PROPERTIES")) {
 		properties[name] = target.Props.Get(name)
+		if strings.HasPrefix(name, "IMPORTED_") || strings.HasPrefix(name, "INTERFACE_") {
+			e.fail(diag.Errorf(e.origin, "target %q lists %s in EXPORT_PROPERTIES, but IMPORTED_ and INTERFACE_ properties are reserved", target.Name, name))
+		} else if genex.Has(properties[name]) {
+			e.fail(diag.Errorf(e.origin, "target %q lists %s in EXPORT_PROPERTIES, but its value holds a generator expression", target.Name, name))
+		}
+	}
+	if target.Policies.IsNew(22) && !e.oldInterface && target.Props.Get("LINK_INTERFACE_LIBRARIES") != "" && properties["INTERFACE_LINK_LIBRARIES"] == "" &&
+		target.Type == model.SharedLibrary {
+		e.fail(diag.Errorf(e.origin, "target %q has LINK_INTERFACE_LIBRARIES, which policy CMP0022 replaces", target.Name).
+			WithHint("use INTERFACE_LINK_LIBRARIES, or export with EXPORT_LINK_INTERFACE_LIBRARIES"))
 	}
 	if e.layout(target).Bundle != "" {
 		for _, name := range []string{"FRAMEWORK", "MACOSX_BUNDLE", "BUNDLE"} {
@@ -89,15 +106,50 @@ func (e *exportFile) interfaceOf(member exportedTarget) map[string]string {
 	return properties
 }
 
+// listers returns the target and those of its libraries whose listing property says which of its own properties go along.
+func (e *exportFile) listers(target *model.Target, listing string) []*targets.Target {
+	resolved, why := e.planner.Target(target), targets.Linking
+	if listing == "TRANSITIVE_COMPILE_PROPERTIES" {
+		why = targets.Compiling
+	}
+	below := []targets.LinkItem{{Target: resolved}}
+	if strings.HasPrefix(listing, "COMPATIBLE_") {
+		below = resolved.Links.Libraries(why)
+	}
+	found := []*targets.Target{resolved}
+	for _, provider := range resolved.Usage.Providers(below, why, listing) {
+		found = append(found, provider.Target)
+	}
+	return found
+}
+
+func isLinkable(target *model.Target) bool {
+	return target.Type != model.ModuleLibrary && (target.Type != model.Executable || target.Props.Bool("ENABLE_EXPORTS"))
+}
+
+// hasOldInterface reports whether a target's libraries are exported as they are in this configuration, as before CMP0022.
+func hasOldInterface(target *model.Target) bool {
+	return !target.Policies.IsNew(22) && target.HasArtifact()
+}
+
 // paths translates a property of paths. In an install tree, relative ones are below the prefix.
 func (e *exportFile) paths(member exportedTarget, property string) string {
-	entries := member.Target.Props.Entries(property)
+	entries := slices.Clip(targets.Rejoin(member.Target.Props.Entries(property)))
 	if e.side == genex.BuildSide {
+		if target := member.Target; property == "INTERFACE_INCLUDE_DIRECTORIES" && e.planner.Target(target).Usage.AddsOwnDirs() {
+			entries = append(entries, model.Entry{Text: target.Dir.BinaryDir + ";" + target.Dir.SourceDir})
+		}
 		return e.translate(member.Target, entries, "", false)
 	}
 	if property == "INTERFACE_INCLUDE_DIRECTORIES" {
 		for _, dir := range member.IncludeDirs {
-			dirs := e.eval(member.Target.Dir, e.origin, strings.ReplaceAll(dir, "$<INSTALL_PREFIX>", importPrefix))
+			if strings.Contains(dir, "$<CONFIG") {
+				e.fail(diag.Errorf(e.origin, "the INCLUDES DESTINATION of target %q depends on the configuration", member.Target.Name).
+					WithHint("give the folder to target_include_directories() inside $<INSTALL_INTERFACE:...>"))
+			}
+			ctx := e.planner.Target(member.Target).Context("")
+			ctx.Origin = e.origin
+			dirs := e.planner.Eval(ctx, strings.ReplaceAll(genex.KeepSide(dir, e.side, ""), "$<INSTALL_PREFIX>", importPrefix))
 			for _, dir := range value.Split(dirs) {
 				entries = append(entries, model.Entry{Text: "$<INSTALL_INTERFACE:" + strings.TrimPrefix(dir, importPrefix+"/") + ">", Origin: e.origin})
 			}
@@ -112,7 +164,17 @@ func (e *exportFile) paths(member exportedTarget, property string) string {
 // checkInstallable refuses a path that only exists where the project was built.
 func (e *exportFile) checkInstallable(target *model.Target, property string, entry model.Entry) {
 	for _, path := range genex.Split(genex.KeepSide(entry.Text, genex.InstallSide, importPrefix+"/")) {
-		if genex.Has(path) || cmpath.IsPrefix(defaultPrefix(target.Dir), path) && !cmpath.IsPrefix(defaultPrefix(target.Dir), e.project.SourceDir) {
+		// Before CMP0041, an include folder with an expression anywhere in it went unchecked.
+		if strings.HasPrefix(path, "$<") || strings.HasPrefix(path, importPrefix) ||
+			genex.Has(path) && property == "INTERFACE_INCLUDE_DIRECTORIES" && !target.Policies.IsNew(41) {
+			continue
+		}
+		if !cmpath.IsFull(path) {
+			e.fail(diag.Errorf(entry.Origin, "%s of target %q contains the relative path %s", property, target.Name, path).
+				WithNote("the target is exported at %s", e.origin.Pos).WithHint("wrap a path below the prefix in $<INSTALL_INTERFACE:...>"))
+			continue
+		}
+		if cmpath.IsPrefix(defaultPrefix(target.Dir), path) && !cmpath.IsPrefix(defaultPrefix(target.Dir), e.project.SourceDir) {
 			continue
 		}
 		for _, tree := range [][2]string{{"build", e.project.BinaryDir}, {"source", e.project.SourceDir}} {
@@ -128,7 +190,7 @@ func (e *exportFile) checkInstallable(target *model.Target, property string, ent
 // names. In a list of libraries, a bare element may name a target.
 func (e *exportFile) translate(owner *model.Target, entries []model.Entry, prefix string, libraries bool) string {
 	var pieces []string
-	for _, entry := range entries {
+	for _, entry := range targets.Rejoin(entries) {
 		scope := owner.Dir
 		if entry.Dir != nil {
 			scope = entry.Dir
@@ -175,15 +237,16 @@ func (e *exportFile) rename(owner *model.Target, scope *model.Directory, name st
 	if target == nil {
 		return name
 	}
-	if target.Imported {
-		return target.Name
-	}
 	if own := e.nameOf(target); own != "" {
 		return own
 	}
+	e.used = append(e.used, target)
+	if target.Imported {
+		return target.Name
+	}
 	names := e.elsewhere(target)
 	slices.Sort(names)
-	switch names = slices.Compact(names); len(names) {
+	switch len(names) {
 	case 0:
 		e.fail(diag.Errorf(e.origin, "this export includes target %q which requires target %q that is not in any export set", owner.Name, target.Name).
 			WithHint("export %s too; if it is no shared library and consumers do not need it, link to it as $<BUILD_LOCAL_INTERFACE:%[1]s>", target.Name))
@@ -200,13 +263,20 @@ func (e *exportFile) rename(owner *model.Target, scope *model.Directory, name st
 }
 
 func (e *exportFile) declareFileSet(c *code, member exportedTarget, set *model.FileSet) {
-	bases, files := e.evalPaths(member.Target, set.BaseDirs), e.evalPaths(member.Target, set.Files)
-	for _, rule := range member.Rules {
-		if rule.FileSet == set && e.side == genex.InstallSide {
-			bases, files = []string{under(importPrefix, e.ruleDestination(member.Target.Dir, rule))}, nil
-			for _, file := range e.fileSetFiles(member.Target, set) {
-				files = append(files, bases[0]+"/"+file.relative)
-			}
+	resolved := e.fileSet(member.Target, set)
+	bases, files := resolved.BaseDirs, make([]string, len(resolved.Files))
+	installed := slices.IndexFunc(member.Rules, func(rule *model.Install) bool { return rule.FileSet == set })
+	if installed < 0 && member.Installed {
+		e.fail(diag.Errorf(e.origin, "target %q is exported, but its file set %s is not installed", member.Target.Name, set.Name).
+			WithHint("add the set to the target before install(TARGETS), and name it there with FILE_SET"))
+		return
+	}
+	if e.side == genex.InstallSide {
+		bases = []string{under(importPrefix, e.ruleDestination(member.Target.Dir, member.Rules[installed]))}
+	}
+	for i, file := range resolved.Files {
+		if files[i] = file.Text; e.side == genex.InstallSide {
+			files[i] = bases[0] + "/" + file.Relative
 		}
 	}
 	c.line("if(CMAKE_VERSION VERSION_LESS 3.23)")

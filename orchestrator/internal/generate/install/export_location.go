@@ -10,6 +10,7 @@ import (
 	"ortbuild/internal/cmake/genex"
 	"ortbuild/internal/cmake/model"
 	"ortbuild/internal/cmake/value"
+	"ortbuild/orchestrator/internal/generate/targets"
 )
 
 // locate writes where a target's files are in this configuration, and returns them.
@@ -35,7 +36,7 @@ func (e *exportFile) locate(c *code, member exportedTarget) []string {
 func (e *exportFile) locations(member exportedTarget) map[string]string {
 	target, found := member.Target, map[string]string{}
 	layout := e.layout(target)
-	objects := func(place func(setFile) string) {
+	objects := func(place func(placedFile) string) {
 		var files []string
 		for _, object := range e.objects(target) {
 			files = append(files, place(object))
@@ -44,7 +45,7 @@ func (e *exportFile) locations(member exportedTarget) map[string]string {
 	}
 	if e.side == genex.BuildSide {
 		if target.Type == model.ObjectLibrary {
-			objects(func(object setFile) string { return object.path })
+			objects(func(object placedFile) string { return object.path })
 		}
 		found["LOCATION"], found["IMPLIB"] = layout.File, layout.ImportLibrary
 		return found
@@ -56,7 +57,7 @@ func (e *exportFile) locations(member exportedTarget) map[string]string {
 		folder := under(importPrefix, e.ruleDestination(target.Dir, rule)) + "/"
 		switch {
 		case target.Type == model.ObjectLibrary:
-			objects(func(object setFile) string { return folder + object.relative })
+			objects(func(object placedFile) string { return folder + object.relative })
 		case rule.ImportLibrary:
 			found["IMPLIB"] = folder + path.Base(layout.ImportLibrary)
 		default:
@@ -74,6 +75,9 @@ func (e *exportFile) appliesNow(rule *model.Install) bool {
 // linkDetails returns what a consumer's linker must know beyond the usage requirements.
 func (e *exportFile) linkDetails(target *model.Target) map[string]string {
 	details := map[string]string{"LINK_INTERFACE_MULTIPLICITY": target.Props.Get("LINK_INTERFACE_MULTIPLICITY")}
+	if isLinkable(target) && (hasOldInterface(target) || e.oldInterface) {
+		details["LINK_INTERFACE_LIBRARIES"] = e.oldLinkInterface(target)
+	}
 	switch target.Type {
 	case model.StaticLibrary:
 		details["LINK_INTERFACE_LANGUAGES"] = value.Join(slices.Sorted(slices.Values(e.planner.Languages(target))))
@@ -97,33 +101,35 @@ func (e *exportFile) linkDetails(target *model.Target) map[string]string {
 	return details
 }
 
+// oldLinkInterface returns the libraries that a target passes on, as they were exported before CMP0022.
+func (e *exportFile) oldLinkInterface(target *model.Target) string {
+	resolved := e.planner.Target(target)
+	if property := resolved.Specific("LINK_INTERFACE_LIBRARIES"); resolved.IsLinked() && target.Props.Has(property) || !hasOldInterface(target) {
+		return e.translate(target, target.Props.Entries(property), "", true)
+	}
+	var names []string
+	for _, library := range resolved.Links.InterfaceFor(resolved, targets.Linking).Libraries {
+		if linked := library.Target; linked != nil {
+			library.Text = e.rename(target, linked.Dir, linked.Name)
+		}
+		names = append(names, library.Text)
+	}
+	return value.Join(names)
+}
+
 // privateSharedLibraries returns the shared libraries that a target loads but does not pass on.
 func (e *exportFile) privateSharedLibraries(target *model.Target) []string {
-	exposed := e.linkedTargets(target, "INTERFACE_LINK_LIBRARIES")
+	resolved := e.planner.Target(target)
+	exposed := resolved.Links.InterfaceFor(resolved, targets.Linking).Libraries
 	var names []string
-	for _, library := range e.linkedTargets(target, "LINK_LIBRARIES") {
-		if library.Type == model.SharedLibrary && !slices.Contains(exposed, library) {
-			if name := e.rename(target, library.Dir, library.Name); !slices.Contains(names, name) {
-				names = append(names, name)
-			}
+	for _, library := range resolved.Links.Libraries(targets.Linking) {
+		linked := library.Target
+		if linked == nil || linked.Type != model.SharedLibrary || slices.ContainsFunc(exposed, func(other targets.LinkItem) bool { return other.Target == linked }) {
+			continue
+		}
+		if name := e.rename(target, linked.Dir, linked.Name); !slices.Contains(names, name) {
+			names = append(names, name)
 		}
 	}
 	return names
-}
-
-func (e *exportFile) linkedTargets(target *model.Target, property string) []*model.Target {
-	ctx := e.planner.Context(target.Dir)
-	ctx.Head, ctx.Linking = target, true
-	var found []*model.Target
-	for _, entry := range target.Props.Entries(property) {
-		ctx.Origin, ctx.Dir = entry.Origin, cmp.Or(entry.Dir, target.Dir)
-		names, err := genex.EvalList(ctx, entry.Text)
-		e.fail(err)
-		for _, name := range names {
-			if library := ctx.Dir.FindTarget(name); library != nil {
-				found = append(found, library)
-			}
-		}
-	}
-	return found
 }

@@ -9,47 +9,40 @@ import (
 	"fmt"
 	"strings"
 
-	"ortbuild/orchestrator/internal/generate/targets"
-
 	"ortbuild/internal/base/diag"
-	"ortbuild/internal/cmake/genex"
 	"ortbuild/internal/cmake/interp"
 	"ortbuild/internal/cmake/model"
 	"ortbuild/internal/cmake/value"
 	"ortbuild/orchestrator/internal/generate/plan"
+	"ortbuild/orchestrator/internal/generate/targets"
 )
 
 // ScriptName is the file that installs a directory and those below it.
 const ScriptName = "cmake_install.cmake"
 
-// generator keeps its first error; what it computes after one is not written.
+// generator records its errors in the planner, and writes nothing once there is one.
 type generator struct {
 	project *model.Project
 	planner *plan.Planner
 	files   interp.Files
-	err     error
 }
 
-// Generate writes the install scripts and the export files of a planned project.
-func Generate(project *model.Project, planner *plan.Planner, files interp.Files) error {
-	g := &generator{project: project, planner: planner, files: files}
+// Generate writes the install scripts and the export files of a planned project. It records its errors in the planner.
+func Generate(planner *plan.Planner) {
+	project := planner.Model
+	g := &generator{project: project, planner: planner, files: planner.Disk}
 	g.writeBuildExports()
 	for _, dir := range project.Directories {
 		if !value.IsOn(dir.Get("CMAKE_SKIP_INSTALL_RULES")) {
 			g.write(dir.Origin, dir.BinaryDir+"/"+ScriptName, g.directoryScript(dir))
 		}
 	}
-	return g.err
 }
 
-func (g *generator) fail(err error) {
-	if g.err == nil {
-		g.err = err
-	}
-}
+func (g *generator) fail(err error) { g.planner.Fail(err) }
 
 func (g *generator) write(origin *diag.Origin, path string, text *code) {
-	if g.err != nil {
+	if g.planner.Failed() {
 		return
 	}
 	if err := g.files.WriteFile(path, []byte(text.String()), 0); err != nil {
@@ -61,24 +54,14 @@ func (g *generator) write(origin *diag.Origin, path string, text *code) {
 func (g *generator) eval(dir *model.Directory, origin *diag.Origin, text string) string {
 	ctx := g.planner.Context(dir)
 	ctx.Origin, ctx.InstallPrefix = origin, prefixVariable
-	result, err := genex.Eval(ctx, text)
-	g.fail(err)
-	return result
+	return g.planner.Eval(ctx, text)
 }
 
 func (g *generator) layout(target *model.Target) *targets.Layout {
-	layout, err := g.planner.Layout(target)
-	if g.fail(err); layout == nil {
-		return &targets.Layout{}
-	}
-	return layout
+	return g.planner.Target(target).Output.Files()
 }
 
-func (g *generator) runPaths(target *model.Target) plan.RunPaths {
-	paths, err := g.planner.RunPaths(target)
-	g.fail(err)
-	return paths
-}
+func (g *generator) runPaths(target *model.Target) plan.RunPaths { return g.planner.RunPaths(target) }
 
 func (g *generator) config() string { return model.BuildType(g.project.Top().Get) }
 

@@ -7,11 +7,11 @@ import (
 	"slices"
 	"strings"
 
-	"ortbuild/internal/base/diag"
 	"ortbuild/internal/cmake/cmpath"
 	"ortbuild/internal/cmake/model"
 	"ortbuild/internal/cmake/syntax"
 	"ortbuild/internal/cmake/value"
+	"ortbuild/orchestrator/internal/generate/targets"
 )
 
 const prefixVariable = "${CMAKE_INSTALL_PREFIX}"
@@ -152,8 +152,8 @@ func (s *script) action(rule *model.Install) {
 	case model.InstallTarget:
 		s.target(rule)
 	case model.InstallFileSet:
-		for _, file := range s.fileSetFiles(rule.Target, rule.FileSet) {
-			s.copy(rule, path.Join(s.destination(rule), path.Dir(file.relative)), "FILE", []string{file.path})
+		for _, file := range s.fileSet(rule.Target, rule.FileSet).Files {
+			s.copy(rule, path.Join(s.destination(rule), path.Dir(file.Relative)), "FILE", []string{file.Text})
 		}
 	case model.InstallFiles:
 		s.copy(rule, s.destination(rule), "FILE", s.paths(rule))
@@ -181,11 +181,14 @@ func (s *script) userCode(rule *model.Install) string {
 
 func (s *script) paths(rule *model.Install) []string {
 	var paths []string
-	for _, name := range value.Split(s.eval(s.dir, rule.Origin, value.Join(rule.Paths))) {
-		if !cmpath.IsFull(name) {
-			name = s.dir.SourceDir + "/" + name
+	// Each is evaluated alone, so the halves of an expression that a list cut in two are plain names.
+	for _, text := range rule.Paths {
+		for _, name := range value.Split(s.eval(s.dir, rule.Origin, text)) {
+			if !cmpath.IsFull(name) {
+				name = s.dir.SourceDir + "/" + name
+			}
+			paths = append(paths, name)
 		}
-		paths = append(paths, name)
 	}
 	return paths
 }
@@ -244,37 +247,7 @@ func (s *script) copy(rule *model.Install, destination, kind string, files []str
 	s.line("file(INSTALL %s)", strings.TrimSpace(strings.Join(words, " ")))
 }
 
-// setFile is a member of a file set.
-type setFile struct {
-	path     string
-	relative string // to the base folder that holds it
-}
-
-func (g *generator) evalPaths(target *model.Target, entries []model.Entry) []string {
-	var paths []string
-	for _, entry := range entries {
-		for _, name := range value.Split(g.eval(target.Dir, entry.Origin, entry.Text)) {
-			paths = append(paths, cmpath.Collapse(name, target.Dir.SourceDir))
-		}
-	}
-	return paths
-}
-
-func (g *generator) fileSetFiles(target *model.Target, set *model.FileSet) []setFile {
-	bases := g.evalPaths(target, set.BaseDirs)
-	var files []setFile
-	for _, file := range g.evalPaths(target, set.Files) {
-		before := len(files)
-		for _, base := range bases {
-			if relative, inside := strings.CutPrefix(file, strings.TrimSuffix(base, "/")+"/"); inside {
-				files = append(files, setFile{file, relative})
-				break
-			}
-		}
-		if len(files) == before {
-			g.fail(diag.Errorf(set.Files[0].Origin, "%s is in none of the BASE_DIRS of file set %s", file, set.Name).
-				WithNote("they are: %s", strings.Join(bases, ", ")))
-		}
-	}
-	return files
+func (g *generator) fileSet(target *model.Target, set *model.FileSet) targets.FileSet {
+	resolved := g.planner.Target(target)
+	return resolved.Sources.FileSet(resolved.Context(""), set)
 }

@@ -5,12 +5,11 @@ import (
 	"slices"
 	"strings"
 
-	"ortbuild/orchestrator/internal/generate/targets"
-
 	"ortbuild/internal/cmake/model"
 	"ortbuild/internal/cmake/syntax"
 	"ortbuild/internal/cmake/value"
 	"ortbuild/orchestrator/internal/generate/plan"
+	"ortbuild/orchestrator/internal/generate/targets"
 )
 
 func (s *script) target(rule *model.Install) {
@@ -76,16 +75,19 @@ func installedName(layout *targets.Layout) string {
 	return path.Base(layout.File)
 }
 
+// placedFile is a file and its place below a destination.
+type placedFile struct{ path, relative string }
+
 // objects returns an object library's files, each with its place below the destination.
-func (g *generator) objects(target *model.Target) []setFile {
+func (g *generator) objects(target *model.Target) []placedFile {
 	folder := strings.TrimSuffix("objects-"+g.config(), "-") + "/" + target.Name
-	var files []setFile
+	var files []placedFile
 	for _, object := range value.Split(g.eval(target.Dir, target.Origin, "$<TARGET_OBJECTS:"+target.Name+">")) {
 		_, name, found := strings.Cut(object, "/CMakeFiles/"+target.Name+".dir/")
 		if !found {
 			name = path.Base(object)
 		}
-		files = append(files, setFile{object, path.Join(folder, name)})
+		files = append(files, placedFile{object, path.Join(folder, name)})
 	}
 	return files
 }

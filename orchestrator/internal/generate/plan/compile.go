@@ -125,6 +125,9 @@ func (c *compiler) compile(src *targets.Source, after []string) *action.Action {
 	}
 	if dirs := targets.Texts(c.own(src, "INCLUDE_DIRECTORIES")); len(dirs) > 0 {
 		for i, dir := range dirs {
+			if !filename.IsAbs(dir) {
+				p.Failf(src.Origin, "the source %s has the relative path %q among its include directories", src.Text, dir)
+			}
 			dirs[i] = filename.TidyDir(dir)
 		}
 		values["INCLUDES"] = append(c.includeFlags(distinct.InPlace(dirs), c.system), c.includes...)

@@ -160,8 +160,8 @@ func (k linkSpeller) deviceLinkOptions() []string {
 	if !t.Policies.IsNew(105) {
 		return nil
 	}
-	ctx := t.Context("")
-	ctx.LinkLanguage, ctx.DeviceLink = "CUDA", true
+	ctx := t.LinkContext("CUDA", genex.LinkOptions)
+	ctx.DeviceLink = true
 	var words []string
 	own, seen := false, map[string]bool{}
 	for _, option := range t.Usage.Gather(ctx, "LINK_OPTIONS", t.Usage.PurposeOf("LINK_OPTIONS")) {

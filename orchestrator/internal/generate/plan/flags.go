@@ -66,8 +66,11 @@ func (f flagSpeller) usesIPO() bool {
 	if !t.Props.Bool(property) || !t.Policies.IsNew(69) || !slices.Contains([]string{"C", "CXX", "CUDA", "OBJC", "OBJCXX"}, l.Name) {
 		return false
 	}
-	if supported, known := l.Lookup("_CMAKE_" + l.Name + "_IPO_MAY_BE_SUPPORTED_BY_COMPILER"); known && !value.IsOn(supported) {
-		t.p.Failf(t.OriginOf(property), "target %q asks for interprocedural optimization, which the %s compiler does not support", t.Name, l.Name)
+	for _, by := range []string{"_IPO_SUPPORTED_BY_CMAKE", "_IPO_MAY_BE_SUPPORTED_BY_COMPILER"} {
+		if supported, known := l.Lookup("_CMAKE_" + l.Name + by); known && !value.IsOn(supported) {
+			t.p.Fail(diag.Errorf(t.Origin, "target %q asks for interprocedural optimization, which the %s compiler does not support", t.Name, l.Name).
+				WithNote("it is asked for at %s", t.OriginOf(property)))
+		}
 	}
 	return true
 }

@@ -5,14 +5,13 @@ import (
 	"strconv"
 	"strings"
 
-	"ortbuild/orchestrator/internal/generate/targets"
-
 	"ortbuild/internal/api/action"
 	"ortbuild/internal/base/diag"
 	"ortbuild/internal/base/distinct"
 	"ortbuild/internal/cmake/model"
 	"ortbuild/internal/cmake/value"
 	"ortbuild/orchestrator/internal/generate/filename"
+	"ortbuild/orchestrator/internal/generate/targets"
 )
 
 // Graph plans every target, and writes the files that are made at planning time.
@@ -31,13 +30,12 @@ func (p *Planner) plan() {
 	p.readPools()
 	built := p.Resolve()
 	for _, t := range built {
-		if p.Err() != nil {
-			return
-		}
 		p.target(t).plan()
 	}
 	p.nameTargets(built)
-	p.checkOutputs()
+	if !p.Failed() { // else names may be missing parts
+		p.checkOutputs()
+	}
 }
 
 func (p *Planner) add(a *action.Action) { p.graph.Actions = append(p.graph.Actions, a) }
@@ -78,10 +76,10 @@ func (t *target) plan() {
 		t.p.add(compile)
 	}
 	if t.Type == model.ObjectLibrary {
-		if len(set.All) == 0 {
-			t.p.Failf(t.Origin, "no SOURCES given to target %q", t.Name)
-		}
 		t.phony(t.Order.Product(), slices.Concat(set.Objects(), t.ready()))
+		return
+	}
+	if t.linker().Name == "" {
 		return
 	}
 	objects := slices.Concat(set.External, set.Objects())

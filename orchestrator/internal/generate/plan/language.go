@@ -4,10 +4,9 @@ import (
 	"cmp"
 	"strings"
 
-	"ortbuild/orchestrator/internal/generate/targets"
-
 	"ortbuild/internal/api/action"
 	"ortbuild/internal/cmake/value"
+	"ortbuild/orchestrator/internal/generate/targets"
 )
 
 // language spells commands from the rule variables that one directory has for one language.

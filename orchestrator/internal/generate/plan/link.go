@@ -86,7 +86,7 @@ func (k linkSpeller) rule() string {
 
 func (k linkSpeller) archiveFlags() []string {
 	t := k.t
-	options := t.EvalEntries(nil, t.Context(""), targets.Rejoin(t.Props.Entries("STATIC_LIBRARY_OPTIONS")))
+	options := t.EvalEntries(nil, t.Context(k.l.Name), targets.Rejoin(t.Props.Entries("STATIC_LIBRARY_OPTIONS")))
 	return slices.Concat(t.p.shell.Split(k.l.Configured("CMAKE_STATIC_LINKER_FLAGS")), t.configuredFlags("STATIC_LIBRARY_FLAGS"),
 		optionWords(distinct.InPlace(targets.Texts(options))))
 }
@@ -156,7 +156,14 @@ func (k linkSpeller) linkFlags() []string {
 			text += " " + l.Get("CMAKE_SHARED_LIBRARY_LINK_"+l.Name+"_FLAGS")
 		}
 	}
-	return slices.Concat(t.p.shell.Split(text), t.configuredFlags("LINK_FLAGS"), l.linkerWords(targets.Texts(t.Usage.LinkRequirement("LINK_OPTIONS"))))
+	options := t.Usage.LinkRequirement("LINK_OPTIONS")
+	for _, option := range options {
+		if strings.HasPrefix(option.Text, "LINKER:") && !strings.HasPrefix(option.Text, "LINKER:SHELL:") && strings.Contains(option.Text, "SHELL:") {
+			t.p.Fail(diag.Errorf(t.Origin, "in the link option %q of target %q, SHELL: does not follow LINKER: at once", option.Text, t.Name).
+				WithNote("it is given at %s", option.Origin))
+		}
+	}
+	return slices.Concat(t.p.shell.Split(text), t.configuredFlags("LINK_FLAGS"), l.linkerWords(targets.Texts(options)))
 }
 
 // codeFlags returns the link flags that follow from how the target's code is compiled.

@@ -38,12 +38,29 @@ func (b *lineBuilder) featureDefinition(kind string, user targets.LinkItem, leng
 		prefix += b.Name + "_"
 	}
 	elements := value.SplitAll(b.Get(prefix + name))
-	if !b.On(prefix+name+"_SUPPORTED") || !slices.Contains(lengths, len(elements)) {
-		b.p.Fail(diag.Errorf(user.Origin, "the feature %s, which target %q uses through $<LINK_%s>, is not supported for the %s link language",
-			user.Feature, b.t.Name, kind, b.Name).WithHint("define %s%s and %[1]s%[2]s_SUPPORTED", prefix, name))
+	problem := ""
+	switch {
+	case !b.On(prefix + name + "_SUPPORTED"):
+		problem = "is not supported for the " + b.Name + " link language"
+	case !slices.Contains(lengths, len(elements)):
+		problem = "is defined with the wrong number of elements"
+	case kind == "LIBRARY" && !namesLibrary(elements[len(elements)/2]):
+		problem = "is defined without <LIBRARY>, <LIB_ITEM> or <LINK_ITEM>"
+	}
+	if problem != "" {
+		b.p.Fail(diag.Errorf(b.t.Origin, "the feature %s, which target %q uses through $<LINK_%s>, %s", user.Feature, b.t.Name, kind, problem).
+			WithNote("it is asked for at %s", user.Origin).WithHint("define %s%s and %[1]s%[2]s_SUPPORTED", prefix, name))
 		return make([]string, lengths[0])
 	}
 	return elements
+}
+
+// namesLibrary reports whether both variants of a feature's pattern have a place for the library.
+func namesLibrary(pattern string) bool {
+	has := func(variant string) bool {
+		return strings.Contains(variant, "<LIBRARY>") || strings.Contains(variant, "<LIB_ITEM>") || strings.Contains(variant, "<LINK_ITEM>")
+	}
+	return has(keepVariant(pattern, "PATH{", "NAME{")) && has(keepVariant(pattern, "NAME{", "PATH{"))
 }
 
 func (b *lineBuilder) featureWords(element string) []string {

@@ -295,7 +295,7 @@ func (l *language) trimLibraryPrefix(stem string) string {
 // sought returns how a shared library is looked for at run time, and false for any other file.
 func (b *lineBuilder) sought(file string, library *targets.Target) (*targets.SoughtFile, bool) {
 	if library != nil && library.Type != model.UnknownLibrary {
-		if library.Type != model.SharedLibrary || b.DLLs || b.Apple && !library.Output.HasRPathInstallName() {
+		if library.Type != model.SharedLibrary || b.DLLs || library.Output.Files().Stub || b.Apple && !library.Output.HasRPathInstallName() {
 			return nil, false
 		}
 		return library.Output.SoughtAs(file), true

@@ -5,6 +5,7 @@ import (
 
 	"ortbuild/internal/base/diag"
 	"ortbuild/internal/base/shell"
+	"ortbuild/internal/cmake/genex"
 	"ortbuild/internal/cmake/value"
 )
 
@@ -52,9 +53,7 @@ func (l *language) linkerWords(options []string) []string {
 func (k linkSpeller) typeFlags() (flags []string, tool string) {
 	t, l := k.t, k.l
 	tool = l.Get("CMAKE_LINKER")
-	ctx := t.Context("")
-	ctx.LinkLanguage = l.Name
-	kind := t.p.Eval(ctx, t.Props.Get("LINKER_TYPE"))
+	kind := t.p.Eval(t.LinkContext(l.Name, genex.LinkOptions), t.Props.Get("LINKER_TYPE"))
 	if kind == "" {
 		kind = "DEFAULT"
 	}

@@ -9,14 +9,13 @@ package plan
 import (
 	"strings"
 
-	"ortbuild/orchestrator/internal/generate/targets"
-
 	"ortbuild/internal/api/action"
 	"ortbuild/internal/api/event"
 	"ortbuild/internal/base/diag"
 	"ortbuild/internal/base/paths"
 	"ortbuild/internal/base/shell"
 	"ortbuild/internal/cmake/model"
+	"ortbuild/orchestrator/internal/generate/targets"
 )
 
 // Planner spells the commands of one project.

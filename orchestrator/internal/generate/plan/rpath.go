@@ -30,10 +30,10 @@ type RunPaths struct {
 }
 
 // RunPaths returns a target's run paths in the build folder and once installed.
-func (p *Planner) RunPaths(m *model.Target) (RunPaths, error) {
+func (p *Planner) RunPaths(m *model.Target) RunPaths {
 	t := p.target(p.Target(m))
 	if t.Imported || !t.IsLinked() {
-		return RunPaths{}, p.Err()
+		return RunPaths{}
 	}
 	l := t.linker()
 	found := RunPaths{Build: t.runPaths(l).linkedIn(), Install: strings.Join(t.runPaths(l).dirs(true), ":")}
@@ -41,7 +41,7 @@ func (p *Planner) RunPaths(m *model.Target) (RunPaths, error) {
 		found.BuildName = t.Output.InstallNameDir(false) + t.Output.Files().Soname
 		found.InstallName = t.Output.InstallNameDir(true) + t.Output.Files().Soname
 	}
-	return found, p.Err()
+	return found
 }
 
 // flag returns the platform's flag of a kind: "RUNTIME" or "RPATH_LINK".

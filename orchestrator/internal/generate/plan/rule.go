@@ -7,6 +7,7 @@ import (
 
 	"ortbuild/internal/api/action"
 	"ortbuild/internal/base/shell"
+	"ortbuild/internal/cmake/genex"
 	"ortbuild/internal/cmake/value"
 )
 
@@ -133,7 +134,12 @@ func (t *target) launcher(l *language, step, property string) (found launcher) {
 		found.rule = l.template(t.p.Eval(t.Context(l.Name), text), step)
 	}
 	if property != "" {
-		found.program = dropCache(value.Split(t.EvalFor(l.Name, property)))
+		ctx := t.Context(l.Name)
+		if step == "LINK" {
+			ctx = t.LinkContext(l.Name, genex.LinkSettings)
+		}
+		ctx.Origin = t.OriginOf(property)
+		found.program = dropCache(value.Split(t.p.Eval(ctx, t.Props.Get(property))))
 	}
 	return found
 }

@@ -18,6 +18,8 @@ type Custom struct {
 	Scope                       *Directory
 	OutputFiles, ByproductFiles []string
 
+	event *model.Target // the target that it is a build event of, or nil
+
 	evaluated  bool
 	Lines      []CommandLine
 	WorkDir    string
@@ -69,6 +71,9 @@ func (d *Directory) index() *makers {
 	for _, owner := range d.Targets {
 		for _, m := range ownCommands(owner) {
 			d.makers.ofTargets[m] = d.newCustom(m)
+			if m != owner.Command {
+				d.makers.ofTargets[m].event = owner
+			}
 			for _, file := range d.makers.ofTargets[m].ByproductFiles {
 				d.makers.byproductOf[file] = d.p.Target(owner)
 			}
@@ -93,11 +98,19 @@ func (d *Directory) makes(file string) bool {
 	return d.index().byOutput[file] != nil || d.index().byproductOf[file] != nil
 }
 
+// seesGenerated is false for a file that only other directories know to be generated, where that matters: before CMP0118.
+func (d *Directory) seesGenerated(file string) bool {
+	return d.Policies.IsNew(118) || d.Policies.IsNew(163) || !d.Project.GeneratedSources[file] || d.Generated[file] || d.p.written[file] || d.makes(file)
+}
+
 func (d *Directory) newCustom(m *model.CustomCommand) *Custom {
 	c := &Custom{CustomCommand: m, Scope: d}
 	files := func(names []string) (paths []string) {
 		for _, name := range names {
 			for _, file := range value.Split(d.p.Eval(c.Context(), name)) {
+				if strings.ContainsAny(file, "<>") {
+					d.p.Failf(m.Origin, "the name of the output %s may not hold < or >", file)
+				}
 				paths = append(paths, filename.Absolute(d.BinaryDir, file))
 			}
 		}
@@ -137,6 +150,7 @@ func (c *Custom) evaluate() {
 			c.dependOn(name)
 		}
 	}
+	ctx.Head = c.event
 	c.WorkDir = filename.Absolute(c.Scope.BinaryDir, p.Eval(ctx, c.WorkingDir))
 	ctx.Usage = &genex.Usage{}
 	for _, command := range c.Commands {

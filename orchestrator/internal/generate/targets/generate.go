@@ -24,8 +24,13 @@ func (p *Project) generateFiles() {
 	for _, file := range p.Model.Generated {
 		pending = append(pending, p.generations(file)...)
 	}
-	contents := map[string]string{}
+	contents, writers := map[string]string{}, map[string]*model.GeneratedFile{}
 	for _, g := range pending {
+		if first := writers[g.path]; first != nil && first != g.GeneratedFile {
+			p.Fail(diag.Errorf(g.Origin, "two calls of file(GENERATE) write %s", g.path).WithNote("the other is at %s", first.Origin))
+			continue
+		}
+		writers[g.path] = g.GeneratedFile
 		content := p.Eval(g.ctx, g.Content)
 		if g.Newline != "" {
 			content = strings.ReplaceAll(strings.ReplaceAll(content, "\r\n", "\n"), "\n", g.Newline)
@@ -33,7 +38,7 @@ func (p *Project) generateFiles() {
 		if earlier, written := contents[g.path]; written && earlier != content {
 			p.Fail(diag.Errorf(g.Origin, "file(GENERATE) would write %s more than once, with different content", g.path).
 				WithHint("put what the content depends on, such as $<COMPILE_LANGUAGE>, in the file's name too"))
-		} else if !written && p.err == nil {
+		} else if !written && !p.Failed() {
 			if err := p.Disk.WriteFile(g.path, []byte(content), fs.FileMode(g.Mode)); err != nil {
 				p.Failf(g.Origin, "cannot write %s: %w", g.path, err)
 			}

@@ -13,6 +13,8 @@ import (
 type importedConfig struct {
 	suffix string
 	found  bool
+	// standIns are the configurations that $<CONFIG:...> accepts in the target's properties, besides the one being built.
+	standIns []string
 }
 
 func (t *Target) importedConfig() importedConfig {
@@ -40,17 +42,30 @@ func (t *Target) importedConfig() importedConfig {
 		case model.ObjectLibrary:
 			location = "IMPORTED_OBJECTS"
 		}
+		chosen := func(suffix string) importedConfig {
+			if mapped || suffix == "" {
+				return importedConfig{suffix, true, value.Split(t.Props.Get("MAP_IMPORTED_CONFIG" + wanted))}
+			}
+			return importedConfig{suffix, true, []string{suffix[1:]}}
+		}
 		for _, suffix := range suffixes {
 			if t.Props.Has(location+suffix) || t.mayHaveImportFile() && t.Props.Has("IMPORTED_IMPLIB"+suffix) {
-				return importedConfig{suffix, true}
+				return chosen(suffix)
 			}
 		}
-		return importedConfig{found: t.Type == model.InterfaceLibrary}
+		if t.Type == model.InterfaceLibrary {
+			return chosen(suffixes[len(suffixes)-1]) // it needs no file, and CMake keeps the last one that it tried
+		}
+		return importedConfig{}
 	})
 }
 
+func (r resolver) StandInConfigs(m *model.Target) []string {
+	return r.p.Target(m).importedConfig().standIns
+}
+
 func (t *Target) mayHaveImportFile() bool {
-	return t.HasImportLibrary() || t.Type == model.SharedLibrary && t.Scope.Apple
+	return t.HasImportLibrary() || t.Type == model.SharedLibrary
 }
 
 // ImportedProperty returns an IMPORTED_ property of the configuration in use.
@@ -66,8 +81,10 @@ func (o *Output) importedLayout() *Layout {
 	l := &Layout{}
 	if t.importedConfig().found {
 		l.File, l.Soname = t.ImportedProperty("IMPORTED_LOCATION"), t.ImportedProperty("IMPORTED_SONAME")
-		if t.mayHaveImportFile() {
+		if t.HasImportLibrary() || t.mayHaveImportFile() && t.Scope.Apple {
 			l.ImportLibrary = t.ImportedProperty("IMPORTED_IMPLIB")
+		} else if t.mayHaveImportFile() && !t.Props.Has("IMPORTED_LOCATION"+t.importedConfig().suffix) {
+			l.File, l.Stub = t.ImportedProperty("IMPORTED_IMPLIB"), l.File == ""
 		}
 	}
 	if strings.HasSuffix(l.File, ".framework") && t.Scope.Apple {

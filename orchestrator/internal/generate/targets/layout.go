@@ -28,15 +28,11 @@ type Layout struct {
 	Links         []action.Symlink // those of SonameFile and NameLink that are links
 	Soname        string           // as recorded in the file
 	ImportLibrary string
+	Stub          bool // File serves only for linking, and the library that is loaded lies elsewhere
 	PDB           string
 	Bundle        string // the .app, .framework or .bundle folder that holds File
 
 	name, importName genex.File // the parts of the names, without paths
-}
-
-// Layout returns the files of a built or imported target.
-func (p *Project) Layout(m *model.Target) (*Layout, error) {
-	return p.Target(m).Output.Files(), p.err
 }
 
 // Files returns the target's files. All are "" for a target that is not one file.

@@ -8,7 +8,6 @@ import (
 	"ortbuild/internal/base/diag"
 	"ortbuild/internal/cmake/genex"
 	"ortbuild/internal/cmake/model"
-	"ortbuild/internal/cmake/value"
 )
 
 // Links knows what a target links, what it passes on to those that link it, and the closure of both.
@@ -18,6 +17,7 @@ type Links struct {
 	exposed      [purposes]*LinkInterface // only those that are the same for every consumer
 	linkLanguage lazy[string]
 	languages    lazy[[]string]
+	checked      bool // see checkInterface
 }
 
 // Purpose says why a target's libraries are followed: $<LINK_ONLY> and $<COMPILE_ONLY> make the two graphs differ.
@@ -71,7 +71,7 @@ type LinkInterface struct {
 func (k *Links) linkContext(head *Target, why Purpose) genex.Context {
 	ctx := head.Context("")
 	ctx.Dir, ctx.Linking, ctx.LinkLanguage = k.t.Dir, why == Linking, head.Links.linkLanguage.value
-	ctx.Usage = &genex.Usage{}
+	ctx.Site, ctx.Usage = genex.Libraries, &genex.Usage{}
 	return ctx
 }
 
@@ -89,12 +89,29 @@ func (k *Links) evalLibraries(ctx genex.Context, entries []model.Entry) []LinkIt
 				continue
 			}
 			library := LinkItem{Text: strings.TrimSpace(it.Text), Feature: feature, Origin: it.Origin}
-			if library.Target = k.findLibrary(library.Text, entry.Dir); library.Target != k.t && library.Text != "" {
-				libraries = append(libraries, library)
+			if library.Text == "" {
+				continue
 			}
+			if library.Text != it.Text && k.t.Policies.IsNew(4) {
+				k.t.p.Fail(diag.Errorf(k.t.Origin, "target %q links to %q, which starts or ends with white space (policy CMP0004)", k.t.Name, it.Text).
+					WithNote("it is named at %s", it.Origin).WithHint("trim it with string(STRIP)"))
+			}
+			library.Target = k.findLibrary(library.Text, entry.Dir)
+			libraries = append(libraries, library)
 		}
 	}
 	return libraries
+}
+
+// withoutSelf removes the target from one of its own lists, and calls found for each mention.
+func (k *Links) withoutSelf(libraries []LinkItem, found func(LinkItem)) []LinkItem {
+	return slices.DeleteFunc(libraries, func(library LinkItem) bool {
+		isSelf := library.Target == k.t || library.Text == k.t.Name
+		if isSelf {
+			found(library)
+		}
+		return isSelf
+	})
 }
 
 // Rejoin merges entries that are the pieces of one generator expression that holds a list.
@@ -140,7 +157,7 @@ func (k *Links) Libraries(why Purpose) []LinkItem {
 		if why == Compiling && !t.Policies.IsNew(131) && mentions(entries, "LINK_ONLY") {
 			ctx.Linking = true
 		}
-		return k.addDirect(k.evalLibraries(ctx, entries), why)
+		return k.addDirect(k.withoutSelf(k.evalLibraries(ctx, entries), k.refuseSelf), why)
 	})
 }
 
@@ -173,6 +190,7 @@ func (k *Links) addDirect(libraries []LinkItem, why Purpose) []LinkItem {
 				result = append(result, library)
 			}
 		}
+		ctx.Site = genex.ExcludedLibraries
 		for _, library := range from.Links.evalLibraries(ctx, from.Props.Entries(exclude)) {
 			excluded[library.key()] = true
 		}
@@ -193,7 +211,7 @@ func (k *Links) InterfaceFor(head *Target, why Purpose) *LinkInterface {
 		return known
 	}
 	ctx := k.linkContext(head, why)
-	exposed := &LinkInterface{Libraries: k.evalLibraries(ctx, k.interfaceEntries())}
+	exposed := &LinkInterface{Libraries: k.withoutSelf(k.evalLibraries(ctx, k.interfaceEntries()), func(LinkItem) {})}
 	if exposed.headSensitive = ctx.Usage.HeadSensitive; !exposed.headSensitive {
 		k.exposed[why] = exposed
 	}
@@ -251,29 +269,4 @@ func (k *Links) multiplicity() int {
 	}
 	count, _ := strconv.Atoi(text)
 	return count
-}
-
-// checkLibrary refuses an item that can only be a mistake.
-func (k *Links) checkLibrary(owner *Target, library LinkItem) {
-	t := k.t
-	switch text := library.Text; {
-	case library.Target != nil || strings.HasPrefix(text, "<"):
-	case strings.Contains(text, "::") && t.Policies.IsNew(28):
-		problem := diag.Errorf(library.Origin, "target %q links to %q, but there is no such target", owner.Name, text).
-			WithHint("a find_package() call or an ALIAS target may be missing")
-		if near := diag.Nearest(text, owner.Dir.TargetNames()); near != "" {
-			problem = problem.WithHint("did you mean %s?", near)
-		}
-		t.p.Fail(problem)
-	case value.IsNotFound(text) && owner == t:
-		t.failNotFound(library.Origin, text)
-	case t.Props.Bool("LINK_LIBRARIES_ONLY_TARGETS") && owner == t && !strings.ContainsAny(text[:1], "-$`") && !strings.ContainsAny(text, `/\`):
-		t.p.Failf(library.Origin, "target %q has LINK_LIBRARIES_ONLY_TARGETS enabled, but links to %q, which is not a target", t.Name, text)
-	}
-}
-
-func (t *Target) failNotFound(origin *diag.Origin, text string) {
-	name := strings.TrimSuffix(text[strings.LastIndexByte(text, '/')+1:], "-NOTFOUND")
-	t.p.Fail(diag.Errorf(origin, "target %q uses the variable %s, which is set to NOTFOUND", t.Name, name).
-		WithHint("install what the project searches for, or give its place with -D%s=PATH", name))
 }

@@ -5,7 +5,6 @@ import (
 	"slices"
 	"strings"
 
-	"ortbuild/internal/base/diag"
 	"ortbuild/internal/base/distinct"
 	"ortbuild/internal/cmake/model"
 	"ortbuild/internal/cmake/value"
@@ -88,6 +87,7 @@ func (k *Links) EachEntry(abridge bool, visit func(*LinkEntry)) (whole bool) {
 		g.problem.Needs[i] = append(g.problem.Needs[i], entry.followers...)
 	}
 	g.liftToGroups()
+	g.checkGroupCycles()
 	g.problem.Reorder = t.Props.Get("LINK_LIBRARIES_STRATEGY") == "REORDER_FREELY"
 	g.problem.Repeats = func(i int) int {
 		if library := g.entries[i].Target; library != nil {
@@ -169,7 +169,7 @@ func (g *linkGraph) addList(by int, owner *Target, libraries []LinkItem) {
 	for at := 0; at < len(libraries); at++ {
 		library := libraries[at]
 		switch {
-		case library.Target == g.t:
+		case library.Target == g.t || library.Text == g.t.Name: // a program that exports nothing is no target here
 		case g.t.p.objectOf[library.Text] != nil:
 			g.objects = append(g.objects, &LinkEntry{LinkItem: library, Kind: ObjectEntry})
 		case strings.HasPrefix(library.Text, groupBegin):
@@ -220,7 +220,7 @@ func (g *linkGraph) addLibrary(owner *Target, library LinkItem) int {
 	library.Feature = g.featureFor(library)
 	index, isNew := g.entry(library.key(), library, kind)
 	if isNew {
-		g.t.Links.checkLibrary(owner, library)
+		owner.Links.checkItem(library)
 	} else if entry := g.entries[index]; entry.Feature != library.Feature {
 		g.settleFeature(entry, library)
 	}
@@ -236,6 +236,7 @@ func (g *linkGraph) addGroup(owner *Target, begin LinkItem, members []LinkItem) 
 	group, isNew := g.entry(linkKey{text: key}, begin, GroupEntry)
 	for _, member := range members {
 		if index := g.addLibrary(owner, member); isNew {
+			g.checkGroupFeature(index, begin)
 			if index > group {
 				g.entries[index].representative = group
 			}
@@ -313,68 +314,9 @@ func (g *linkGraph) addHidden(abridge bool) (whole bool) {
 	return whole
 }
 
-// attribute returns one of the attributes of a link feature, as a list.
-func (g *linkGraph) attribute(feature, name string) []string {
-	for _, attribute := range value.Split(g.l.VarOrGeneral("LINK_LIBRARY_" + feature + "_ATTRIBUTES")) {
-		if text, ok := strings.CutPrefix(attribute, name+"="); ok {
-			return strings.Split(text, ",")
-		}
-	}
-	return nil
-}
-
-// featureFor returns the feature that a library is linked with, after the target's overrides; "" for the default.
-func (g *linkGraph) featureFor(library LinkItem) string {
-	feature := cmp.Or(g.override(library), library.Feature)
-	if feature == "" || feature == "DEFAULT" {
-		return ""
-	}
-	if linked := library.Target; linked != nil {
-		types := g.attribute(feature, "LIBRARY_TYPE")
-		fits := types == nil || linked.Type == model.UnknownLibrary || slices.Contains(types, strings.TrimSuffix(string(linked.Type), "_LIBRARY"))
-		if !linked.HasArtifact() || !fits {
-			g.t.p.Warn(diag.Warningf(library.Origin, "the link feature %s does not apply to the %s %q, and is ignored", feature, linked.Type, linked.Name))
-			return ""
-		}
-	}
-	return feature
-}
-
-func (g *linkGraph) override(library LinkItem) string {
-	if !g.overrides {
-		return ""
-	}
-	ctx := g.t.Context("")
-	ctx.LinkLanguage = g.l.Name
-	if text := g.t.Props.Get(overrideProperty + "_" + library.Text); text != "" {
-		return g.t.p.Eval(ctx, text)
-	}
-	for _, setting := range value.Split(g.t.p.Eval(ctx, g.t.Props.Get(overrideProperty))) {
-		if words := strings.Split(setting, ","); slices.Contains(words[1:], library.Text) {
-			return words[0]
-		}
-	}
-	return ""
-}
-
-// settleFeature decides between the features of two mentions of one library.
-func (g *linkGraph) settleFeature(entry *LinkEntry, library LinkItem) {
-	before, now := cmp.Or(entry.Feature, "DEFAULT"), cmp.Or(library.Feature, "DEFAULT")
-	switch {
-	case slices.Contains(g.attribute(now, "OVERRIDE"), before):
-		entry.Feature = library.Feature
-	case !slices.Contains(g.attribute(before, "OVERRIDE"), now):
-		g.t.p.Fail(diag.Errorf(library.Origin, "target %q links %q both with the feature %s and with %s", g.t.Name, library.Text, before, now).
-			WithHint("choose one with the target's LINK_LIBRARY_OVERRIDE property"))
-	}
-}
-
 // dropRepeats removes the repeats that the platform's linker has no use for.
 func (g *linkGraph) dropRepeats(line []int) []int {
-	var settings []string
-	if g.t.Policies.IsNew(156) {
-		settings = value.Split(g.l.Var("LINK_LIBRARIES_PROCESSING"))
-	}
+	settings := g.t.Links.processing(g.l)
 	all, none := slices.Contains(settings, "DEDUPLICATION=ALL"), slices.Contains(settings, "DEDUPLICATION=NONE")
 	forward := slices.Contains(settings, "ORDER=FORWARD")
 	kept := make([]int, len(g.entries)) // 1 more than the place of the mention that stays; 0 if all do

@@ -86,13 +86,9 @@ func (k *Links) chooseLinkerLanguage() string {
 func (k *Links) Linker() *Language {
 	t := k.t
 	name := k.LinkerLanguage()
-	if name == "" && t.p.err == nil {
-		problem := diag.Errorf(t.Origin, "cannot determine the link language of target %q", t.Name).
-			WithHint("give it a source in an enabled language, or set its LINKER_LANGUAGE")
-		if len(t.Sources.Set().All) == 0 {
-			problem = diag.Errorf(t.Origin, "no SOURCES given to target %q", t.Name)
-		}
-		t.p.Fail(problem)
+	if set := t.Sources.Set(); name == "" && len(set.All) > 0 && !set.incomplete {
+		t.p.Fail(diag.Errorf(t.Origin, "cannot determine the link language of target %q", t.Name).
+			WithHint("give it a source in an enabled language, or set its LINKER_LANGUAGE"))
 	}
 	return t.Scope.Lang(name)
 }

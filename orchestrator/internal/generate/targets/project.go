@@ -33,7 +33,7 @@ type Project struct {
 	// Disk records what is read and written, so that the plan is made again when that changes.
 	Disk   Files
 	events event.Sink
-	err    error
+	errors errorLog
 	warned map[string]bool
 
 	targets  map[*model.Target]*Target
@@ -91,23 +91,15 @@ func (p *Project) Resolve() []*Target {
 			}
 		}
 	}
-	p.orderTargets(p.built)
-	return p.built
-}
-
-// Err returns the first error that was met.
-func (p *Project) Err() error { return p.err }
-
-// Fail records an error.
-func (p *Project) Fail(err error) {
-	if p.err == nil {
-		p.err = err
+	for _, t := range p.built {
+		t.Links.check()
+		t.Usage.checkAgreements()
 	}
-}
-
-// Failf records an error that lies at origin.
-func (p *Project) Failf(origin *diag.Origin, format string, args ...any) {
-	p.Fail(diag.Errorf(origin, format, args...))
+	p.orderTargets(p.built)
+	for _, t := range p.built {
+		t.Sources.checkPresent()
+	}
+	return p.built
 }
 
 // Warn reports a warning, once however many targets it concerns.
@@ -118,21 +110,27 @@ func (p *Project) Warn(warning *diag.Diagnostic) {
 	}
 }
 
-// Eval evaluates the generator expressions in text.
+// Eval evaluates the generator expressions in text, and returns "" if that fails.
 func (p *Project) Eval(ctx genex.Context, text string) string {
-	if p.err != nil && genex.Has(text) {
-		return ""
+	if !genex.Has(text) {
+		return text
 	}
+	log := &p.errors
+	if log.evaluations == 0 {
+		log.atEvaluation = log.count
+	} else if log.count > log.atEvaluation {
+		return "" // the evaluation that this is part of has failed already
+	}
+	log.evaluations++
 	result, err := genex.Eval(ctx, text)
-	if err != nil {
-		p.Fail(err)
-	}
+	log.evaluations--
+	p.Fail(err)
 	return result
 }
 
 // Write writes a file at planning time, unless there has been an error.
 func (p *Project) Write(origin *diag.Origin, path, content string) {
-	if p.err != nil {
+	if p.Failed() {
 		return
 	}
 	p.written[path] = true

@@ -47,7 +47,7 @@ type contributionKey struct {
 func (u *Usage) asProvider(key reachKey) []Provider {
 	t := u.t
 	text, has := t.Props.Lookup(key.property)
-	ownDirs := key.property == "INTERFACE_INCLUDE_DIRECTORIES" && u.addsOwnDirs()
+	ownDirs := key.property == "INTERFACE_INCLUDE_DIRECTORIES" && u.AddsOwnDirs()
 	if !has && !ownDirs {
 		return nil
 	}
@@ -63,9 +63,10 @@ func (u *Usage) asProvider(key reachKey) []Provider {
 	return []Provider{{t, t.p.contributions[same]}}
 }
 
-func (u *Usage) addsOwnDirs() bool {
+// AddsOwnDirs reports whether the target's source and binary folders are among the include folders that it passes on.
+func (u *Usage) AddsOwnDirs() bool {
 	t := u.t
-	return !t.Imported && t.Type != model.InterfaceLibrary && t.Scope.On("CMAKE_INCLUDE_CURRENT_DIR_IN_INTERFACE")
+	return !t.Imported && t.Scope.On("CMAKE_INCLUDE_CURRENT_DIR_IN_INTERFACE")
 }
 
 // Providers returns the targets that have a property, among libraries and all

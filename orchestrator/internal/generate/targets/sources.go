@@ -37,10 +37,12 @@ type SourceSet struct {
 	owners    []*Target
 	DefFiles  []string
 	Manifests []string
-	Languages []string // of the compiled sources and of the object libraries among the others, sorted
+	Languages []string // of the compiled sources and of the objects of other targets, sorted
 	PCH       map[string]*PrecompiledHeader
 	// Pending holds the unity sources and precompiled headers, which whoever plans the compiles must write.
 	Pending []PendingFile
+	// incomplete says that there was an error in listing them, which explains whatever is missing.
+	incomplete bool
 }
 
 // PendingFile is a source that ortbuild composes itself.
@@ -64,6 +66,7 @@ func (s *Sources) Set() *SourceSet {
 		set := &SourceSet{}
 		ctx := t.Context("")
 		ctx.Usage = &genex.Usage{}
+		errors := t.p.errors.count
 		listed := s.listedSources(ctx)
 		found := make([]Source, len(listed))
 		set.All, set.Compiled = make([]*Source, len(listed)), make([]*Source, 0, len(listed))
@@ -75,10 +78,17 @@ func (s *Sources) Set() *SourceSet {
 		for _, src := range set.All {
 			s.classify(set, src)
 		}
+		set.incomplete = t.p.errors.count > errors
+		for _, owner := range distinct.InPlace(slices.Clone(set.owners)) {
+			set.Languages = append(set.Languages, owner.Sources.Languages()...)
+		}
 		for _, owner := range ctx.Usage.Targets {
 			set.owners = append(set.owners, t.p.Target(owner))
 		}
 		set.owners = distinct.InPlace(set.owners)
+		if linked := slices.Concat(set.DefFiles, set.Manifests); t.Type == model.ObjectLibrary && len(linked) > 0 {
+			t.p.Failf(t.Origin, "the object library %q has the source %s, which only a linker can use", t.Name, linked[0])
+		}
 		s.unify(set)
 		s.precompile(set)
 		for _, src := range set.Compiled {
@@ -89,15 +99,17 @@ func (s *Sources) Set() *SourceSet {
 				src.Object = s.objectPath(src)
 			}
 		}
-		for _, owner := range set.owners {
-			if owner.Type == model.ObjectLibrary {
-				set.Languages = append(set.Languages, owner.Sources.Languages()...)
-			}
-		}
 		slices.Sort(set.Languages)
 		set.Languages = slices.Compact(set.Languages)
 		return set
 	})
+}
+
+// checkPresent refuses a target that is compiled from nothing, unless an earlier error explains that.
+func (s *Sources) checkPresent() {
+	if set := s.Set(); s.t.Compiles() && len(set.All) == 0 && !set.incomplete {
+		s.t.p.Failf(s.t.Origin, "no SOURCES given to target %q", s.t.Name)
+	}
 }
 
 // Languages returns the languages of a target's own sources and objects, sorted.
@@ -132,6 +144,7 @@ func (s *Sources) listedSources(ctx genex.Context) []Item {
 	return listed
 }
 
+// fileSetItems returns the files of the sets that are among the target's own sources.
 func (s *Sources) fileSetItems(ctx genex.Context) []Item {
 	t := s.t
 	var items []Item
@@ -139,7 +152,11 @@ func (s *Sources) fileSetItems(ctx genex.Context) []Item {
 		if set.Type == "CXX_MODULES" {
 			t.p.Fail(diag.Errorf(t.Origin, "target %q has C++ modules, which ortbuild cannot build", t.Name))
 		}
-		items = t.EvalEntries(items, ctx, set.Files)
+		for _, file := range s.FileSet(ctx, set).Files {
+			if set.Visibility != "INTERFACE" {
+				items = append(items, file.Item)
+			}
+		}
 	}
 	return items
 }
@@ -152,11 +169,19 @@ func (s *Sources) findSource(listed Item) Source {
 	if !filename.IsAbs(name) {
 		candidates = append(candidates, filename.Absolute(t.Dir.BinaryDir, name))
 	}
+	if !filename.IsAbs(name) && listed.From != t {
+		t.p.Fail(diag.Errorf(listed.Origin, "target %q has the relative path %q among its INTERFACE_SOURCES", listed.From.Name, name).
+			WithHint("put ${CMAKE_CURRENT_SOURCE_DIR}/ before it"))
+	}
 	src := Source{Item: listed, Props: &t.p.noProperties}
 	if src.Text = s.chooseSource(candidates); src.Text == "" {
 		src.Text = candidates[0]
 		t.p.Fail(diag.Errorf(listed.Origin, "cannot find the source file %s of target %q", name, t.Name).
 			WithHint("if the build makes it, name it as the OUTPUT of a custom command or give it the GENERATED property"))
+	}
+	if !t.Scope.seesGenerated(src.Text) && !t.p.fileExists(src.Text) {
+		t.p.Fail(diag.Errorf(t.Origin, "cannot find the source file %s of target %q: it is generated in another directory", name, t.Name).
+			WithHint("set policy CMP0118 to NEW, or give it the GENERATED property in this directory too"))
 	}
 	for _, known := range []string{src.Text, candidates[0], strings.TrimSuffix(src.Text, path.Ext(src.Text))} {
 		if described := t.Dir.Sources[known]; described != nil {
@@ -185,7 +210,7 @@ func (s *Sources) chooseSource(candidates []string) string {
 		if t.Policies.IsNew(115) {
 			continue
 		}
-		for _, ext := range strings.Fields("c C c++ cc cpp cxx cu mpp m M mm ixx cppm h hh h++ hm hpp hxx in txx") {
+		for _, ext := range model.OmittedExtensions() {
 			if completed := candidate + "." + ext; p.IsGenerated(completed) || p.fileExists(completed) {
 				return completed
 			}
@@ -219,7 +244,7 @@ func (s *Sources) classify(set *SourceSet, src *Source) {
 // inFileSet reports whether a file that looks compilable was declared a header.
 func (s *Sources) inFileSet(src *Source) bool {
 	t := s.t
-	if len(t.FileSets) == 0 || t.Scope.languageOf(filename.Extension(src.Text)) == "" {
+	if len(t.FileSets) == 0 || t.Scope.languageOf(filename.Extension(src.Text)) == "" && !src.Props.Has("LANGUAGE") {
 		return false
 	}
 	return slices.Contains(Texts(s.fileSetItems(t.Context(""))), src.Text)

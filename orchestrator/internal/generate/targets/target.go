@@ -92,6 +92,13 @@ func (t *Target) Context(language string) genex.Context {
 	}
 }
 
+// LinkContext returns the context for the properties of a link in one language. $<COMPILE_LANGUAGE> names that language too.
+func (t *Target) LinkContext(language string, site genex.Site) genex.Context {
+	ctx := t.Context(language)
+	ctx.LinkLanguage, ctx.Site = language, site
+	return ctx
+}
+
 // EvalEntries appends the elements of entries that the target holds to items.
 func (t *Target) EvalEntries(items []Item, ctx genex.Context, entries []model.Entry) []Item {
 	var buffer [8]string

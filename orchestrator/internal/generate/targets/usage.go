@@ -19,6 +19,7 @@ type Usage struct {
 	reach     map[reachKey]*reachMemo
 	exported  map[string][]Item // INTERFACE_ properties that are the same for every consumer
 	standards map[string]string // by language
+	readUnset []string          // see noteRead
 }
 
 // exports returns the elements of one of the target's INTERFACE_ properties as ctx's head sees them.
@@ -29,9 +30,11 @@ func (u *Usage) exports(ctx genex.Context, property string) []Item {
 	}
 	outer := ctx.Usage
 	ctx.Usage, ctx.Dir = &genex.Usage{}, t.Dir
+	t.p.asked = append(t.p.asked, question{t, property})
 	items := t.EvalEntries(nil, ctx, Rejoin(t.Props.Entries(property)))
+	t.p.asked = t.p.asked[:len(t.p.asked)-1]
 	if property == "INTERFACE_INCLUDE_DIRECTORIES" {
-		if u.addsOwnDirs() {
+		if u.AddsOwnDirs() {
 			items = append(items, Item{t.Dir.BinaryDir, t.Origin, t}, Item{t.Dir.SourceDir, t.Origin, t})
 		}
 		if bundle := t.Output.FrameworkDir(); bundle != "" && t.Imported {
@@ -180,7 +183,5 @@ func (u *Usage) SystemDirs(l *Language) map[string]bool {
 
 // LinkRequirement returns one of the target's LINK_ properties with what its libraries add.
 func (u *Usage) LinkRequirement(property string) []Item {
-	ctx := u.t.Context("")
-	ctx.LinkLanguage = u.t.Links.LinkerLanguage()
-	return u.Requirement(ctx, property)
+	return u.Requirement(u.t.LinkContext(u.t.Links.LinkerLanguage(), genex.SiteOf(property)), property)
 }
