@@ -1,6 +1,7 @@
 package oracle
 
 import (
+	"os"
 	"path"
 	"regexp"
 	"slices"
@@ -44,7 +45,7 @@ func (c command) absolute(name string) string {
 // dependency files, colour, reproducible paths, and the run paths of the build tree.
 func isBookkeeping(flag string) bool {
 	flag = strings.TrimLeft(strings.TrimPrefix(flag, "-Xcompiler"), "=,")
-	return slices.Contains([]string{"-c", "-MD", "-MMD", "--keep", "--objdir-as-tempdir"}, flag) ||
+	return slices.Contains([]string{"-c", "-MD", "-MMD", "--keep", "--objdir-as-tempdir", "--nocompress-debug-sections"}, flag) ||
 		slices.ContainsFunc([]string{
 			"-fdiagnostics-color", "-fcolor-diagnostics", "-ffile-prefix-map", "-fdebug-prefix-map", "-fmacro-prefix-map",
 			"-ffile-compilation-dir", "-fdebug-compilation-dir", "-frandom-seed", "--frandom-seed",
@@ -64,7 +65,7 @@ func (c command) operands() (output string, rest []string) {
 			output = c.absolute(next())
 		case word == "-MT" || word == "-MF" || word == "-MQ" || word == "--keep-dir":
 			next()
-		case word == "-Xcompiler" && i+1 < len(c.words) && isBookkeeping(c.words[i+1]), isBookkeeping(word):
+		case (word == "-Xcompiler" || word == "-Xassembler") && i+1 < len(c.words) && isBookkeeping(c.words[i+1]), isBookkeeping(word):
 		case flag >= 0 && word == pathFlags[flag]:
 			rest = append(rest, word+c.absolute(next()))
 		case flag >= 0:
@@ -91,6 +92,37 @@ func separate(words []string, matches func(string) bool) (matching, others []str
 	return matching, others
 }
 
+// addCustom records a command of the project's own, with the folder that it runs in.
+func (c command) addCustom(facts Facts) {
+	tool := path.Base(c.words[0])
+	// These are parts of a compile or a link, or stand for no command at all. Resource compilers are not compared.
+	if toolSteps.MatchString(tool) || tool == "cmake" && cmakeSteps.MatchString(strings.Join(c.words[1:], " ")) {
+		return
+	}
+	words := slices.Clone(c.words)
+	for i, word := range words {
+		words[i] = withoutToolFolder(word)
+	}
+	facts.add("run "+tool+" in "+c.dir, words...)
+}
+
+var (
+	toolSteps  = regexp.MustCompile(`^(:|true|(.*-|em)?ranlib(-[0-9.]+)?|cl|clang-cl|link|lld-link|lib|llvm-lib|rc|llvm-rc)$`)
+	cmakeSteps = regexp.MustCompile(`^-E (rm -f \S+\.(a|lib)$|true$|cmake_symlink_|cmake_transform_depfile|vs_link_|cmake_llvm_rc)`)
+	toolPath   = regexp.MustCompile(`/[^\s=;"']*/(cmake|ctest|cpack|ninja)($|[\s;"'\]])`)
+)
+
+// withoutToolFolder reduces the paths of cmake and its companions, which each tool has its own of, to their names.
+func withoutToolFolder(text string) string {
+	return toolPath.ReplaceAllStringFunc(text, func(found string) string {
+		file := strings.TrimRight(found, " \t;\"']")
+		if info, err := os.Stat(file); err != nil || info.IsDir() {
+			return found
+		}
+		return strings.TrimPrefix(found, path.Dir(file)+"/")
+	})
+}
+
 // commandFacts describes each compile by its source, and each archive and link by its output, with objects named by their sources.
 func commandFacts(commands []command) Facts {
 	compiler := regexp.MustCompile(`(^|-)(g?cc|[cg]\+\+|clang(\+\+)?|nvcc|emcc|em\+\+)(-[0-9.]+)?(-posix|-win32)?$`)
@@ -106,6 +138,7 @@ func commandFacts(commands []command) Facts {
 		case archiver.MatchString(tool) && len(rest) > 1:
 			products["archive "+rest[1]] = append(products["archive "+rest[1]], rest[2:]...)
 		case !compiler.MatchString(tool):
+			c.addCustom(facts)
 		case slices.Contains(c.words, "-c"):
 			for _, word := range rest {
 				if path.IsAbs(word) {

@@ -1,6 +1,7 @@
 package oracle
 
 import (
+	"cmp"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -28,22 +29,25 @@ func readFiles(root string, wanted func(name string) bool, visit func(path, text
 	})
 }
 
-// addOptions records the cached value of whatever the project declares with option() or a command named like it.
-func addOptions(facts Facts, source, build string) error {
-	declaration := regexp.MustCompile(`(?im)^\s*\w*option\s*\(\s*(\w+)`)
-	declared := map[string]bool{}
-	isCode := func(name string) bool { return name == "CMakeLists.txt" || filepath.Ext(name) == ".cmake" }
-	if err := readFiles(source, isCode, func(_, text string) {
-		for _, match := range declaration.FindAllStringSubmatch(text, -1) {
-			declared[match[1]] = true
-		}
-	}); err != nil {
-		return err
-	}
+// privateEntry starts the subjects of the cache entries that a tool or its modules may keep for themselves.
+const privateEntry = "private cache entry "
+
+// addCache records the value of each cache entry.
+func addCache(facts Facts, build string) error {
 	cache, err := os.ReadFile(filepath.Join(build, "CMakeCache.txt"))
-	for _, match := range regexp.MustCompile(`(?m)^(\w+):\w+=(.*)$`).FindAllStringSubmatch(string(cache), -1) {
-		if declared[match[1]] {
-			facts.add("option "+match[1], match[2])
+	// These describe the tool itself, or are the bookkeeping of its modules. CMake fails to find the archiver of Objective-C's Clang.
+	ofTheTool := regexp.MustCompile(`^(CMAKE_(ROOT|\w*COMMAND|MAKE_PROGRAM|CACHE_\w+_VERSION|NUMBER_OF_MAKEFILES|RC_COMPILER|OBJC(XX)?_COMPILER_(AR|RANLIB))|` +
+		`FIND_PACKAGE_MESSAGE_DETAILS_.*|.*-(ADVANCED|STRINGS|MODIFIED))$`)
+	for _, match := range regexp.MustCompile(`(?m)^([^#/:\n][^:\n]*):(\w+)=(.*)$`).FindAllStringSubmatch(string(cache), -1) {
+		switch name, kind, text := match[1], match[2], withoutToolFolder(match[3]); {
+		case ofTheTool.MatchString(name):
+		case strings.HasPrefix(name, "CMAKE_") && filepath.IsAbs(text): // two links to one program are the same tool
+			program, _ := filepath.EvalSymlinks(text)
+			facts.add(privateEntry+name, cmp.Or(program, text))
+		case kind == "INTERNAL" || kind == "STATIC" || strings.HasPrefix(name, "CMAKE_") || strings.HasPrefix(name, "CPACK_"):
+			facts.add(privateEntry+name, text)
+		default:
+			facts.add("cache entry "+name, text)
 		}
 	}
 	return err

@@ -1,7 +1,7 @@
 // Package oracle lets tests configure a project with CMake 3.31 and with
-// ortbuild and compare what the two would build: every compile, archive and
-// link command of a GNU-style or cl-style tool, the value of every option, and the
-// headers that configuring wrote.
+// ortbuild and compare what the two would do: the commands of every target, the
+// cache, the headers that configuring wrote, and the tests, install rules and
+// export files. docs/conformance.md says what counts as equal.
 //
 // CMake is the program that the environment variable CMAKE names, or else the
 // one on PATH. It and Ninja are needed only by tests that use this package.
@@ -16,6 +16,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -61,18 +62,18 @@ func (tools Tools) Compare(t testing.TB, source string, args ...string) Result {
 	build := filepath.Join(work, "build")
 	args = slices.Concat([]string{"-S", source, "-B", build, "-DCMAKE_INSTALL_PREFIX=" + filepath.Join(work, "prefix")}, tools.ignoreOwnPrefix(), args)
 
-	commands, err := tools.cmakeCommands(build, args)
+	targets, commands, err := tools.cmakeCommands(build, args)
 	if err != nil {
 		t.Fatal(err)
 	}
-	want := gather(t, commands, source, build)
+	want := tools.gather(t, commands, build)
 	if err := os.RemoveAll(build); err != nil {
 		t.Fatal(err)
 	}
-	if commands, err = tools.ortbuildCommands(work, args); err != nil {
+	if commands, err = tools.ortbuildCommands(work, slices.Concat(args, targets)); err != nil {
 		return Result{len(want), []string{err.Error()}}
 	}
-	return Result{len(want), differences(want, gather(t, commands, source, build))}
+	return Result{len(want), differences(want, tools.gather(t, commands, build))}
 }
 
 // ignoreOwnPrefix keeps searches out of the prefix that CMake itself is installed in, unless that is the system's:
@@ -85,17 +86,23 @@ func (tools Tools) ignoreOwnPrefix() []string {
 	return []string{"-DCMAKE_SYSTEM_IGNORE_PREFIX_PATH=" + prefix}
 }
 
-func gather(t testing.TB, commands []command, source, build string) Facts {
+func (tools Tools) gather(t testing.TB, commands []command, build string) Facts {
 	t.Helper()
 	facts := commandFacts(commands)
 	addMicrosoftFacts(facts, commands)
-	if err := cmp.Or(addOptions(facts, source, build), addHeaders(facts, build)); err != nil {
+	if err := cmp.Or(addCache(facts, build), addHeaders(facts, build), tools.addScripts(facts, build)); err != nil {
 		t.Fatal(err)
 	}
 	return facts
 }
 
 func differences(want, got Facts) []string {
+	// What only one tool keeps in the cache for its own use is no difference.
+	for _, pair := range [][2]Facts{{want, got}, {got, want}} {
+		maps.DeleteFunc(pair[0], func(subject string, _ []string) bool {
+			return strings.HasPrefix(subject, privateEntry) && pair[1][subject] == nil
+		})
+	}
 	subjects := slices.AppendSeq(slices.Collect(maps.Keys(want)), maps.Keys(got))
 	slices.Sort(subjects)
 	var found []string
@@ -125,16 +132,28 @@ func output(env []string, program string, args ...string) ([]byte, error) {
 	return stdout, nil
 }
 
-func (tools Tools) cmakeCommands(build string, args []string) ([]command, error) {
+// cmakeCommands returns the project's targets, those outside "all" too, and the commands that build them.
+func (tools Tools) cmakeCommands(build string, args []string) (targets []string, commands []command, err error) {
 	if _, err := output(nil, tools.CMake, append([]string{"-G", "Ninja"}, args...)...); err != nil {
-		return nil, err
+		return nil, nil, err
 	}
-	listing, err := output(nil, "ninja", "-C", build, "-t", "commands")
-	var commands []command
+	folders, err := os.ReadFile(filepath.Join(build, "CMakeFiles", "TargetDirectories.txt"))
+	if err != nil {
+		return nil, nil, err
+	}
+	// CMake's own targets, and the dashboards of include(CTest).
+	own := regexp.MustCompile(`^((edit|rebuild)_cache|list_install_components|install|local|strip|test|package(_source)?|(Nightly|Experimental|Continuous)[A-Za-z]*)$`)
+	targets = []string{"all"}
+	for folder := range strings.Lines(string(folders)) {
+		if name := strings.TrimSuffix(filepath.Base(strings.TrimSpace(folder)), ".dir"); !own.MatchString(name) {
+			targets = append(targets, name)
+		}
+	}
+	listing, err := output(nil, "ninja", append([]string{"-C", build, "-t", "commands"}, targets...)...)
 	for line := range strings.Lines(string(listing)) {
 		commands = append(commands, shellCommands(line, build)...)
 	}
-	return commands, err
+	return targets, commands, err
 }
 
 // ortbuildCommands plans with an empty store, and with a cmake on PATH that has no modules to fall back on.
@@ -160,7 +179,11 @@ func (tools Tools) ortbuildCommands(work string, args []string) ([]command, erro
 	var commands []command
 	for _, action := range plan.Actions {
 		for _, words := range action.Commands {
-			commands = append(commands, command{action.Cwd, words})
+			if len(words) == 3 && words[0] == "/bin/sh" && words[1] == "-c" {
+				commands = append(commands, shellCommands(words[2], action.Cwd)...)
+			} else {
+				commands = append(commands, command{action.Cwd, words})
+			}
 		}
 	}
 	return commands, err
