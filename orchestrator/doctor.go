@@ -14,6 +14,7 @@ import (
 	"ortbuild/internal/cmake/commands/languages"
 	"ortbuild/internal/cmake/interp"
 	"ortbuild/internal/cmake/model"
+	"ortbuild/internal/observe"
 	"ortbuild/orchestrator/internal/build/engine"
 	"ortbuild/orchestrator/internal/configure/options"
 	"ortbuild/orchestrator/internal/configure/preflight"
@@ -49,6 +50,9 @@ func (s *Session) Doctor(ctx context.Context, config request.Configuration) (rep
 	}
 	host := platforms.Host()
 	d := &doctor{Folder: f, Doctor: report.Doctor{Version: report.Version, Host: host.System + " " + host.Processor, Problems: []string{}}}
+	if reason := observe.Available(); reason != nil {
+		d.Unobserved = reason.Error()
+	}
 	if err := d.checkCompilers(ctx); err != nil {
 		return report.Doctor{}, err
 	}

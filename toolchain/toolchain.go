@@ -11,6 +11,7 @@ import (
 	"context"
 	"strings"
 
+	"ortbuild/internal/base/proc"
 	"ortbuild/internal/cmake/vars"
 	"ortbuild/toolchain/internal/identify"
 	"ortbuild/toolchain/internal/rules"
@@ -22,10 +23,10 @@ type Query = identify.Query
 // Compiler is what a compiler told about itself.
 type Compiler = identify.Compiler
 
-// Identify calls a compiler in the environment env. A compiler that runs but
+// Identify calls a compiler through run, in the environment env. A compiler that runs but
 // does not work is no error: the result's Problem then holds what it printed.
-func Identify(ctx context.Context, query Query, env []string) (*Compiler, error) {
-	return identify.Run(ctx, query, env)
+func Identify(ctx context.Context, query Query, env []string, run func(proc.Spec) (proc.Exit, error)) (*Compiler, error) {
+	return identify.Run(ctx, query, env, run)
 }
 
 // SetRules sets the flags and command templates that are particular to a language's compiler and system.

@@ -161,3 +161,13 @@ func (t *tools) isDriver(program *observe.Fact) bool {
 // isRecognisable reports whether isDriver can tell a tool's own program. Apple's is a
 // stub that finds the real one, and Microsoft's tools and those like them have no such mark.
 func isRecognisable(tool *action.Tool) bool { return !tool.MSVCStyle && tool.ID != "AppleClang" }
+
+// WithoutCompilerCache is a variable that has ccache run the compiler and leave its cache alone.
+const WithoutCompilerCache = "CCACHE_DISABLE=1"
+
+// IsWrapper reports whether a program that stands where a compiler should is a script or a well-known wrapper.
+// It serves before the compiler has been identified, and takes any other binary for the tool itself.
+func IsWrapper(program string) bool {
+	head, _ := quickio.Head(program, maxPlainScript)
+	return program != "" && (documentedVariables(program) != nil || isScript(program, head))
+}

@@ -6,6 +6,8 @@ type Doctor struct {
 	OK      bool   `json:"ok"`
 	Host    string `json:"host"`
 	Tools   []Tool `json:"tools"`
+	// Unobserved says why commands cannot be observed on this machine; "" if they can.
+	Unobserved string `json:"unobserved"`
 	// Problems stand in the way of the build that the flags describe. Each gives a cause and a remedy.
 	Problems []string `json:"problems"`
 }

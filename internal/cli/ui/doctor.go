@@ -21,6 +21,13 @@ func WriteDoctor(to io.Writer, doctor report.Doctor) error {
 			fmt.Fprint(table, row(tool.Name, "absent", tool.Detail), row("", "", tool.Remedy))
 		}
 	}
+	if doctor.Unobserved == "" {
+		fmt.Fprint(table, row("Observing", "on", "ortbuild sees what a project's commands read and write"))
+	} else {
+		fmt.Fprint(table, row("Observing", "off", doctor.Unobserved),
+			row("", "", "a project's commands run again when they would under Ninja, so all that they read must be declared"),
+			row("", "", "patched sources, and what wrappers compile, are not cached"))
+	}
 	for _, problem := range doctor.Problems {
 		fmt.Fprintf(table, "\n%s\n", problem)
 	}

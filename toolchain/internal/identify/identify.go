@@ -60,9 +60,10 @@ type Linker struct{ Path, ID, Version string }
 
 // session is one identification: an environment and a scratch folder.
 type session struct {
-	ctx context.Context
-	env []string
-	dir string
+	ctx   context.Context
+	start func(proc.Spec) (proc.Exit, error)
+	env   []string
+	dir   string
 	*mishaps
 }
 
@@ -85,7 +86,7 @@ func (o outcome) problem() string {
 }
 
 // Run identifies a compiler. The error is for an interruption, a signal or a limit, not for a broken compiler.
-func Run(ctx context.Context, query Query, env []string) (*Compiler, error) {
+func Run(ctx context.Context, query Query, env []string, run func(proc.Spec) (proc.Exit, error)) (*Compiler, error) {
 	dir, err := os.MkdirTemp("", "ortbuild-identify-")
 	if err != nil {
 		return nil, err
@@ -95,7 +96,7 @@ func Run(ctx context.Context, query Query, env []string) (*Compiler, error) {
 		return nil, err
 	}
 	// The verbose output that is parsed here is translated in other locales.
-	s := session{ctx, append(slices.Clip(env), "LC_ALL=C"), dir, &mishaps{}}
+	s := session{ctx, run, append(slices.Clip(env), "LC_ALL=C"), dir, &mishaps{}}
 	var compiler *Compiler
 	switch {
 	case query.Language == "CUDA":
@@ -120,7 +121,7 @@ func (s session) run(parts ...[]string) outcome {
 	result := outcome{args: slices.Concat(parts...)}
 	once := func() verdict.Run {
 		var stdout, stderr bytes.Buffer
-		exit, err := proc.Run(s.ctx, proc.Spec{Args: result.args, Dir: s.dir, Env: s.env, Stdout: &stdout, Stderr: &stderr})
+		exit, err := s.start(proc.Spec{Args: result.args, Dir: s.dir, Env: s.env, Stdout: &stdout, Stderr: &stderr})
 		if err != nil {
 			stderr.WriteString(err.Error())
 		}

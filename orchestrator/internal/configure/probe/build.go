@@ -43,16 +43,19 @@ func writeFile(name string, data []byte) error {
 type builder struct {
 	*attempt
 	root    string
-	env     []string
-	printed []string // by each command that ran
-	inputs  map[string]bool
+	watcher *watcher
+	// unmodelled says that the model does not cover the action in hand.
+	unmodelled bool
+	env        []string
+	printed    []string // by each command that ran
+	inputs     map[string]bool
 	// native is set when the outcome depends on the processor, and doubtful when a failure may not be the tool's verdict.
 	native, doubtful bool
 }
 
 func (t *attempt) build(root string) (*answer, error) {
 	// Projects match what compilers say against English patterns.
-	b := &builder{attempt: t, root: root, env: append(t.host.Environ(), "LC_ALL=C"), inputs: map[string]bool{}}
+	b := &builder{attempt: t, root: root, watcher: t.newWatcher(), env: append(t.host.Environ(), "LC_ALL=C"), inputs: map[string]bool{}}
 	found := &answer{result: result{Built: true}}
 	for _, planned := range t.actions {
 		var err error
@@ -71,13 +74,13 @@ func (t *attempt) build(root string) (*answer, error) {
 	}
 	found.Inputs = slices.DeleteFunc(slices.Sorted(maps.Keys(b.inputs)), func(file string) bool { return paths.Within(file, root) })
 	for _, printed := range b.printed {
-		found.Printed = append(found.Printed, t.at.portable(strings.ReplaceAll(printed, root, t.Project.BinaryDir)))
+		found.Printed = append(found.Printed, t.at.Abstract(strings.ReplaceAll(printed, root, t.Project.BinaryDir)))
 	}
 	found.passing = b.native || b.doubtful || t.repeatsEnvironment(found.result)
 	if b.doubtful {
 		t.doubt("a test build", strings.Join(b.printed, ""))
 	}
-	return found, nil
+	return b.watcher.complete(found), nil
 }
 
 func (b *builder) move(text string) string {
@@ -103,9 +106,6 @@ func (b *builder) moved(planned *action.Action) *action.Action {
 }
 
 func (b *builder) perform(a *action.Action) (ok bool, err error) {
-	if a.Kind == action.Phony {
-		return true, nil
-	}
 	for _, output := range a.Outputs {
 		if err := os.MkdirAll(path.Dir(output), 0o777); err != nil {
 			return false, err
@@ -115,6 +115,7 @@ func (b *builder) perform(a *action.Action) (ok bool, err error) {
 		b.File(input)
 	}
 	needs := inputs.Describe(a, b)
+	b.unmodelled = needs.AnyVariable || a.Kind == action.Custom
 	if err := b.host.Expose(slices.Concat(needs.Search.Quoted, needs.Search.Angled)...); err != nil {
 		return false, err
 	}
@@ -150,8 +151,8 @@ func (t *attempt) transcript(printed []string) string {
 	var text strings.Builder
 	for _, a := range t.actions {
 		for _, command := range a.Commands {
-			if len(printed) > 0 && a.Kind != action.Phony && len(command.Args) > 0 {
-				text.WriteString(strings.Join(command.Args, " ") + "\n" + t.at.local(printed[0]))
+			if len(printed) > 0 && len(command.Args) > 0 {
+				text.WriteString(strings.Join(command.Args, " ") + "\n" + t.at.Concrete(printed[0]))
 				printed = printed[1:]
 			}
 		}

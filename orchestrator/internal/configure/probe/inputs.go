@@ -35,7 +35,7 @@ func (b *builder) Program(name, dir string) string {
 // File notes an absent folder in place of the files that are not in it, which keeps the list short.
 func (b *builder) File(file string) bool {
 	file = cmpath.Generic(file)
-	if b.at.portable(file) != file {
+	if b.at.Abstract(file) != file {
 		_ = b.host.Expose(file) // what cannot be put on disk, the compiler reports as missing
 	} else {
 		for parent := path.Dir(file); parent != file && !exists(parent); parent = path.Dir(file) {

@@ -16,7 +16,7 @@ import (
 
 func (b *builder) run(args []string, dir string) verdict.Run {
 	var output bytes.Buffer
-	exit, err := proc.Run(b.ctx, proc.Spec{Args: args, Dir: dir, Env: b.env, Stdout: &output, Stderr: &output})
+	exit, err := b.watcher.run(proc.Spec{Args: args, Dir: dir, Env: b.env, Stdout: &output, Stderr: &output}, b.root, b.unmodelled)
 	if err != nil {
 		output.WriteString(err.Error() + "\n")
 	}

@@ -1,9 +1,9 @@
 package probe
 
 import (
-	"strings"
 	"sync"
 
+	"ortbuild/internal/actor"
 	"ortbuild/internal/base/digest"
 	"ortbuild/internal/observe"
 	"ortbuild/internal/store"
@@ -11,7 +11,7 @@ import (
 )
 
 // recordKind names the format of stored answers. Raise its number when answers gain or change a meaning.
-const recordKind = "probe 3"
+const recordKind = "probe 4"
 
 // Shared holds the answers of all the configurations of one process.
 type Shared struct {
@@ -21,7 +21,7 @@ type Shared struct {
 	store    *store.Store
 	view     *observe.View
 	slots    sync.Map // question to *slot
-	contents sync.Map // see describeFile
+	wrappers sync.Map // see isWrapper
 }
 
 // NewShared returns a cache that is backed by a store.
@@ -56,16 +56,17 @@ type answer struct {
 	// Local maps the files inside those folders, by their portable names, to their content's digest.
 	Local map[string]string
 	// Home is set to the folders if the product has their names in it.
-	Home folders
+	Home actor.Roots
 	// Native marks what depends on this machine's processor.
 	Native bool `json:",omitempty"`
 
+	programs observe.Programs // until they are in the Record
 	// passing marks what may be otherwise next time for reasons that are not on record.
 	passing bool
 }
 
 // remember returns the answer to a question if it still holds, and otherwise the one that find gives.
-func (p *Prober) remember(q question, at folders, find func() (*answer, error)) (*answer, error) {
+func (p *Prober) remember(q question, at actor.Roots, find func() (*answer, error)) (*answer, error) {
 	entry, _ := p.shared.slots.LoadOrStore(q, &slot{})
 	s, key := entry.(*slot), q.ticket()
 	s.Lock()
@@ -74,7 +75,8 @@ func (p *Prober) remember(q question, at folders, find func() (*answer, error)) 
 		s.answer = p.shared.load(key).opened(q)
 	}
 	found := s.answer
-	if found == nil || !p.holds(found, at) {
+	programs, holds := p.holds(found, at)
+	if !holds {
 		found = p.fromElsewhere(key, at).opened(q)
 		if found != nil {
 			s.published = found
@@ -88,6 +90,7 @@ func (p *Prober) remember(q question, at folders, find func() (*answer, error)) 
 			}
 			p.recordInputs(found, at)
 		}
+		programs = found.programs
 		if !found.passing {
 			s.answer = found
 			p.shared.save(key, found)
@@ -99,6 +102,7 @@ func (p *Prober) remember(q question, at folders, find func() (*answer, error)) 
 		p.shared.publish(key, found)
 	}
 	p.host.Observe(found.Inputs...)
+	p.host.Include(&observe.Record{Programs: programs})
 	return found, nil
 }
 
@@ -126,45 +130,42 @@ func (s *Shared) save(key ticket, found *answer) {
 }
 
 // recordInputs sorts a fresh answer's inputs, and notes how they are now.
-func (p *Prober) recordInputs(found *answer, at folders) {
+func (p *Prober) recordInputs(found *answer, at actor.Roots) {
 	all := found.Inputs
 	found.Inputs, found.Local = nil, map[string]string{}
 	for _, file := range all {
-		if name := at.portable(file); name != file {
+		if name := at.Abstract(file); name != file {
 			found.Local[name] = p.content(file)
 		} else {
 			found.Inputs = append(found.Inputs, file)
 		}
 	}
-	found.Record = p.shared.record(found.Inputs)
+	found.Record = p.shared.record(found.Inputs, found.programs)
 }
 
 // record returns a record of how files are now.
-func (s *Shared) record(files []string) []byte {
+func (s *Shared) record(files []string, programs observe.Programs) []byte {
 	const large = 256 << 10
-	var r observe.Record
+	r := observe.Record{Programs: programs}
 	for _, file := range files {
 		r.Answers = append(r.Answers, s.view.AskCheaply(file, large))
 	}
 	return r.Encode()
 }
 
-// inputsHold reports whether the files outside the project are as they were for an answer.
-func (s *Shared) inputsHold(found *answer) bool {
-	reason, _ := s.view.Check(observe.DecodeRecord(found.Record), observe.Tolerance{})
-	return reason == ""
-}
-
-func (p *Prober) holds(found *answer, at folders) bool {
-	if found.Home != (folders{}) && found.Home != at {
-		return false
+// holds reports whether an answer, which may be nil, is right for this configuration. It then returns what its wrappers may have read of the environment.
+func (p *Prober) holds(found *answer, at actor.Roots) (observe.Programs, bool) {
+	if found == nil || found.Home != (actor.Roots{}) && found.Home != at {
+		return observe.Programs{}, false
 	}
 	for name, content := range found.Local {
-		if p.content(at.local(name)) != content {
-			return false
+		if p.content(at.Concrete(name)) != content {
+			return observe.Programs{}, false
 		}
 	}
-	return p.shared.inputsHold(found)
+	record := observe.DecodeRecord(found.Record)
+	reason, _ := p.view.Check(record, observe.Tolerance{})
+	return record.Programs, reason == ""
 }
 
 // content returns the digest of a file as the configuration sees it, or "" if there is none.
@@ -174,24 +175,4 @@ func (p *Prober) content(file string) string {
 		return ""
 	}
 	return digest.Bytes(data).String()
-}
-
-// folders are the top folders of the project that asks.
-type folders struct{ Source, Build string }
-
-const sourceToken, buildToken = "\x01source", "\x01build"
-
-// portable replaces the folders' names in a text, so that it reads the same in another checkout.
-func (f folders) portable(text string) string {
-	for _, pair := range [][2]string{{f.Build, buildToken}, {f.Source, sourceToken}} {
-		if len(pair[0]) > 1 {
-			text = strings.TrimSuffix(strings.ReplaceAll(text+"/", pair[0]+"/", pair[1]+"/"), "/")
-		}
-	}
-	return text
-}
-
-// local undoes portable.
-func (f folders) local(text string) string {
-	return strings.ReplaceAll(strings.ReplaceAll(text, buildToken, f.Build), sourceToken, f.Source)
 }

@@ -15,11 +15,14 @@ import (
 	"sync"
 	"time"
 
+	"ortbuild/internal/actor"
 	"ortbuild/internal/api/event"
 	"ortbuild/internal/base/diag"
 	"ortbuild/internal/base/digest"
 	"ortbuild/internal/base/exactjson"
+	"ortbuild/internal/base/proc"
 	"ortbuild/internal/cmake/interp"
+	"ortbuild/internal/observe"
 	"ortbuild/orchestrator/internal/configure/host"
 	"ortbuild/toolchain"
 )
@@ -29,6 +32,7 @@ type Prober struct {
 	ctx    context.Context
 	host   *host.Host
 	shared *Shared
+	view   *observe.View
 	events event.Sink
 
 	realPaths map[string]string
@@ -39,7 +43,7 @@ var _ interp.Prober = (*Prober)(nil)
 
 // New returns a prober that works in a configuration's environment.
 func New(ctx context.Context, h *host.Host, shared *Shared, events event.Sink) *Prober {
-	return &Prober{ctx: ctx, host: h, shared: shared, events: events, realPaths: map[string]string{}}
+	return &Prober{ctx: ctx, host: h, shared: shared, view: h.NewView(), events: events, realPaths: map[string]string{}}
 }
 
 // CompilerEnv are the variables that change which programs a compiler runs, what it finds, or what it does.
@@ -62,20 +66,21 @@ func (p *Prober) Identify(query toolchain.Query) (*toolchain.Compiler, error) {
 	if err != nil {
 		return nil, err
 	}
-	found, err := p.remember(p.question("identify", string(asked)), folders{}, func() (*answer, error) {
+	found, err := p.remember(p.question("identify", string(asked)), actor.Roots{}, func() (*answer, error) {
 		defer p.span("identify the "+query.Language+" compiler", time.Now())
-		compiler, err := toolchain.Identify(p.ctx, query, p.host.Environ())
+		w := p.newWatcher()
+		compiler, err := toolchain.Identify(p.ctx, query, p.host.Environ(), func(spec proc.Spec) (proc.Exit, error) { return w.run(spec, spec.Dir, false) })
 		if err != nil {
 			return nil, err
 		}
 		if compiler.Doubtful && toolchain.Compiles(query.Language) { // an assembler need not take a compiler's flags
 			p.doubt("identifying the "+query.Language+" compiler", compiler.Problem)
 		}
-		return &answer{
+		return w.complete(&answer{
 			result: result{Compiler: compiler}, Inputs: compiler.Inputs, Native: strings.Contains(string(asked), "=native"),
 			// What a compiler that does not work is lacking is anyone's guess.
 			passing: compiler.Problem != "" || compiler.Doubtful,
-		}, nil
+		}), nil
 	})
 	if err != nil {
 		return nil, err

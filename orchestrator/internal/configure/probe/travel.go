@@ -3,13 +3,15 @@ package probe
 import (
 	"context"
 	"encoding/base64"
+	"fmt"
 	"maps"
 	"os"
 	"slices"
-	"sync"
 
+	"ortbuild/internal/actor"
 	"ortbuild/internal/base/digest"
 	"ortbuild/internal/base/wire"
+	"ortbuild/internal/observe"
 	"ortbuild/internal/store"
 )
 
@@ -36,6 +38,7 @@ type Remote interface {
 type portable struct {
 	Answer   answer
 	Contents map[string]string // of the inputs
+	Programs []byte            // a record with only what wrappers may have read of the environment
 }
 
 func decodePortable(key ticket, sealed []byte) (list []portable) {
@@ -53,39 +56,30 @@ func decodeRemote(key ticket, remote *store.Result) []portable {
 
 func remoteKey(key ticket) digest.Digest { return digest.Strings(PortableKind, key.address().String()) }
 
-// describeFile says what a path leads to. Compilers are large and many probes ask, so each version of a file is read once.
+// describeFile says what a path leads to, in a way that is the same on every machine.
 func (s *Shared) describeFile(file string) string {
-	info, err := os.Stat(file)
-	if err != nil {
-		return ""
+	a := s.view.Ask(observe.Content, file)
+	if a.Kind == observe.Folder {
+		return "folder"
 	}
-	kind := (info.Mode() & (os.ModeType | 0o100)).String()
-	if !info.Mode().IsRegular() {
-		return kind
-	}
-	type version struct {
-		file           string
-		size, modified int64
-	}
-	describe, _ := s.contents.LoadOrStore(version{file, info.Size(), info.ModTime().UnixNano()}, sync.OnceValue(func() string {
-		sum, _, _ := digest.File(file) // all unreadable files are alike
-		return kind + sum.String()
-	}))
-	return describe.(func() string)()
+	return fmt.Sprint(a.Kind, a.Digest)
 }
 
 // pack returns an answer's portable form, unless it no longer holds or holds only here.
 func (s *Shared) pack(found *answer) (portable, bool) {
-	packed := portable{*found, map[string]string{}}
+	packed := portable{Answer: *found, Contents: map[string]string{}}
 	packed.Answer.Inputs, packed.Answer.Record = nil, nil
 	for _, file := range found.Inputs {
 		packed.Contents[file] = s.describeFile(file)
 	}
-	return packed, !found.Native && s.inputsHold(found)
+	record := observe.DecodeRecord(found.Record)
+	packed.Programs = (&observe.Record{Programs: record.Programs}).Encode()
+	reason, _ := s.view.Check(record, observe.Tolerance{ProgramVariables: true})
+	return packed, !found.Native && reason == ""
 }
 
 // fromElsewhere returns an answer that holds here, from an imported bundle or the remote cache, or nil.
-func (p *Prober) fromElsewhere(key ticket, at folders) *answer {
+func (p *Prober) fromElsewhere(key ticket, at actor.Roots) *answer {
 	imported, _ := p.shared.store.GetRecord(PortableKind, key.address())
 	if found := p.choose(decodePortable(key, imported), at); found != nil || p.shared.Remote == nil {
 		return found
@@ -97,14 +91,16 @@ func (p *Prober) fromElsewhere(key ticket, at folders) *answer {
 	return p.choose(decodeRemote(key, result), at)
 }
 
-func (p *Prober) choose(list []portable, at folders) *answer {
+func (p *Prober) choose(list []portable, at actor.Roots) *answer {
 	for _, candidate := range list {
 		found := &candidate.Answer
 		found.Inputs = slices.Sorted(maps.Keys(candidate.Contents))
 		if slices.ContainsFunc(found.Inputs, func(file string) bool { return p.shared.describeFile(file) != candidate.Contents[file] }) {
 			continue
 		}
-		if found.Record = p.shared.record(found.Inputs); p.holds(found, at) {
+		found.Record = p.shared.record(found.Inputs, observe.DecodeRecord(candidate.Programs).Programs)
+		if programs, holds := p.holds(found, at); holds {
+			found.programs = programs
 			return found
 		}
 	}

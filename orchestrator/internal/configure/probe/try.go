@@ -10,8 +10,10 @@ import (
 	"slices"
 	"time"
 
+	"ortbuild/orchestrator/internal/build/engine"
 	"ortbuild/orchestrator/internal/generate/targets"
 
+	"ortbuild/internal/actor"
 	"ortbuild/internal/api/action"
 	"ortbuild/internal/api/event"
 	"ortbuild/internal/base/paths"
@@ -22,7 +24,7 @@ import (
 // Try builds a small project and, if asked, runs its program. Only the build is
 // cached: what a program finds out when it runs can depend on anything.
 func (p *Prober) Try(trial interp.Trial) (*interp.TrialResult, error) {
-	t := &attempt{Prober: p, Trial: trial, at: folders{trial.SourceDir, trial.BinaryDir}}
+	t := &attempt{Prober: p, Trial: trial, at: actor.Roots{Source: trial.SourceDir, Build: trial.BinaryDir}}
 	if err := t.plan(); err != nil {
 		return nil, err
 	}
@@ -47,7 +49,7 @@ func (p *Prober) Try(trial interp.Trial) (*interp.TrialResult, error) {
 type attempt struct {
 	*Prober
 	interp.Trial
-	at      folders
+	at      actor.Roots
 	actions []*action.Action // each after those that it needs
 	product string
 	// held are the files of a folder that is only in memory, by their paths.
@@ -111,28 +113,8 @@ func (t *attempt) plan() error {
 	if artifacts := graph.Targets[at].Artifacts; len(artifacts) > 0 {
 		t.product = artifacts[0]
 	}
-	makers := map[string]*action.Action{}
-	for _, a := range graph.Actions {
-		for _, output := range slices.Concat(a.Outputs, a.Byproducts) {
-			makers[output] = a
-		}
-		for _, link := range a.Symlinks {
-			makers[link.Path] = a
-		}
-	}
-	visited := map[*action.Action]bool{nil: true}
-	var visit func(files []string)
-	visit = func(files []string) {
-		for _, file := range files {
-			if a := makers[file]; !visited[a] {
-				visited[a] = true
-				visit(slices.Concat(a.Inputs, a.OrderOnly))
-				t.actions = append(t.actions, a)
-			}
-		}
-	}
-	visit(graph.Targets[at].Outputs)
-	return nil
+	t.actions, err = engine.Needed(graph, []string{name})
+	return err
 }
 
 func (t *attempt) wantsProduct() bool { return t.KeepProduct || t.Run != nil }
@@ -144,7 +126,7 @@ func (t *attempt) words() []string {
 		for _, command := range a.Commands {
 			words = append(words, "\n")
 			for _, arg := range command.Args {
-				words = append(words, t.at.portable(arg))
+				words = append(words, t.at.Abstract(arg))
 			}
 		}
 		if a.Kind == action.Compile && !paths.Within(a.Inputs[0], t.Project.BinaryDir) {
