@@ -200,7 +200,10 @@ func (e *evaluation) saveCache() error {
 }
 
 func (e *evaluation) saveState(env environment) error {
-	found, guards := e.foundValues(), e.guards.Cached(e.project.Cache)
+	found, guards, endless := e.foundValues(), e.guards.Cached(e.project.Cache), ""
+	if e.state != nil && !e.config.Fresh && sameJSON(e.state.Config, e.repeatable()) {
+		endless = e.state.Endless
+	}
 	if e.state != nil && e.config.CMake != nil && !e.config.Fresh {
 		guards = append(guards, e.state.Guards...)
 	}
@@ -209,7 +212,7 @@ func (e *evaluation) saveState(env environment) error {
 		Locked: e.session.settings.Locked, Env: env.kept, Withheld: env.hashes(),
 		Stamps: e.stamps.Cached(e.project.Cache), Obstacles: e.obstacles, KitEnv: e.resolved.KitEnv,
 	}
-	e.state.Found, e.state.Guards, e.state.Given = found, guards, e.given
+	e.state.Found, e.state.Guards, e.state.Given, e.state.Endless = found, guards, e.given, endless
 	if e.planned != nil {
 		e.state.Generated = e.world.Listfiles(outputsOf(e.planned))
 	}

@@ -31,16 +31,14 @@ func (f *Folder) buildUntilSettled(ctx context.Context, targets []string) (*engi
 		if result != nil && result.RanProjectCommands && !engine.IsNested(f.Dir()) {
 			reason = f.checkRecord(ctx, tolerated...)
 		}
-		switch {
-		case err != nil || isGoal && (reason == "" || f.isVoid):
+		if err != nil {
 			return total, err
-		case reason == "" || f.isVoid:
-			continue
-		case round == maxRounds:
-			inform(f.events, "the next build will configure again: %s, as after each of the last %d configures", reason, maxRounds)
-			if isGoal {
-				return total, nil
-			}
+		}
+		again, err := f.shouldConfigureAgain(reason, round)
+		switch {
+		case err != nil || !again && isGoal:
+			return total, err
+		case !again:
 			continue
 		}
 		inform(f.events, "configuring again: %s", reason)
@@ -52,6 +50,20 @@ func (f *Folder) buildUntilSettled(ctx context.Context, targets []string) (*engi
 		tolerated, listfilesAreBuilt = []observe.Role{observe.Output, observe.ReadBack}, false
 		round++
 	}
+}
+
+// shouldConfigureAgain judges a reason, which may be "", that a round has given. One that outlasts maxRounds, as with a
+// build counter, is remembered. It is left to the next run from then on, so that the step runs once in each.
+func (f *Folder) shouldConfigureAgain(reason string, round int) (bool, error) {
+	switch {
+	case reason == "" || f.isVoid || reason == f.state.Endless:
+		return false, nil
+	case round < maxRounds:
+		return true, nil
+	}
+	inform(f.events, "the next build will configure again: %s, as after each of the last %d configures", reason, maxRounds)
+	f.state.Endless = reason
+	return false, f.state.save()
 }
 
 // withEarlierWork counts in a round's result the actions that the rounds before it carried out.

@@ -39,6 +39,8 @@ type folderState struct {
 	Found map[string]string `json:"found,omitempty"`
 	// Given names those that the configure step of an external project last gave.
 	Given []string `json:"given,omitempty"`
+	// Endless is a reason to configure again that every build gives anew, or "".
+	Endless string `json:"endless,omitempty"`
 	// Generated lists the outputs of the build that are listfiles of its configure.
 	Generated []string             `json:"generated,omitempty"`
 	Notices   []notice             `json:"notices,omitempty"`

@@ -17,6 +17,8 @@ type Programs struct {
 	words     []string // hashes of the words of the command lines, which may hold secrets
 }
 
+func isBreak(r rune) bool { return r != '_' && !unicode.IsLetter(r) && !unicode.IsDigit(r) }
+
 func hideWord(word string) string {
 	sum := digest.Strings(word)
 	return string(sum[:4])
@@ -28,7 +30,6 @@ func (p *Programs) Add(v *View, args, files []string) {
 	if p.variables == nil {
 		more.variables = v.environmentAnswers()
 	}
-	isBreak := func(r rune) bool { return r != '_' && !unicode.IsLetter(r) && !unicode.IsDigit(r) }
 	for word := range strings.FieldsFuncSeq(strings.Join(args, " "), isBreak) {
 		more.words = append(more.words, hideWord(word))
 	}
@@ -63,7 +64,8 @@ func (p *Programs) check(v *View, assumed []string) (reason string, refreshed bo
 	}
 	var changed []string
 	for variable, n := range count {
-		if n == 1 && !slices.Contains(assumed, variable[0]) {
+		// A name such as "/" would be found anywhere, and no shell passes it on.
+		if n == 1 && !slices.Contains(assumed, variable[0]) && strings.TrimFunc(variable[0], isBreak) != "" {
 			changed = append(changed, variable[0])
 		}
 	}
