@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"ortbuild/internal/base/digest"
+	"ortbuild/internal/base/filetree"
 )
 
 // sourceGrace protects fetched sources that a running build may be reading:
@@ -137,7 +138,11 @@ func (s *Store) GC(ctx context.Context, limit int64) (removed, kept Usage, err e
 		if e.area == sourceArea && time.Since(e.used) < sourceGrace {
 			continue
 		}
-		if failure := s.remove(e); failure != nil && !errors.Is(failure, fs.ErrNotExist) {
+		failure := s.remove(e)
+		if filetree.InUse(failure) {
+			continue
+		}
+		if failure != nil && !errors.Is(failure, fs.ErrNotExist) {
 			err = failure
 			continue
 		}

@@ -27,5 +27,8 @@ func Rename(from, to string) error {
 }
 
 func mayBeHeld(err error) bool {
-	return errors.Is(err, windows.ERROR_ACCESS_DENIED) || errors.Is(err, windows.ERROR_SHARING_VIOLATION)
+	return errors.Is(err, windows.ERROR_ACCESS_DENIED) || InUse(err)
 }
+
+// InUse reports whether an error means that another process has the file open.
+func InUse(err error) bool { return errors.Is(err, windows.ERROR_SHARING_VIOLATION) }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"io"
+	"path/filepath"
 	"strings"
 
 	"ortbuild/internal/api/report"
@@ -16,7 +17,7 @@ func WriteExplanation(to io.Writer, explanation report.Explanation, workDir stri
 		if i > 0 {
 			text.WriteString("\n")
 		}
-		text.WriteString(strings.TrimPrefix(topic.Summary, workDir+"/") + "\n")
+		text.WriteString(strings.TrimPrefix(topic.Summary, filepath.ToSlash(workDir)+"/") + "\n")
 		for _, step := range topic.Steps {
 			text.WriteString("  " + placed(step) + "\n")
 			for _, via := range step.Via {
@@ -24,7 +25,7 @@ func WriteExplanation(to io.Writer, explanation report.Explanation, workDir stri
 			}
 		}
 	}
-	_, err := io.WriteString(to, strings.ReplaceAll(text.String(), " "+workDir+"/", " "))
+	_, err := io.WriteString(to, strings.ReplaceAll(text.String(), " "+filepath.ToSlash(workDir)+"/", " "))
 	return err
 }
 

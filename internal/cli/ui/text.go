@@ -63,7 +63,7 @@ func ShellLine(args []string) string {
 
 // Relative returns path as seen from dir if it lies inside it, else unchanged.
 func Relative(dir, path string) string {
-	if relative, err := filepath.Rel(dir, path); err == nil && filepath.IsLocal(relative) {
+	if relative, err := filepath.Rel(dir, path); err == nil && !strings.HasPrefix(filepath.ToSlash(relative)+"/", "../") {
 		return relative
 	}
 	return path

@@ -27,11 +27,23 @@ func Programs(t testing.TB) string {
 	t.Helper()
 	binary, dir := Binary(t), t.TempDir()
 	for _, name := range []string{"ortbuild", "cmake", "ctest"} {
-		if err := os.Symlink(binary, filepath.Join(dir, executable(name))); err != nil {
+		if err := alias(binary, filepath.Join(dir, executable(name))); err != nil {
 			t.Fatal(err)
 		}
 	}
 	return dir
+}
+
+// alias gives a program another name. On Windows a link needs a privilege, so it makes a copy.
+func alias(program, name string) error {
+	if runtime.GOOS != "windows" {
+		return os.Symlink(program, name)
+	}
+	content, err := os.ReadFile(program)
+	if err != nil {
+		return err
+	}
+	return os.WriteFile(name, content, 0o777)
 }
 
 func executable(name string) string {

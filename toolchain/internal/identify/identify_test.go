@@ -2,6 +2,7 @@ package identify
 
 import (
 	"reflect"
+	"runtime"
 	"strings"
 	"testing"
 )
@@ -47,6 +48,9 @@ func TestIncludesPrefixInAnyLanguage(t *testing.T) {
 }
 
 func TestLinkLine(t *testing.T) {
+	if runtime.GOOS == "windows" {
+		t.Skip("its paths have no drive")
+	}
 	link := ReadLink(strings.ReplaceAll(`ld -lto_library /x/libLTO.dylib -o a /usr/lib/gcc/../../lib/s390x-linux-gnu/crt1.o -L/opt/gcc/../lib -L /opt/lib
 		-Lrelative -lstdc++ -lSystem /opt/libclang_rt.builtins.a /opt/libunwind.a -lgcc_eh -lc`, "\n", " "))
 	c := Compiler{LinkDirs: link.Dirs, LinkLibraries: link.Libraries, LibraryArchitecture: link.Architecture()}
