@@ -3,6 +3,7 @@
 package trace
 
 import (
+	"errors"
 	"maps"
 	"slices"
 	"sync"
@@ -17,7 +18,7 @@ import (
 // programs gain nothing. dropsPrivilege reports that it had to be set.
 func installFilter() (l listener, dropsPrivilege bool, err error) {
 	l, err = seccomp(filter())
-	if err != unix.EACCES {
+	if !errors.Is(err, unix.EACCES) {
 		return l, false, err
 	}
 	err = unix.Prctl(unix.PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0)

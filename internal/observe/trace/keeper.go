@@ -3,6 +3,7 @@
 package trace
 
 import (
+	"errors"
 	"os"
 	"os/signal"
 	"strconv"
@@ -41,7 +42,7 @@ func runKeeper(socket int) {
 	var kept sync.WaitGroup
 	for {
 		_, fds, err := receiveDescriptors(socket, 2)
-		if err == errClosed {
+		if errors.Is(err, errClosed) {
 			break
 		}
 		if err == nil {

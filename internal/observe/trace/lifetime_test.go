@@ -200,13 +200,13 @@ func TestOrdinaryUserAndSetuidProgram(t *testing.T) {
 		t.Skip("only root can play two users")
 	}
 	s := newSandbox(t, fmt.Sprintf(`chmod 755 . ..; cp %q observer; cp "$(command -v id)" id; chmod 755 observer
-		chown 65533 id; chmod 4755 id`, role()[0]))
+		cp id plain-id; chmod 755 plain-id; chown 65533 id; chmod 4755 id`, role()[0]))
 	user := &syscall.Credential{Uid: 65534, Gid: 65534}
-	r := s.runObserver(user, []string{s.path("observer"), "role", "observer", "id", "-u"})
+	r := s.runObserver(user, []string{s.path("observer"), "role", "observer", "./plain-id", "-u"})
 	if r.Output != "65534\n" || len(r.Gaps)+len(r.Unprivileged) > 0 {
 		t.Errorf("%+v", r)
 	}
-	r = s.runObserver(user, []string{s.path("observer"), "role", "observer", "env", "./id", "-u"})
+	r = s.runObserver(user, []string{s.path("observer"), "role", "observer", "/bin/sh", "-c", "./id -u"})
 	if r.Output != "65534\n" || !slices.Equal(r.Unprivileged, []string{s.path("id")}) {
 		t.Errorf("%+v", r)
 	}
