@@ -6,6 +6,7 @@ import (
 	"ortbuild/internal/cmake/commands/files"
 	"ortbuild/internal/cmake/commands/installs"
 	"ortbuild/internal/cmake/commands/languages"
+	"ortbuild/internal/cmake/commands/pkgconfig"
 	"ortbuild/internal/cmake/commands/search"
 	"ortbuild/internal/cmake/commands/targets"
 	"ortbuild/internal/cmake/interp"
@@ -32,7 +33,7 @@ func New() *interp.Library {
 	for _, register := range []func(*interp.Library){
 		core.Register, files.Register, targets.Register, installs.Register, search.Register, languages.Register,
 		checks.Register, finders.Register, support.Register, content.Register, ctest.Register, cpack.Register,
-		java.Register, swig.Register, externaldata.Register,
+		java.Register, swig.Register, pkgconfig.Register, externaldata.Register,
 	} {
 		register(lib)
 	}

@@ -41,7 +41,7 @@ func Register(lib *interp.Library) {
 		"utility_source":              removedBy(34, unsupported),
 	})
 	// These are known so that a call says why it fails, rather than that the name is unknown.
-	for _, name := range []string{"cmake_file_api", "cmake_pkg_config", "fltk_wrap_ui", "qt_wrap_cpp", "qt_wrap_ui"} {
+	for _, name := range []string{"cmake_file_api", "fltk_wrap_ui", "qt_wrap_cpp", "qt_wrap_ui"} {
 		lib.Commands[name] = unsupported
 	}
 }

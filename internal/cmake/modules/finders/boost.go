@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"path"
+	"regexp"
 	"strconv"
 	"strings"
 
@@ -105,7 +106,7 @@ func describeBoostConfig(s *kit.Script) {
 		s.SetDefault(base+"_FOUND", s.Get("Boost_"+component+"_FOUND"))
 		s.SetDefault("Boost_"+component+"_FOUND", s.Get(base+"_FOUND"))
 		// The targets of Python's bindings lack the version that their components have.
-		target := boostTarget(s, component, strings.TrimRight(component, "0123456789"))
+		target := boostTarget(s, regexp.MustCompile(`(python|numpy)[0-9]+$`).ReplaceAllString(component, "$1"), component)
 		if target == nil {
 			continue
 		}

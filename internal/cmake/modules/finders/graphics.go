@@ -30,6 +30,36 @@ func findOpenCL(s *kit.Script) {
 	}
 }
 
+func findGLEW(s *kit.Script) {
+	static := s.Truthy("GLEW_USE_STATIC_LIBS")
+	own, files := "GLEW::glew", "GLEW glew glew32"
+	if static {
+		own, files = "GLEW::glew_s", "GLEW glew glew32s"
+	}
+	if fromConfig(s, "GLEW") {
+		s.Set("GLEW_LIBRARIES", "GLEW::GLEW")
+		if target := s.Dir().FindTarget("GLEW::GLEW"); target != nil {
+			s.Set("GLEW_INCLUDE_DIRS", target.Props.Get("INTERFACE_INCLUDE_DIRECTORIES"))
+		}
+		return
+	}
+	library{
+		name: "GLEW", target: "GLEW::GLEW", header: "GL/glew.h", files: files, staticSwitch: "GLEW_USE_STATIC_LIBS",
+		versionPattern: `(?m)^VERSION ([0-9.]+)`, versionVariables: "VERSION",
+		finish: func(s *kit.Script, target *kit.Imported) {
+			s.SetVersionParts("GLEW_VERSION", s.Get("GLEW_VERSION"))
+			s.Set("GLEW_VERSION_MICRO", s.Get("GLEW_VERSION_PATCH"))
+			s.Set(map[bool]string{false: "GLEW_SHARED_LIBRARIES", true: "GLEW_STATIC_LIBRARIES"}[static], s.Get("GLEW_LIBRARY"))
+			if static && s.Truthy("WIN32") {
+				target.Definitions = "GLEW_STATIC"
+			}
+			twin := *target
+			twin.Name = own
+			s.Import(twin)
+		},
+	}.find(s)
+}
+
 func findOpenGL(s *kit.Script) {
 	if s.Truthy("WIN32") {
 		s.SetCache("OPENGL_gl_LIBRARY", "opengl32", "STRING", "The OpenGL library", false)
@@ -74,6 +104,7 @@ func findOpenGL(s *kit.Script) {
 		required = append(required, "OPENGL_INCLUDE_DIR")
 	}
 	s.Set("OPENGL_GLU_FOUND", yesNo(file["GLU"] != ""))
+	s.FindPath("OPENGL_GLU_INCLUDE_DIR", "GL/glu.h OpenGL/glu.h")
 	s.Set("OPENGL_INCLUDE_DIRS", include)
 	s.Set("OPENGL_EGL_INCLUDE_DIRS", s.Found("OPENGL_EGL_INCLUDE_DIR"))
 	if !s.Conclude(kit.Verdict{Name: "OpenGL", Required: required, Components: true}) {
@@ -98,24 +129,43 @@ func findOpenGL(s *kit.Script) {
 const x11Parts = `X11 Xlib.h,ICE ICE/ICE.h,SM SM/SM.h,Xau Xauth.h,Xaw Xaw/Intrinsic.h Xext Xmu Xt Xpm X11,Xcomposite extensions/Xcomposite.h X11,` +
 	`Xdamage extensions/Xdamage.h X11,Xdmcp Xdmcp.h,Xext extensions/Xext.h X11,Xfixes extensions/Xfixes.h X11,Xrender extensions/Xrender.h X11,` +
 	`Xcursor Xcursor/Xcursor.h Xrender Xfixes X11,Xft Xft/Xft.h Xrender X11,Xi extensions/XInput.h Xext X11,Xinerama extensions/Xinerama.h Xext X11,` +
-	`Xt Intrinsic.h ICE SM X11,Xmu Xmu/Xmu.h Xt Xext X11,Xpm xpm.h X11,Xrandr extensions/Xrandr.h Xrender X11,Xss extensions/scrnsaver.h Xext X11,` +
+	`Xt Intrinsic.h ICE SM X11,Xmu Xmu/Xmu.h Xt Xext X11,Xpm xpm.h X11,Xrandr extensions/Xrandr.h Xrender Xext X11,Xss extensions/scrnsaver.h Xext X11,` +
 	`Xtst extensions/XTest.h Xi Xext X11,Xv extensions/Xvlib.h Xext X11,Xxf86vm extensions/xf86vmode.h X11,xkbfile extensions/XKBfile.h X11,` +
-	`xcb xcb/xcb.h,X11_xcb Xlib-xcb.h xcb X11,xkbcommon xkbcommon/xkbcommon.h`
+	`xcb xcb/xcb.h,X11_xcb Xlib-xcb.h xcb X11,xkbcommon xkbcommon/xkbcommon.h,xkbcommon_X11 xkbcommon/xkbcommon-x11.h xkbcommon,` +
+	`XRes extensions/XRes.h Xext X11,Xxf86misc extensions/xf86misc.h Xext X11,xcb_util xcb/xcb_aux.h xcb,xcb_render_util xcb/xcb_renderutil.h xcb`
+
+// xcbExtensions and xcbHelpers are further libraries xcb_NAME, whose headers are xcb/NAME.h and xcb/xcb_NAME.h.
+const (
+	xcbExtensions = "composite damage dpms dri2 dri3 glx present randr record render res screensaver shape shm sync xf86dri xfixes xinerama xinput xkb xtest xv xvmc"
+	xcbHelpers    = "cursor errors ewmh icccm image keysyms xrm"
+)
+
+func x11Rows() []string {
+	rows := strings.Split(x11Parts, ",")
+	for name := range strings.FieldsSeq(xcbExtensions) {
+		rows = append(rows, "xcb_"+name+" xcb/"+name+".h xcb")
+	}
+	for name := range strings.FieldsSeq(xcbHelpers) {
+		rows = append(rows, "xcb_"+name+" xcb/xcb_"+name+".h xcb")
+	}
+	return rows
+}
 
 // x11Headers lists the parts that have no library of their own.
-const x11Headers = "Xkb XKBlib.h,Xutil Xutil.h,Xshape extensions/shape.h,XShm extensions/XShm.h,XSync extensions/sync.h,dpms extensions/dpms.h"
+const x11Headers = "Xkb XKBlib.h,Xutil Xutil.h,Xshape extensions/shape.h,XShm extensions/XShm.h,XSync extensions/sync.h,dpms extensions/dpms.h," +
+	"Xdbe extensions/Xdbe.h,Xkblib XKBlib.h,Xlib Xlib.h,Xaccessstr extensions/XKBstr.h,Xaccessrules extensions/XKBrules.h"
 
 func findX11(s *kit.Script) {
 	var includes []string
 	var targets []kit.Imported
-	for row := range strings.SplitSeq(x11Parts, ",") {
+	for _, row := range x11Rows() {
 		fields := strings.Fields(row)
 		name, header := fields[0], fields[1]
-		if !strings.HasPrefix(header, name+"/") || name[0] != 'x' {
+		if !strings.HasPrefix(header, "xcb/") && !strings.HasPrefix(header, "xkbcommon/") {
 			header = "X11/" + header
 		}
 		include := s.FindPath("X11_"+name+"_INCLUDE_PATH", header, "PATHS", "/opt/X11/include")
-		file := s.FindLibrary("X11_"+name+"_LIB", strings.ReplaceAll(name, "_", "-"), "PATHS", "/opt/X11/lib")
+		file := s.FindLibrary("X11_"+name+"_LIB", strings.NewReplacer("_X11", "-x11", "_", "-").Replace(name), "PATHS", "/opt/X11/lib")
 		if include != "" && file != "" {
 			s.SetBool("X11_"+name+"_FOUND", true)
 			includes = append(includes, include)

@@ -23,7 +23,9 @@ func findICU(s *kit.Script) {
 		s.FindLibrary(base+"_LIBRARY_DEBUG", strings.ReplaceAll(files, " ", "d ")+"d", roots, "lib64", "lib")
 		s.SelectConfigurations(base)
 		found := s.Truthy(base + "_LIBRARY")
-		s.SetBool("ICU_"+component+"_FOUND", found)
+		state := map[bool]string{false: "OFF", true: "ON"}[found]
+		s.Set("ICU_"+component+"_FOUND", state)
+		s.Set(base+"_FOUND", state)
 		if !found || include == "" {
 			continue
 		}

@@ -1,10 +1,12 @@
 package finders
 
 import (
+	"path"
 	"slices"
 	"strings"
 
 	"ortbuild/internal/cmake/modules/kit"
+	"ortbuild/internal/cmake/value"
 )
 
 // simpleLibraries returns the packages that are one header and one library.
@@ -13,6 +15,15 @@ func simpleLibraries() []library {
 		{
 			name: "ALSA", target: "ALSA::ALSA", header: "alsa/asoundlib.h", files: "asound",
 			versionHeader: "alsa/version.h", versionMacros: "SND_LIB_VERSION_STR", versionVariables: "VERSION_STRING",
+		},
+		{
+			name: "Armadillo", prefix: "ARMADILLO", header: "armadillo", files: "armadillo", versionHeader: "armadillo_bits/arma_version.hpp",
+			versionMacros: "ARMA_VERSION_MAJOR ARMA_VERSION_MINOR ARMA_VERSION_PATCH", versionVariables: "VERSION_STRING",
+			finish: func(s *kit.Script, _ *kit.Imported) {
+				s.SetVersionParts("ARMADILLO_VERSION", s.Get("ARMADILLO_VERSION_STRING"))
+				header := s.Read(s.Get("ARMADILLO_INCLUDE_DIR") + "/armadillo_bits/arma_version.hpp")
+				s.Set("ARMADILLO_VERSION_NAME", kit.Capture(header, `ARMA_VERSION_NAME\s+"([^"]*)`))
+			},
 		},
 		{
 			name: "BZip2", prefix: "BZIP2", target: "BZip2::BZip2", header: "bzlib.h",
@@ -48,6 +59,10 @@ func simpleLibraries() []library {
 			versionMacros: "GIFLIB_MAJOR GIFLIB_MINOR GIFLIB_RELEASE", versionVariables: "VERSION",
 		},
 		{
+			name: "GLUT", target: "GLUT::GLUT", header: "GL/glut.h", files: "glut freeglut glut32", pkgConfig: "glut",
+			libraryVariable: "GLUT_glut_LIBRARY", finish: finishGLUT,
+		},
+		{
 			name: "GSL", target: "GSL::gsl", header: "gsl/gsl_sf.h", files: "gsl", pkgConfig: "gsl", language: "C",
 			versionHeader: "gsl/gsl_version.h", versionMacros: "GSL_VERSION", versionVariables: "VERSION", finish: finishGSL,
 		},
@@ -58,7 +73,7 @@ func simpleLibraries() []library {
 		{
 			name: "JPEG", target: "JPEG::JPEG", header: "jpeglib.h", language: "C",
 			files: "jpeg jpeg-static libjpeg libjpeg-static", debugFiles: "jpegd jpeg-staticd libjpegd libjpeg-staticd",
-			versionHeader: "jpeglib.h jconfig.h x86_64-linux-gnu/jconfig.h aarch64-linux-gnu/jconfig.h",
+			versionHeader: "jpeglib.h jconfig.h",
 			versionMacros: "JPEG_LIB_VERSION", versionVariables: "VERSION",
 		},
 		{
@@ -87,17 +102,23 @@ func simpleLibraries() []library {
 		{
 			name: "LibXslt", prefix: "LIBXSLT", target: "LibXslt::LibXslt", header: "libxslt/xslt.h", files: "xslt libxslt", pkgConfig: "libxslt",
 			versionHeader: "libxslt/xsltconfig.h", versionMacros: "LIBXSLT_DOTTED_VERSION", versionVariables: "VERSION_STRING",
+			finish: finishXslt,
 		},
+		{name: "ODBC", target: "ODBC::ODBC", header: "sql.h", files: "odbc iodbc unixodbc odbc32", language: "C"},
 		{
 			name: "OpenAL", prefix: "OPENAL", target: "OpenAL::OpenAL", header: "al.h", headerDirs: "AL OpenAL", files: "OpenAL al openal OpenAL32",
 		},
 		{
 			name: "PostgreSQL", target: "PostgreSQL::PostgreSQL", header: "libpq-fe.h", headerDirs: "pgsql postgresql", files: "pq libpq",
 			versionHeader: "pg_config.h", versionMacros: "PG_VERSION", versionVariables: "VERSION_STRING",
+			finish: func(s *kit.Script, _ *kit.Imported) {
+				s.Set("PostgreSQL_LIBRARY_DIRS", path.Dir(s.Get("PostgreSQL_LIBRARY")))
+			},
 		},
 		{
 			name: "SDL", target: "SDL::SDL", header: "SDL.h", headerDirs: "SDL SDL12", files: "SDL SDL-1.1", versionHeader: "SDL_version.h",
 			versionMacros: "SDL_MAJOR_VERSION SDL_MINOR_VERSION SDL_PATCHLEVEL", versionVariables: "VERSION VERSION_STRING",
+			libraryVariable: "SDL_LIBRARY_TEMP", finish: finishSDL,
 		},
 		{
 			name: "SQLite3", target: "SQLite::SQLite3", header: "sqlite3.h", files: "sqlite3 sqlite", pkgConfig: "sqlite3",
@@ -128,6 +149,39 @@ func finishGSL(s *kit.Script, target *kit.Imported) {
 		s.SetList("GSL_LIBRARIES", s.Get("GSL_LIBRARY"), cblas)
 		s.Import(kit.Imported{Name: "GSL::gslcblas", Location: cblas, Includes: target.Includes, Language: "C"})
 		target.Links = "GSL::gslcblas"
+	}
+}
+
+func finishXslt(s *kit.Script, _ *kit.Imported) {
+	include, file := s.FindPath("LIBXSLT_EXSLT_INCLUDE_DIR", "libexslt/exslt.h"), s.FindLibrary("LIBXSLT_EXSLT_LIBRARY", "exslt libexslt")
+	s.Set("LIBXSLT_EXSLT_LIBRARIES", s.Get("LIBXSLT_EXSLT_LIBRARY"))
+	if include != "" && file != "" {
+		s.Import(kit.Imported{Name: "LibXslt::LibExslt", Location: file, Includes: include})
+	}
+	s.ImportProgram("LibXslt::xsltproc", s.FindProgram("LIBXSLT_XSLTPROC_EXECUTABLE", "xsltproc"))
+}
+
+func finishSDL(s *kit.Script, target *kit.Imported) {
+	s.SetVersionParts("SDL_VERSION", s.Get("SDL_VERSION"))
+	libraries := []string{s.Get("SDL_LIBRARY_TEMP")}
+	if !s.Truthy("SDL_BUILDING_LIBRARY") {
+		libraries = slices.Insert(libraries, 0, s.FindLibrary("SDLMAIN_LIBRARY", "SDLmain SDLmain-1.1"))
+	}
+	if probeLanguage(s) != "" && s.FindDependency("SDL", "Threads") {
+		libraries = append(libraries, s.Get("CMAKE_THREAD_LIBS_INIT"))
+	}
+	s.SetCache("SDL_LIBRARY", value.Join(kit.Expand(libraries)), "STRING", "The libraries of SDL", false)
+	s.Set("SDL_LIBRARIES", s.Get("SDL_LIBRARY"))
+	target.Variable, target.Links = "", s.Get("SDL_LIBRARY")
+}
+
+func finishGLUT(s *kit.Script, target *kit.Imported) {
+	for _, name := range []string{"Xmu", "Xi"} {
+		if file := s.FindLibrary("GLUT_"+name+"_LIBRARY", name); file != "" {
+			s.Import(kit.Imported{Name: "GLUT::" + name, Location: file})
+			s.SetList("GLUT_LIBRARIES", s.Get("GLUT_LIBRARIES"), file)
+			target.Links = strings.TrimPrefix(target.Links+";GLUT::"+name, ";")
+		}
 	}
 }
 

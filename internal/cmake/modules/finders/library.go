@@ -15,6 +15,7 @@ type library struct {
 
 	header, headerDirs string // headerDirs are path suffixes
 	headerVariable     string // when it is not <prefix>_INCLUDE_DIR
+	libraryVariable    string // when it is not <prefix>_LIBRARY
 	files              string
 	debugFiles         string // when given, the library has a _RELEASE and a _DEBUG variable
 	staticSwitch       string // the variable that asks for an archive
@@ -33,7 +34,7 @@ type library struct {
 
 func (l library) find(s *kit.Script) {
 	prefix := cmp.Or(l.prefix, l.name) + "_"
-	headerVariable, libraryVariable := cmp.Or(l.headerVariable, prefix+"INCLUDE_DIR"), prefix+"LIBRARY"
+	headerVariable, libraryVariable := cmp.Or(l.headerVariable, prefix+"INCLUDE_DIR"), cmp.Or(l.libraryVariable, prefix+"LIBRARY")
 	hints := pkgConfigHints(s, l.pkgConfig)
 	roots := kit.Expand([]string{s.Get(prefix + "ROOT")})
 	include := s.FindPath(headerVariable, l.header, "HINTS", roots, hints.includeDirs, "PATH_SUFFIXES", strings.Fields(l.headerDirs), "include")
@@ -66,13 +67,16 @@ func (l library) find(s *kit.Script) {
 	if l.finish != nil {
 		l.finish(s, &target)
 	}
-	s.Import(target)
+	if target.Name != "" {
+		s.Import(target)
+	}
 }
 
 // headerVersion joins the values of macros from the first of the headers that defines them all.
 func headerVersion(s *kit.Script, include, headers, macros string) string {
 	for header := range strings.FieldsSeq(headers) {
-		text := s.Read(include + "/" + header)
+		// Debian keeps the headers that differ between processors in a folder of their own.
+		text := s.Read(include+"/"+header) + s.Read(include+"/"+s.Get("CMAKE_LIBRARY_ARCHITECTURE")+"/"+header)
 		var parts []string
 		for macro := range strings.FieldsSeq(macros) {
 			parts = append(parts, kit.Macro(text, macro))

@@ -51,12 +51,16 @@ func findImplementation(s *kit.Script, name, function string, vendors []vendor, 
 					"PATH_SUFFIXES", "lib/intel64", "lib"))
 			}
 		})
-		if strings.HasPrefix(candidate.name, "Intel") {
-			files = append(files, "-lm", "-ldl")
+		var system []string
+		if strings.HasPrefix(candidate.name, "Intel") || candidate.libraries == "" && (wanted == "All" || strings.HasPrefix(wanted, "Intel")) {
+			system = kit.Expand([]string{s.Get("CMAKE_THREAD_LIBS_INIT"), "-lm", "-ldl"})
+		}
+		if s.Truthy("WIN32") {
+			system = nil
 		}
 		result := strings.Join(kit.Words(name, strings.Fields(candidate.libraries), "WORKS"), "_")
-		if !slices.Contains(files, "") && hasFunction(s, result, function, slices.Concat(files, needs)...) {
-			s.SetList(name+"_LIBRARIES", files, needs)
+		if !slices.Contains(files, "") && hasFunction(s, result, function, slices.Concat(files, needs, system)...) {
+			s.SetList(name+"_LIBRARIES", files, needs, system)
 			return true
 		}
 	}
@@ -76,8 +80,12 @@ func findBLAS(s *kit.Script) {
 
 func findLAPACK(s *kit.Script) {
 	if s.FindDependency("LAPACK", "BLAS") {
-		// The first candidate has no library of its own: many a BLAS includes LAPACK.
-		findImplementation(s, "LAPACK", "cheev_", []vendor{{"", ""}, {"FLAME", "flame"}, {"", "lapack"}}, s.List("BLAS_LIBRARIES"))
+		// One candidate has no library of its own: many a BLAS includes LAPACK.
+		vendors := []vendor{{"", ""}, {"FLAME", "flame"}, {"", "lapack"}}
+		if cmp.Or(s.Env("BLA_VENDOR"), s.Get("BLA_VENDOR")) == "OpenBLAS" && s.Get("BLA_SIZEOF_INTEGER") != "8" {
+			vendors = slices.Insert(vendors, 0, vendor{"OpenBLAS", "openblas"})
+		}
+		findImplementation(s, "LAPACK", "cheev_", vendors, s.List("BLAS_LIBRARIES"))
 	}
 	if s.Conclude(kit.Verdict{Name: "LAPACK", Required: []string{"LAPACK_LIBRARIES"}, Hint: "install a BLAS and a LAPACK, or check BLA_VENDOR"}) {
 		blas := s.List("BLAS_LIBRARIES")

@@ -21,7 +21,12 @@ func findPkgConfig(s *kit.Script) {
 		s.SetCache("PKG_CONFIG_ARGN", value.Join(words[1:]), "STRING", "Arguments to supply to pkg-config", false)
 	}
 	if program := s.FindProgram("PKG_CONFIG_EXECUTABLE", "pkg-config pkgconf", "NAMES_PER_DIR"); program != "" {
-		s.Set("PKG_CONFIG_VERSION_STRING", s.Describe(program, append(s.List("PKG_CONFIG_ARGN"), "--version")...).Stdout)
+		answer := s.Describe(program, append(s.List("PKG_CONFIG_ARGN"), "--version")...)
+		s.Set("PKG_CONFIG_VERSION_STRING", answer.Stdout)
+		if !answer.OK { // a program that does not run counts as absent
+			s.UnsetCache("PKG_CONFIG_EXECUTABLE")
+			s.Set("PKG_CONFIG_EXECUTABLE", "")
+		}
 	}
 	s.SetBool("PKG_CONFIG_FOUND", s.Conclude(kit.Verdict{
 		Name: "PkgConfig", Required: []string{"PKG_CONFIG_EXECUTABLE"}, Version: s.Get("PKG_CONFIG_VERSION_STRING"),

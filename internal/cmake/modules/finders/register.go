@@ -20,6 +20,7 @@ func Register(lib *interp.Library) {
 		"Curses":       findCurses,
 		"Doxygen":      findDoxygen,
 		"FLEX":         findFlex,
+		"GLEW":         findGLEW,
 		"GTest":        findGTest,
 		"Gettext":      findGettext,
 		"HDF5":         findHDF5,

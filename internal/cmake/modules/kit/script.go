@@ -193,7 +193,7 @@ func Capture(text, pattern string) string {
 
 // Macro returns the first word that a header's text defines a macro as, without quotes.
 func Macro(header, name string) string {
-	return Capture(header, `#[ \t]*define[ \t]+`+name+`[ \t]+\(?"?([^\s")]+)`)
+	return Capture(header, `(?m)^[ \t]*#[ \t]*define[ \t]+`+name+`[ \t]+\(?"?([^\s")]+)`)
 }
 
 // SetVersionParts sets prefix_MAJOR, prefix_MINOR and prefix_PATCH, as far as version has them.

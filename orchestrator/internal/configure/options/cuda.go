@@ -80,6 +80,10 @@ func (r *Resolved) chooseCUDAArchitectures(world World, c request.Configuration)
 		gpus: sync.OnceValue(func() []string { return presentGPUs(world) }),
 	}
 	r.CUDA = a
+	if c.CMake == nil && feature.ComputeCapabilities != "" {
+		r.giveCapabilities(world, feature.ComputeCapabilities)
+		return
+	}
 	if c.CMake != nil || !a.asked && len(a.stated) == 0 {
 		return
 	}
@@ -91,6 +95,46 @@ func (r *Resolved) chooseCUDAArchitectures(world World, c request.Configuration)
 		r.set(cudaArchitectures, value.Join(a.gpus()), "the GPU present")
 		r.announce(gpuChoice, value.Join(a.gpus()))
 	}
+}
+
+// giveCapabilities puts the choice of architectures into the variable of a project that overlooks CMake's own.
+func (r *Resolved) giveCapabilities(world World, variable string) {
+	setting, requested := r.Lookup(cudaArchitectures)
+	_, given := r.Lookup(variable)
+	inEnvironment, _ := world.LookupEnv(variable)
+	standard, _ := world.LookupEnv("CUDAARCHS")
+	switch {
+	case given:
+	case requested:
+		r.Settings = slices.DeleteFunc(r.Settings, func(s Setting) bool { return s.Name == cudaArchitectures })
+		r.set(variable, capabilities(value.Split(setting.Value)), setting.Origin.File)
+	case inEnvironment != "":
+	case standard != "":
+		r.set(variable, capabilities(value.Split(standard)), "CUDAARCHS")
+	case r.CUDA.asked && len(r.CUDA.gpus()) > 0:
+		r.set(variable, capabilities(r.CUDA.gpus()), "the GPU present")
+		r.announce(gpuChoice, value.Join(r.CUDA.gpus()))
+	case r.CUDA.asked:
+		r.announce("no GPU found: the project chooses its CUDA architectures (--cuda-arch chooses others)")
+	}
+}
+
+// capabilities spells architectures as cuda_select_nvcc_arch_flags takes them.
+func capabilities(architectures []string) string {
+	spelt := make([]string, len(architectures))
+	for i, architecture := range architectures {
+		number := generation(architecture)
+		if number == 0 {
+			spelt[i] = cmp.Or(map[string]string{"native": "Auto", "all": "All", "all-major": "Common"}[architecture], architecture)
+			continue
+		}
+		name, kind, _ := strings.Cut(architecture, "-")
+		spelt[i] = fmt.Sprintf("%d.%d%s", number/10, number%10, strings.TrimLeft(name, "0123456789"))
+		if kind != "real" {
+			spelt[i] += "+PTX"
+		}
+	}
+	return value.Join(spelt)
 }
 
 const gpuChoice = "CUDA architecture %s, that of the GPU present (--cuda-arch chooses others)"

@@ -15,7 +15,9 @@ type Feature struct {
 	// Architectures are those that CUDA is built for when nothing else decides, and Reason says why.
 	Architectures []any  `toml:"architectures"`
 	Reason        string `toml:"reason"`
-	Needs         []Need `toml:"needs"`
+	// ComputeCapabilities names the variable in which a project takes its architectures as FindCUDA spells them, such as 8.0+PTX.
+	ComputeCapabilities string `toml:"compute_capabilities"`
+	Needs               []Need `toml:"needs"`
 }
 
 // Need is a package that a feature uses and that the project neither fetches nor looks for.
@@ -35,12 +37,13 @@ func (f Feature) architectures() []string {
 
 // over returns a user's feature, with the built-in one's keys for those that it leaves out.
 func (f Feature) over(base Feature) Feature {
-	if f.Set == nil && (f.Architectures != nil || f.Needs != nil) {
+	if f.Set == nil && (f.Architectures != nil || f.Needs != nil || f.ComputeCapabilities != "") {
 		f.Set = base.Set
 	}
 	if f.Architectures == nil {
 		f.Architectures, f.Reason = base.Architectures, cmp.Or(f.Reason, base.Reason)
 	}
+	f.ComputeCapabilities = cmp.Or(f.ComputeCapabilities, base.ComputeCapabilities)
 	if f.Needs == nil {
 		f.Needs = base.Needs
 	}
@@ -50,6 +53,9 @@ func (f Feature) over(base Feature) Feature {
 func (f Feature) validate(name string, origin *diag.Origin) error {
 	if f.Architectures != nil && name != "cuda" {
 		return diag.Errorf(origin, "[feature.%s] has `architectures`, which belong in [feature.cuda]", name)
+	}
+	if f.ComputeCapabilities != "" && name != "cuda" {
+		return diag.Errorf(origin, "[feature.%s] has `compute_capabilities`, which belongs in [feature.cuda]", name)
 	}
 	for _, architecture := range f.architectures() {
 		if generation(architecture) < 10 {
