@@ -104,7 +104,7 @@ func (d *doctor) checkCompilers(ctx context.Context) error {
 		found, err := d.describeCompiler(ctx, w, resolved, language)
 		d.add(strings.Replace(language, "XX", "++", 1), language != "CUDA" || d.wants("cuda") || config.CUDAArch != "", found, err)
 	}
-	d.survey(ctx, resolved, func(need options.Need, lacks []preflight.Lack) {
+	d.checkNeeds(ctx, resolved, func(need options.Need, lacks []preflight.Lack) {
 		var err error
 		if len(lacks) > 0 {
 			err = lacks[0].Diagnostic()

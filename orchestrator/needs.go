@@ -10,9 +10,9 @@ import (
 	"ortbuild/orchestrator/internal/configure/preflight"
 )
 
-// survey looks for what the requested features need, with the compilers alone and
+// checkNeeds looks for what the requested features need, with the compilers alone and
 // before any line of the project has run. It passes over a need whose compiler is missing.
-func (f *Folder) survey(ctx context.Context, resolved *options.Resolved, found func(options.Need, []preflight.Lack)) {
+func (f *Folder) checkNeeds(ctx context.Context, resolved *options.Resolved, found func(options.Need, []preflight.Lack)) {
 	for _, need := range resolved.Needs(f.config.Features, resolved.Value) {
 		w := f.newWorld(ctx, true)
 		resolved.ApplyEnv(w)
@@ -28,7 +28,7 @@ func (f *Folder) survey(ctx context.Context, resolved *options.Resolved, found f
 
 // warnOfNeeds says what is missing before anything is fetched. Whether that stops the build, only its plan can tell.
 func (e *evaluation) warnOfNeeds(ctx context.Context) {
-	e.survey(ctx, e.resolved, func(_ options.Need, lacks []preflight.Lack) {
+	e.checkNeeds(ctx, e.resolved, func(_ options.Need, lacks []preflight.Lack) {
 		if len(lacks) > 0 {
 			warning := lacks[0].Diagnostic()
 			warning.Severity = diag.Warning

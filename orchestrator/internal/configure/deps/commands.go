@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"io/fs"
+	"os"
 	"slices"
 	"strings"
 
@@ -92,15 +93,26 @@ func (s *Session) runOwnCommands(dep *interp.Dependency) error {
 	}
 	commands := slices.Concat(dep.Commands, dep.Patch)
 	key, file := s.commandsKey(dep, "", commands), dep.CommandDir+"/"+strings.ToLower(dep.Name)+"-populated"
-	last := loadDone(file)
-	if _, exists := s.Host.Stat(dep.Dir); exists && s.holds(last, key) {
+	last, st := loadDone(file), s.newStep(dep, commands, dep.Dir)
+	_, exists := s.Host.Stat(dep.Dir)
+	stamp, err := os.Stat(file)
+	if err == nil && last == nil { // a stamp that says no more than that they have run
+		last = &done{key: key, inputs: st.namedInputs(nil)}
+	}
+	if exists && s.holds(last, key) {
 		s.Host.Include(last.inputs)
 		return nil
+	}
+	// A download that fills a folder of the build can start from nothing again.
+	canStartOver := len(dep.Commands) > 0 && within(dep.Dir, s.BuildDir) && !within(s.SourceDir, dep.Dir) && !within(dep.CommandDir, dep.Dir)
+	if exists && last != nil && canStartOver && !s.Dry {
+		if err := s.dropUnlessChanged(dep.Dir, stamp, "is downloaded afresh, but has changed since its last download"); err != nil {
+			return err
+		}
 	}
 	if err := errors.Join(filetree.Remove(file), s.Host.MkdirAll(dep.CommandDir), s.Host.MkdirAll(dep.Dir), s.Host.Expose(dep.CommandDir, dep.Dir)); err != nil {
 		return err
 	}
-	st := s.newStep(dep, commands, dep.Dir)
 	start := func(spec proc.Spec) (proc.Exit, error) { return s.Host.RunApart(st.observer, spec) }
 	if err := s.run(dep, "download", dep.Commands, dep.CommandDir, start); err != nil {
 		return err
@@ -109,7 +121,11 @@ func (s *Session) runOwnCommands(dep *interp.Dependency) error {
 		return err
 	}
 	s.Host.Adopt(dep.Dir)
+	// Commands that would run on top of their own result, or ask a server, are not repeated for all that they happened to read.
 	inputs, _ := st.inputs()
+	if report := st.observer.Report(); !canStartOver || report.Unknown != "" {
+		inputs = st.namedInputs(report.Writes)
+	}
 	s.Host.Include(inputs)
 	return (&done{key: key, inputs: inputs}).save(file)
 }

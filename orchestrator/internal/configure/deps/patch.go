@@ -155,13 +155,17 @@ func changedAfter(dir string, stamp fs.FileInfo) bool {
 
 // dropHalfPatched takes away a copy whose patch failed at the time of a stamp. Somebody may have worked in it since.
 func (s *Session) dropHalfPatched(dir string, stamp fs.FileInfo) error {
+	return s.dropUnlessChanged(dir, stamp, "is patched afresh, but has changed since its last patch failed")
+}
+
+// dropUnlessChanged removes a folder or, if it has changed since a stamp, moves it aside with a warning.
+func (s *Session) dropUnlessChanged(dir string, stamp fs.FileInfo, why string) error {
 	if !changedAfter(dir, stamp) {
 		return discard(dir)
 	}
 	saved, err := owned.SetAside(dir)
 	if err == nil {
-		s.Events(event.Diagnostic{Diagnostic: diag.Warningf(nil,
-			"%s is patched afresh, but has changed since its last patch failed; it was moved to %s", dir, saved)})
+		s.Events(event.Diagnostic{Diagnostic: diag.Warningf(nil, "%s %s; it was moved to %s", dir, why, saved)})
 	}
 	return err
 }

@@ -47,6 +47,8 @@ func (st *step) inputs() (record *observe.Record, shareable bool) {
 			record.Answers = append(record.Answers, observe.HideAbsence(read.Path))
 		case read.ChangedSinceRead():
 			record.Void, shareable = read.Path+" changed while it was being read", false
+		case read.IsFolder() && read.Aspect == observe.Content && within(read.Path, st.BuildDir) && !within(st.SourceDir, st.BuildDir):
+			shareable = false // what the build adds there is no change
 		case read.IsFolder() && read.Aspect == observe.Content:
 			listing, _ := st.view.AskGlob(observe.Listing(read.Path))
 			record.Answers = append(record.Answers, listing)
@@ -62,15 +64,22 @@ func (st *step) inputs() (record *observe.Record, shareable bool) {
 		shareable = shareable && (isLog || observe.IsCache(w.Path))
 	}
 	if report.Unknown != "" {
-		for _, file := range st.namedFiles(st.dep, st.commands) {
-			if !slices.ContainsFunc(report.Writes, func(w observe.Write) bool { return w.Path == file }) {
-				record.Answers = append(record.Answers, st.view.Ask(observe.Content, file))
-			}
-		}
+		record.Answers = append(record.Answers, st.namedInputs(report.Writes).Answers...)
 	}
 	record.Programs.Add(st.view, slices.Concat(st.commands...), files)
 	record.Sort()
 	return record, shareable
+}
+
+// namedInputs returns the record of the files that the commands name and did not write.
+func (st *step) namedInputs(writes []observe.Write) *observe.Record {
+	record := &observe.Record{}
+	for _, file := range st.namedFiles(st.dep, st.commands) {
+		if !slices.ContainsFunc(writes, func(w observe.Write) bool { return w.Path == file }) {
+			record.Answers = append(record.Answers, st.view.Ask(observe.Content, file))
+		}
+	}
+	return record
 }
 
 // namedFiles returns the files outside a dependency that its commands name.

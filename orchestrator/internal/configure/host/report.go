@@ -73,7 +73,10 @@ func (f *Files) isProjects(name string) bool {
 
 // beforeProcessChanges saves what would be lost of a file that a process is about to change.
 func (f *Files) beforeProcessChanges(name string) {
-	if f.Owned == nil || isFolder(name) || !f.isProjects(name) {
+	if f.Owned == nil || isFolder(name) {
+		return
+	}
+	if _, claimed := f.Owned.Lookup(name); !claimed && !f.isProjects(name) {
 		return
 	}
 	count := len(f.edits)
@@ -105,12 +108,13 @@ func (f *Files) noteWrites(writes []observe.Write) (wrote bool) {
 			in.made[name] = true
 			in.note(observe.Mode, name)
 			continue
-		case f.Owned != nil && f.isProjects(name):
-			f.claims.noteProcessWrite(w)
-		case w.Read || w.InPlace || isHidden(name):
+		case !f.isProjects(name) && f.claims.altered[name] == nil && (usedOld || w.InPlace || isHidden(name)):
 			// State that a tool keeps elsewhere, such as a log or a cache of its own, is shared with other users of the tool.
 			in.made[name] = true
 			continue
+		}
+		if f.Owned != nil && (!f.Dry || f.isProjects(name)) {
+			f.claims.noteProcessWrite(w)
 		}
 		in.adopt(name)
 		in.note(observe.Content, name)
