@@ -76,6 +76,7 @@ func TestScript(t *testing.T) {
 					env.Setenv("ORTBUILD_CACHE_DIR", filepath.Join(env.WorkDir, ".store"))
 					env.Setenv("CMAKE_GENERATOR", "Ninja")
 					env.Setenv("TESTDATA", testdata)
+					env.Setenv("ORTBUILD_OBSERVE", os.Getenv("ORTBUILD_OBSERVE"))
 					env.Values[testingKey{}] = env.T()
 					return nil
 				},

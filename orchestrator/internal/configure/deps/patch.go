@@ -78,8 +78,8 @@ func (s *Session) mountPatched(dep *interp.Dependency, tree fetch.Tree) error {
 	if isEdited() {
 		next.result = resultOf(tree.Dir, patched.Dir, slices.Collect(maps.Keys(filetree.List(patched.Dir))))
 		// Of a copy that has no record, or whose result came from the store, only the files can tell.
-		isUnknown := last == nil || last.identity == present && last.result == digest.Digest{} && !patchesEdits(dep, tree, patched)
-		if (isUnknown || last.identity == present && last.result == next.result) && host.IsCopyOf(dep.Dir, patched.Dir) {
+		isUnknown := last == nil && present != tree.ID || last != nil && last.identity == present && last.result == digest.Digest{} && !patchesEdits(dep, tree, patched)
+		if (isUnknown || last != nil && last.identity == present && last.result == next.result) && isCopyOf(dep.Dir, tree, patched) {
 			next.identity = present
 		}
 	}
@@ -92,6 +92,18 @@ func (s *Session) mountPatched(dep *interp.Dependency, tree fetch.Tree) error {
 
 func mentions(commands [][]string, text string) bool {
 	return slices.ContainsFunc(slices.Concat(commands...), func(word string) bool { return strings.Contains(word, text) })
+}
+
+// isCopyOf reports whether the copy at dir, but for its edits, is like a patched tree, and lacks what the patch removes.
+func isCopyOf(dir string, pristine, patched fetch.Tree) bool {
+	kept, copied := filetree.List(patched.Dir), filetree.List(dir)
+	for name := range filetree.List(pristine.Dir) {
+		_, isKept := kept[name]
+		if _, isCopied := copied[name]; isCopied && !isKept && !strings.HasPrefix(name, ".git/") {
+			return false
+		}
+	}
+	return host.IsCopyOf(dir, patched.Dir)
 }
 
 // resultOf digests those of some files in which a patched tree differs from the pristine one.
