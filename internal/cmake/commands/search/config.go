@@ -54,14 +54,16 @@ func (c *configSearch) search() error {
 		}
 	}
 	c.prefixes = c.searchPrefixes()
-	for _, prefix := range c.prefixes {
-		for folder := range c.candidates(prefix) {
-			if err := c.tryFolder(folder); err != nil {
-				return err
-			}
-			if c.file != "" {
-				c.remember()
-				return nil
+	for _, layouts := range c.passes() {
+		for _, prefix := range c.prefixes {
+			for folder := range c.candidates(prefix, layouts) {
+				if err := c.tryFolder(folder); err != nil {
+					return err
+				}
+				if c.file != "" {
+					c.remember()
+					return nil
+				}
 			}
 		}
 	}

@@ -62,17 +62,35 @@ func (c *configSearch) registered() []string {
 	return c.absolute(folders)
 }
 
-// candidates yields the folders under a prefix that may hold the config file, in the manual's order.
-func (c *configSearch) candidates(prefix string) iter.Seq[string] {
-	layouts := []string{
+// passes returns, for each pass over the prefixes, the layouts of the folders that may hold the config file, in the manual's order.
+func (c *configSearch) passes() [][]string {
+	plain := []string{
 		"", "CMAKE", "NAME", "NAME CMAKE", "NAME CMAKE NAME",
 		"LIB cmake NAME", "LIB NAME", "LIB NAME CMAKE",
 		"NAME LIB cmake NAME", "NAME LIB NAME", "NAME LIB NAME CMAKE",
 	}
-	if c.Truthy("APPLE") {
-		layouts = append(layouts, "NAME Resources", "NAME Resources CMAKE", "NAME Versions ANY Resources",
-			"NAME Versions ANY Resources CMAKE", "NAME Contents Resources", "NAME Contents Resources CMAKE")
+	var first, last [][]string
+	for _, bundle := range []struct {
+		variable string
+		layouts  []string
+	}{
+		{"CMAKE_FIND_FRAMEWORK", []string{"NAME Resources", "NAME Resources CMAKE", "NAME Versions ANY Resources", "NAME Versions ANY Resources CMAKE"}},
+		{"CMAKE_FIND_APPBUNDLE", []string{"NAME Contents Resources", "NAME Contents Resources CMAKE"}},
+	} {
+		switch c.Get(bundle.variable) {
+		case "ONLY":
+			first, plain = append(first, bundle.layouts), nil
+		case "FIRST":
+			first = append(first, bundle.layouts)
+		case "LAST":
+			last = append(last, bundle.layouts)
+		}
 	}
+	return slices.Concat(first, [][]string{plain}, last)
+}
+
+// candidates yields the folders under a prefix that have one of the layouts.
+func (c *configSearch) candidates(prefix string, layouts []string) iter.Seq[string] {
 	return func(yield func(string) bool) {
 		for _, layout := range layouts {
 			folders := []string{prefix}

@@ -63,7 +63,7 @@ func featureMacros(feature string) [][3]string {
 		"cxx_final":             {{"FINAL", "final", ""}},
 		"cxx_noexcept":          {{"NOEXCEPT", "noexcept", ""}, {"NOEXCEPT_EXPR(X)", "noexcept(X)", ""}},
 		"cxx_override":          {{"OVERRIDE", "override", ""}},
-		"cxx_nullptr":           {{"NULLPTR", "nullptr", "0"}},
+		"cxx_nullptr":           {{"NULLPTR", "nullptr", "{prefix}_OLD_NULLPTR"}},
 		"cxx_alignas":           {{"ALIGNAS(X)", "alignas(X)", "__attribute__((__aligned__(X)))"}},
 		"cxx_alignof":           {{"ALIGNOF(X)", "alignof(X)", "__alignof__(X)"}},
 		"cxx_thread_local":      {{"THREAD_LOCAL", "thread_local", "__thread"}},
@@ -105,6 +105,7 @@ func writeDetectionHeader(s *kit.Script, args []string) {
 	var text strings.Builder
 	fmt.Fprintf(&text, "/* Generated: the features of the compiler in use. */\n#ifndef %[1]s_COMPILER_DETECTION_H\n#define %[1]s_COMPILER_DETECTION_H\n%[2]s\n",
 		strings.ToUpper(h.prefix), h.Value("PROLOG"))
+	fmt.Fprintf(&text, "#ifdef __GNUC__\n#define %[1]s_OLD_NULLPTR __null\n#else\n#define %[1]s_OLD_NULLPTR 0\n#endif\n", h.prefix)
 	text.WriteString(h.identities())
 	var parts []string
 	for _, compiler := range detectedCompilers() {
@@ -205,9 +206,15 @@ func (h detectionHeader) define(feature string) string {
 		name, _, _ := strings.Cut(row[0], "(")
 		const unlessDefined = "#ifndef %[1]s_%[2]s\n#define %[1]s_%[3]s %[4]s\n#endif\n"
 		with += fmt.Sprintf(unlessDefined, h.prefix, name, row[0], row[1])
-		without += fmt.Sprintf(unlessDefined, h.prefix, name, row[0], strings.ReplaceAll(row[2], "{prefix}", h.prefix))
+		fallback := strings.ReplaceAll(row[2], "{prefix}", h.prefix)
+		without += fmt.Sprintf(unlessDefined, h.prefix, name, row[0], fallback)
 		if slices.Contains(kit.Expand(h.Values("BARE_FEATURES")), feature) && name == strings.ToUpper(row[1]) {
-			without += "#define " + row[1] + " " + row[2] + "\n"
+			bare := "#define " + row[1] + " " + fallback + "\n"
+			without += bare
+			// As under CMake, a feature that is only among the bare ones counts as missing everywhere.
+			if !slices.Contains(kit.Expand(h.Values("FEATURES")), feature) {
+				with += bare
+			}
 		}
 	}
 	return fmt.Sprintf("%s\n#if defined(%s_COMPILER_VERSION_KNOWN) && (%s)\n%s#else\n%s#endif\n#endif\n", language, h.prefix, featureTest(feature), with, without)
