@@ -247,16 +247,17 @@ func (e *evaluation) savePlan() error {
 		inputs.Annotate(e.planned, inputs.Options{Relocatable: e.config.Relocatable})
 		graphErr = graphfile.Save(e.planned)
 	})
+	leftovers, err := e.world.Orphans()
 	// Values that CMake's command line keeps may tell a project that a file is written already.
 	if e.config.CMake == nil {
-		e.removeLeftovers()
+		leftovers = append(leftovers, e.world.Leftovers()...)
 	}
-	return cmp.Or(graphErr, databaseErr)
+	e.removeLeftovers(leftovers)
+	return cmp.Or(graphErr, databaseErr, err)
 }
 
 // removeLeftovers removes what only an earlier configure wrote, unless the build names it or somebody has changed it.
-func (e *evaluation) removeLeftovers() {
-	leftovers := e.world.Leftovers()
+func (e *evaluation) removeLeftovers(leftovers []string) {
 	if len(leftovers) == 0 {
 		return
 	}

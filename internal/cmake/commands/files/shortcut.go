@@ -29,7 +29,7 @@ func doneByHost(call *interp.Call, pipeline []proc.Spec) bool {
 		return false
 	}
 	unusual := func(name string) bool {
-		info, exists := call.Host.Lstat(under(pipeline[0].Dir, name))
+		info, exists := call.Host.Peek(under(pipeline[0].Dir, name), false)
 		return name == "" || strings.HasPrefix(name, "-") || exists && info.Mode.IsDir() != wantsFolder || !exists && !wantsFolder
 	}
 	if folder, exists := call.Host.Stat(pipeline[0].Dir); !exists || !folder.Mode.IsDir() || len(operands) == 0 || slices.ContainsFunc(operands, unusual) {

@@ -29,6 +29,8 @@ type inputs struct {
 	made map[string]bool
 	// ensured holds the paths that it saw to before it had looked at them.
 	ensured map[string]bool
+	// copies maps each file that it copied to the original.
+	copies map[string]string
 	// read holds the files whose content it used.
 	read map[string]bool
 	// listfiles holds the files whose touch would have Ninja configure again, each with its text if it is CMake code.
@@ -76,6 +78,7 @@ func newInputs(c *common, m *mounts) *inputs {
 	return &inputs{
 		common: c, mounts: m, main: newAnswers(), members: map[string]*members{}, listfiles: map[string][]byte{},
 		own: map[string]bool{}, made: map[string]bool{}, ensured: map[string]bool{}, read: map[string]bool{},
+		copies: map[string]string{},
 	}
 }
 

@@ -111,13 +111,13 @@ func (o *Outcome) Leftovers() []string {
 	})
 }
 
-// RemoveLeftover removes one of the Leftovers unless somebody has changed it, and then
+// RemoveLeftover removes one of the Leftovers or Orphans unless somebody has changed it, and then
 // the folders that it leaves empty. What stays is no worse than under CMake.
 func (o *Outcome) RemoveLeftover(name string) {
 	o.mu.Lock()
 	defer o.mu.Unlock()
 	removed, _ := o.Owned.Remove(name)
-	for dir := parent(name); removed && dir != o.scratch && !o.inputs.ensured[dir] && !o.inputs.made[dir]; dir = parent(dir) {
+	for dir := parent(name); removed && o.inputs.isScratch(dir) && dir != o.scratch && !o.inputs.ensured[dir] && !o.inputs.made[dir]; dir = parent(dir) {
 		removed = o.inputs.main.byQuestion[question{observe.Mode, dir}] == nil && os.Remove(dir) == nil
 	}
 }

@@ -168,6 +168,7 @@ func (f *Files) CopyFile(from, to string, mode fs.FileMode) error {
 	return f.change(to, true, wholly, func(to string) error {
 		from = f.clean(from)
 		f.inputs.noteRead(from)
+		f.inputs.copies[to] = from
 		f.inputs.note(observe.Content, to)
 		if source := f.layers.locate(from, true); source.node == nil && !f.layers.holds(to) {
 			if err := f.makeFolders(parent(to)); err != nil {
