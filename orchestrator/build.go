@@ -65,7 +65,10 @@ func summarize(result *engine.Result) report.Build {
 	}
 	built.Actions = report.Counts{
 		Total: result.Total, Ran: result.Ran, Remote: result.Remote, Cached: result.Cached,
-		UpToDate: result.UpToDate, Failed: result.Failed, Uncacheable: result.Uncacheable, KeptLocal: result.KeptLocal,
+		UpToDate: result.UpToDate, Failed: result.Failed, Uncacheable: result.Uncacheable, KeptLocal: result.KeptLocal, Unsplit: result.Unsplit,
+	}
+	for kind, steps := range result.Steps {
+		built.Actions.AddSteps(kind, report.StepCounts(steps))
 	}
 	for _, artifact := range result.Artifacts {
 		built.Artifacts = append(built.Artifacts, report.Artifact{Path: artifact.Path, Size: artifact.Size, SHA256: artifact.Digest.String()})

@@ -19,6 +19,8 @@ type Build struct {
 	View    *observe.View
 	Store   *store.Store // may be nil
 	Roots   Roots
+	// Scratch is a folder for intermediate files, which are nobody's inputs or outputs.
+	Scratch string
 	// Maker returns the action that makes a file, or nil.
 	Maker func(*observe.Subject) *action.Action
 }
@@ -79,6 +81,11 @@ type Traits struct {
 type Runner interface {
 	// Run runs one of the action's commands, and keeps what it prints.
 	Run(action.Command) error
+	// Step runs one of the processes that stand for a command, or restores its result. It may be
+	// called by several goroutines at once, though not beside another method. The action gives up its own job slot.
+	Step(*Step) (StepResult, error)
+	// RunsWhole notes, for the report, why a command of a kind that runs in steps does not.
+	RunsWhole(reason string)
 	// Ask runs a light command whose output nobody sees, and reports whether it succeeded.
 	Ask(args []string) (ok bool, err error)
 	// Printed returns what the main commands have printed, and whether that is all of it.

@@ -62,6 +62,8 @@ type call struct {
 	action   *action.Action
 	needs    *Needs
 	portable *actor.Portable
+	// relocated says that no name in its device code derives from the source folder's path.
+	relocated bool
 }
 
 func (t *tools) Describe(a *action.Action, declared []*observe.Subject) actor.Call {
@@ -158,6 +160,9 @@ func (c *call) runCommand(r actor.Runner, command action.Command) error {
 		}
 		defer os.Remove(file)
 		command.Args = short
+	}
+	if c.compilesCUDA() {
+		return c.runNvcc(r, command)
 	}
 	return r.Run(command)
 }
@@ -256,7 +261,7 @@ func (c *call) Signs(r *actor.Reading, finder *actor.Finder) {
 	if r.Hints&actor.PinBuild != 0 {
 		finder.LookFor(tellingPiece(roots.Build, roots.Source), actor.PinBuild, false)
 	}
-	if c.needs.DeviceCode {
+	if c.needs.DeviceCode && !c.relocated {
 		for _, name := range []string{"_GLOBAL__N__", "_INTERNAL_"} {
 			finder.LookFor(name, roots.Holding(c.action.Source), false)
 		}

@@ -93,6 +93,9 @@ func Describe(a *action.Action, world World) *Needs {
 		if len(a.Commands) > 0 && len(a.Commands[0].Args) > 0 {
 			world.Program(a.Commands[0].Args[0], a.DirOf(a.Commands[0]))
 		}
+		if tool := customNvcc(a); tool != nil {
+			describeTool(tool, action.Compile, world) // its steps are not all observed
+		}
 		d.Uncacheable, d.Memory = "custom command", 100<<20
 		return &d.Needs
 	}

@@ -145,7 +145,7 @@ func (h *headerCheck) judge(source *Source) {
 // header mentions it only for its own path or in assert, whose text stays whole.
 func (h *headerCheck) judgePaths(deps []*observe.Subject, sources []*Source) {
 	needs := h.call.needs
-	if needs.MapsFileMacro {
+	if needs.MapsFileMacro && !needs.DeviceCode {
 		return
 	}
 	var all actor.Pins
@@ -155,6 +155,9 @@ func (h *headerCheck) judgePaths(deps []*observe.Subject, sources []*Source) {
 	for i, source := range sources {
 		own := h.Roots.Holding(deps[i].Name)
 		asserts := source.Asserts && needs.DeviceCode && !needs.NoAsserts
+		if needs.MapsFileMacro && !source.FileBuiltin { // the maps are the host compiler's, which only preprocesses device code
+			continue
+		}
 		if own == 0 || !source.FileInMacro && !source.FileInCode && !asserts {
 			continue
 		}

@@ -29,6 +29,7 @@ type Source struct {
 	FileInMacro  bool // __FILE__ or its like, in a macro that any file may expand
 	FileInCode   bool // the same, outside macros
 	FileComputed bool // in either place, in a way that may leave no text in the object, as in sizeof
+	FileBuiltin  bool // in either place, as a function and not as a macro
 	Asserts      bool
 }
 
@@ -112,6 +113,7 @@ func (s *Source) probes(condition []byte) {
 }
 
 func (s *Source) fileMention(text []byte, start, end int) {
+	s.FileBuiltin = s.FileBuiltin || text[end-1] != '_'
 	lineStart := start - len(lineBefore(text, start))
 	for lineStart > 0 && bytes.HasSuffix(bytes.TrimRight(text[max(lineStart-3, 0):lineStart], "\r\n"), []byte(`\`)) {
 		lineStart -= 1 + len(lineBefore(text, lineStart-1))

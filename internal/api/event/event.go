@@ -79,8 +79,19 @@ type ActionFinished struct {
 	Outcome    Outcome
 	Output     string // all that the commands printed, or its replay from the cache
 	Start, End time.Time
-	PeakMemory int64 // bytes; 0 when unknown
-	Err        error // set when Outcome is Failed
+	PeakMemory int64  // bytes; 0 when unknown
+	Err        error  // set when Outcome is Failed
+	Steps      []Step // the processes that stood for its commands, in the order in which they ended
+}
+
+// Step is one process of an action that ran in steps.
+type Step struct {
+	Kind, Variant string
+	Args          []string
+	Keyed         bool // its result can be shared
+	Outcome       Outcome
+	Duration      time.Duration
+	PeakMemory    int64
 }
 
 func (Message) event()        {}

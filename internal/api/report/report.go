@@ -39,6 +39,24 @@ type Counts struct {
 	Uncacheable map[string]int `json:"uncacheable,omitempty"`
 	// KeptLocal counts, by reason, the compiles that ran here although there were workers.
 	KeptLocal map[string]int `json:"kept_local,omitempty"`
+	// Steps counts the cached steps of CUDA compiles, by program.
+	Steps map[string]StepCounts `json:"steps,omitempty"`
+	// Unsplit counts, by reason, the CUDA compiles that ran as one call and not in steps.
+	Unsplit map[string]int `json:"unsplit,omitempty"`
+}
+
+// StepCounts says what became of the steps of one kind.
+type StepCounts struct {
+	Ran    int `json:"ran"`
+	Cached int `json:"cached"`
+}
+
+// AddSteps takes in more steps of a kind.
+func (c *Counts) AddSteps(kind string, more StepCounts) {
+	if c.Steps == nil {
+		c.Steps = map[string]StepCounts{}
+	}
+	c.Steps[kind] = StepCounts{c.Steps[kind].Ran + more.Ran, c.Steps[kind].Cached + more.Cached}
 }
 
 // Add takes in the artifacts and counts of another build.
@@ -49,6 +67,10 @@ func (b *Build) Add(other Build) {
 	sum.Cached, sum.UpToDate, sum.Failed = sum.Cached+more.Cached, sum.UpToDate+more.UpToDate, sum.Failed+more.Failed
 	addReasons(&sum.Uncacheable, more.Uncacheable)
 	addReasons(&sum.KeptLocal, more.KeptLocal)
+	addReasons(&sum.Unsplit, more.Unsplit)
+	for kind, steps := range more.Steps {
+		sum.AddSteps(kind, steps)
+	}
 	b.Remote = b.Remote.plus(other.Remote)
 }
 

@@ -37,6 +37,7 @@ type Console struct {
 	finished, planned int
 	downloading       map[string]bool
 	firstFailure      *event.ActionFinished
+	warnings          shownWarnings
 }
 
 // NewConsole returns a console that writes progress to out and problems to err.
@@ -156,9 +157,12 @@ func (c *Console) showFinished(f event.ActionFinished) {
 	case f.Outcome == event.Failed:
 		c.showFailure(f)
 	case c.style.Verbose:
-		c.write(c.out, line+commandLines(f.Action)+c.jobOutput(f.Output))
-	case c.bar == nil || f.Output != "":
-		c.write(c.out, line+c.jobOutput(f.Output))
+		c.write(c.out, line+commandLines(f.Action)+stepLines(f.Steps)+c.jobOutput(f.Output))
+	default:
+		output := c.warnings.withoutRepeats(f.Output)
+		if c.bar == nil || output != "" {
+			c.write(c.out, line+c.jobOutput(output))
+		}
 	}
 	c.bar.showBuild(c.finished, c.planned, f.Action.Description)
 }

@@ -20,10 +20,10 @@ func (c *Console) ShowBuilt(built report.Build, workDir string) {
 	for _, artifact := range built.Artifacts {
 		fmt.Fprintf(&text, "%8s  %s\n", humanize.Bytes(uint64(artifact.Size)), Relative(workDir, artifact.Path))
 	}
-	text.WriteString(remoteLines(built) + countsLine(built.Actions) + "\n")
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	c.finished, c.planned = 0, 0
+	text.WriteString(c.warnings.summary() + stepsSummary(built.Actions) + remoteLines(built) + countsLine(built.Actions) + "\n")
+	c.finished, c.planned, c.warnings = 0, 0, shownWarnings{}
 	c.write(c.out, text.String())
 }
 

@@ -25,7 +25,15 @@ type commandError struct {
 	exit        proc.Exit
 	outOfMemory bool
 	alone       bool // it had the machine to itself
+	retried     bool // as a step, so that the action need not be
 	diskFull    bool
+}
+
+const diskFullText = "No space left on device"
+
+func seemsKilled(exit proc.Exit) bool {
+	const killedUnderShell = 128 + 9
+	return exit.Signal == proc.Killed || exit.Code == killedUnderShell
 }
 
 func (e *commandError) Error() string {
@@ -58,6 +66,7 @@ type mainRun struct {
 	mark        int               // where their output starts
 	start       time.Time         // of the attempt that counts
 	changed     *observe.Subject  // an input that changed while they ran
+	steps       stepGroup
 }
 
 // launch runs the commands, elsewhere if it can, and again alone if they run out of memory.
@@ -77,8 +86,9 @@ func (m *mainRun) launch() error {
 		}
 		x.Events(event.ActionStarted{Action: j.Action})
 		err := m.description.call.Run(m)
+		m.listSteps()
 		failure, _ := errors.AsType[*commandError](err)
-		if failure == nil || !failure.outOfMemory || x.ticket.alone {
+		if failure == nil || !failure.outOfMemory || failure.retried || x.ticket.alone {
 			return err
 		}
 		x.Events(event.Diagnostic{Diagnostic: diag.Warningf(nil, "%s was killed, probably for lack of memory; retrying it alone", j.Description).
@@ -138,11 +148,10 @@ func (x *execution) runCommand(command action.Command, observer *observe.Observe
 	if err != nil || exit.Code == 0 {
 		return err
 	}
-	const killedUnderShell = 128 + 9
 	return &commandError{
 		step: command.Step, program: filepath.Base(spec.Args[0]), exit: exit, alone: x.ticket.alone,
-		outOfMemory: exit.Signal == proc.Killed || exit.Code == killedUnderShell,
-		diskFull:    strings.Contains(x.printed.since(before), "No space left on device"),
+		outOfMemory: seemsKilled(exit),
+		diskFull:    strings.Contains(x.printed.since(before), diskFullText),
 	}
 }
 

@@ -61,8 +61,10 @@ type Request struct {
 type Counts struct {
 	Total, Ran, Remote, Cached, UpToDate, Failed int
 
-	Uncacheable map[string]int // those that ran and could not be stored, by reason
-	KeptLocal   map[string]int // those that ran here in spite of an Executor, by reason
+	Uncacheable map[string]int        // those that ran and could not be stored, by reason
+	KeptLocal   map[string]int        // those that ran here in spite of an Executor, by reason
+	Unsplit     map[string]int        // those that ran whole and not in steps, by reason
+	Steps       map[string]StepCounts // by kind
 }
 
 // Artifact is a library or a program of the targets.
@@ -214,7 +216,7 @@ func (b *build) load() (err error) {
 	b.ledger = owned.Open(b.roots.Source, b.roots.Build, b.Store)
 	b.jobs = newJobTable(b.Graph, b.view, b.journal.records)
 	if b.Tools != nil {
-		b.tools = b.Tools(actor.Build{Context: b.ctx, View: b.view, Store: b.Store, Roots: b.roots, Maker: b.jobs.makingAction})
+		b.tools = b.Tools(actor.Build{Context: b.ctx, View: b.view, Store: b.Store, Roots: b.roots, Scratch: statefile.Dir(b.BuildDir), Maker: b.jobs.makingAction})
 	}
 	return b.makeFolder(statefile.Dir(b.BuildDir))
 }

@@ -62,7 +62,12 @@ func Used(ctx context.Context, request Request) (results, manifests []digest.Dig
 		if j.record == nil || j.record.status != succeeded {
 			continue
 		}
-		if d, err := b.describe(j); err == nil && b.cache.takes(d) {
+		d, err := b.describe(j)
+		if err != nil {
+			continue
+		}
+		results = append(results, b.cache.usedSteps(d)...)
+		if b.cache.takes(d) {
 			results, manifests = append(results, j.record.key), append(manifests, d.base)
 		}
 	}

@@ -194,6 +194,7 @@ type outcome struct {
 	event.ActionFinished
 	uncacheable string
 	keptLocal   string
+	unsplit     string
 	handedOn    bool // to the next stage
 	abandoned   bool // because the build is stopping
 }
@@ -274,6 +275,8 @@ func (s *scheduler) count(j *job, o outcome) {
 	}
 	countReason(&s.counts.Uncacheable, o.uncacheable)
 	countReason(&s.counts.KeptLocal, o.keptLocal)
+	countReason(&s.counts.Unsplit, o.unsplit)
+	s.counts.countSteps(o.Steps)
 }
 
 func countReason(counts *map[string]int, reason string) {
@@ -287,19 +290,7 @@ func countReason(counts *map[string]int, reason string) {
 
 // submit hands a job to the Pool, once its lane has room.
 func (s *scheduler) submit(j *job, duration time.Duration, measuredMemory, guessedMemory int64) {
-	t := &ticket{priority: j.tail + duration}
-	peak := s.familyPeak(j)
-	t.memory = func() int64 {
-		switch seen := peak.Load(); {
-		case s.stopped():
-			return 0
-		case measuredMemory > 0:
-			return measuredMemory + measuredMemory/10
-		case seen > 0:
-			return max(seen+seen/4, guessedMemory/4)
-		}
-		return guessedMemory
-	}
+	t := &ticket{priority: j.tail + duration, memory: s.expectedMemory(s.familyPeak(j), measuredMemory, guessedMemory)}
 	l := s.lanes[j.Pool]
 	elsewhere := s.Executor != nil && j.Source != "" && l == nil
 	t.start = func(release func()) {
@@ -330,6 +321,21 @@ func (s *scheduler) submit(j *job, duration time.Duration, measuredMemory, guess
 	s.Pool.submit(t)
 }
 
+// expectedMemory goes by what a job took last time, else by the peak of its family, else by a guess.
+func (s *scheduler) expectedMemory(peak *atomic.Int64, measured, guessed int64) func() int64 {
+	return func() int64 {
+		switch seen := peak.Load(); {
+		case s.stopped():
+			return 0
+		case measured > 0:
+			return measured + measured/10
+		case seen > 0:
+			return max(seen+seen/4, guessed/4)
+		}
+		return guessed
+	}
+}
+
 func (s *scheduler) leaveLane(l *lane) {
 	if l == nil {
 		return
@@ -344,12 +350,17 @@ func (s *scheduler) leaveLane(l *lane) {
 }
 
 func (s *scheduler) familyPeak(j *job) *atomic.Int64 {
-	peak, _ := s.peaks.LoadOrStore(family{j.Target, j.Kind, j.Tool}, new(atomic.Int64))
+	return s.peakOf(family{j.Target, j.Kind, j.Tool})
+}
+
+func (s *scheduler) peakOf(f family) *atomic.Int64 {
+	peak, _ := s.peaks.LoadOrStore(f, new(atomic.Int64))
 	return peak.(*atomic.Int64)
 }
 
-func (s *scheduler) notePeak(j *job, memory int64) {
-	peak := s.familyPeak(j)
+func (s *scheduler) notePeak(j *job, memory int64) { raise(s.familyPeak(j), memory) }
+
+func raise(peak *atomic.Int64, memory int64) {
 	for seen := peak.Load(); memory > seen && !peak.CompareAndSwap(seen, memory); {
 		seen = peak.Load()
 	}
