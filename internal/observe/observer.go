@@ -1,9 +1,11 @@
 package observe
 
 import (
+	"cmp"
 	"context"
 	"io/fs"
 	"os"
+	"path"
 	"slices"
 	"strings"
 
@@ -54,8 +56,22 @@ func (o *Observer) Pipeline(ctx context.Context, specs []proc.Spec) ([]proc.Exit
 	})
 	failed := slices.ContainsFunc(exits, func(exit proc.Exit) bool { return exit.Code != 0 })
 	o.disturbed = len(log.Unprivileged) > 0 || log.Interrupted && failed
+	dropTemporaryListing(log, specs)
 	o.add(log)
 	return exits, err
+}
+
+// dropTemporaryListing forgets that the commands listed the temporary folder, as some do to
+// find their own files again. Every process of the machine changes what it holds.
+func dropTemporaryListing(log *trace.Log, specs []proc.Spec) {
+	for _, spec := range specs {
+		dir := path.Clean(cmp.Or(proc.Getenv(spec.Env, "TMPDIR"), "/tmp"))
+		for i := range log.Files {
+			if f := &log.Files[i]; f.Path == dir && spec.Dir != dir {
+				f.Uses &^= trace.Listed
+			}
+		}
+	}
 }
 
 // Disturbed reports whether being observed may have changed what the last command did, as it

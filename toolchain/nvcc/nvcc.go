@@ -94,7 +94,7 @@ func Run(r actor.Runner, c *Compile) (Outcome, error) {
 	if flag := c.has(ownWork); flag != "" {
 		return Outcome{NotUnderstood: "it is given " + flag}, nil
 	}
-	args, variables := slices.Clip(c.Args), []string(nil)
+	args := slices.Clip(c.Args)
 	if c.Observed {
 		args = slices.DeleteFunc(slices.Clone(args), func(arg string) bool { return isOneOf(arg, besideObject) })
 	}
@@ -105,11 +105,8 @@ func Run(r actor.Runner, c *Compile) (Outcome, error) {
 		}
 		defer os.RemoveAll(dir)
 		args = append(args, "--keep", "--keep-dir", dir)
-		if c.Observed { // nvcc lists the temporary folder, which would make an input of it
-			variables = []string{"TMPDIR=" + dir}
-		}
 	}
-	printed, err := c.dryRun(r, args, variables)
+	printed, err := c.dryRun(r, args)
 	if err != nil {
 		return Outcome{}, err
 	}
@@ -127,9 +124,9 @@ func Run(r actor.Runner, c *Compile) (Outcome, error) {
 const besideObject = "--objdir-as-tempdir -objtemp"
 
 // dryRun asks with a seed first, since only nvcc knows whether its steps take one.
-func (c *Compile) dryRun(r actor.Runner, args, variables []string) (actor.StepResult, error) {
+func (c *Compile) dryRun(r actor.Runner, args []string) (actor.StepResult, error) {
 	ask := func(more ...string) (actor.StepResult, error) {
-		return r.Step(&actor.Step{Kind: "dry run", Args: slices.Concat(args, more), Dir: c.Dir, Env: variables, Memory: 50 << 20, MayFail: true})
+		return r.Step(&actor.Step{Kind: "dry run", Args: slices.Concat(args, more), Dir: c.Dir, Memory: 50 << 20, MayFail: true})
 	}
 	if c.choosesSeed() {
 		result, err := ask("-frandom-seed="+standInSeed, "--dryrun")

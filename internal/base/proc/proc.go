@@ -38,6 +38,8 @@ type Exit struct {
 	Code       int    // -1 after a signal
 	Signal     string // the signal's description, or ""
 	PeakMemory int64  // bytes; 0 when unknown
+	// ProcessorTime is that of the process and of the children that it waited for.
+	ProcessorTime time.Duration
 }
 
 // Killed is the Signal of a process that was killed outright, as when memory runs out.
@@ -194,6 +196,9 @@ func (p *Running) Wait() (Exit, error) {
 		<-ended
 	}
 	exit := Exit{Code: p.cmd.ProcessState.ExitCode()}
+	if state := p.cmd.ProcessState; state != nil {
+		exit.ProcessorTime = state.UserTime() + state.SystemTime()
+	}
 	p.finish(&exit)
 	if err := p.ctx.Err(); err != nil {
 		return Exit{Code: -1}, err

@@ -41,9 +41,9 @@ type side struct {
 
 // sample is one measurement.
 type sample struct {
-	wall   time.Duration
-	memory int64 // the peak of the largest process
-	own    int64 // that of the process that was started, without its children; 0 if unknown
+	wall, processor time.Duration
+	memory          int64 // the peak of the largest process
+	own             int64 // that of the process that was started, without its children; 0 if unknown
 }
 
 // enough is the time after which a row gets no further run.
@@ -163,7 +163,7 @@ func (s *side) time(env []string, commands ...[]string) (total sample, err error
 		}
 		ownPeak := watchOwnPeak(running.Pid())
 		exit, err := running.Wait()
-		total = sample{total.wall + time.Since(start), max(total.memory, exit.PeakMemory), max(total.own, ownPeak())}
+		total = sample{total.wall + time.Since(start), total.processor + exit.ProcessorTime, max(total.memory, exit.PeakMemory), max(total.own, ownPeak())}
 		if err != nil {
 			return total, err
 		}

@@ -47,8 +47,11 @@ func run(ctx context.Context) error {
 	for _, r := range fetchRows() {
 		known = append(known, r.name)
 	}
+	for _, r := range cudaRows() {
+		known = append(known, r.name)
+	}
 	rowList := flag.String("rows", strings.Join(known, ","), "the rows to measure")
-	treeList := flag.String("trees", "deps,apt:libyaml,2000,20000", "each a number of sources to generate, deps, apt:PACKAGE or a folder")
+	treeList := flag.String("trees", "deps,cuda,apt:libyaml,2000,20000", "each a number of sources to generate, deps, cuda, apt:PACKAGE or a folder")
 	edit := flag.String("edit", "", "the source to edit in a package or folder (default: the first in src)")
 	switches := flag.String("switches", "", "the options, divided by spaces, that the matrix row turns on and off")
 	work := flag.String("work", "", "a folder to work in and keep (default: a temporary one)")
@@ -85,8 +88,16 @@ func run(ctx context.Context) error {
 		defer os.RemoveAll(dir)
 	}
 	var results []result
+	var cudaTable string
 	for i, name := range strings.Split(*treeList, ",") {
 		c := &contest{ctx: ctx, settings: s, dir: filepath.Join(dir, fmt.Sprint(i))}
+		if name == cudaTree {
+			cudaTable, err = c.runCUDA()
+			if err != nil {
+				break
+			}
+			continue
+		}
 		if c.tree, err = obtainTree(ctx, name, filepath.Join(c.dir, "tree"), *edit, flag.Args()); err != nil {
 			break
 		}
@@ -97,6 +108,6 @@ func run(ctx context.Context) error {
 			break
 		}
 	}
-	fmt.Print(table(results), scaling(results))
+	fmt.Print(table(results), scaling(results), cudaTable)
 	return err
 }
