@@ -17,10 +17,11 @@ type definition struct {
 	// ofModule marks a command that a standard module defined. Its errors end the run, as message(FATAL_ERROR) would.
 	ofModule bool
 
-	statement *syntax.Statement
-	params    []string
-	macro     *macroCall // the call during which it was defined
-	policies  model.Policies
+	statement    *syntax.Statement
+	params       []string
+	folder, line string     // of the statement, spelt once for all calls
+	macro        *macroCall // the call during which it was defined
+	policies     model.Policies
 }
 
 // Invoke calls a command, built in or the project's own, with arguments that are not expanded again.
@@ -64,7 +65,10 @@ func (in *Interp) declare(statement *syntax.Statement, macro *macroCall, args []
 	if syntax.IsStructural(name) || jumpCommand(name) != nil {
 		return in.Errorf("%s() is part of the language's flow control and cannot be redefined", name)
 	}
-	in.define(name, &definition{name: args[0], statement: statement, params: args[1:], macro: macro, policies: *in.Policies()})
+	in.define(name, &definition{
+		name: args[0], statement: statement, params: args[1:], macro: macro, policies: *in.Policies(),
+		folder: path.Dir(statement.File), line: strconv.Itoa(statement.Line),
+	})
 	return nil
 }
 
@@ -110,8 +114,8 @@ func (in *Interp) runFunction(def *definition, args []string) error {
 	in.assign("ARGN", in.holdJoined(args[len(def.params):], ";"), true)
 	in.bindWhole("CMAKE_CURRENT_FUNCTION", def.name)
 	in.bindWhole("CMAKE_CURRENT_FUNCTION_LIST_FILE", def.statement.File)
-	in.bindWhole("CMAKE_CURRENT_FUNCTION_LIST_DIR", path.Dir(def.statement.File))
-	in.bindWhole("CMAKE_CURRENT_FUNCTION_LIST_LINE", strconv.Itoa(def.statement.Line))
+	in.bindWhole("CMAKE_CURRENT_FUNCTION_LIST_DIR", def.folder)
+	in.bindWhole("CMAKE_CURRENT_FUNCTION_LIST_LINE", def.line)
 	return in.runToReturn(def.statement.Body, def.macro, leave)
 }
 

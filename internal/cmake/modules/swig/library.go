@@ -65,6 +65,10 @@ func addLibrary(s *kit.Script, args []string) {
 	}
 	s.SetProperties(l.target, "SWIG_SUPPORT_FILES", value.Join(support), "SWIG_SUPPORT_FILES_DIRECTORY", value.Join(distinct.Of(folders)))
 	l.nameFile()
+	if l.language == "php" { // its wrapper includes a header that SWIG writes there
+		s.Run("set_property", "TARGET", l.target, "PROPERTY", "INCLUDE_DIRECTORIES", s.BinaryPath(l.outDir),
+			value.Split(s.Query("get_directory_property", kit.Answer, "INCLUDE_DIRECTORIES")))
+	}
 	s.Set("SWIG_MODULE_"+l.name+"_REAL_NAME", l.target)
 	s.Set("SWIG_MODULE_"+l.name+"_LANGUAGE", strings.ToUpper(l.language))
 }
