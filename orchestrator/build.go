@@ -38,6 +38,7 @@ func (f *Folder) buildRequest(targets []string) engine.Request {
 	return s.withServers(engine.Request{
 		BuildDir: f.Dir(), Graph: f.graph, Targets: targets, Env: f.commandEnv(), Events: f.events,
 		Tools: inputs.NewTools, Pool: s.pool, Store: s.store, KeepGoing: s.settings.KeepGoing, VerifyHits: s.settings.VerifyCache,
+		AuditInputs: s.settings.AuditInputs,
 	})
 }
 

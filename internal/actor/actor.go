@@ -33,6 +33,8 @@ type Tools interface {
 	Duration(a *action.Action, size int64) time.Duration
 	// WhyMissing returns what a program's name alone tells of why it cannot be started, or "".
 	WhyMissing(program string) string
+	// Incidental reports whether something that an action's commands were seen to read is, by rule, no input of theirs.
+	Incidental(a *action.Action, read observe.Read) bool
 }
 
 // Call is one attempt at an action's main commands.
@@ -58,7 +60,9 @@ type Call interface {
 	// It is called only if Traits says Placed.
 	Place(stored []byte) (placed []byte, ok bool)
 	// Signs tells the finder what would show that an output depends on the roots' paths.
-	Signs(*Reading, *Finder)
+	Signs(*Finder)
+	// DependsOn finds out, at some cost, which roots the outputs depend on. It is called only to settle Pins that are unproven.
+	DependsOn() Pins
 }
 
 // Traits is what a Call's command lines say about how to run it.
@@ -111,8 +115,6 @@ type Reading struct {
 
 	// Pins are the roots that the output may depend on without showing them.
 	Pins Pins
-	// Hints are those that it depends on if it shows even a piece of one.
-	Hints Pins
 }
 
 // Portable is an output in the form that serves every checkout.

@@ -61,6 +61,12 @@ const (
 	PinBoth = PinSource | PinBuild
 )
 
+// Unproven returns the same roots as pins that are only feared. A build at other paths may have them lifted; see Call.DependsOn.
+func (p Pins) Unproven() Pins { return p & PinBoth << 2 }
+
+// Feared returns the roots whose pins are unproven.
+func (p Pins) Feared() Pins { return p >> 2 &^ p & PinBoth }
+
 // Holding returns the innermost root that a file lies in; 0 for neither.
 func (r Roots) Holding(file string) Pins {
 	switch inSource := paths.Within(file, r.Source); {

@@ -61,6 +61,7 @@ func commonFlags() []cli.Flag {
 		textFlag(howToWork, "memory", "keep running jobs within `SIZE`, such as 16GB [$ORTBUILD_MEMORY]"),
 		switchFlag(howToWork, "fresh", "configure again from nothing"),
 		switchFlag(howToWork, "verify-cache", "run what the store could serve, and fail if the bytes differ [$ORTBUILD_VERIFY_CACHE]"),
+		switchFlag(howToWork, "audit-inputs", "observe compilers and linkers, and fail if one uses a file that its key misses [$ORTBUILD_AUDIT_INPUTS]"),
 
 		switchFlag(dependencies, "offline", "use no network [$ORTBUILD_OFFLINE]"),
 		textFlag(dependencies, "mirror", "take downloads from `DIR|URL`, which holds HOST/PATH [$ORTBUILD_MIRROR]"),
@@ -144,7 +145,7 @@ func (a *app) settings(c *cli.Context) (request.Settings, error) {
 	}
 	settings := request.Settings{
 		WorkDir: filepath.ToSlash(a.workDir), Env: os.Environ(), Program: program,
-		KeepGoing: flags.on("keep-going"), VerifyCache: flags.on("verify-cache"),
+		KeepGoing: flags.on("keep-going"), VerifyCache: flags.on("verify-cache"), AuditInputs: flags.on("audit-inputs"),
 		CacheDir: a.absolute(flags.text("cache-dir")),
 		Mirror:   flags.text("mirror"), Offline: flags.on("offline"), Locked: flags.on("locked"),
 	}

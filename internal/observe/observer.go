@@ -135,6 +135,8 @@ type Read struct {
 	// Aspect is Content for a file that was only looked at too, since its size and time tell of that.
 	Aspect   Aspect
 	Executed bool
+	// Opened says that they read or ran the file, and did not just look at it.
+	Opened bool
 
 	before fs.FileInfo
 }
@@ -181,6 +183,7 @@ func (o *Observer) Report() *Report {
 
 func readOf(f *trace.File) Read {
 	read := Read{Path: f.Path, Aspect: Presence, Executed: f.Uses&trace.Executed != 0, before: f.Before}
+	read.Opened = f.Uses&(trace.Read|trace.Executed) != 0
 	if f.Existed() && (f.Before.Mode().IsRegular() || f.Uses&trace.Listed != 0) {
 		read.Aspect = Content
 	}

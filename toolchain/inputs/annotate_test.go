@@ -44,7 +44,7 @@ func TestAnnotate(t *testing.T) {
 		{id: "NVIDIA", flags: "-g -G", added: temps, pinned: true},
 		{id: "NVIDIA", flags: "-g --keep", pinned: true},
 	} {
-		a := sample(action.Compile, action.Tool{ID: c.id, Language: "C"}, c.flags)
+		a := sampleAction(action.Compile, action.Tool{ID: c.id, Language: "C"}, c.flags)
 		Annotate(&action.Graph{SourceDir: "/s", BuildDir: "/b", Actions: []*action.Action{a}}, Options{Relocatable: c.relocatable})
 		if got := strings.Join(a.Commands[0].Args[1:], " "); got != c.added+c.flags {
 			t.Errorf("%s %s became %s", c.id, c.flags, got)

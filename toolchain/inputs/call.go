@@ -3,6 +3,7 @@ package inputs
 import (
 	"fmt"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"sync"
@@ -11,6 +12,7 @@ import (
 	"ortbuild/internal/actor"
 	"ortbuild/internal/api/action"
 	"ortbuild/internal/base/codepage"
+	"ortbuild/internal/base/digest"
 	"ortbuild/internal/base/distinct"
 	"ortbuild/internal/base/quickio"
 	"ortbuild/internal/observe"
@@ -24,6 +26,14 @@ type tools struct {
 	answers    sync.Map                         // a query's command line to a func() digest.Digest
 	interfaces sync.Map                         // the fact of a shared library to the digest of its interface
 	wrappers   sync.Map                         // a programUse to its func() wrapping
+
+	installations   observe.Memo[digest.Digest, *installation] // by epoch
+	samples         sync.Map                                   // the same keys to what the store has, or would
+	dynamicSections sync.Map                                   // the fact of a file to its *dynamicSection
+	naming          sync.Map                                   // the fact of an object or an archive to whether it names libraries
+
+	dictionary dictionary
+	words      sync.Map // the fact of a source to its func() *words
 }
 
 // NewTools returns what the engine is to know of the programs that a build runs.
@@ -64,6 +74,12 @@ type call struct {
 	portable *actor.Portable
 	// relocated says that no name in its device code derives from the source folder's path.
 	relocated bool
+	// brought are the installations of its programs, and judged how many of the programs describeWrappers has seen.
+	brought []*installation
+	judged  int
+	// spelledFrom gives the roots from which the compiler reached a file by way of "..".
+	spelledFrom map[*observe.Subject]actor.Pins
+	expanded    expansions
 }
 
 func (t *tools) Describe(a *action.Action, declared []*observe.Subject) actor.Call {
@@ -81,15 +97,18 @@ func (t *tools) Describe(a *action.Action, declared []*observe.Subject) actor.Ca
 			c.in.Parts[len(c.in.Parts)-1].Digest = f.Digest // touching a stamp is its whole message
 		}
 	}
-	c.needs = Describe(a, &c.recorder)
+	c.needs = (&describer{action: a, world: &c.recorder, call: c}).describe()
 	if a.Kind == action.Link {
 		c.indirectLibraries()
 	}
 	if a.Kind != action.Custom {
-		c.describeWrappers()
+		c.describeWrappers(c.needs)
 	}
-	if source != nil && len(source.Embeds) > 0 {
-		c.needs.leaveUnmodelled(embedsFiles)
+	for _, in := range c.brought {
+		c.in.Add(&actor.Inputs{Facts: in.facts, Parts: in.parts})
+	}
+	if source != nil {
+		c.needs.leaveUnmodelled(source.Unmodelled)
 	}
 	return c
 }
@@ -180,13 +199,28 @@ func (c *call) Finish(r actor.Runner, succeeded bool) ([]*observe.Subject, error
 		printed, whole := r.Printed()
 		headers, rest := SplitIncludes(codepage.Console.Repair(printed), c.needs.IncludesPrefix, a.Source)
 		r.Reprint(rest)
-		read, c.needs.HeadersLost = append(read, c.resolveAll(a.Dir, headers)...), !whole
+		read = append(read, c.resolveAll(a.Dir, headers)...)
+		if !whole {
+			c.needs.UnmodelledFiles = listsNoHeaders
+		}
 	}
-	if !succeeded || a.Depfile == "" {
-		return distinct.InPlace(read), nil
+	if succeeded && a.Kind == action.Link {
+		read = append(read, c.librariesThatObjectsName()...)
+		if printed, _ := r.Printed(); strings.Contains(printed, "skipping incompatible") {
+			c.needs.UnmodelledFiles = "it passes over a library for another machine"
+		}
 	}
-	listed, err := c.readDepfile()
-	return distinct.InPlace(append(read, listed...)), err
+	var err error
+	if succeeded && a.Depfile != "" {
+		var listed []*observe.Subject
+		listed, err = c.readDepfile()
+		read = append(read, listed...)
+	}
+	read = distinct.InPlace(read)
+	if succeeded && a.Kind == action.Compile {
+		c.judgeExpansions(read)
+	}
+	return read, err
 }
 
 func (c *call) readDepfile() ([]*observe.Subject, error) {
@@ -195,7 +229,9 @@ func (c *call) readDepfile() ([]*observe.Subject, error) {
 	if err != nil { // an assembler writes none for a file that is not preprocessed
 		if a.Source != "" {
 			_, source := c.scan(c.View.File(a.Source))
-			c.needs.HeadersLost = source == nil || len(source.Includes) > 0 || source.ComputedInclude
+			if source == nil || len(source.Includes) > 0 || source.ComputedInclude {
+				c.needs.UnmodelledFiles = listsNoHeaders
+			}
 		}
 		return nil, nil
 	}
@@ -215,10 +251,14 @@ func (c *call) readDepfile() ([]*observe.Subject, error) {
 	}), nil
 }
 
-func (t *tools) resolveAll(dir string, names []string) []*observe.Subject {
+func (c *call) resolveAll(dir string, names []string) []*observe.Subject {
+	c.spelledFrom = map[*observe.Subject]actor.Pins{}
 	files := make([]*observe.Subject, len(names))
 	for i, name := range names {
-		files[i] = t.View.Resolve(Absolute(dir, name))
+		files[i] = c.View.Resolve(Absolute(dir, name))
+		if start, _, climbs := strings.Cut(filepath.ToSlash(name), "/../"); climbs {
+			c.spelledFrom[files[i]] |= c.Roots.Holding(start)
+		}
 	}
 	return files
 }
@@ -227,12 +267,14 @@ func (c *call) Read(discovered []*observe.Subject) *actor.Reading {
 	r := &actor.Reading{Discovered: make([]*observe.Fact, len(discovered))}
 	keys := &recorder{tools: c.tools, byInterface: c.byInterface}
 	keys.in.Parts = make([]actor.Part, 0, len(discovered)+2)
+	r.Pins = c.expanded.pins | c.cutPaths()
 	if c.needs.HidesPaths || c.needs.NamesFolders {
 		r.Pins = actor.PinBoth
 	}
-	if c.needs.HeadersLost {
-		r.Unmodelled = listsNoHeaders
+	if c.expanded.clock {
+		r.Uncacheable, r.Incomplete = "uses the date or the time", true
 	}
+	r.Unmodelled = c.needs.UnmodelledFiles
 	sources, whole := make([]*Source, len(discovered)), true
 	for i, file := range discovered {
 		if c.action.Kind == action.Compile {
@@ -251,37 +293,13 @@ func (c *call) Read(discovered []*observe.Subject) *actor.Reading {
 	return r
 }
 
-func (c *call) Signs(r *actor.Reading, finder *actor.Finder) {
+func (c *call) Signs(finder *actor.Finder) {
 	roots, compile := c.Roots, c.action.Kind == action.Compile
 	finder.LookFor(roots.Source, actor.PinSource, compile)
 	finder.LookFor(roots.Build, actor.PinBuild, compile)
-	if r.Hints&actor.PinSource != 0 {
-		finder.LookFor(tellingPiece(roots.Source, ""), actor.PinSource, false)
-	}
-	if r.Hints&actor.PinBuild != 0 {
-		finder.LookFor(tellingPiece(roots.Build, roots.Source), actor.PinBuild, false)
-	}
 	if c.needs.DeviceCode && !c.relocated {
 		for _, name := range []string{"_GLOBAL__N__", "_INTERNAL_"} {
 			finder.LookFor(name, roots.Holding(c.action.Source), false)
 		}
 	}
-}
-
-// tellingPiece returns the 8-byte piece of dir that has the most beyond what it
-// shares with other. An optimiser copies a short string as constants of that size.
-func tellingPiece(dir, other string) (best string) {
-	const size = 8
-	dir += "/"
-	shared, most := 0, -1
-	for shared < min(len(dir), len(other)) && dir[shared] == other[shared] {
-		shared++
-	}
-	for start := 0; start < len(dir); start += size {
-		end := min(start+size, len(dir))
-		if telling := max(end-max(start, shared), 0); telling > most {
-			best, most = dir[start:end], telling
-		}
-	}
-	return best
 }

@@ -9,7 +9,7 @@ import (
 	"strings"
 )
 
-func (d *describer) compileGNU(args []string) {
+func (d *describer) compileGNU(args []string, in *installation) {
 	tool := d.action.Tool
 	var user, system, after, native []string
 	standard, threads, prefix := tool.IncludeDirs, 1, ""
@@ -18,8 +18,10 @@ func (d *describer) compileGNU(args []string) {
 		case !strings.HasPrefix(r.arg, "-") || strings.HasPrefix(r.arg, "-W"):
 		case r.joined("-I", "--include-path", "--include-directory"):
 			user = append(user, d.absolute(r.value))
-		case r.joined("-D"):
+		case r.joined("-D", "--define-macro"):
 			d.define(r.value)
+		case r.joined("-U"):
+			d.NoAsserts = d.NoAsserts && r.value != "NDEBUG"
 		case r.option("-o", "-MT", "-MF", "-MQ", "-x"):
 		case r.joined("-isystem", "-cxx-isystem", "--system-include"):
 			system = append(system, d.absolute(r.value))
@@ -37,10 +39,6 @@ func (d *describer) compileGNU(args []string) {
 			d.file(r.value)
 		case r.joined("-include", "-imacros", "--pre-include"):
 			d.Search.Forced = append(d.Search.Forced, Include{Name: r.value, Quoted: true})
-		case r.joined("-B"):
-			for _, program := range []string{"as", "cc1", "cc1plus"} {
-				d.file(path.Join(r.value, program))
-			}
 		case r.is("-nostdinc"):
 			standard = nil
 		case strings.HasSuffix(r.arg, "=native"):
@@ -56,6 +54,9 @@ func (d *describer) compileGNU(args []string) {
 		default:
 			d.codeFlag(&r)
 		}
+	}
+	if in != nil {
+		user, standard = append(user, in.early...), in.late
 	}
 	user = append(user, d.pathList("CPATH")...)
 	if tool.Language == "C" {
@@ -75,6 +76,9 @@ func (d *describer) compileGNU(args []string) {
 			}
 		}
 	}
+	if isNvcc(tool) {
+		d.Search.Unlisted = []Include{{Name: "crt/host_runtime.h"}, {Name: "fatbinary_section.h"}}
+	}
 	d.resolveNative(native)
 	d.NamesFolders = asksForDebugInformation(args) && !HasPlaceholders(d.action)
 	d.DeviceCode = tool.Language == "CUDA"
@@ -93,7 +97,7 @@ func (d *describer) codeFlag(r *flagReader) {
 	switch {
 	case r.prefix("-ffile-prefix-map=", "-fmacro-prefix-map="):
 		from, _, _ := strings.Cut(r.value, "=")
-		d.MapsFileMacro = d.MapsFileMacro || strings.HasPrefix(d.action.Source, from)
+		d.MacroMaps = append(d.MacroMaps, from)
 	case r.prefix("-fprofile-use", "-fprofile-instr-use", "-fbranch-probabilities", "-fauto-profile", "-fprofile-sample-use"):
 		d.profile(strings.TrimPrefix(r.value, "="))
 	case r.prefix("-fplugin=", "-fpass-plugin=", "-fsanitize-blacklist=", "-fsanitize-ignorelist=", "-fprofile-list=", "-fmodule-map-file=",
@@ -148,8 +152,11 @@ func (d *describer) resolveNative(flags []string) {
 func (d *describer) define(definition string) {
 	name, value, _ := strings.Cut(definition, "=")
 	d.NoAsserts = d.NoAsserts || name == "NDEBUG"
-	if header, ok := headerValue([]byte(value)); ok {
-		d.Search.Named = append(d.Search.Named, header)
+	d.Definitions = append(d.Definitions, definition)
+	if strings.Contains(value, "(") && mayProbe([]byte(value)) {
+		var source Source
+		source.probes([]byte(value))
+		d.Search.Probes = append(d.Search.Probes, source.Probes...)
 	}
 }
 

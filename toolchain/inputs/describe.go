@@ -41,16 +41,21 @@ type Needs struct {
 	AnyVariable bool
 	// Compilers are the programs that they take for compilers.
 	Compilers []string
-	// HeadersLost says that they have run, and left no whole list of their headers.
-	HeadersLost bool
-	Memory      int64 // a guess at the peak, in bytes
+	// UnmodelledFiles is Unmodelled for a reason that only running them has shown.
+	UnmodelledFiles string
+	Memory          int64 // a guess at the peak, in bytes
+
+	// Linked are the files that a link reads, and LibraryDirs where it looks for more.
+	Linked, LibraryDirs []string
+	// ObeysObjects says that the linker may read libraries that ELF objects name.
+	ObeysObjects bool
 
 	// HidesPaths says that the output may hold the folders' paths in a form that no search finds.
 	HidesPaths bool
 	// NamesFolders says that the output's debug information holds the folders' own paths, which a compiler may split or compress.
 	NamesFolders bool
-	// MapsFileMacro says that __FILE__ does not give away the folders' paths.
-	MapsFileMacro bool
+	// Definitions are the values of -D, and MacroMaps the starts of paths that __FILE__ does not give away.
+	Definitions, MacroMaps []string
 	// DeviceCode says that part of the output is compressed, and that some names in it derive from the source's path.
 	DeviceCode bool
 	// NoAsserts says that NDEBUG is defined.
@@ -81,13 +86,18 @@ type Search struct {
 	// AllIncluders extends the search for "name" to the folders of all open files, as cl does.
 	AllIncluders bool
 	Forced       []Include // included by flags, as if by a file in the working folder
-	Named        []Include // the values of macros that look like names of headers
+	Unlisted     []Include // included by code that the compiler generates, and left out of the depfile
+	Probes       []Include // tested by the values of macros that flags define
 }
 
 // Describe asks world for everything that a's commands read, apart from its
 // declared inputs and its headers.
 func Describe(a *action.Action, world World) *Needs {
-	d := &describer{action: a, world: world}
+	return (&describer{action: a, world: world}).describe()
+}
+
+func (d *describer) describe() *Needs {
+	a, world := d.action, d.world
 	if a.Kind == action.Custom {
 		// Later programs may be made by the commands before them.
 		if len(a.Commands) > 0 && len(a.Commands[0].Args) > 0 {
@@ -136,7 +146,62 @@ type describer struct {
 	Needs
 	action *action.Action
 	world  World
+	call   *call  // nil outside a build, where no installation is known
 	dir    string // of the command in hand
+}
+
+// installation checks that the model covers a command of a driver, and returns what that brings to it, or nil if that is not known.
+func (d *describer) installation(program string, args []string) *installation {
+	d.cover(args)
+	if d.call == nil || d.action.Tool.MSVCStyle {
+		return nil
+	}
+	if filepath.Base(program) != program {
+		program = d.absolute(program)
+	}
+	in := d.call.install(&d.Needs, driverSample(d.action, program, sampleFlags(d.action.Kind, d.dir, args)))
+	if in != nil {
+		for _, name := range in.nearby {
+			d.file(name)
+		}
+		for _, file := range in.settings {
+			text := settingsComment().ReplaceAllString(string(d.world.Read(file, 1<<20)), "")
+			d.cover(d.expand(splitWords(text, true), 0))
+		}
+	}
+	return in
+}
+
+var settingsComment = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?m)^\s*#.*`) })
+
+func (d *describer) cover(args []string) {
+	if flag := firstUncovered(d.action, d.dir, args); flag != "" {
+		name, _, _ := strings.Cut(flag, "=") // a value may be a secret
+		if !strings.HasPrefix(name, "-") && !d.action.Tool.MSVCStyle {
+			name = "a second input"
+		}
+		d.leaveUnmodelled("it is given " + name + ", which may read or write other files")
+	}
+}
+
+// addedFlags returns those that a compiler takes from the environment.
+func (d *describer) addedFlags(args []string) []string {
+	before, after := "", ""
+	switch tool := d.action.Tool; {
+	case isNvcc(tool) && slices.Contains(d.action.Commands[0].Args, tool.Path):
+		before, after = d.world.Getenv("NVCC_PREPEND_FLAGS"), d.world.Getenv("NVCC_APPEND_FLAGS")
+	case tool.MSVCStyle && d.action.Kind == action.Link:
+		before, after = d.world.Getenv("LINK"), d.world.Getenv("_LINK_")
+	case tool.MSVCStyle && tool.Language != "RC":
+		before, after = d.world.Getenv("CL"), d.world.Getenv("_CL_")
+	case strings.Contains(tool.ID, "Clang") && d.world.Getenv("CCC_OVERRIDE_OPTIONS") != "":
+		d.leaveUnmodelled("CCC_OVERRIDE_OPTIONS edits its flags")
+	}
+	if before+after == "" {
+		return args
+	}
+	gnu := !d.action.Tool.MSVCStyle
+	return slices.Concat(splitWords(before, gnu), args, splitWords(after, gnu))
 }
 
 func (d *describer) absolute(file string) string { return Absolute(d.dir, file) }
@@ -171,18 +236,21 @@ func (d *describer) command(command action.Command) {
 	if isNvcc(tool) && !tool.MSVCStyle && mapsPrefixes(tool) {
 		d.compiler(cmp.Or(tool.HostCompiler, "gcc"))
 	}
-	args = d.expand(args[max(slices.Index(args, tool.Path), 0)+1:], 0)
-	switch {
-	case d.action.Kind == action.Compile && tool.Language == "RC":
+	at := max(slices.Index(args, tool.Path), 0)
+	program, args := args[at], d.expand(d.addedFlags(args[at+1:]), 0)
+	if d.action.Kind == action.Compile && tool.Language == "RC" {
 		d.compileResources(args)
+		return
+	}
+	switch in := d.installation(program, args); {
 	case d.action.Kind == action.Compile && tool.MSVCStyle:
 		d.compileMSVC(args)
 	case d.action.Kind == action.Compile:
-		d.compileGNU(args)
+		d.compileGNU(args, in)
 	case tool.MSVCStyle:
 		d.linkMSVC(args)
 	default:
-		d.linkGNU(args)
+		d.linkGNU(args, in)
 	}
 }
 
@@ -213,16 +281,39 @@ func (d *describer) launcher(args []string) {
 // archiverName matches ar, ranlib, libtool and lib, with any target before them and any version after.
 var archiverName = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(^|-|^em)(ar|ranlib|lib|libtool)(-[0-9.]+)?$`) })
 
+// archiverFlags are those of ar, ranlib and libtool. The letters that say what to do are judged apart.
+var archiverFlags = flagsOf(`-D -U -t -c -s -static -o= -no_warning_for_no_symbols -arch_only= -X32_64 -X64 --target= --format= --thin`)
+
 func (d *describer) archive(args []string) {
-	if archiverName().MatchString(programName(args[0])) {
-		findProgram(d.world, args[0], d.dir)
-	} else {
+	name := programName(args[0])
+	if !archiverName().MatchString(name) {
 		d.unknownProgram(args[0])
 	}
-	if len(args) > 2 && !strings.ContainsAny(args[1], "/.:") && strings.Contains(args[1], "T") || slices.Contains(args, "--thin") {
-		d.Uncacheable = "thin archive"
+	program, librarian := findProgram(d.world, args[0], d.dir), strings.HasSuffix(name, "lib") && !strings.HasSuffix(name, "ranlib")
+	declared := make(map[string]bool, len(d.action.Inputs))
+	for _, file := range d.action.Inputs {
+		declared[file] = true
 	}
-	d.expand(args[1:], 0)
+	args = d.expand(args[1:], 0)
+	if len(args) > 1 && strings.Trim(args[0], "-qrcsuvDUSPT") == "" && !strings.Contains(name, "libtool") {
+		if strings.Contains(args[0], "T") {
+			d.Uncacheable = "thin archive"
+		}
+		args = args[1:]
+	}
+	for r := (flagReader{args: args}); r.next(); {
+		option, _, _ := strings.Cut(strings.ToLower(strings.TrimLeft(r.arg, "/-")), ":")
+		switch {
+		case r.is("--thin"):
+			d.Uncacheable = "thin archive"
+		case declared[d.absolute(r.arg)], librarian && option != "def" && linkExeOptions().plain[option], archiverFlags().takes(&r, r.arg):
+		case !d.isOutput(d.absolute(r.arg)) && !d.file(r.arg):
+			d.leaveUnmodelled("its archiver is given more than members")
+		}
+	}
+	if d.call != nil && program != "" && !librarian {
+		d.call.install(&d.Needs, archiverSample(program, d.call.hasIntermediateCode(d.action)))
+	}
 }
 
 // expand replaces response files by their words, and flags that pass on other flags by those.

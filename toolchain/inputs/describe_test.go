@@ -35,7 +35,7 @@ func (w *fakeWorld) Read(path string, _ int) []byte {
 	return []byte(w.files[path])
 }
 
-func sample(kind action.Kind, tool action.Tool, flags string) *action.Action {
+func sampleAction(kind action.Kind, tool action.Tool, flags string) *action.Action {
 	tool.Path = "/cc"
 	return &action.Action{
 		Kind: kind, Tool: &tool, Dir: "/b", Source: "/s/a.c", Inputs: []string{"/s/a.c"}, Outputs: []string{"/b/a.o"}, Depfile: "/b/a.d",
@@ -82,11 +82,13 @@ func TestDescribe(t *testing.T) {
 		{action.Archive, gcc, "qcT a.a a.o", "", "thin archive"},
 	} {
 		world := &fakeWorld{files: files}
-		if needs := Describe(sample(c.kind, c.tool, c.flags), world); strings.Join(world.found, " ") != c.found || needs.Uncacheable != c.uncacheable {
+		if needs := Describe(sampleAction(c.kind, c.tool, c.flags), world); strings.Join(world.found, " ") != c.found || needs.Uncacheable != c.uncacheable {
 			t.Errorf("%s: reads %q, uncacheable %q", c.flags, world.found, needs.Uncacheable)
 		}
 	}
-	memory := func(flags string) int64 { return Describe(sample(action.Compile, nvcc, flags), &fakeWorld{}).Memory }
+	memory := func(flags string) int64 {
+		return Describe(sampleAction(action.Compile, nvcc, flags), &fakeWorld{}).Memory
+	}
 	if one, two := memory("-gencode a -gencode b"), memory("-gencode a -gencode b --threads 8"); two != 2*one {
 		t.Errorf("two threads need %d bytes, one %d", two, one)
 	}
@@ -116,7 +118,7 @@ func TestResponseFilesForMicrosoftsTools(t *testing.T) {
 		{action.Link, cl, "a.obj", "a.obj\nLONG\n"},
 		{action.Compile, action.Tool{Language: "RC"}, "/I a", ""},
 	} {
-		a := sample(c.kind, c.tool, c.flags+" "+long)
+		a := sampleAction(c.kind, c.tool, c.flags+" "+long)
 		_, text := responseFile(a, a.Commands[0].Args, "file")
 		if got := strings.Replace(text, long, "LONG", 1); got != c.want {
 			t.Errorf("%s: %q, want %q", c.flags, got, c.want)

@@ -1,6 +1,7 @@
 package inputs
 
 import (
+	"cmp"
 	"path"
 	"slices"
 	"strings"
@@ -42,8 +43,16 @@ func (h *headerCheck) run(deps []*observe.Subject, sources []*Source) {
 	for _, include := range needs.Search.Forced {
 		h.include(h.consultAll(h.search.find(include, workingFolder)))
 	}
+	for _, include := range needs.Search.Unlisted {
+		h.shadowing = append(h.shadowing, h.consultAll(h.search.find(include, nil))...)
+	}
+	for _, include := range needs.Search.Probes {
+		h.probed = append(h.probed, h.consultAll(h.search.find(include, workingFolder))...)
+	}
+	if source := h.call.action.Source; source != "" && h.call.action.Tool != nil && h.call.action.Tool.ID == "GNU" {
+		h.consultAll(h.search.findIn(nil, source)) // it may be precompiled too
+	}
 	var computing []*observe.Subject // the folders of files that may include anything
-	computedProbe := false
 	for i, source := range sources {
 		if len(source.Includes)+len(source.Probes) > 0 {
 			d := h.search.directivesOf(deps[i], source)
@@ -53,26 +62,16 @@ func (h *headerCheck) run(deps []*observe.Subject, sources []*Source) {
 				h.include(matches)
 			}
 		}
-		if source.ComputedInclude || source.ComputedProbe || needs.Search.AllIncluders {
+		if source.ComputedInclude || needs.Search.AllIncluders {
 			if home := h.View.File(observe.FolderOf(deps[i].Name)); !slices.Contains(computing, home) {
 				computing = append(computing, home)
 			}
 		}
-		computedProbe = computedProbe || source.ComputedProbe
-		h.judge(source)
+		h.reading.Unmodelled = cmp.Or(h.reading.Unmodelled, source.Unmodelled)
 	}
 	for _, n := range deps[min(1, len(deps)):] {
 		if !h.read[n] || len(computing) > 0 && h.Roots.Holding(n.Name) != 0 {
 			h.guessIncludes(n, computing)
-		}
-	}
-	if computedProbe {
-		named := slices.Clone(needs.Search.Named)
-		for _, source := range sources {
-			named = append(named, source.Named...)
-		}
-		for _, include := range named {
-			h.probed = append(h.probed, h.consultAll(h.search.find(include, computing))...)
 		}
 	}
 	for _, n := range distinct.InPlace(h.shadowing) {
@@ -85,7 +84,6 @@ func (h *headerCheck) run(deps []*observe.Subject, sources []*Source) {
 		h.in.Note(actor.Existence, h.Roots.Abstract(n.Name))
 		h.reading.Unread = append(h.reading.Unread, n)
 	}
-	h.judgePaths(deps, sources)
 }
 
 func (h *headerCheck) consultAll(l *lookup) []*observe.Subject {
@@ -126,47 +124,6 @@ func (h *headerCheck) guessIncludes(file *observe.Subject, homes []*observe.Subj
 		if paths.Within(file.Name, dir.Name) && file != dir {
 			name := strings.TrimPrefix(file.Name[len(dir.Name):], "/")
 			h.include(h.consultAll(h.search.find(Include{Name: name, Quoted: true}, homes)))
-		}
-	}
-}
-
-// judge notes what a file uses that no depfile shows.
-func (h *headerCheck) judge(source *Source) {
-	if source.Timestamp || source.Clock && !h.call.needs.FixedClock {
-		h.reading.Uncacheable, h.reading.Incomplete = "uses the date or the time", true
-	}
-	if source.ComputedEmbed || len(source.Embeds) > 0 {
-		h.reading.Unmodelled = embedsFiles
-	}
-}
-
-// judgePaths notes how __FILE__ may reach the output. Mostly it arrives as text,
-// or as pieces of text, and a search of the output settles the matter. A system
-// header mentions it only for its own path or in assert, whose text stays whole.
-func (h *headerCheck) judgePaths(deps []*observe.Subject, sources []*Source) {
-	needs := h.call.needs
-	if needs.MapsFileMacro && !needs.DeviceCode {
-		return
-	}
-	var all actor.Pins
-	for _, n := range deps {
-		all |= h.Roots.Holding(n.Name)
-	}
-	for i, source := range sources {
-		own := h.Roots.Holding(deps[i].Name)
-		asserts := source.Asserts && needs.DeviceCode && !needs.NoAsserts
-		if needs.MapsFileMacro && !source.FileBuiltin { // the maps are the host compiler's, which only preprocesses device code
-			continue
-		}
-		if own == 0 || !source.FileInMacro && !source.FileInCode && !asserts {
-			continue
-		}
-		h.reading.Hints = all
-		switch unsearchable := source.FileComputed || needs.DeviceCode; {
-		case unsearchable && source.FileInMacro:
-			h.reading.Pins |= all
-		case unsearchable, i == 0 && source.FileInCode:
-			h.reading.Pins |= own
 		}
 	}
 }

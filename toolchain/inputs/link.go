@@ -5,31 +5,49 @@ import (
 	"path"
 	"slices"
 	"strings"
+
+	"ortbuild/internal/base/distinct"
 )
 
 // linker resolves libraries as a linker would.
 type linker struct {
 	*describer
-	dirs   []string
-	static bool // some library may be taken as an archive although a shared one exists
-	seen   map[string]bool
+	dirs      []string
+	unordered []string // more of them, whose place among those is not known
+	static    bool     // some library may be taken as an archive although a shared one exists
+	seen      map[string]bool
+	// sysroot is "" for the machine's own, and runPath the folders given with -rpath-link and -rpath.
+	sysroot string
+	runPath []string
 }
 
-func (d *describer) linkGNU(args []string) {
+// folder returns the path of a folder or a file that may be spelt relative to the system root.
+func (l *linker) folder(name string) string {
+	for _, mark := range []string{"=", "$SYSROOT"} {
+		if rest, ok := strings.CutPrefix(name, mark); ok {
+			return l.absolute(l.sysroot + rest)
+		}
+	}
+	return l.absolute(name)
+}
+
+func (d *describer) linkGNU(args []string, in *installation) {
 	l := linker{describer: d}
-	var libraries, files, scripts, frameworks, frameworkDirs []string
+	var libraries, files, scripts, frameworks, frameworkDirs, dirs, runPath []string
+	checksNeeded := true // whether the symbols of shared libraries must be defined
 	d.Memory = 500 << 20
-	embeds := false // any word may be a file
 	for r := (flagReader{args: args}); r.next(); {
 		switch {
 		case !strings.HasPrefix(r.arg, "-"):
-			if embeds || isLinkerInput(r.arg) || strings.Contains(r.arg, "/") {
-				files = append(files, r.arg)
-			}
-		case r.option("-b", "--format", "-format"), r.is("-bbinary", "-sectcreate"):
-			embeds = true
-		case r.option("-o", "-soname", "--soname", "-h", "-install_name", "-rpath", "--rpath", "-rpath-link", "--rpath-link",
-			"--exclude-libs", "--dependency-file", "-isysroot", "--sysroot", "-dynamic-linker", "--dynamic-linker", "-I", "-isystem"):
+			files = append(files, r.arg)
+		case r.option("-rpath-link", "--rpath-link"):
+			l.runPath = append(l.runPath, strings.Split(r.value, ":")...)
+		case r.option("-rpath", "--rpath"):
+			runPath = append(runPath, strings.Split(r.value, ":")...)
+		case r.option("--sysroot"):
+			l.sysroot = strings.TrimSuffix(d.absolute(r.value), "/")
+		case r.is("-shared", "-r"):
+			checksNeeded = slices.Contains(args, "--no-allow-shlib-undefined") || slices.Contains(args, "--copy-dt-needed-entries")
 		case r.option("--out-implib", "-Map", "--Map", "-map", "--output-def", "-object_path_lto", "--pdb", "-dependency_info", "--print-archive-stats"):
 			if !d.isOutput(d.absolute(r.value)) {
 				d.writesMore()
@@ -48,10 +66,11 @@ func (d *describer) linkGNU(args []string) {
 			frameworks = append(frameworks, r.value)
 		case r.is("-static", "-Bstatic", "-dn", "-non_shared"), r.prefix("-static-"):
 			l.static = true
+		case r.option("-Ttext", "-Tdata", "-Tbss", "-Ttext-segment"), r.prefix("-ld_classic", "-lto-", "-large-address", "-lineinfo"):
 		case r.option("--script", "--default-script", "-dT"), r.joined("-T"):
 			scripts = append(scripts, r.value)
 		case r.joined("-L"), r.option("--library-path"):
-			l.dirs = append(l.dirs, d.absolute(r.value))
+			dirs = append(dirs, r.value)
 		case r.joined("-F"):
 			frameworkDirs = append(frameworkDirs, r.value)
 		case r.joined("-l"), r.option("--library"), r.prefix("-weak-l", "-hidden-l"):
@@ -61,16 +80,19 @@ func (d *describer) linkGNU(args []string) {
 				r.value = "ld." + r.value
 			}
 			findProgram(d.world, r.value, d.dir)
-		case r.joined("-B"):
-			d.file(path.Join(r.value, "ld"))
 		case r.prefix("-flto", "-dlto"):
 			d.Memory, d.HidesPaths = 2<<30, true
+			if d.action.Tool.ID == "GNU" {
+				d.leaveUnmodelled("it optimises at link time, by way of make")
+			}
 		case r.prefix("-fprofile-use", "-fprofile-instr-use", "-fprofile-sample-use"):
 			d.profile(strings.TrimPrefix(r.value, "="))
 		case r.prefix("-save-temps", "--save-temps"):
 			d.writesMore()
 		case r.prefix("-gz", "--compress-debug-sections"):
 			d.HidesPaths = true
+		default: // its value is no file
+			_ = isNvcc(d.action.Tool) && nvccFlags().takes(&r, strings.TrimLeft(r.arg, "-")) || coversLinker(&r) || driverFlags().takes(&r, r.arg)
 		}
 		if _, list, ok := strings.Cut(r.arg, "=@"); ok { // emcc's -sEXPORTED_FUNCTIONS=@file
 			d.file(list)
@@ -79,26 +101,73 @@ func (d *describer) linkGNU(args []string) {
 	if isEmscripten(d.action.Tool) {
 		d.writesMore()
 	}
-	l.dirs = slices.Concat(l.dirs, d.pathList("LIBRARY_PATH"), d.action.Tool.LibraryDirs)
-	if l.static {
-		libraries = append(libraries, "c", "m", "stdc++", "gcc_eh")
+	own := d.action.Tool.LibraryDirs
+	var unasked []string
+	if in != nil {
+		own, frameworkDirs, d.ObeysObjects = nil, append(frameworkDirs, in.frameworkDirs...), !in.loadsNeeded
+		for r := (flagReader{args: in.linkArgs}); r.next(); {
+			switch {
+			case r.prefix("-L"):
+				own = append(own, r.value)
+			case r.prefix("-l"):
+				unasked = append(unasked, r.value)
+			case l.sysroot == "" && r.option("--sysroot"):
+				l.sysroot = strings.TrimSuffix(r.value, "/")
+			}
+		}
+	} else if l.static {
+		unasked = []string{"c", "m", "stdc++", "gcc_eh"}
 	}
+	for _, dir := range dirs {
+		l.dirs = append(l.dirs, l.folder(dir))
+	}
+	// Drivers differ in where they put LIBRARY_PATH among their own folders, so a library in it does not end a search.
+	l.dirs, l.unordered = distinct.InPlace(slices.Concat(l.dirs, own)), d.pathList("LIBRARY_PATH")
 	for _, file := range files {
 		l.input(d.absolute(file))
 	}
 	for _, script := range scripts {
 		l.search(script)
 	}
+	deviceLink := slices.Contains(args, "-dlink") || slices.Contains(args, "--device-link") // nvlink has no folders, and misses no library
 	for _, name := range libraries {
+		// Where some libraries are static, the search goes on past a shared one, which may still be the one taken.
+		if !l.library(name) && !deviceLink && !slices.ContainsFunc(l.Linked, func(file string) bool { return path.Base(file) == "lib"+name+".so" }) {
+			d.leaveUnmodelled(ownFolders)
+		}
+	}
+	for _, name := range distinct.InPlace(unasked) {
 		l.library(name)
 	}
 	for _, name := range frameworks {
-		for _, dir := range frameworkDirs {
+		name, _, _ = strings.Cut(name, ",")
+		if !slices.ContainsFunc(frameworkDirs, func(dir string) bool {
 			binary := path.Join(dir, name+".framework", name)
-			if d.file(binary) || d.file(binary+".tbd") {
-				break
-			}
+			return d.file(binary) || d.file(binary+".tbd")
+		}) {
+			d.leaveUnmodelled(ownFolders)
 		}
+	}
+	if in != nil && in.loadsNeeded && checksNeeded {
+		l.needed(runPath)
+	}
+}
+
+const ownFolders = "it takes a library from the linker's own folders"
+
+// needed asks for the libraries that the link's shared libraries need.
+func (l *linker) needed(runPath []string) {
+	loader := &loader{recorder: &l.call.recorder, last: l.dirs, sysroot: l.sysroot}
+	origin := path.Dir(l.action.Outputs[0])
+	for _, dir := range slices.Concat(l.runPath, runPath) {
+		loader.first = append(loader.first, l.absolute(withOrigin(dir, origin)))
+	}
+	loader.load(slices.DeleteFunc(slices.Clone(l.Linked), func(file string) bool { return isObject(file) || path.Ext(file) == ".a" }))
+	for _, file := range loader.found {
+		l.world.File(file)
+	}
+	if loader.missing {
+		l.leaveUnmodelled(ownFolders)
 	}
 }
 
@@ -110,36 +179,43 @@ func isLinkerInput(name string) bool {
 	return strings.Contains(name, ".so.")
 }
 
-// library asks for what -lNAME resolves to.
-func (l *linker) library(name string) {
+// library asks for what -lNAME resolves to, and reports whether there is such a file.
+func (l *linker) library(name string) bool {
+	has := l.finder(name)
+	found := false
+	for _, dir := range l.unordered {
+		found = has(dir) || found
+	}
+	return slices.ContainsFunc(l.dirs, has) || found
+}
+
+// finder returns a function that asks for a library in one folder, and reports whether the search ends there.
+func (l *linker) finder(name string) func(dir string) bool {
 	if exact, ok := strings.CutPrefix(name, ":"); ok {
-		_ = slices.ContainsFunc(l.dirs, func(dir string) bool { return l.input(dir + "/" + exact) })
-		return
+		return func(dir string) bool { return l.input(dir + "/" + exact) }
 	}
 	shared := []string{"lib" + name + ".so"}
 	if len(l.action.Outputs) > 0 {
 		switch extension := path.Ext(l.action.Outputs[0]); {
 		case extension == ".exe" || extension == ".dll" || extension == ".pyd":
-			shared = []string{"lib" + name + ".dll.a", name + ".dll.a", name + ".lib", "lib" + name + ".dll", name + ".dll"}
+			shared = []string{"lib" + name + ".dll.a", name + ".dll.a", name + ".lib", "lib" + name + ".lib", "lib" + name + ".dll", name + ".dll"}
 		case strings.Contains(l.action.Tool.ID, "Clang"):
 			shared = append(shared, "lib"+name+".tbd", "lib"+name+".dylib")
 		}
 	}
-	for _, dir := range l.dirs {
+	return func(dir string) bool {
 		found := false
 		for _, file := range shared {
 			found = l.input(dir+"/"+file) || found
 		}
-		if found && !l.static && len(shared) == 1 || l.input(dir+"/lib"+name+".a") || found && !l.static {
-			return
-		}
+		return found && !l.static && len(shared) == 1 || l.input(dir+"/lib"+name+".a") || found && !l.static
 	}
 }
 
 // search asks for a file that is looked for in the working folder and then like a library.
 func (l *linker) search(name string) {
-	if !l.input(l.absolute(name)) && !path.IsAbs(name) {
-		l.library(":" + name)
+	if !l.input(l.absolute(name)) && !path.IsAbs(name) && !l.library(":"+name) {
+		l.leaveUnmodelled(ownFolders)
 	}
 }
 
@@ -148,7 +224,11 @@ func (l *linker) input(file string) bool {
 	if l.isOutput(file) || !l.world.File(file) {
 		return false
 	}
-	if isObject(file) || l.seen[file] {
+	if l.seen[file] {
+		return true
+	}
+	l.Linked = append(l.Linked, file)
+	if isObject(file) {
 		return true
 	}
 	if l.seen == nil {
@@ -161,26 +241,9 @@ func (l *linker) input(file string) bool {
 			l.world.File(Absolute(path.Dir(file), member))
 		}
 	case !bytes.HasPrefix(head, []byte("!<")) && !bytes.HasPrefix(head, []byte("---")) && bytes.IndexByte(head, 0) < 0:
-		l.script(path.Dir(file), string(l.world.Read(file, 1<<20)))
+		l.script(file, string(l.world.Read(file, 1<<20)))
 	}
 	return true
-}
-
-func (l *linker) script(dir, text string) {
-	previous := ""
-	for _, word := range strings.FieldsFunc(text, func(c rune) bool { return strings.ContainsRune(" \t\r\n(),;\"", c) }) {
-		switch {
-		case strings.HasPrefix(word, "-l"):
-			l.library(word[2:])
-		case previous == "SEARCH_DIR":
-			l.dirs = append(slices.Clip(l.dirs), l.absolute(strings.TrimPrefix(word, "=")))
-		case previous == "INCLUDE" || isLinkerInput(word) && !strings.Contains(word, "*"):
-			if path.IsAbs(word) || !l.input(Absolute(dir, word)) {
-				l.search(word)
-			}
-		}
-		previous = word
-	}
 }
 
 // thinMembers returns the entries of an archive's table of long names, where a thin one lists all its members.
@@ -225,6 +288,12 @@ func (d *describer) linkMSVC(args []string) {
 	}
 	dirs = append(dirs, d.windowsPathList("LIB")...)
 	for _, file := range files {
-		_ = file != "" && slices.ContainsFunc(dirs, func(dir string) bool { return d.file(Absolute(dir, file)) })
+		if path.Ext(file) == "" {
+			file += ".lib"
+		}
+		if at := slices.IndexFunc(dirs, func(dir string) bool { return d.file(Absolute(dir, file)) }); at >= 0 {
+			d.Linked = append(d.Linked, Absolute(dirs[at], file))
+		}
 	}
+	d.LibraryDirs = dirs
 }

@@ -30,13 +30,14 @@ func (c *call) Ship(r actor.Runner) (*actor.Shipment, error) {
 	for _, file := range files {
 		c.View.Reobserve(file)
 		_, source := c.scan(file)
-		if source != nil && len(source.Embeds) > 0 {
-			return nil, errors.New(embedsFiles)
+		if source != nil && source.Unmodelled != "" {
+			return nil, errors.New(source.Unmodelled)
 		}
 		if source != nil && c.Roots.Holding(file.Name) != 0 && slices.ContainsFunc(source.Includes, func(i Include) bool { return filepath.IsAbs(i.Name) }) {
 			return nil, errors.New("includes a file by its absolute path")
 		}
 	}
+	c.judgeExpansions(files)
 	reading := c.Read(files)
 	if reason := reading.Uncacheable + reading.Unmodelled; reason != "" {
 		return nil, errors.New(reason)
@@ -105,7 +106,14 @@ func (p *packer) add(file string, installed, listed bool) {
 func (p *packer) addCommand() {
 	a, compiler := p.action, &recorder{tools: p.tools}
 	compiler.Tool(a.Tool, action.Compile, func(world World) { describeTool(a.Tool, action.Compile, world) })
-	for _, f := range p.in.Facts {
+	facts := p.in.Facts
+	for _, in := range p.brought { // they come last; what was only looked for may differ on the other machine
+		facts = facts[:len(facts)-len(in.facts)]
+		for _, f := range in.files {
+			p.add(f.Subject.Name, true, false)
+		}
+	}
+	for _, f := range facts {
 		switch name, ofCompiler := f.Subject.Name, slices.Contains(compiler.in.Facts, f); {
 		case f.Subject.Aspect == observe.Variable:
 			p.addVariable(name)

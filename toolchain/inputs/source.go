@@ -3,6 +3,7 @@ package inputs
 import (
 	"bytes"
 	"iter"
+	"strings"
 )
 
 // Include is the name of a header as a source spells it.
@@ -16,21 +17,10 @@ type Include struct {
 type Source struct {
 	Includes []Include
 	Probes   []Include // tested by __has_include, or by a macro that wraps it
-	Named    []Include // the values of macros that look like names of headers
-	Embeds   []string  // read by the assembler, which no depfile lists
 
 	ComputedInclude bool // a macro names an included file
-	ComputedProbe   bool // a macro names a tested file
-	ComputedEmbed   bool // a macro names a file for the assembler
-
-	Clock     bool // uses __DATE__ or __TIME__
-	Timestamp bool // uses __TIMESTAMP__
-
-	FileInMacro  bool // __FILE__ or its like, in a macro that any file may expand
-	FileInCode   bool // the same, outside macros
-	FileComputed bool // in either place, in a way that may leave no text in the object, as in sizeof
-	FileBuiltin  bool // in either place, as a function and not as a macro
-	Asserts      bool
+	// Unmodelled says how it has a file read that no depfile lists; "" if it does not.
+	Unmodelled string
 }
 
 // Scan reads the text of a C, C++, CUDA or assembly file. The result shares no memory with it.
@@ -48,27 +38,16 @@ func Scan(text []byte) *Source {
 			s.directive(text[start+1 : end])
 		}
 	}
-	// The words are searched from a rare letter on: underscores are everywhere.
-	for range mentions(text, "__", "DATE__") {
-		s.Clock = true
-	}
-	for range mentions(text, "__", "TIME__") {
-		s.Clock = true
-	}
-	for range mentions(text, "__", "TIMESTAMP__") {
-		s.Timestamp = true
-	}
-	for _, word := range [][2]string{{"__", "FILE__"}, {"__BASE_", "FILE__"}, {"__builtin_", "FILE"}, {"source_location:", ":current"}} {
-		for start, end := range mentions(text, word[0], word[1]) {
-			s.fileMention(text, start, end)
+	for _, word := range []string{".incbin", ".include", ".INCBIN", ".INCLUDE"} {
+		for start, end := range mentions(text, word) {
+			if isAssemblerDirective(text, start, end) {
+				s.Unmodelled = embedsFiles
+			}
 		}
 	}
-	for _, word := range []string{".incbin", ".include"} {
-		for start, end := range mentions(text, "", word) {
-			s.embed(text, start, end)
-		}
+	for range mentions(text, "GCC dependency") { // in _Pragma too
+		s.Unmodelled = namesOtherFiles
 	}
-	s.Asserts = bytes.Contains(text, []byte("assert("))
 	return s
 }
 
@@ -78,88 +57,80 @@ func (s *Source) directive(line []byte) {
 	}
 	name, rest := cutIdentifier(line)
 	switch string(name) {
-	case "include", "include_next", "import", "embed":
-		if header, _, ok := cutHeader(rest); ok {
-			s.Includes = append(s.Includes, header)
-		} else {
+	case "include", "include_next", "import":
+		header, _, ok := cutHeader(rest)
+		if !ok {
 			s.ComputedInclude = true
+			return
+		}
+		s.Includes = append(s.Includes, header)
+		if string(name) == "import" && !strings.Contains(header.Name, ".h") { // cl reads a type library, and writes headers
+			s.Unmodelled = namesOtherFiles
+		}
+	case "embed", "using":
+		if _, _, ok := cutHeader(rest); ok || string(name) == "embed" {
+			s.Unmodelled = namesOtherFiles
+		}
+	case "pragma":
+		first, rest := cutIdentifier(rest)
+		second, _ := cutIdentifier(rest)
+		if string(first) == "include_alias" || string(second) == "dependency" || string(second) == "pch_preprocess" {
+			s.Unmodelled = namesOtherFiles
 		}
 	case "if", "elif":
 		s.probes(rest)
 	case "define":
-		_, value := cutIdentifier(rest)
-		if header, ok := headerValue(value); ok {
-			s.Named = append(s.Named, header)
-		} else if bytes.Contains(value, []byte("has_include")) || bytes.Contains(value, []byte("HAS_INCLUDE")) {
+		if _, value := cutIdentifier(rest); mayProbe(value) {
 			s.probes(value)
 		}
 	}
 }
 
+const namesOtherFiles = "a directive has it read a file that is no header"
+
+// mayProbe reports whether the header names in the value of a macro are taken for tests.
+func mayProbe(value []byte) bool {
+	return bytes.Contains(value, []byte("has_include")) || bytes.Contains(value, []byte("HAS_INCLUDE"))
+}
+
 // probes takes every header name in parentheses for a test, since nothing else in a condition looks like that.
 func (s *Source) probes(condition []byte) {
 	for {
-		before, after, found := bytes.Cut(condition, []byte("("))
+		_, after, found := bytes.Cut(condition, []byte("("))
 		if !found {
 			return
 		}
 		if header, _, ok := cutHeader(after); ok {
 			s.Probes = append(s.Probes, header)
-		} else if before = bytes.TrimRight(before, " \t"); bytes.HasSuffix(before, []byte("has_include")) || bytes.HasSuffix(before, []byte("HAS_INCLUDE")) {
-			s.ComputedProbe = true
 		}
 		condition = after
 	}
 }
 
-func (s *Source) fileMention(text []byte, start, end int) {
-	s.FileBuiltin = s.FileBuiltin || text[end-1] != '_'
-	lineStart := start - len(lineBefore(text, start))
-	for lineStart > 0 && bytes.HasSuffix(bytes.TrimRight(text[max(lineStart-3, 0):lineStart], "\r\n"), []byte(`\`)) {
-		lineStart -= 1 + len(lineBefore(text, lineStart-1))
-	}
-	before, after := bytes.TrimRight(text[lineStart:start], " \t("), bytes.TrimLeft(text[end:], " \t")
-	lower := bytes.ToLower(before)
-	s.FileComputed = s.FileComputed || bytes.HasSuffix(before, []byte("sizeof")) || bytes.HasSuffix(before, []byte("strlen")) ||
-		bytes.Contains(lower, []byte("constexpr")) || bytes.Contains(lower, []byte("hash")) || len(after) > 0 && (after[0] == '[' || after[0] == '+')
-	if bytes.HasPrefix(bytes.TrimLeft(before, " \t"), []byte("#")) {
-		s.FileInMacro = true
-	} else {
-		s.FileInCode = true
-	}
-}
-
-func (s *Source) embed(text []byte, start, end int) {
+// isAssemblerDirective tells ".include" from a member of that name.
+func isAssemblerDirective(text []byte, start, end int) bool {
 	before := bytes.TrimSuffix(bytes.TrimSuffix(text[:start], []byte(`\n`)), []byte(`\t`))
 	rest := bytes.TrimLeft(text[end:], " \t")
-	if len(before) == start && start > 0 && !isSpace(text[start-1]) && !bytes.ContainsAny(text[start-1:start], `";:`) ||
-		len(rest) == 0 || rest[0] != '"' && rest[0] != '\\' && string(text[start:end]) != ".incbin" {
-		return // a member called include, say
+	if len(before) == start && start > 0 && !isSpace(text[start-1]) && !bytes.ContainsAny(text[start-1:start], `";:(`) || len(rest) == 0 {
+		return false
 	}
-	escaped := rest[0] == '\\'
-	header, _, ok := cutHeader(bytes.TrimPrefix(rest, []byte(`\`)))
-	name, closed := bytes.CutSuffix([]byte(header.Name), []byte(`\`))
 	inString := bytes.Count(lineBefore(text, start), []byte(`"`))%2 == 1
-	switch {
-	case ok && len(name) > 0 && closed == escaped && (escaped || !inString):
-		s.Embeds = append(s.Embeds, string(name))
-	case escaped || string(text[start:end]) == ".incbin":
-		s.ComputedEmbed = true
-	}
+	spaced := len(rest) < len(text)-end
+	return end-start == len(".incbin") || rest[0] == '\\' || rest[0] == '"' && (!inString || spaced && start > 0 && !isSpace(text[start-1])) ||
+		!inString && spaced && isIdentifier(rest[0])
 }
 
-// mentions yields the bounds of each prefix+word that ends an identifier and is not plainly in a comment.
-func mentions(text []byte, prefix, word string) iter.Seq2[int, int] {
+// mentions yields the bounds of each word that ends an identifier and is not plainly in a comment.
+func mentions(text []byte, word string) iter.Seq2[int, int] {
 	return func(yield func(int, int) bool) {
 		for end := 0; ; {
 			i := bytes.Index(text[end:], []byte(word))
 			if i < 0 {
 				return
 			}
-			start := end + i - len(prefix)
-			end += i + len(word)
-			whole := start >= 0 && string(text[start:start+len(prefix)]) == prefix && (end == len(text) || !isIdentifier(text[end]))
-			if whole && !inComment(lineBefore(text, start)) && !yield(start, end) {
+			start := end + i
+			end = start + len(word)
+			if (end == len(text) || !isIdentifier(text[end])) && !inComment(lineBefore(text, start)) && !yield(start, end) {
 				return
 			}
 		}
@@ -227,15 +198,4 @@ func cutHeader(text []byte) (header Include, rest []byte, ok bool) {
 		return Include{}, nil, false
 	}
 	return Include{Name: string(text[1 : 1+n]), Quoted: closer == '"'}, text[n+2:], true
-}
-
-// headerValue recognises a macro's value that is one header name and nothing else.
-func headerValue(value []byte) (Include, bool) {
-	header, rest, ok := cutHeader(value)
-	rest = bytes.TrimSpace(rest)
-	if !ok || len(rest) > 0 && rest[0] != '/' {
-		return Include{}, false
-	}
-	name := []byte(header.Name)
-	return header, !bytes.ContainsAny(name, " %") && (!header.Quoted || bytes.Contains(name, []byte(".h")) || bytes.Contains(name, []byte(".in")))
 }

@@ -30,20 +30,22 @@ type programUse struct {
 	asCompiler bool
 }
 
-// describeWrappers looks at each program that the commands are known to start.
-func (c *call) describeWrappers() {
+// describeWrappers looks at each program that the commands are known to start, and that it has not looked at yet.
+func (c *call) describeWrappers(needs *Needs) {
 	var variables []string
-	if c.needs.AnyVariable {
-		variables = append(variables, "")
+	if needs.AnyVariable {
+		variables, needs.AnyVariable = append(variables, ""), false
 	}
-	for _, program := range c.programs {
-		use := programUse{program, slices.Contains(c.needs.Compilers, program.Subject.Name)}
+	programs := c.programs[c.judged:]
+	c.judged = len(c.programs)
+	for _, program := range programs {
+		use := programUse{program, slices.Contains(needs.Compilers, program.Subject.Name)}
 		known, ok := c.wrappers.Load(use)
 		if !ok {
 			known, _ = c.wrappers.LoadOrStore(use, sync.OnceValue(func() wrapping { return c.wrappingOf(use) }))
 		}
 		if w := known.(func() wrapping)(); w.reason != "" {
-			c.needs.leaveUnmodelled(w.reason)
+			needs.leaveUnmodelled(w.reason)
 			variables = append(variables, w.variables...)
 		}
 	}

@@ -154,6 +154,7 @@ type Settings struct {
 	CacheDir    string // "" is the user's cache folder
 	CacheSize   int64  // bytes; 0 is the store's default
 	VerifyCache bool
+	AuditInputs bool
 
 	Mirror  string
 	Offline bool

@@ -26,6 +26,7 @@ type cache struct {
 	*build
 	warned        sync.Once
 	askedRemotely sync.Map // the keys of manifests
+	unshared      sync.Map // the keys of results from other paths that have proved to depend on those
 }
 
 // hit is a stored result that today's facts lead to.
@@ -66,6 +67,7 @@ func (c *cache) lookUp(d *description) *hit {
 }
 
 func (c *cache) lookIn(d *description, get func(digest.Digest) (*store.Result, bool)) *hit {
+	var elsewhere []candidate
 	for _, v := range decodeManifest(get(d.base)) {
 		r := d.read(v.subjects(c.view, c.roots))
 		if r.lacksFile() || r.Uncacheable != "" || len(r.traced) == 0 && d.Unmodelled+r.Unmodelled != "" {
@@ -74,6 +76,14 @@ func (c *cache) lookIn(d *description, get func(digest.Digest) (*store.Result, b
 		key := d.key(r, v.pins)
 		if result, ok := get(key); ok && c.fits(d.job, result) {
 			return &hit{reading: r, key: key, pinned: v.pins, result: result}
+		}
+		if v.pins != 0 {
+			elsewhere = append(elsewhere, candidate{v, r})
+		}
+	}
+	for _, other := range elsewhere {
+		if h := c.adopt(d, other, get); h != nil {
+			return h
 		}
 	}
 	return nil
@@ -169,7 +179,7 @@ func (c *cache) stillHas(file *observe.Subject, wanted observe.State) bool {
 func (c *cache) capture(d *description, r *reading, keep bool) (files []store.File, pinned actor.Pins, kept bool) {
 	finder := &actor.Finder{Found: r.Pins}
 	if keep {
-		d.call.Signs(r.Reading, finder)
+		d.call.Signs(finder)
 	}
 	for _, name := range storedFiles(d.job) {
 		file, made := c.view.File(name), observe.Stat(name)
@@ -200,7 +210,7 @@ func (c *cache) capture(d *description, r *reading, keep bool) (files []store.Fi
 		}
 		files = append(files, store.File{Name: c.roots.Abstract(name), Blob: blob, Executable: made.Kind == observe.Executable})
 	}
-	return files, finder.Found, keep
+	return files, finder.Found &^ finder.Found.Unproven(), keep
 }
 
 func (c *cache) adoptByReading(file *observe.Subject, made observe.Stamp) {

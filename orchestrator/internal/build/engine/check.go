@@ -36,7 +36,7 @@ func (s *scheduler) check(j *job) outcome {
 	if d.renew() {
 		return upToDate
 	}
-	if !j.HasSteps() && !s.VerifyHits {
+	if !j.HasSteps() && !s.VerifyHits && !s.AuditInputs {
 		if o, settled := d.serve(start); settled {
 			return o
 		}

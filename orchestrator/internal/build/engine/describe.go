@@ -12,7 +12,7 @@ import (
 )
 
 // keyVersion changes whenever the same key would come to mean something else.
-const keyVersion = "ortbuild key 3"
+const keyVersion = "ortbuild key 4"
 
 // description is all that is known of an action before its commands tell what else they read.
 type description struct {
@@ -113,15 +113,10 @@ func (d *description) key(r *reading, pinned actor.Pins) digest.Digest {
 }
 
 func (d *description) pinnedParts(r *reading, pinned actor.Pins) []actor.Part {
-	parts := slices.Clip(r.Parts)
-	pin := func(root actor.Pins, name, dir string) {
-		if pinned&root != 0 {
-			parts = append(parts, actor.Part{Role: actor.Other, Name: "the " + name + " folder's path, which the output may embed,", Digest: digest.Strings(dir)})
-		}
+	if pinned == 0 {
+		return r.Parts
 	}
-	pin(actor.PinSource, "source", d.roots.Source)
-	pin(actor.PinBuild, "build", d.roots.Build)
-	return parts
+	return r.pinnedAt(placeOf(d.roots), pinned)
 }
 
 // fill enters the inputs into a record.

@@ -79,7 +79,9 @@ func (e *effects) toolInputs(reported []*observe.Subject) []*observe.Fact {
 	for _, file := range reported {
 		known[file] = true
 	}
-	return slices.DeleteFunc(e.inputsOf(e.tool.Report()), func(f *observe.Fact) bool { return known[f.Subject] })
+	report := e.tool.Report()
+	report.Reads = slices.DeleteFunc(report.Reads, func(read observe.Read) bool { return e.tools.Incidental(e.job.Action, read) })
+	return slices.DeleteFunc(e.inputsOf(report), func(f *observe.Fact) bool { return known[f.Subject] })
 }
 
 // toolWroteMore reports whether the main commands left a file in the roots that they do not declare.

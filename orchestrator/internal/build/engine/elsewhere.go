@@ -34,7 +34,7 @@ func (m *mainRun) launchElsewhere() bool {
 		return false
 	}
 	defer x.leaveRemote()
-	if x.VerifyHits || x.stopped() || !x.Executor.Available(x.ctx) {
+	if x.VerifyHits || x.AuditInputs || x.stopped() || !x.Executor.Available(x.ctx) {
 		return false
 	}
 	x.removeOutputs(x.job, true)

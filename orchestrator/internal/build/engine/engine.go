@@ -49,6 +49,8 @@ type Request struct {
 	Events     event.Sink
 	KeepGoing  bool
 	VerifyHits bool // run what the store could serve, and fail if the bytes differ
+	// AuditInputs observes the commands that Tools claims to cover, and fails those that do more; see audit.go.
+	AuditInputs bool
 	// Unobserved, unless "", is a reason to observe no command.
 	Unobserved string
 

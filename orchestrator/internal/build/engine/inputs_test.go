@@ -63,6 +63,9 @@ func TestAbsencesAreInputs(t *testing.T) {
 		"has_include of a flag": {"#if __has_include(H)\n#define V 2\n#else\n#define V 1\n#endif", "-DH=<o.h> -I@/first", "first/o.h"},
 	} {
 		t.Run(name, func(t *testing.T) {
+			if strings.Contains(c.source, "__has_include(H") {
+				needObservation(t)
+			}
 			p := newProject(t)
 			p.write("src/a.c", c.source+"\nint v = V;\n")
 			p.write("first/unrelated.h", "")

@@ -14,13 +14,14 @@ import (
 // the store holds, under the key of all the rest, a manifest: the lists of inputs that
 // such an action has had before. Each gives a key to try.
 const (
-	manifestFormat = "ortbuild manifest 3"
+	manifestFormat = "ortbuild manifest 4"
 	maxVariants    = 32
 )
 
 // variant is one entry of a manifest. Its paths have marks for the roots.
 type variant struct {
 	pins     actor.Pins
+	at       place // of the latest result, if it has pins
 	reported []string
 	traced   []tracedInput
 }
@@ -45,6 +46,9 @@ func (t tracedInput) subject(view *observe.View, roots actor.Roots) *observe.Sub
 
 func (h *hit) variant(roots actor.Roots) variant {
 	v := variant{pins: h.pinned, reported: make([]string, len(h.Discovered))}
+	if h.pinned != 0 {
+		v.at = placeOf(roots)
+	}
 	for i, f := range h.Discovered {
 		v.reported[i] = roots.Abstract(f.Subject.Name)
 	}
@@ -70,6 +74,8 @@ func encodeManifest(variants []variant) *store.Result {
 	e.Len(len(variants))
 	for _, v := range variants {
 		e.Uint(uint64(v.pins))
+		e.Digest(v.at[0])
+		e.Digest(v.at[1])
 		e.Strings(v.reported)
 		e.Len(len(v.traced))
 		for _, input := range v.traced {
@@ -87,7 +93,9 @@ func decodeManifest(manifest *store.Result, found bool) []variant {
 	}
 	d := wire.OpenFrame(manifestFormat, []byte(manifest.Output))
 	input := func() tracedInput { return tracedInput{observe.DecodeAspect(d), d.String(), d.String()} }
-	variants := wire.List(d, func() variant { return variant{actor.Pins(d.Uint()), d.Strings(), wire.List(d, input)} })
+	variants := wire.List(d, func() variant {
+		return variant{actor.Pins(d.Uint()), place{d.Digest(), d.Digest()}, d.Strings(), wire.List(d, input)}
+	})
 	if d.Err() != nil {
 		return nil
 	}
@@ -98,13 +106,16 @@ func decodeManifest(manifest *store.Result, found bool) []variant {
 func MergeManifests(old, added *store.Result) *store.Result {
 	known := decodeManifest(old, old != nil)
 	novel := slices.DeleteFunc(decodeManifest(added, true), func(v variant) bool {
-		return slices.ContainsFunc(known, func(other variant) bool {
-			return v.pins == other.pins && slices.Equal(v.reported, other.reported) && slices.Equal(v.traced, other.traced)
-		})
+		return slices.ContainsFunc(known, func(other variant) bool { return v.at == other.at && v.sameInputs(other) })
 	})
 	if len(novel) == 0 {
 		return nil
 	}
+	known = slices.DeleteFunc(known, func(v variant) bool { return slices.ContainsFunc(novel, v.sameInputs) })
 	merged := append(novel, known...)
 	return encodeManifest(merged[:min(len(merged), maxVariants)])
+}
+
+func (v variant) sameInputs(other variant) bool {
+	return v.pins == other.pins && slices.Equal(v.reported, other.reported) && slices.Equal(v.traced, other.traced)
 }

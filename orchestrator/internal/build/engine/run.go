@@ -176,6 +176,9 @@ func (x *execution) restoreOrRun(d *description) error {
 	if h == nil || x.VerifyHits {
 		return x.runMain(d, h)
 	}
+	if x.AuditInputs {
+		return x.runMain(d, nil)
+	}
 	restored, err := x.cache.restore(d, h)
 	if err != nil {
 		return err
@@ -205,8 +208,15 @@ func (x *execution) runMain(d *description, expected *hit) error {
 	} else if d.Unmodelled != "" || x.effects.tracedBefore {
 		m.observer = x.effects.observeTool()
 	}
+	audited := x.AuditInputs && m.observer == nil
+	if audited {
+		m.observer = x.effects.newObserver()
+	}
 	r, err := m.attempt()
-	if err == nil && r.Unmodelled != "" && m.observer == nil && x.canObserve() {
+	if err == nil && audited && r.Unmodelled == "" {
+		err = m.audit(r)
+	}
+	if err == nil && r.Unmodelled != "" && (m.observer == nil || audited) && x.canObserve() {
 		// Only the files that it read have shown that it may read more.
 		x.printed.rewind(m.mark)
 		m.observer, x.leaveRemote = x.effects.observeTool(), nil
