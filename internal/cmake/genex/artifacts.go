@@ -20,8 +20,8 @@ func addArtifacts(t table) {
 		"SONAME_FILE":         artifact(SonameFile),
 		"PDB_FILE":            artifact(PDBFile),
 		"IMPORT_FILE":         importFile,
-		"LINKER_IMPORT_FILE":  linkerImportFile,
-		"SONAME_IMPORT_FILE":  importFile,
+		"LINKER_IMPORT_FILE":  importFileOf(LinkerFile),
+		"SONAME_IMPORT_FILE":  importFileOf(SonameFile),
 		"LINKER_LIBRARY_FILE": linkerLibraryFile,
 	} {
 		name := "TARGET_" + family
@@ -84,11 +84,14 @@ func importFile(ctx *Context, target *model.Target) (File, error) {
 	return ctx.Resolver.File(target, ImportFile)
 }
 
-func linkerImportFile(ctx *Context, target *model.Target) (File, error) {
-	if _, err := artifact(LinkerFile)(ctx, target); err != nil {
-		return File{}, err
+// importFileOf is importFile for the targets that have another artifact.
+func importFileOf(other Artifact) locator {
+	return func(ctx *Context, target *model.Target) (File, error) {
+		if _, err := artifact(other)(ctx, target); err != nil {
+			return File{}, err
+		}
+		return importFile(ctx, target)
 	}
-	return importFile(ctx, target)
 }
 
 func linkerLibraryFile(ctx *Context, target *model.Target) (File, error) {

@@ -7,6 +7,8 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
@@ -23,9 +25,11 @@ type corpus struct {
 		// FirstTry names the packages that matched before anything was changed for the batch.
 		FirstTry []string `toml:"first_try"`
 	}
-	// KnownFailing gives the reason why a package differs.
-	KnownFailing map[string]string `toml:"known_failing"`
+	KnownFailing map[string]excuse `toml:"known_failing"`
 }
+
+// excuse says why a package differs in the subjects that a regular expression matches. It must match in all others.
+type excuse struct{ Subjects, Reason string }
 
 // TestCorpus compares ortbuild with CMake on projects that neither was written for.
 // ORTBUILD_CORPUS_DIR moves the folder in which their sources are kept between runs.
@@ -52,19 +56,22 @@ func TestCorpus(t *testing.T) {
 	}
 }
 
-func judge(t *testing.T, result Result, excuse string) {
-	const shown = 4
-	count := len(result.Differences)
-	t.Logf("%d subjects compared, %d differences", result.Compared, count)
-	switch {
-	case result.Compared == 0:
+func judge(t *testing.T, result Result, known excuse) {
+	const shown = 12
+	t.Logf("%d subjects compared, %d differences", result.Compared, len(result.Differences))
+	if result.Compared == 0 {
 		t.Error("CMake has nothing to build here, so the package shows nothing")
-	case excuse != "" && count == 0:
-		t.Error("matches now: remove it from known_failing")
-	case excuse != "":
-		t.Log("known to differ: " + excuse)
-	case count > 0:
-		t.Error(strings.Join(result.Differences[:min(shown, count)], "\n"))
+	}
+	unexpected := result.Differences
+	if known.Subjects != "" {
+		t.Log("known to differ: " + known.Reason)
+		unexpected = slices.DeleteFunc(slices.Clone(unexpected), regexp.MustCompile(known.Subjects).MatchString)
+		if len(unexpected) == len(result.Differences) {
+			t.Error("the subjects that were known to differ match now: remove it from known_failing")
+		}
+	}
+	if len(unexpected) > 0 {
+		t.Error(strings.Join(unexpected[:min(shown, len(unexpected))], "\n"))
 	}
 }
 

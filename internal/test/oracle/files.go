@@ -38,9 +38,13 @@ func addCache(facts Facts, build string) error {
 	// These describe the tool itself, or are the bookkeeping of its modules. CMake fails to find the archiver of Objective-C's Clang.
 	ofTheTool := regexp.MustCompile(`^(CMAKE_(ROOT|\w*COMMAND|MAKE_PROGRAM|CACHE_\w+_VERSION|NUMBER_OF_MAKEFILES|RC_COMPILER|OBJC(XX)?_COMPILER_(AR|RANLIB))|` +
 		`FIND_PACKAGE_MESSAGE_DETAILS_.*|.*-(ADVANCED|STRINGS|MODIFIED))$`)
+	// ortbuild has no dashboards, so include(CTest) and include(Dart) set none of these.
+	ofDashboards := regexp.MustCompile(`^((COVERAGE|MEMORYCHECK|CTEST_SUBMIT)_\w+|(GIT|MAKE|COMPRESSION|GUNZIP|JAVA|TCL_TCLSH|CVS|SVN|SCP)?COMMAND|` +
+		`SITE|BUILDNAME|DART_ROOT|DELIVER_CONTINUOUS_EMAIL)$`)
 	for _, match := range regexp.MustCompile(`(?m)^([^#/:\n][^:\n]*):(\w+)=(.*)$`).FindAllStringSubmatch(string(cache), -1) {
 		switch name, kind, text := match[1], match[2], withoutToolFolder(match[3]); {
-		case ofTheTool.MatchString(name):
+		case ofTheTool.MatchString(name) || ofDashboards.MatchString(name):
+		case text == "" && (name == "EXECUTABLE_OUTPUT_PATH" || name == "LIBRARY_OUTPUT_PATH"): // CMake offers them to projects for CMake 2.4
 		case strings.HasPrefix(name, "CMAKE_") && filepath.IsAbs(text): // two links to one program are the same tool
 			program, _ := filepath.EvalSymlinks(text)
 			facts.add(privateEntry+name, cmp.Or(program, text))

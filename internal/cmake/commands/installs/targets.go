@@ -79,6 +79,9 @@ func installTargets(call *interp.Call) error {
 	if o.libraryFlag("NAMELINK_ONLY") && o.libraryFlag("NAMELINK_SKIP") {
 		return call.Errorf("install given both NAMELINK_ONLY and NAMELINK_SKIP; give only one")
 	}
+	if o.general.Has("RUNTIME_DEPENDENCIES") && o.general.Value("RUNTIME_DEPENDENCY_SET") != "" {
+		return call.Errorf("install given both RUNTIME_DEPENDENCIES and RUNTIME_DEPENDENCY_SET; give only one")
+	}
 	for kind, options := range o.byKind {
 		if kind != "LIBRARY" && kind != "ARCHIVE" && (options.Has("NAMELINK_ONLY") || options.Has("NAMELINK_SKIP") || options.Value("NAMELINK_COMPONENT") != "") {
 			return call.Errorf("NAMELINK_ONLY, NAMELINK_SKIP and NAMELINK_COMPONENT may follow only LIBRARY or ARCHIVE")

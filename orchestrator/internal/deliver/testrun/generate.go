@@ -94,9 +94,12 @@ func declare(code *strings.Builder, ctx genex.Context, test *model.Test) error {
 	name := syntax.Quote(test.Name)
 	properties := []string{"_BACKTRACE_TRIPLES", fmt.Sprintf("%s;%d;add_test", test.Origin.File, test.Origin.Line)}
 	for _, property := range test.Props.Names() {
-		text, err := genex.Eval(ctx, test.Props.Get(property))
-		if err != nil {
-			return err
+		text := test.Props.Get(property)
+		if test.Modern {
+			var err error
+			if text, err = genex.Eval(ctx, text); err != nil {
+				return err
+			}
 		}
 		properties = append(properties, property, text)
 	}

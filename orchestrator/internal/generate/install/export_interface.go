@@ -124,7 +124,7 @@ func (e *exportFile) listers(target *model.Target, listing string) []*targets.Ta
 }
 
 func isLinkable(target *model.Target) bool {
-	return target.Type != model.ModuleLibrary && (target.Type != model.Executable || target.Props.Bool("ENABLE_EXPORTS"))
+	return target.Type != model.Executable || target.Props.Bool("ENABLE_EXPORTS")
 }
 
 // hasOldInterface reports whether a target's libraries are exported as they are in this configuration, as before CMP0022.

@@ -321,7 +321,8 @@ func (b *lineBuilder) addHidden(library targets.LinkItem) {
 	} else if _, kind, _ := b.parseLibraryName(path.Base(file)); linked != nil || !filename.IsAbs(file) || kind != sharedLinkage {
 		return
 	}
-	if b.hiddenUse.files {
+	// The linker cannot find a stub by the name of the library that it stands for.
+	if b.hiddenUse.files || library.Target != nil && library.Target.Output.Files().Stub {
 		b.add(library)
 		return
 	}

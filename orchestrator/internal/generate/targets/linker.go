@@ -52,7 +52,11 @@ func (k *Links) LinkerLanguage() string {
 	language := k.linkLanguage.get(k.t, "linker language", zero, k.chooseLinkerLanguage)
 	// The choice was made with $<LINK_LANGUAGE> matching nothing. Now it can match.
 	if mentions(k.t.Props.Entries("LINK_LIBRARIES"), "LINK_LANG") {
-		k.direct = [purposes]lazy[[]LinkItem]{}
+		k.direct, k.languages = [purposes]lazy[[]LinkItem]{}, lazy[[]string]{}
+		if again := k.chooseLinkerLanguage(); again != language && language != "" {
+			k.t.p.Fail(diag.Errorf(k.t.Origin, "the libraries that $<LINK_LANGUAGE> chooses for target %q change its link language from %s to %s", k.t.Name, language, again).
+				WithHint("set its LINKER_LANGUAGE"))
+		}
 	}
 	return language
 }

@@ -1,12 +1,14 @@
 package targets
 
 import (
+	"fmt"
 	"path"
 	"strings"
 
 	"ortbuild/internal/base/distinct"
 	"ortbuild/internal/cmake/genex"
 	"ortbuild/internal/cmake/model"
+	"ortbuild/internal/cmake/value"
 )
 
 // resolver answers the questions of generator expressions. What goes wrong below a question is recorded in the Project.
@@ -33,6 +35,9 @@ func (r resolver) File(m *model.Target, artifact genex.Artifact) (genex.File, er
 			file.Path = l.ImportLibrary
 		}
 	case genex.PDBFile:
+		if !t.IsLinked() || !value.IsOn(t.Links.Linker().Var("LINKER_SUPPORTS_PDB")) {
+			return file, fmt.Errorf("no linker writes a PDB file for target %q", t.Name)
+		}
 		file.Path, file.Suffix = l.PDB, ".pdb"
 		file.BaseName = strings.TrimSuffix(strings.TrimPrefix(path.Base(l.PDB), file.Prefix), ".pdb")
 	}
