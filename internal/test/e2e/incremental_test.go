@@ -234,6 +234,7 @@ func (s *subject) during(act func(*os.Process), what string) {
 func (s *subject) damage(files []string, count int) {
 	// Its own generator keeps the rest of a seed's story the same, whatever files a kill has left.
 	random := rand.New(rand.NewPCG(s.Uint64(), 0))
+	files = slices.DeleteFunc(files, func(file string) bool { return strings.Contains(file, "/_deps/") }) // a change there is an edit, and stays
 	random.Shuffle(len(files), func(i, j int) { files[i], files[j] = files[j], files[i] })
 	for _, file := range files[:min(count, len(files))] {
 		data, err := os.ReadFile(file)
@@ -334,7 +335,7 @@ func (s *subject) round(number int) {
 		s.check(os.RemoveAll(s.out))
 		s.check(os.Rename(s.out+".kept", s.out))
 	}
-	s.story, s.lostState = s.story[max(0, len(s.story)-40):], false
+	s.story, s.lostState = s.story[max(0, len(s.story)-12):], false
 }
 
 func mapsUnion(a, b map[string]digest.Digest) map[string]digest.Digest {
