@@ -24,14 +24,17 @@ type Observer struct {
 	Off string
 	// Ignore lists folders whose files are neither inputs nor outputs, such as the store.
 	Ignore []string
+	// Roots, unless nil, has files reported by their paths without symbolic links, except that those in these folders start as given here.
+	Roots []string
 	// BeforeChange, unless nil, is called while a file that is about to change is still as it was.
 	BeforeChange func(path string)
 
-	files     map[string]*trace.File // by path
-	order     []*trace.File
-	changed   map[string]*trace.File // by real path
-	unknown   string
-	disturbed bool
+	realRoots         []string
+	files             map[string]*trace.File // by path
+	order             []*trace.File
+	changed           map[string]*trace.File // by real path
+	unknown           string
+	disturbed, random bool
 }
 
 // Run is proc.Run.
@@ -49,9 +52,14 @@ func (o *Observer) Pipeline(ctx context.Context, specs []proc.Spec) ([]proc.Exit
 		o.noteUnknown(o.Off)
 		return proc.Pipeline(ctx, specs)
 	}
+	if o.realRoots == nil {
+		for _, root := range o.Roots {
+			o.realRoots = append(o.realRoots, ResolveLinks(root))
+		}
+	}
 	exits, log, err := trace.Pipeline(ctx, specs, func(f trace.File) {
-		if o.BeforeChange != nil && f.Existed() && o.changed[f.Real] == nil && !o.ignores(f.Path) {
-			o.BeforeChange(f.Path)
+		if name := o.nameOf(&f); o.BeforeChange != nil && f.Existed() && o.changed[f.Real] == nil && !o.ignores(name) {
+			o.BeforeChange(name)
 		}
 	})
 	failed := slices.ContainsFunc(exits, func(exit proc.Exit) bool { return exit.Code != 0 })
@@ -84,6 +92,19 @@ func (o *Observer) noteUnknown(reason string) {
 	}
 }
 
+func (o *Observer) nameOf(f *trace.File) string {
+	if o.Roots == nil {
+		return f.Path
+	}
+	name, longest := f.Real, 0
+	for i, real := range o.realRoots {
+		if len(real) > max(longest, 1) && paths.Within(f.Real, real) {
+			name, longest = o.Roots[i]+f.Real[len(real):], len(real)
+		}
+	}
+	return name
+}
+
 func (o *Observer) ignores(path string) bool {
 	return slices.ContainsFunc(o.Ignore, func(dir string) bool { return paths.Within(path, dir) })
 }
@@ -97,12 +118,15 @@ func (o *Observer) add(log *trace.Log) {
 	case len(log.Daemons) > 0:
 		o.noteUnknown("it talks to a daemon")
 	}
+	o.random = o.random || log.Random
 	if o.files == nil {
 		o.files, o.changed = map[string]*trace.File{}, map[string]*trace.File{}
 	}
+	inThisLog := map[*trace.File]bool{}
 	for i := range log.Files {
 		f := &log.Files[i]
-		if earlier := o.changed[f.Real]; earlier != nil && earlier.Changes&(trace.Wrote|trace.Removed) != 0 {
+		f.Path = o.nameOf(f)
+		if earlier := o.changed[f.Real]; earlier != nil && !inThisLog[earlier] && earlier.Changes&(trace.Wrote|trace.Removed) != 0 {
 			earlier.Changes |= f.Changes // what it reads there is the work's own doing
 			continue
 		}
@@ -110,9 +134,12 @@ func (o *Observer) add(log *trace.Log) {
 			continue
 		}
 		if earlier := o.files[f.Path]; earlier == nil {
-			o.files[f.Path], o.order = f, append(o.order, f)
+			o.files[f.Path], o.order, inThisLog[f] = f, append(o.order, f), true
 		} else {
-			earlier.Uses, earlier.Changes, earlier.InPlace = earlier.Uses|f.Uses, earlier.Changes|f.Changes, f.InPlace
+			if f.Changes != 0 {
+				earlier.InPlace, earlier.Probed = f.InPlace, f.Probed || !inThisLog[earlier] && earlier.Uses&^trace.Absent != 0
+			}
+			earlier.Uses, earlier.Changes = earlier.Uses|f.Uses, earlier.Changes|f.Changes
 			f = earlier
 		}
 		if f.Changes != 0 {
@@ -127,6 +154,8 @@ type Report struct {
 	Writes []Write
 	// Unknown says why the commands may depend on more than Reads; "" if they do not.
 	Unknown string
+	// Random says that they read the system's random bytes.
+	Random bool
 }
 
 // Read is something that commands learnt of a file that they left as it was.
@@ -153,11 +182,15 @@ type Write struct {
 	Checked, Read bool
 	// InPlace says that they added to it or edited it, or would have if it had been there.
 	InPlace bool
+	// Probed says that another process than the writer checked, as make or a shell's test does to skip work.
+	Probed bool
+	// WasEmpty says that there was no file, or an empty one. MovedAway says that they gave the file another name.
+	WasEmpty, MovedAway bool
 }
 
 // Report sums up the commands so far. It leaves out files that they both made and removed.
 func (o *Observer) Report() *Report {
-	r := &Report{Unknown: o.unknown}
+	r := &Report{Unknown: o.unknown, Random: o.random}
 	for _, f := range o.order {
 		changed := o.changed[f.Real]
 		switch {
@@ -171,6 +204,8 @@ func (o *Observer) Report() *Report {
 		default:
 			w := Write{Path: f.Path, Existed: f.Existed(), Kind: presence(f.Path).Kind, InPlace: f.InPlace}
 			w.Checked, w.Read = f.Uses != 0, f.Uses&(trace.Read|trace.Executed) != 0
+			w.Probed, w.WasEmpty = f.Probed, !w.Existed || f.Before.Size() == 0
+			w.MovedAway = w.Existed && w.Kind == Absent && f.Changes&trace.Renamed != 0
 			if w.Existed || w.Kind != Absent {
 				r.Writes = append(r.Writes, w)
 			}

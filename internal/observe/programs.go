@@ -7,6 +7,7 @@ import (
 	"unicode"
 
 	"ortbuild/internal/base/digest"
+	"ortbuild/internal/base/proc"
 )
 
 // Programs is the part of a Record about the variables that other programs may have read. No tracer sees
@@ -101,6 +102,18 @@ func (p *Programs) firstMentioned(names []string) string {
 // write there is no output: Python's compiled modules and git's index.
 func IsCache(path string) bool {
 	return strings.Contains(path+"/", "/__pycache__/") || strings.Contains(path, "/.git/") && strings.HasSuffix(path, "/index")
+}
+
+// CacheFolders returns where a compiler cache keeps its files. They stand for what it would else have compiled.
+func CacheFolders(env []string) (folders []string) {
+	for _, place := range [][2]string{
+		{"CCACHE_DIR", ""}, {"CCACHE_TEMPDIR", ""}, {"XDG_CACHE_HOME", "/ccache"}, {"XDG_RUNTIME_DIR", "/ccache-tmp"}, {"HOME", "/.cache/ccache"}, {"HOME", "/.ccache"},
+	} {
+		if dir := proc.Getenv(env, place[0]); dir != "" {
+			folders = append(folders, ResolveLinks(dir)+place[1])
+		}
+	}
+	return folders
 }
 
 // ChangedSinceRead reports whether somebody has changed a file since the commands read it.

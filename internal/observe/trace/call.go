@@ -19,6 +19,7 @@ type call struct {
 // record notes what a held call is about to do.
 func record(rec *recorder, n *notification) {
 	c := call{rec, process(n.pid), n.args}
+	rec.caller = c.process
 	if rule, known := calls()[n.number]; known && n.arch == nativeArch {
 		rule.record(c)
 		return

@@ -14,6 +14,7 @@ import (
 
 // open records opening a path with the flags of open(2).
 func (r *recorder) open(path string, flags uint64) {
+	r.random = r.random || path == "/dev/urandom" || path == "/dev/random"
 	exclusive := flags&(unix.O_CREAT|unix.O_EXCL) == unix.O_CREAT|unix.O_EXCL
 	links := linkMode(flags&unix.O_NOFOLLOW == 0 && !exclusive)
 	switch {
@@ -88,6 +89,7 @@ func (r *recorder) remove(path string, folder bool) {
 	switch info := lstat(at.real); {
 	case info == nil || info.IsDir() != folder || !canChangeFolder(at):
 		r.useAt(at, Looked)
+		delete(r.askers, at.real) // it asked only in order to remove
 	case folder && !isEmpty(at.real):
 		r.useAt(at, Listed)
 	default:
@@ -152,7 +154,7 @@ func (r *recorder) change(at place, change Change, inPlace bool) {
 	first := f == nil
 	if first {
 		f = r.file(at)
-		r.changed[at.real] = f
+		r.changed[at.real], f.Probed = f, r.isProbed(at)
 		if now := lstat(at.real); (now == nil) != (f.Before == nil) {
 			f.Before = now // someone else has made or removed it since the command first looked
 		}

@@ -32,6 +32,7 @@ func (r *recorder) finish() *Log {
 		Files:        merge(kept),
 		Network:      slices.Sorted(maps.Keys(r.network)),
 		Daemons:      slices.Sorted(maps.Keys(r.daemons)),
+		Random:       r.random,
 		Gaps:         r.gaps,
 		Unprivileged: slices.Sorted(maps.Keys(r.unprivileged)),
 		Interrupted:  r.signals.mayHaveInterrupted(),

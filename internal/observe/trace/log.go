@@ -11,6 +11,8 @@ type Log struct {
 	Network []string
 	// Daemons lists the local sockets of others that it turned to: paths, or "@name".
 	Daemons []string
+	// Random is set if the command opened a device that gives random bytes.
+	Random bool
 	// Gaps says why the log may lack something. Without any, it is complete.
 	Gaps []Gap
 
@@ -45,6 +47,8 @@ type File struct {
 	// InPlace is set if the first change kept what was there, or would have: an
 	// append or an edit, and not a truncation, replacement or removal.
 	InPlace bool
+	// Probed is set if another process than the one that first changed it had asked about it, as make or a shell's test does.
+	Probed bool
 }
 
 // Existed reports whether the file was there before the command changed it.

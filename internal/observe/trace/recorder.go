@@ -3,6 +3,7 @@
 package trace
 
 import (
+	"fmt"
 	"io/fs"
 	"os"
 	"slices"
@@ -19,6 +20,10 @@ type recorder struct {
 	changed map[string]*File  // by real path: the spelling that has the changes
 	folders map[string]string // the real paths of folders that exist
 
+	caller process              // the thread whose call is being recorded
+	askers map[string][]process // by real path: the first few threads that learnt of a file
+	random bool
+
 	network, daemons, ownSockets, unprivileged map[string]bool
 
 	dropsPrivilege bool // the command runs under no_new_privs only because it is observed
@@ -29,7 +34,7 @@ type recorder struct {
 func newRecorder(beforeChange Hook) *recorder {
 	return &recorder{
 		beforeChange: beforeChange,
-		files:        map[place]*File{}, changed: map[string]*File{}, folders: map[string]string{},
+		files:        map[place]*File{}, changed: map[string]*File{}, folders: map[string]string{}, askers: map[string][]process{},
 		network: map[string]bool{}, daemons: map[string]bool{}, ownSockets: map[string]bool{}, unprivileged: map[string]bool{},
 	}
 }
@@ -91,6 +96,10 @@ func (r *recorder) useAt(at place, use Use) {
 		use = Looked // all that the call can learn of a file of another kind
 	}
 	f.Uses |= use
+	const maxAskers = 4
+	if askers := r.askers[at.real]; len(askers) < maxAskers && !slices.Contains(askers, r.caller) {
+		r.askers[at.real] = append(askers, r.caller)
+	}
 }
 
 // lstat returns nil for a file that is not there, or is out of reach.
@@ -103,3 +112,10 @@ func lstat(path string) fs.FileInfo {
 }
 
 func isLink(info fs.FileInfo) bool { return info != nil && info.Mode()&fs.ModeSymlink != 0 }
+
+// isProbed reports whether a thread of another process than the caller's has learnt of a file.
+func (r *recorder) isProbed(at place) bool {
+	return slices.ContainsFunc(r.askers[at.real], func(asker process) bool {
+		return asker != r.caller && lstat(fmt.Sprintf("/proc/%d/task/%d", r.caller, asker)) == nil
+	})
+}

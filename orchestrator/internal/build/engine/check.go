@@ -66,6 +66,7 @@ func (d *description) renew() bool {
 		return false
 	}
 	renewed, edits := *old, []string(nil)
+	d.giveUpExtraRuns(j, &renewed)
 	sameInput := func(was, now *observe.Fact) bool { return was.Same(now.State) }
 	sameOrKept := func(made, now *observe.Fact) bool {
 		if sameOutput(made, now) {
@@ -75,7 +76,7 @@ func (d *description) renew() bool {
 		return d.keepsEdit(j, now)
 	}
 	if !d.refresh(&renewed.observed, sameInput) || !d.refresh(&renewed.edited, sameOutput) ||
-		!d.refresh(&renewed.outputs, sameOrKept) || !d.refresh(&renewed.undeclared, sameOrKept) {
+		!d.refresh(&renewed.outputs, sameOrKept) || !d.refresh(&renewed.undeclared, sameOrKept) || !d.refresh(&renewed.overwritten, sameOrKept) {
 		return false
 	}
 	r := d.read(observe.Subjects(old.reported), observe.Subjects(old.traced))
@@ -122,7 +123,7 @@ func (d *description) serve(start time.Time) (o outcome, settled bool) {
 	if err != nil {
 		return failure(err), true
 	}
-	d.undoLastRun(j, next)
+	d.undoEdits(j, next, false)
 	restored, err := d.cache.restore(d, h)
 	if err == nil && restored {
 		err = d.makeSymlinks(j)

@@ -29,10 +29,12 @@ func (b *build) prune() (pruned bool) {
 	abandoned := func(file string) bool { return !inUse[file] && paths.Within(file, b.roots.Build) }
 	for output, r := range gone {
 		b.claimRecorded(r, abandoned)
-		b.restoreOriginals(output, r.edited)
-		b.removeUndeclared(slices.DeleteFunc(slices.Clone(r.undeclared), func(f *observe.Fact) bool {
-			return inUse[f.Subject.Name] || b.jobs.undeclared[f.Subject] != nil
-		}))
+		b.restoreOriginals(output, slices.DeleteFunc(slices.Clone(r.edited), func(f *observe.Fact) bool { return !b.isProduct(nil, f.Subject.Name) }))
+		if !r.keepsState {
+			b.removeCreated(slices.DeleteFunc(b.inBuildFolder(r.undeclared), func(f *observe.Fact) bool {
+				return inUse[f.Subject.Name] || b.jobs.undeclared[f.Subject] != nil
+			}))
+		}
 		delete(b.journal.records, output)
 	}
 	for file := range b.jobs.undeclared {
@@ -103,12 +105,7 @@ func Clean(sourceDir, buildDir string) (Cleaned, error) {
 		for i := range b.jobs.all {
 			j := &b.jobs.all[i]
 			b.claimRecorded(j.record, func(string) bool { return true })
-			if j.record != nil && !j.Incremental {
-				b.restoreOriginals(j.output, slices.DeleteFunc(slices.Clone(j.record.edited), func(f *observe.Fact) bool { return b.jobs.maker(f.Subject) != nil }))
-				if !j.record.keepsState {
-					cleaned.Removed += b.removeUndeclared(j.record.undeclared)
-				}
-			}
+			cleaned.Removed += b.cleanUndeclared(j)
 		}
 	}
 	for _, file := range ledger.Files(owned.Build) {
@@ -130,6 +127,19 @@ func Clean(sourceDir, buildDir string) (Cleaned, error) {
 		}
 	}
 	return cleaned, errors.Join(append(failures, ledger.Save())...)
+}
+
+// cleanUndeclared takes back what a job's commands did undeclared in the build folder, unless they are run for their effects or keep state there.
+func (b *build) cleanUndeclared(j *job) (removed int) {
+	r := j.record
+	if r == nil || j.Incremental || j.AlwaysRun {
+		return 0
+	}
+	b.restoreOriginals(j.output, slices.DeleteFunc(slices.Clone(r.edited), func(f *observe.Fact) bool { return !b.configured()[f.Subject.Name] }))
+	if r.keepsState || len(b.inBuildFolder(r.undeclared)) < len(r.undeclared) || !b.canRemoveAll(j, r) {
+		return 0
+	}
+	return b.removeAll(r)
 }
 
 func (b *build) listedForCleaning() []string {

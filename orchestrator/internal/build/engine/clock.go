@@ -24,7 +24,7 @@ func showsClock(r *record, roots actor.Roots) bool {
 		spellings = append(spellings, []byte(strconv.FormatInt(moment.Unix()/100, 10)))
 	}
 	spellings = slices.CompactFunc(slices.SortedFunc(slices.Values(spellings), bytes.Compare), bytes.Equal)
-	files := slices.Concat(r.outputs, r.undeclared, r.edited)
+	files := slices.Concat(r.outputs, r.undeclared, r.overwritten, r.edited)
 	for _, f := range files[:min(len(files), maxFiles)] {
 		stamp, _ := f.Subject.Stamp()
 		if !f.Kind.IsFile() || f.Kind == observe.Device || stamp.Size > maxSize || roots.Holding(f.Subject.Name) == 0 {

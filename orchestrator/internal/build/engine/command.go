@@ -79,7 +79,7 @@ func (m *mainRun) launch() error {
 		if err := x.enterPool(); err != nil || x.stopped() && !x.ticket.alone {
 			return errStopped
 		}
-		x.removeOutputs(j, x.next.owned)
+		x.removeOutputs(j, x.next.owned && (!x.next.keepsState || x.next.appends))
 		m.start = time.Now()
 		if !j.HasSteps() {
 			x.outcome.Start = m.start

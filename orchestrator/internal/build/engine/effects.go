@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"slices"
 	"strings"
-	"time"
 
 	"ortbuild/internal/base/paths"
 	"ortbuild/internal/observe"
@@ -22,12 +21,20 @@ type effects struct {
 	tracedBefore bool
 	// earlier is what the project's commands read the last time.
 	earlier []*observe.Fact
+	own     map[string]bool // what earlier runs wrote undeclared
+	copied  []string        // the files whose originals keepOriginal has kept
+
+	// These are known once the commands have ended.
+	unknown       string          // as in a Report
+	relied        bool            // see reliesOn
+	metEarlierRun bool            // they looked at something that an earlier run had created
+	leftovers     []*observe.Fact // see weighLeftovers
 }
 
 func (b *build) canObserve() bool { return b.Unobserved == "" && observe.Available() == nil }
 
 func (b *build) newEffects(j *job, next *record) *effects {
-	e := &effects{build: b, job: j, next: next}
+	e := &effects{build: b, job: j, next: next, own: namesOf(slices.Concat(next.undeclared, next.overwritten))}
 	if j.isProjects() {
 		e.project = e.newObserver()
 	}
@@ -39,10 +46,10 @@ func (b *build) newEffects(j *job, next *record) *effects {
 
 func (e *effects) newObserver() *observe.Observer {
 	j := e.job
-	o := &observe.Observer{Off: e.Unobserved, BeforeChange: func(file string) { e.keepOriginal(j, file) }}
-	o.Ignore = []string{statefile.Dir(e.BuildDir)}
+	o := &observe.Observer{Off: e.Unobserved, Roots: []string{e.roots.Source, e.roots.Build}, BeforeChange: e.keepOriginal}
+	o.Ignore = append(observe.CacheFolders(e.Env), statefile.Dir(e.BuildDir))
 	if e.Store != nil && !paths.Within(e.roots.Source, e.Store.Dir()) && !paths.Within(e.roots.Build, e.Store.Dir()) {
-		o.Ignore = append(o.Ignore, e.Store.Dir())
+		o.Ignore = append(o.Ignore, e.Store.Dir(), observe.ResolveLinks(e.Store.Dir()))
 	}
 	switch {
 	case j.record != nil && strings.HasSuffix(j.record.byTimes, disturbed):
@@ -104,10 +111,9 @@ func (e *effects) isDeclared(file string) bool {
 
 // inputsOf leaves out what the job itself wrote, in this run or an earlier one.
 func (e *effects) inputsOf(report *observe.Report) []*observe.Fact {
-	own := namesOf(e.next.undeclared)
 	return e.hideSecrets(e.view.Facts(slices.DeleteFunc(report.Inputs(), func(read observe.Read) bool {
 		holdsOutput := read.Aspect == observe.Presence && read.IsFolder() && paths.Within(e.job.output.Name, read.Path) // the engine makes those
-		return holdsOutput || e.isDeclared(read.Path) || own[read.Path] && read.Existed()
+		return holdsOutput || e.isDeclared(read.Path) || e.own[read.Path] && read.Existed()
 	})))
 }
 
@@ -135,14 +141,17 @@ func (e *effects) conclude(succeeded bool) {
 			e.noteInputs(report)
 		}
 	}
-	e.writes.add(e.job, &all, e.project != nil)
-	e.noteWrites(&all, succeeded)
+	e.unknown = all.Unknown
+	e.metEarlierRun = e.project != nil && slices.ContainsFunc(all.Reads, func(read observe.Read) bool { return read.Existed() && e.own[read.Path] })
+	e.noteWrites(&all)
+	e.dropNeedlessCopies()
+	e.writes.add(e.job, &all, e.next.logs, e.project != nil)
 }
 
 func (e *effects) noteInputs(report *observe.Report) {
 	next := e.next
 	next.observed, next.byTimes = e.inputsOf(report), cmp.Or(next.byTimes, report.Unknown)
-	if e.reliesOnLastRun(report) {
+	if e.job.Incremental || e.reliesOn(next, report) {
 		// It may have skipped a part of its work, and with that the reading of that part's inputs.
 		seen, written := namesOf(next.observed), map[string]bool{}
 		for _, w := range report.Writes {
@@ -157,62 +166,10 @@ func (e *effects) noteInputs(report *observe.Report) {
 	if !e.job.Incremental {
 		next.environment = e.view.Environment("")
 	}
+	if report.Random {
+		next.byTimes = cmp.Or(next.byTimes, "it reads random bytes")
+	}
 	if slices.ContainsFunc(report.Reads, func(read observe.Read) bool { return read.Executed && strings.HasSuffix(read.Path, "/date") }) {
 		next.byTimes = cmp.Or(next.byTimes, "it asks for the date")
 	}
-}
-
-// reliesOnLastRun reports whether the commands looked at a file in the build folder that they had left there, and did not write it again.
-func (e *effects) reliesOnLastRun(report *observe.Report) bool {
-	own := namesOf(slices.DeleteFunc(slices.Clone(e.next.undeclared), func(f *observe.Fact) bool {
-		return f.Kind == observe.Folder || !e.ledger.Exclusive(f.Subject.Name)
-	}))
-	return e.job.Incremental || slices.ContainsFunc(report.Reads, func(read observe.Read) bool { return own[read.Path] && read.Existed() })
-}
-
-// dearRun is how long a command must take for its undeclared outputs to be worth keeping for the next run.
-const dearRun = 5 * time.Second
-
-// noteWrites sorts what the commands wrote into undeclared outputs, edits of others' files, and what is neither.
-func (e *effects) noteWrites(report *observe.Report, succeeded bool) {
-	j, next := e.job, e.next
-	own, written := namesOf(next.undeclared), map[string]bool{}
-	var undeclared []*observe.Fact
-	checksFirst, wroteFile := false, false
-	next.edited = slices.Clip(next.edited)
-	for _, w := range report.Writes {
-		written[w.Path] = true
-		aspect := observe.Content
-		switch inRoots := e.roots.Holding(w.Path) != 0; {
-		case e.isDeclared(w.Path), observe.IsCache(w.Path), w.Kind == observe.Absent, w.Kind == observe.Device:
-			continue
-		case w.Existed && !own[w.Path] && e.hasOtherMaker(j, w.Path):
-			edit, _ := e.view.Reobserve(e.view.File(w.Path))
-			next.edited = append(slices.DeleteFunc(next.edited, func(f *observe.Fact) bool { return f.Subject == edit.Subject }), edit)
-			continue
-		case w.InPlace && !w.Read && !own[w.Path]: // a log, which no run could make again
-			continue
-		case w.Existed && !own[w.Path] && (w.Read || w.InPlace) && !e.ledger.Exclusive(w.Path): // somebody's file, or a shared cache
-			continue
-		case w.Kind == observe.Folder, w.Kind == observe.Link, !inRoots && w.Checked:
-			aspect = observe.Presence
-		}
-		f, _ := e.view.Reobserve(e.view.Subject(aspect, w.Path))
-		undeclared = append(undeclared, f)
-		if w.Kind != observe.Folder && e.ledger.Exclusive(w.Path) {
-			wroteFile, checksFirst = true, checksFirst || w.Checked
-		}
-	}
-	leftovers := slices.DeleteFunc(slices.Clone(next.undeclared), func(f *observe.Fact) bool { return written[f.Subject.Name] })
-	if succeeded && wroteFile && report.Unknown == "" && !e.reliesOnLastRun(report) {
-		e.removeUndeclared(leftovers)
-	}
-	for _, f := range leftovers {
-		if now, _ := e.view.Reobserve(f.Subject); now.Kind != observe.Absent {
-			undeclared = append(undeclared, now)
-		}
-	}
-	next.undeclared = undeclared
-	// A command that asks for its files before it writes them may be a build of its own, or a download.
-	next.keepsState = next.keepsState || checksFirst && (next.duration >= dearRun || report.Unknown != "")
 }

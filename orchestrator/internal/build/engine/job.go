@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"maps"
 	"slices"
 	"sync/atomic"
 	"time"
@@ -42,10 +43,11 @@ type jobTable struct {
 	makers []*job // by the ID of a declared output
 	// undeclared gives the job whose last run wrote a file that it does not declare.
 	undeclared map[*observe.Subject]*job
+	logs       map[string]bool // the files that some job has only added to
 }
 
 func newJobTable(graph *action.Graph, view *observe.View, records map[*observe.Subject]*record) jobTable {
-	t := jobTable{all: make([]job, len(graph.Actions)), undeclared: map[*observe.Subject]*job{}}
+	t := jobTable{all: make([]job, len(graph.Actions)), undeclared: map[*observe.Subject]*job{}, logs: map[string]bool{}}
 	for i, a := range graph.Actions {
 		j := &t.all[i]
 		j.Action = a
@@ -61,9 +63,10 @@ func newJobTable(graph *action.Graph, view *observe.View, records map[*observe.S
 		}
 		j.record = records[j.output]
 		if j.record != nil {
-			for _, f := range j.record.undeclared {
+			for _, f := range slices.Concat(j.record.undeclared, j.record.overwritten) {
 				t.undeclared[f.Subject] = j
 			}
+			maps.Copy(t.logs, namesOf(j.record.logs))
 		}
 	}
 	return t

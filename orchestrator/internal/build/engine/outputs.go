@@ -52,8 +52,8 @@ func (b *build) removeOutputs(j *job, owned bool) {
 		}
 	}
 	inBuildFolder := func(file string) bool {
-		kind := observe.Stat(file).Kind
-		return !j.AlwaysRun && kind.IsFile() && paths.Within(file, b.roots.Build)
+		info, err := os.Lstat(file)
+		return !j.AlwaysRun && err == nil && !info.IsDir() && paths.Within(file, b.roots.Build)
 	}
 	remove(j.Outputs, func(file string) bool { return j.Kind != action.Custom || owned && inBuildFolder(file) })
 	if !j.isProjects() {
@@ -64,9 +64,10 @@ func (b *build) removeOutputs(j *job, owned bool) {
 	}
 }
 
-// removeByproducts does the same for the byproducts of the project's own commands, before the first of those runs.
-func (b *build) removeByproducts(j *job) {
-	if !j.isProjects() || j.AlwaysRun || j.Incremental {
+// removeByproducts does the same for the byproducts of the project's own commands, if those were seen to append.
+// Else they stay: to leave one alone that is up to date is what byproducts are for.
+func (b *build) removeByproducts(j *job, next *record) {
+	if !next.appends || j.AlwaysRun || j.Incremental {
 		return
 	}
 	for _, file := range j.Byproducts {

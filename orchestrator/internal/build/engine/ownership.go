@@ -33,23 +33,17 @@ func (b *build) beginWriting(j *job) (*writing, error) {
 	w := &writing{build: b, job: j}
 	exposed := func(file string) bool { return !b.ledger.Exclusive(file) }
 	b.claimRecorded(j.record, exposed)
-	w.files = writtenFiles(j.Action)
-	if j.record != nil { // what it generated among the sources last time may have been edited since
-		for _, f := range j.record.undeclared {
-			if name := f.Subject.Name; f.Subject.Aspect == observe.Content && exposed(name) && b.ledger.Edited(name) {
-				w.files = append(slices.Clip(w.files), name)
-			}
-		}
+	w.files, w.guards = writtenFiles(j.Action), map[string]*owned.Guard{}
+	if err := w.guardUndeclared(); err != nil {
+		return nil, errors.Join(err, w.abandon())
 	}
 	for i, file := range w.files {
 		switch {
+		case w.guards[file] != nil:
 		case exposed(file):
 			guard, err := b.ledger.Guard(file)
 			if err != nil {
 				return nil, errors.Join(err, w.abandon())
-			}
-			if w.guards == nil {
-				w.guards = map[string]*owned.Guard{}
 			}
 			w.guards[file] = guard
 		case j.Kind == action.Custom || i > 0:
@@ -60,6 +54,26 @@ func (b *build) beginWriting(j *job) (*writing, error) {
 		}
 	}
 	return w, nil
+}
+
+// guardUndeclared saves what the job wrote undeclared last time and somebody has changed since.
+func (w *writing) guardUndeclared() error {
+	r := w.job.record
+	if r == nil {
+		return nil
+	}
+	for _, f := range slices.Concat(r.undeclared, r.overwritten) {
+		name, now := f.Subject.Name, w.view.Observe(f.Subject)
+		if f.Subject.Aspect != observe.Content || now.Same(f.State) || !now.Kind.IsFile() || w.roots.Holding(name) == 0 {
+			continue
+		}
+		guard, err := w.ledger.Guard(name)
+		if err != nil {
+			return err
+		}
+		w.files, w.guards[name] = append(slices.Clip(w.files), name), guard
+	}
+	return nil
 }
 
 // abandon ends a writing that made nothing.
@@ -82,7 +96,9 @@ func (w *writing) finish(r *record) (err error) {
 		if warning != nil {
 			w.Events(event.Diagnostic{Diagnostic: warning})
 		}
-		if claim, _ := w.ledger.Lookup(file); observe.Stat(file).Kind.IsFile() && (!mine || claim.Inherited) {
+		if w.jobs.maker(w.view.File(file)) == nil && file != w.job.Depfile && !w.ledger.AmongSources(file) {
+			w.ledger.Forget(file) // its record speaks for it, and a later copy stays out of the way of commands that list its folder
+		} else if claim, _ := w.ledger.Lookup(file); observe.Stat(file).Kind.IsFile() && (!mine || claim.Inherited) {
 			r.owned = false
 		}
 		if !mine {
@@ -90,8 +106,8 @@ func (w *writing) finish(r *record) (err error) {
 		}
 		err = errors.Join(err, failure)
 	}
-	for _, f := range r.undeclared {
-		if name := f.Subject.Name; f.Subject.Aspect == observe.Content && !w.ledger.Exclusive(name) && w.writes.lastWriter(name) == w.job {
+	for _, f := range slices.Concat(r.undeclared, r.overwritten) {
+		if name := f.Subject.Name; f.Subject.Aspect == observe.Content && w.roots.Holding(name) != 0 && w.ledger.AmongSources(name) && w.writes.lastWriter(name) == w.job {
 			w.ledger.AddGenerated(name, f.Bytes())
 		}
 	}

@@ -38,12 +38,13 @@ type record struct {
 	times   digest.Digest
 	byTimes string
 
-	// outputs are the declared files, undeclared the others that the commands made, and edited those of other makers that they changed.
-	outputs, undeclared, edited []*observe.Fact
+	// outputs are the declared files. Of the others that the commands wrote, undeclared are those that they created,
+	// overwritten those that were there before, edited those that they changed in place, and logs those that they only added to.
+	outputs, undeclared, overwritten, edited, logs []*observe.Fact
 	// owned says that the action created its declared outputs, and that they hold nobody's edit.
 	owned bool
-	// keepsState says that the undeclared outputs stay for the next run.
-	keepsState bool
+	// keepsState says that the commands skip work whose files are there, and appends that they add to a declared file.
+	keepsState, appends bool
 
 	duration   time.Duration
 	peakMemory int64
@@ -52,13 +53,13 @@ type record struct {
 }
 
 // lists returns all the lists of facts, in the order in which they are stored.
-func (r *record) lists() [8]*[]*observe.Fact {
-	return [...]*[]*observe.Fact{&r.facts, &r.reported, &r.traced, &r.observed, &r.environment, &r.outputs, &r.undeclared, &r.edited}
+func (r *record) lists() [10]*[]*observe.Fact {
+	return [...]*[]*observe.Fact{&r.facts, &r.reported, &r.traced, &r.observed, &r.environment, &r.outputs, &r.undeclared, &r.overwritten, &r.edited, &r.logs}
 }
 
 // conditions returns the facts that must hold for the record to.
-func (r *record) conditions() [6][]*observe.Fact {
-	return [...][]*observe.Fact{r.outputs, r.facts, r.observed, r.environment, r.undeclared, r.edited}
+func (r *record) conditions() [7][]*observe.Fact {
+	return [...][]*observe.Fact{r.outputs, r.facts, r.observed, r.environment, r.undeclared, r.overwritten, r.edited}
 }
 
 func (r *record) holds(view *observe.View) bool {
@@ -75,7 +76,8 @@ func (r *record) successor(command digest.Digest) *record {
 	next := &record{command: command}
 	if r != nil {
 		next.duration, next.owned = r.duration, r.owned
-		next.undeclared, next.edited, next.keepsState = r.undeclared, r.edited, r.keepsState
+		next.undeclared, next.overwritten, next.edited, next.logs = r.undeclared, r.overwritten, r.edited, r.logs
+		next.keepsState, next.appends = r.keepsState, r.appends
 		if r.command == command {
 			next.peakMemory = r.peakMemory
 		}

@@ -56,10 +56,7 @@ func (x *execution) run(j *job) outcome {
 	if err != nil {
 		return failure(err)
 	}
-	x.effects = x.newEffects(j, x.next)
-	x.undoLastRun(j, x.next)
-	x.removeByproducts(j)
-	err = x.steps()
+	err = x.runCommands()
 	o, r := &x.outcome, x.next
 	o.Output = x.printed.since(0)
 	if x.release != nil || o.End.IsZero() {
@@ -68,7 +65,6 @@ func (x *execution) run(j *job) outcome {
 	if o.Outcome != event.Cached && err == nil { // a failure stops early, and would understate both
 		r.duration, r.peakMemory = o.End.Sub(o.Start), o.PeakMemory
 	}
-	x.effects.conclude(err == nil)
 	if err == nil {
 		x.succeed()
 	} else {
@@ -103,11 +99,11 @@ func (x *execution) succeed() {
 	}
 	if j.Kind == action.Custom {
 		// To leave an output unmade is how a project has a command run in every build. That is needless only
-		// if the command has made others, and from inputs that are all known.
+		// if the command has made others, from inputs that are all known, and keeps no state.
 		isAbsent := func(f *observe.Fact) bool { return f.Kind == observe.Absent }
 		declared := r.outputs[:len(j.Outputs)]
 		madeAny := slices.ContainsFunc(declared, func(f *observe.Fact) bool { return !isAbsent(f) })
-		if slices.ContainsFunc(declared, isAbsent) && (!madeAny || r.byTimes != "") {
+		if slices.ContainsFunc(declared, isAbsent) && (!madeAny || r.byTimes != "" || r.keepsState || len(r.edited) > 0) {
 			r.status, r.origin = unreliable, "its command leaves an output unmade"
 		}
 	}

@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"maps"
 	"slices"
 	"sync"
 
@@ -17,16 +18,18 @@ import (
 type writeLog struct {
 	mu          sync.Mutex
 	first, last map[string]*job
+	logs        map[string]bool
 	any         bool // some of the project's own commands have run
 	unseen      bool // and may have written more
 }
 
-func (l *writeLog) add(j *job, report *observe.Report, ofProject bool) {
+func (l *writeLog) add(j *job, report *observe.Report, logs []*observe.Fact, ofProject bool) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	if l.last == nil {
-		l.first, l.last = map[string]*job{}, map[string]*job{}
+		l.first, l.last, l.logs = map[string]*job{}, map[string]*job{}, map[string]bool{}
 	}
+	maps.Copy(l.logs, namesOf(logs))
 	for _, w := range report.Writes {
 		if !w.Existed {
 			l.first[w.Path] = j
@@ -41,6 +44,12 @@ func (l *writeLog) firstWriter(file string) *job {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	return l.first[file]
+}
+
+func (l *writeLog) isLog(file string) bool {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	return l.logs[file]
 }
 
 // lastWriter returns the job that was last seen to write a file in this build, or nil.
@@ -84,8 +93,9 @@ func (b *build) settle(p *plan) (raced bool) {
 	for i, j := range unsettled {
 		next[i] = *j.record
 		r := &next[i]
-		for _, list := range []*[]*observe.Fact{&r.outputs, &r.undeclared, &r.edited} {
-			*list = s.updated(*list, s.takesOutput)
+		r.outputs = s.updated(r.outputs, s.takesOutput)
+		for _, list := range []*[]*observe.Fact{&r.undeclared, &r.overwritten, &r.edited} {
+			*list = slices.DeleteFunc(s.updated(*list, s.takesOutput), s.isTakenAway)
 		}
 	}
 	for i, j := range unsettled {
@@ -117,7 +127,12 @@ func (s *settlement) updated(facts []*observe.Fact, take func(was, now *observe.
 	return facts
 }
 
-// takesOutput accepts a later command's edit. A file that one has removed is made again, since others may need it.
+// isTakenAway reports whether a later command has moved or removed an undeclared output.
+func (s *settlement) isTakenAway(f *observe.Fact) bool {
+	return s.view.Observe(f.Subject).Kind == observe.Absent && (s.writes.last[f.Subject.Name] != nil || s.writes.unseen)
+}
+
+// takesOutput accepts a later command's edit. A declared file that one has removed is made again, since others may need it.
 func (s *settlement) takesOutput(was, now *observe.Fact) bool {
 	file := now.Subject
 	if sameOutput(was, now) {

@@ -58,7 +58,7 @@ func (d *declarations) omissionOf(j *job) Omission {
 	if j.isProjects() && !j.AlwaysRun && len(r.observed) == 0 {
 		o.Unknown = r.byTimes
 	}
-	for _, f := range r.undeclared {
+	for _, f := range slices.Concat(r.undeclared, r.overwritten) {
 		if d.counts(f) {
 			o.Outputs = append(o.Outputs, f.Subject.Name)
 		}

@@ -1,7 +1,9 @@
 package engine
 
 import (
+	"io/fs"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -12,40 +14,14 @@ import (
 	"ortbuild/orchestrator/internal/build/statefile"
 )
 
-// A command must find what it would find in a clean build. So before it runs again, the
-// files that it made undeclared are removed, and those of others that it edited are put back.
+// These are the means to take back what a run of a job did; again.go decides when.
 
-// undoLastRun does that for a job, and notes it in the job's next record.
-func (b *build) undoLastRun(j *job, next *record) {
-	if j.Incremental || b.journal.readOnly || len(next.undeclared)+len(next.edited) == 0 {
-		return
-	}
-	b.restoreOriginals(j.output, next.edited)
-	undone := &observe.Report{}
-	for _, f := range next.edited {
-		undone.Writes = append(undone.Writes, observe.Write{Path: f.Subject.Name, Existed: true})
-	}
-	b.writes.add(j, undone, len(undone.Writes) > 0)
-	next.edited = nil
-	// What runs in every build is expected to leave alone what is up to date.
-	if !j.AlwaysRun && !next.keepsState {
-		b.removeUndeclared(next.undeclared)
-		next.undeclared = slices.DeleteFunc(slices.Clone(next.undeclared), func(f *observe.Fact) bool {
-			return b.view.Observe(f.Subject).Kind == observe.Absent
-		})
-	}
-}
-
-// removeUndeclared removes those of a command's undeclared outputs that lie in a build folder without sources and
-// that nobody has changed or claimed since. It returns how many files that is.
-func (b *build) removeUndeclared(outputs []*observe.Fact) (removed int) {
+// removeCreated removes those of a run's undeclared outputs that it created and that nobody has changed
+// or claimed since. A folder goes if that leaves it empty. It returns how many files went.
+func (b *build) removeCreated(outputs []*observe.Fact) (removed int) {
 	outputs = slices.SortedFunc(slices.Values(outputs), func(x, y *observe.Fact) int { return strings.Compare(y.Subject.Name, x.Subject.Name) })
-	for _, f := range outputs { // a folder after what is in it; one that is not empty stays
-		name := f.Subject.Name
-		if !b.ledger.Exclusive(name) || b.jobs.maker(b.view.File(name)) != nil || b.configured()[name] {
-			continue
-		}
-		if now, _ := b.view.Reobserve(f.Subject); now.Same(f.State) && os.Remove(name) == nil && f.Kind != observe.Folder {
+	for _, f := range outputs {
+		if b.isRemovable(f) && os.Remove(f.Subject.Name) == nil && f.Kind != observe.Folder {
 			removed++
 		}
 	}
@@ -54,46 +30,108 @@ func (b *build) removeUndeclared(outputs []*observe.Fact) (removed int) {
 	return removed
 }
 
-// hasOtherMaker reports whether a file is made by another job than j, or was put into the build folder by configuring.
-func (b *build) hasOtherMaker(j *job, name string) bool {
+func (b *build) isRemovable(f *observe.Fact) bool {
+	name := f.Subject.Name
+	now, _ := b.view.Reobserve(f.Subject)
+	return now.Same(f.State) && b.roots.Holding(name) != 0 && b.jobs.maker(b.view.File(name)) == nil && !b.configured()[name]
+}
+
+// canRemoveAll reports whether removeAll would leave no trace by which a command could take its work for done.
+func (b *build) canRemoveAll(j *job, r *record) bool {
+	own := namesOf(slices.Concat(r.undeclared, r.logs))
+	isForeign := func(name string, _ fs.DirEntry, _ error) error {
+		name = filepath.ToSlash(name)
+		if !own[name] && !observe.IsCache(name) && b.jobs.maker(b.view.File(name)) != j {
+			return fs.ErrExist
+		}
+		return nil
+	}
+	for _, f := range r.undeclared {
+		name := f.Subject.Name
+		switch {
+		case observe.Stat(name).Kind == observe.Absent && f.Kind != observe.Link:
+		case b.roots.Holding(name) == 0:
+			if f.Subject.Aspect == observe.Presence && f.Kind != observe.Folder { // it asked for that one first
+				return false
+			}
+		case !b.isRemovable(f):
+			return false
+		case f.Kind == observe.Folder && !own[observe.FolderOf(name)] && filepath.WalkDir(name, isForeign) != nil:
+			return false
+		}
+	}
+	return true
+}
+
+// removeAll removes all that a run created undeclared in the roots, with the caches and logs in its folders. canRemoveAll must allow it.
+func (b *build) removeAll(r *record) (removed int) {
+	for _, f := range r.undeclared {
+		if f.Kind != observe.Folder && b.roots.Holding(f.Subject.Name) != 0 {
+			removed++
+		}
+	}
+	for _, f := range r.undeclared {
+		if b.roots.Holding(f.Subject.Name) != 0 {
+			_ = filetree.Remove(f.Subject.Name) // what stays is no worse than under any other tool
+		}
+	}
+	b.folders.Clear()
+	b.view.EndEpoch()
+	return removed
+}
+
+// isProduct reports whether a file is made by another job than j, or was written into the build folder by configuring.
+// Such a file has an original that its maker vouches for.
+func (b *build) isProduct(j *job, name string) bool {
 	file := b.view.File(name)
 	if maker := b.jobs.maker(file); maker != nil {
 		return maker != j
 	}
-	if !b.ledger.Exclusive(name) {
+	if b.ledger.AmongSources(name) {
 		return false
 	}
-	if maker := b.writes.firstWriter(name); maker != nil && maker != j {
-		return true
+	maker := b.writes.firstWriter(name)
+	if maker == nil {
+		maker = b.jobs.undeclared[file]
 	}
-	if maker := b.jobs.undeclared[file]; maker != nil {
-		return maker != j
-	}
-	for at := name; at != b.roots.Build && paths.Within(at, b.roots.Build); at = observe.FolderOf(at) {
-		if b.configured()[at] {
-			return true
-		}
-	}
-	return false
+	return maker != nil && maker != j || b.configured()[name]
 }
 
 func (b *build) originalPath(editor *observe.Subject, file string) string {
 	return statefile.Path(b.BuildDir, "originals/"+digest.Strings(editor.Name, file).String()[:32])
 }
 
-// keepOriginal is called before a job's commands change a file.
-func (b *build) keepOriginal(j *job, file string) {
-	if j.Incremental || !b.hasOtherMaker(j, file) {
+// keepOriginal is called before the commands change a file. The copy is dropped unless that proves to be an edit.
+func (e *effects) keepOriginal(file string) {
+	j := e.job
+	if j.Incremental || e.own[file] || e.isDeclared(file) || e.roots.Holding(file) == 0 || observe.IsCache(file) || j.AlwaysRun && !e.isProduct(j, file) {
 		return
 	}
 	info, err := os.Lstat(file)
 	if err != nil || !info.Mode().IsRegular() {
 		return
 	}
-	// Without the copy, the next run edits the edited file, as it would under any other tool.
-	_ = filetree.ReplaceWith(b.originalPath(j.output, file), func(temporary string) error {
+	// Without the copy, the edit is not taken back.
+	_ = filetree.ReplaceWith(e.originalPath(j.output, file), func(temporary string) error {
 		return filetree.CopyFile(file, temporary, info.Mode().Perm())
 	})
+	e.copied = append(e.copied, file)
+}
+
+func (e *effects) dropNeedlessCopies() {
+	edited := namesOf(e.next.edited)
+	for _, file := range e.copied {
+		if !edited[file] {
+			os.Remove(e.originalPath(e.job.output, file))
+		}
+	}
+}
+
+// canRestore reports whether an edited file is as the edit left it or as it found it, and its original is at hand.
+func (b *build) canRestore(editor *observe.Subject, edit *observe.Fact) bool {
+	original, err := observe.HashFile(b.originalPath(editor, edit.Subject.Name))
+	now := b.view.Observe(edit.Subject)
+	return err == nil && (now.Same(edit.State) || now.Bytes() == original)
 }
 
 // restoreOriginals puts back the files that are still as an action's edit left them.
@@ -106,4 +144,11 @@ func (b *build) restoreOriginals(editor *observe.Subject, edited []*observe.Fact
 			os.Remove(original)
 		}
 	}
+}
+
+// inBuildFolder returns those of some facts that are about files of a build folder without sources.
+func (b *build) inBuildFolder(facts []*observe.Fact) []*observe.Fact {
+	return slices.DeleteFunc(slices.Clone(facts), func(f *observe.Fact) bool {
+		return !paths.Within(f.Subject.Name, b.roots.Build) || b.ledger.AmongSources(f.Subject.Name)
+	})
 }

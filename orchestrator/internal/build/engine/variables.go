@@ -1,24 +1,29 @@
 package engine
 
 import (
+	"bytes"
 	"os"
+	"path"
+	"path/filepath"
 	"slices"
 	"strings"
 
+	"ortbuild/internal/base/proc"
 	"ortbuild/internal/observe"
 )
 
 // No tracer sees which variables a command reads, and a project's commands are given all of them.
-// To run every one again in each new terminal would be absurd. So a changed variable counts
-// if a command's arguments, or a file that it read or ran, mention its name. Any other change
-// leaves the inputs no longer quite known, and the action goes by times until it next runs.
+// To run every one again in each new terminal would be absurd. So a changed variable counts if the
+// command has its name: in its arguments, in a file of the project that it read, or in a script that it ran.
+// The system's programs name many that change nothing, so of theirs only search paths count.
+// Any other change leaves the inputs no longer quite known, and the action goes by times until it next runs.
 
 // renewEnvironment brings a record up to today's variables, unless one has changed that its commands may read.
 func (b *build) renewEnvironment(j *job, r *record) bool {
 	if b.view.Holds(r.environment) {
 		return true
 	}
-	if b.mentionedChange(j, r) != "" {
+	if b.changedVariable(j, r) != "" {
 		return false
 	}
 	r.environment = b.view.Environment("")
@@ -28,39 +33,71 @@ func (b *build) renewEnvironment(j *job, r *record) bool {
 	return true
 }
 
-// mentionedChange returns the name of such a variable, or "".
-func (b *build) mentionedChange(j *job, r *record) string {
+// changedVariable returns the name of such a variable, or "".
+func (b *build) changedVariable(j *job, r *record) string {
 	if len(r.environment) == 0 {
 		return ""
 	}
 	changed := observe.ChangedVariables(r.environment, b.view.Environment(""))
+	var args []string
 	for _, command := range j.Commands {
-		if name := firstMentioned([]byte(strings.Join(command.Args, "\x00")), changed); name != "" {
-			return name
-		}
+		args = append(args, command.Args...)
 	}
-	files := r.observed
-	if len(files) == 0 {
-		files = r.facts
+	line := strings.Join(args, "\x00")
+	if name := firstMentioned([]byte(line), changed); name != "" {
+		return name
 	}
-	for _, f := range files {
+	if slices.Contains(changed, "PATH") && b.findsOtherProgram(r.observed) {
+		return "PATH"
+	}
+	for _, f := range slices.Concat(r.observed, r.facts) {
 		if f.Subject.Aspect != observe.Content || !f.Kind.IsFile() || f.Kind == observe.Device {
 			continue
 		}
-		found := b.mentions.Get(0, mentionQuery{f, strings.Join(changed, "=")}, func() string {
-			text, _ := os.ReadFile(f.Subject.Name) // one that is gone is a change in itself
-			return firstMentioned(text, changed)
-		})
-		if found != "" {
+		query := mentionQuery{f, strings.Join(changed, "="), b.roots.Holding(f.Subject.Name) != 0 || f.Kind != observe.Executable && strings.Contains(line, f.Subject.Name)}
+		if found := b.mentions.Get(0, query, query.answer); found != "" {
 			return found
 		}
 	}
 	return ""
 }
 
+// findsOtherProgram reports whether today's PATH leads, for the name of any program that commands ran or sought, to a file that they did not use.
+func (b *build) findsOtherProgram(observed []*observe.Fact) bool {
+	used, names := map[string]bool{}, map[string]bool{}
+	for _, f := range observed {
+		used[f.Subject.Name] = f.Kind != observe.Absent
+		if f.Subject.Aspect.OnDisk() && (f.Kind == observe.Executable || f.Kind == observe.Link || f.Kind == observe.Absent) {
+			names[path.Base(f.Subject.Name)] = true
+		}
+	}
+	for name := range names {
+		if found, err := proc.LookPath(name, b.roots.Build, b.Env); err == nil && !used[observe.ResolveLinks(filepath.ToSlash(found))] {
+			return true
+		}
+	}
+	return false
+}
+
+// mentionQuery asks which of some names a file has.
 type mentionQuery struct {
-	file  *observe.Fact
-	names string
+	file      *observe.Fact
+	names     string // joined by "="
+	isCommand bool   // the file is the project's, or an argument that is no program
+}
+
+func (q mentionQuery) answer() string {
+	names := strings.Split(q.names, "=")
+	searchPaths := slices.DeleteFunc(slices.Clone(names), func(name string) bool { return !strings.HasSuffix(name, "PATH") || name == "PATH" })
+	if !q.isCommand && q.file.Kind != observe.Executable && len(searchPaths) == 0 {
+		return ""
+	}
+	text, _ := os.ReadFile(q.file.Subject.Name) // one that is gone is a change in itself
+	isScript := q.file.Kind == observe.Executable && bytes.HasPrefix(text, []byte("#!"))
+	if isScript || q.isCommand {
+		return firstMentioned(text, names)
+	}
+	return firstMentioned(text, searchPaths)
 }
 
 func firstMentioned(text []byte, names []string) string {

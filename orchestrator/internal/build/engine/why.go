@@ -62,7 +62,7 @@ func (b *build) reasonFor(j *job) string {
 			note(&reasons, text)
 		}
 	}
-	for _, f := range slices.Concat(r.outputs, r.undeclared, r.edited) {
+	for _, f := range slices.Concat(r.outputs, r.undeclared, r.overwritten, r.edited) {
 		if now := b.view.Observe(f.Subject); now.Kind == observe.Absent && f != now {
 			note(&reasons, "the output "+b.roots.Display(f.Subject.Name)+" was deleted")
 		} else if !sameOutput(f, now) {
@@ -70,7 +70,7 @@ func (b *build) reasonFor(j *job) string {
 		}
 	}
 	if len(reasons) == 0 && !b.view.Holds(r.environment) {
-		if name := b.mentionedChange(j, r); name != "" {
+		if name := b.changedVariable(j, r); name != "" {
 			reasons = []string{"the environment variable " + name + " changed"}
 		}
 	}
@@ -127,7 +127,7 @@ func (b *build) concerning(meant func(string) bool) []*job {
 		r := cmp.Or(j.record, &record{})
 		switch {
 		case j.Kind == action.Phony || j.output == nil:
-		case slices.ContainsFunc(j.Made(), meant) || slices.ContainsFunc(r.undeclared, isMeant):
+		case slices.ContainsFunc(j.Made(), meant) || slices.ContainsFunc(slices.Concat(r.undeclared, r.overwritten), isMeant):
 			makers = append(makers, j)
 		case slices.ContainsFunc(j.Inputs, meant) || slices.ContainsFunc(r.facts, isMeant) || slices.ContainsFunc(r.observed, isMeant):
 			readers = append(readers, j)
