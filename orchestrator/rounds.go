@@ -3,6 +3,7 @@ package orchestrator
 import (
 	"context"
 
+	"ortbuild/internal/base/digest"
 	"ortbuild/internal/observe"
 	"ortbuild/orchestrator/internal/build/engine"
 )
@@ -14,6 +15,7 @@ const maxRounds = 4
 // As Ninja does, it first brings up to date the outputs that are listfiles, so as not to build from an outdated plan.
 func (f *Folder) buildUntilSettled(ctx context.Context, targets []string) (*engine.Result, error) {
 	var total *engine.Result
+	ran := map[digest.Digest]bool{}
 	// A file that configuring only wrote belongs to the step that edits it.
 	tolerated := []observe.Role{observe.Output}
 	for round, listfilesAreBuilt := 0, false; ; {
@@ -23,7 +25,9 @@ func (f *Folder) buildUntilSettled(ctx context.Context, targets []string) (*engi
 		}
 		var result *engine.Result
 		err := f.withPlan(ctx, func() (err error) {
-			result, err = engine.Build(ctx, f.buildRequest(goal))
+			request := f.buildRequest(goal)
+			request.Ran = ran
+			result, err = engine.Build(ctx, request)
 			return err
 		})
 		total, listfilesAreBuilt = withEarlierWork(result, total), true

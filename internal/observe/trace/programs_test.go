@@ -67,7 +67,11 @@ func TestCancelling(t *testing.T) {
 	s := newSandbox(t, "")
 	ctx, cancel := context.WithCancel(t.Context())
 	defer cancel()
-	_, log, err := Run(ctx, s.spec("sh", "-c", "exec 3>a; while :; do cat /dev/null; done"), func(File) { cancel() })
+	_, log, err := Run(ctx, s.spec("sh", "-c", "exec 3>a 4>b; while :; do cat /dev/null; done"), func(f File) {
+		if f.Path == s.path("b") {
+			cancel()
+		}
+	})
 	if !errors.Is(err, context.Canceled) || !slices.ContainsFunc(log.Files, func(f File) bool { return f.Path == s.path("a") }) {
 		t.Errorf("%v, %+v", err, log)
 	}

@@ -240,6 +240,9 @@ func (s *subject) damage(files []string, count int) {
 		data, err := os.ReadFile(file)
 		s.check(err)
 		how := random.IntN(3)
+		if strings.Contains(file, undeclaredFolder) {
+			how = 0 // what is changed there is no longer ortbuild's to remove
+		}
 		switch {
 		case how == 0 || len(data) == 0:
 			s.check(os.Remove(file))
@@ -251,6 +254,11 @@ func (s *subject) damage(files []string, count int) {
 		}
 		s.tell("%s %s", [...]string{"delete", "truncate", "flip a bit of"}[how], file)
 	}
+}
+
+// isSetAside recognises a copy that was kept because it might have held an edit.
+func isSetAside(path string) bool {
+	return strings.Contains(path, ".saved") || strings.Contains(path, "/.ortbuild/")
 }
 
 func isProduct(name string) bool {
@@ -293,7 +301,7 @@ func (s *subject) build(store string) map[string]digest.Digest {
 
 func (s *subject) products() map[string]digest.Digest {
 	products := map[string]digest.Digest{}
-	for _, file := range s.filesIn(s.out, isProduct) {
+	for _, file := range slices.DeleteFunc(s.filesIn(s.out, isProduct), isSetAside) {
 		sum, _, err := digest.File(file)
 		s.check(err)
 		products[file] = sum

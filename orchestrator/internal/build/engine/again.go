@@ -5,6 +5,7 @@ import (
 	"os"
 	"slices"
 
+	"ortbuild/internal/api/action"
 	"ortbuild/internal/observe"
 )
 
@@ -17,7 +18,18 @@ import (
 //   - The files that it created, if the run shows that they stood in its way or are no longer wanted.
 
 // isExtra reports whether to run a job now would be an extra run.
-func (b *build) isExtra(j *job) bool {
+func (b *build) isExtra(j *job) bool { return j.isProjects() && (j.unprompted || b.hasSameTimes(j)) }
+
+// markUnprompted notes of a job with work to do whether a tool going by times would leave it and all its inputs
+// alone. Its run is then an extra one even though others have rewritten those. Its upstream jobs are marked already.
+func (b *build) markUnprompted(j *job) {
+	j.unprompted = (j.Kind == action.Phony || b.hasSameTimes(j)) && !slices.ContainsFunc(j.Inputs, func(name string) bool {
+		maker := b.jobs.maker(b.view.File(name))
+		return maker != nil && maker != j && maker.dirty && !maker.unprompted
+	})
+}
+
+func (b *build) hasSameTimes(j *job) bool {
 	r := j.record
 	return j.isProjects() && j.isRecorded() && r.times == b.timesOf(j, r.reported) &&
 		!slices.ContainsFunc(r.outputs, func(f *observe.Fact) bool {
@@ -36,7 +48,14 @@ func (b *build) giveUpExtraRuns(j *job, r *record) {
 
 // undoEdits prepares a job's next run, and notes that in its next record.
 func (b *build) undoEdits(j *job, next *record, extra bool) {
-	if j.Incremental || b.journal.readOnly || len(next.edited) == 0 {
+	if j.Incremental || b.journal.readOnly {
+		return
+	}
+	if !j.isProjects() && len(next.undeclared)+len(next.overwritten) > 0 { // they are those of a step that is gone, or a tool's
+		b.removeCreated(b.inBuildFolder(next.undeclared))
+		next.undeclared, next.overwritten = nil, nil
+	}
+	if len(next.edited) == 0 {
 		return
 	}
 	undone := &observe.Report{}

@@ -87,6 +87,7 @@ func (d *description) renew() bool {
 		return false
 	}
 	d.fill(&renewed, r)
+	renewed.disown(edits)
 	d.journal.add(j, &renewed, false)
 	for _, file := range edits {
 		d.Events(event.Message{Level: event.Info, Text: owned.KeptEdit(d.roots.Display(file))})

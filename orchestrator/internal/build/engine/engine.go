@@ -51,6 +51,9 @@ type Request struct {
 	VerifyHits bool // run what the store could serve, and fail if the bytes differ
 	// AuditInputs observes the commands that Tools claims to cover, and fails those that do more; see audit.go.
 	AuditInputs bool
+	// Ran, unless nil, holds the digests of the actions that run in every build and have run already, for a caller
+	// that makes one build of several calls. Build adds to it.
+	Ran map[digest.Digest]bool
 	// Unobserved, unless "", is a reason to observe no command.
 	Unobserved string
 

@@ -25,9 +25,10 @@ type job struct {
 	waiting    int           // for so many upstream jobs
 	tail       time.Duration // the longest path from its end to the end of the build
 
-	verified bool // its record has held, or was made, in this build
-	wrote    bool // it made its outputs in this build
-	times    atomic.Pointer[digest.Digest]
+	unprompted bool // see markUnprompted
+	verified   bool // its record has held, or was made, in this build
+	wrote      bool // it made its outputs in this build
+	times      atomic.Pointer[digest.Digest]
 }
 
 // isProjects reports whether a job has any of the project's own commands, which no model covers.

@@ -64,7 +64,7 @@ func (w *writing) guardUndeclared() error {
 	}
 	for _, f := range slices.Concat(r.undeclared, r.overwritten) {
 		name, now := f.Subject.Name, w.view.Observe(f.Subject)
-		if f.Subject.Aspect != observe.Content || now.Same(f.State) || !now.Kind.IsFile() || w.roots.Holding(name) == 0 {
+		if f.Subject.Aspect != observe.Content || !now.Kind.IsFile() || w.roots.Holding(name) == 0 || now.Same(f.State) && !w.keepsEdit(w.job, now) {
 			continue
 		}
 		guard, err := w.ledger.Guard(name)

@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"slices"
 	"time"
 
 	"ortbuild/internal/actor"
@@ -83,4 +84,14 @@ func (r *record) successor(command digest.Digest) *record {
 		}
 	}
 	return next
+}
+
+// disown notes that some undeclared outputs now hold somebody's edit, and so may not be removed.
+func (r *record) disown(files []string) {
+	for _, f := range r.undeclared {
+		if slices.Contains(files, f.Subject.Name) {
+			r.overwritten = append(slices.Clip(r.overwritten), f)
+		}
+	}
+	r.undeclared = slices.DeleteFunc(slices.Clone(r.undeclared), func(f *observe.Fact) bool { return slices.Contains(files, f.Subject.Name) })
 }

@@ -12,6 +12,7 @@ import (
 	"ortbuild/internal/api/action"
 	"ortbuild/internal/api/event"
 	"ortbuild/internal/base/diag"
+	"ortbuild/internal/base/digest"
 	"ortbuild/internal/base/parallel"
 )
 
@@ -40,6 +41,7 @@ type scheduler struct {
 	lanes      map[string]*lane
 	counts     Counts
 	firstError string
+	ran        []digest.Digest // see Request.Ran
 
 	peaks sync.Map // a family to the *atomic.Int64 of its largest measured peak
 }
@@ -74,6 +76,9 @@ func newScheduler(b *build) *scheduler {
 }
 
 func (s *scheduler) close() {
+	for _, action := range s.ran {
+		s.Ran[action] = true
+	}
 	if s.ownPool {
 		s.Pool.Close()
 	}
@@ -81,7 +86,7 @@ func (s *scheduler) close() {
 
 // isDone reports whether a job has nothing to do. One that runs in every build runs only in the first pass.
 func (s *scheduler) isDone(j *job) bool {
-	if j.Kind == action.Phony || s.pass > 0 && j.wrote && (j.AlwaysRun || j.record.status == unreliable) {
+	if j.Kind == action.Phony || j.AlwaysRun && s.Ran[j.Digest] || s.pass > 0 && j.wrote && (j.AlwaysRun || j.record.status == unreliable) {
 		return true
 	}
 	return s.current(j)
@@ -104,6 +109,9 @@ func (s *scheduler) findWork(p *plan) (count int) {
 			}
 		}
 		j.verified = !j.dirty
+		if j.dirty {
+			s.markUnprompted(j)
+		}
 		if j.Kind != action.Phony {
 			s.planned++
 			if j.dirty {
@@ -239,6 +247,9 @@ func (s *scheduler) end(j *job, o outcome) {
 		s.count(j, o)
 	}
 	j.verified = o.Outcome != event.Failed
+	if j.AlwaysRun && j.verified && s.Ran != nil {
+		s.ran = append(s.ran, j.Digest)
+	}
 	j.times.Store(nil)
 	for _, next := range j.dependents {
 		if o.Outcome != event.Failed {

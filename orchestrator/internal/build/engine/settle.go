@@ -171,7 +171,7 @@ func (s *settlement) takesInput(j *job, was, now *observe.Fact, ofProject bool) 
 	case writer == j:
 		return true
 	case s.comesAfter(writer, j):
-		return ofProject && (was.Kind == observe.Absent || !s.ledger.AmongSources(name) || maker == writer)
+		return ofProject && (was.Kind == observe.Absent || !s.ledger.AmongSources(name) || maker == writer || s.jobs.undeclared[file] == writer)
 	}
 	s.raced = true
 	return false

@@ -43,8 +43,11 @@ func (c clock) add(e *wire.Encoder, file *observe.Subject, depth int) {
 	if c.visit != nil {
 		c.visit(written)
 	}
-	e.Digest(c.view.Observe(written).Digest)
 	maker := c.jobs.maker(file)
+	if maker != nil { // a tool that makes a file ends no epoch
+		c.view.Reobserve(written)
+	}
+	e.Digest(c.view.Observe(written).Digest)
 	if maker == nil || depth == maxDepth {
 		return
 	}

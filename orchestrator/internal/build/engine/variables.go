@@ -64,10 +64,14 @@ func (b *build) changedVariable(j *job, r *record) string {
 
 // findsOtherProgram reports whether today's PATH leads, for the name of any program that commands ran or sought, to a file that they did not use.
 func (b *build) findsOtherProgram(observed []*observe.Fact) bool {
-	used, names := map[string]bool{}, map[string]bool{}
+	used, names, folders := map[string]bool{}, map[string]bool{}, map[string]bool{}
+	for _, dir := range filepath.SplitList(proc.Getenv(b.Env, "PATH")) {
+		folders[observe.ResolveLinks(dir)] = true
+	}
 	for _, f := range observed {
 		used[f.Subject.Name] = f.Kind != observe.Absent
-		if f.Subject.Aspect.OnDisk() && (f.Kind == observe.Executable || f.Kind == observe.Link || f.Kind == observe.Absent) {
+		wasSought := f.Kind == observe.Absent && folders[observe.FolderOf(f.Subject.Name)]
+		if f.Subject.Aspect.OnDisk() && (f.Kind == observe.Executable || f.Kind == observe.Link || wasSought) {
 			names[path.Base(f.Subject.Name)] = true
 		}
 	}
