@@ -88,7 +88,11 @@ func (f *Folder) Actions(ctx context.Context, targets ...string) ([]*action.Acti
 	if err != nil {
 		return nil, err
 	}
-	return engine.Needed(f.graph, targets)
+	actions, err := engine.Needed(f.graph, targets)
+	for i, a := range actions {
+		actions[i] = inputs.Plain(a)
+	}
+	return actions, err
 }
 
 // Clean removes what builds made in a configuration's folder. It configures nothing.

@@ -48,6 +48,19 @@ func HasPlaceholders(a *action.Action) bool {
 	return a.Kind == action.Compile && slices.ContainsFunc(a.Commands, func(c action.Command) bool { return slices.ContainsFunc(c.Args, mapsToPlaceholder) })
 }
 
+// Plain returns an action with the commands that anybody could run: those of the engine write placeholders, which only it replaces.
+func Plain(a *action.Action) *action.Action {
+	if !HasPlaceholders(a) {
+		return a
+	}
+	plain := *a
+	plain.Commands = slices.Clone(a.Commands)
+	for i, command := range plain.Commands {
+		plain.Commands[i] = withoutPlaceholders(command)
+	}
+	return &plain
+}
+
 // withoutPlaceholders returns the command that writes the real folders.
 func withoutPlaceholders(command action.Command) action.Command {
 	args := slices.DeleteFunc(slices.Clone(command.Args), mapsToPlaceholder)
