@@ -11,6 +11,8 @@ type Shipment struct {
 	Action              *action.Action
 	SourceDir, BuildDir string
 	Env                 map[string]string
+	// Verbatim says that the command runs as it is, reads only the files below, and lists none.
+	Verbatim bool
 
 	Sent    []ShippedFile
 	Folders []string // those of the search path that lie among the files sent

@@ -1,5 +1,10 @@
 package actor
 
+import "errors"
+
+// ErrShipsSteps is the answer of Call.Ship for commands that are to start here, and ship their steps one by one.
+var ErrShipsSteps = errors.New("its steps are shipped")
+
 // Step is one process of the several that a Call runs in place of one command. It waits
 // for a job slot of its own, and if it has a key, any action of any build may share its result.
 type Step struct {
@@ -17,6 +22,8 @@ type Step struct {
 	Outputs []string
 	// Form converts a result that has Parts.
 	Form Form
+	// Ship, unless nil, prepares the step for another machine.
+	Ship func() (*Shipment, error)
 }
 
 // Printout stands for what a Step printed, in place of the index of one of its outputs.

@@ -49,7 +49,12 @@ func (c *call) runNvcc(r actor.Runner, command action.Command) error {
 			Outputs: a.Outputs, Depfile: a.Depfile, Roots: c.Roots, Scratch: c.Scratch,
 			Observed:    a.Kind == action.Custom,
 			Relocatable: slices.Contains(flags, "-fmacro-prefix-map="+c.Roots.Build+"=."),
-			Program:     func(file string) digest.Digest { return c.View.Observe(c.View.Resolve(file)).Bytes() },
+			Program: func(file string) (sum digest.Digest) {
+				if f := c.View.Observe(c.View.Resolve(Absolute(dir, file))); f.Kind.IsFile() {
+					sum = f.Bytes()
+				}
+				return sum
+			},
 		})
 		if outcome.NotUnderstood == "" {
 			c.relocated = outcome.Relocated
@@ -59,6 +64,12 @@ func (c *call) runNvcc(r actor.Runner, command action.Command) error {
 	}
 	r.RunsWhole(reason)
 	return r.Run(command)
+}
+
+// shipsSteps reports whether a movable compile had better start here, since its steps may be in the store.
+func (c *call) shipsSteps() bool {
+	command := c.action.Commands[0]
+	return c.compilesCUDA() && nvcc.ShipsSteps(command.Args) && c.whyWhole(c.action, command, &recorder{tools: c.tools}) == ""
 }
 
 // whyWhole returns what speaks against steps before nvcc has been asked, or "".

@@ -22,6 +22,9 @@ func (c *call) Ship(r actor.Runner) (*actor.Shipment, error) {
 	if reason := immovable(a, c.needs); reason != "" {
 		return nil, errors.New(reason)
 	}
+	if c.shipsSteps() {
+		return nil, actor.ErrShipsSteps
+	}
 	listed, err := c.listHeaders(r)
 	if err != nil {
 		return nil, err

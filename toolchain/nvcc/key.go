@@ -23,6 +23,8 @@ type keyMaker struct {
 	*step
 	form  *form
 	parts []actor.Part
+	// installed are the files of the toolkit that it uses, its program first.
+	installed []string
 }
 
 // addKey completes the request for a step of cudafe++, cicc or ptxas, whose inputs have been made.
@@ -59,6 +61,9 @@ func (l *listing) addKey(t *task, request *actor.Step) error {
 		request.Outputs = append(request.Outputs, l.absolute(w.text))
 	}
 	request.Parts, request.Form = k.parts, k.form
+	if k.movable() {
+		request.Ship = func() (*actor.Shipment, error) { return k.shipment(request) }
+	}
 	return nil
 }
 
@@ -100,8 +105,6 @@ func (k *keyMaker) addWords() error {
 			k.note(w.text)
 		case sourceName:
 			k.note(k.form.abstractName(w.text))
-		case toolkitFile:
-			k.parts = append(k.parts, actor.Part{Role: actor.File, Digest: k.Program(k.absolute(w.text))})
 		case input:
 			data, err := os.ReadFile(k.absolute(w.text))
 			if err != nil {
@@ -138,18 +141,27 @@ func (k *keyMaker) addStamps(ptx []byte) {
 func (k *keyMaker) addTool() {
 	// A program that is missing fails the step.
 	program, _ := proc.LookPath(k.words[0].text, k.Dir, slices.Concat(k.Env, k.variables))
-	files := []string{program}
+	k.installed = append([]string{program}, k.files(toolkitFile)...)
 	if dir := k.getenv("NVVMIR_LIBRARY_DIR"); dir != "" && k.kind == cicc {
-		files = append(files, dir+"/libdevice.10.bc")
+		k.installed = append(k.installed, dir+"/libdevice.10.bc")
 	}
-	for _, file := range files {
-		k.parts = append(k.parts, actor.Part{Role: actor.Program, Digest: k.Program(k.absolute(file))})
+	for _, file := range k.installed {
+		k.parts = append(k.parts, actor.Part{Role: actor.Program, Digest: k.Program(file)})
 	}
-	for _, variable := range slices.Sorted(slices.Values(k.Env)) {
+	for _, variable := range k.userVariables() {
+		k.note(variable)
+	}
+}
+
+// userVariables returns those of the environment whose names say that they are for nvcc's steps.
+func (c *Compile) userVariables() (variables []string) {
+	for _, variable := range c.Env {
 		for prefix := range strings.FieldsSeq("NVVM LIBNVVM CICC CUDAFE PTXAS EDG_") {
 			if strings.HasPrefix(variable, prefix) {
-				k.note(variable)
+				variables = append(variables, variable)
 			}
 		}
 	}
+	slices.Sort(variables)
+	return variables
 }

@@ -35,7 +35,7 @@ type Compile struct {
 	Observed bool
 	// Relocatable asks for device code that is the same in every checkout.
 	Relocatable bool
-	// Program returns the digest of one of the toolkit's files.
+	// Program returns the digest of one of the toolkit's files, or zero if it is absent.
 	Program func(file string) digest.Digest
 }
 

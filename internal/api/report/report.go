@@ -49,6 +49,7 @@ type Counts struct {
 type StepCounts struct {
 	Ran    int `json:"ran"`
 	Cached int `json:"cached"`
+	Remote int `json:"remote"`
 }
 
 // AddSteps takes in more steps of a kind.
@@ -56,7 +57,8 @@ func (c *Counts) AddSteps(kind string, more StepCounts) {
 	if c.Steps == nil {
 		c.Steps = map[string]StepCounts{}
 	}
-	c.Steps[kind] = StepCounts{c.Steps[kind].Ran + more.Ran, c.Steps[kind].Cached + more.Cached}
+	sum := c.Steps[kind]
+	c.Steps[kind] = StepCounts{sum.Ran + more.Ran, sum.Cached + more.Cached, sum.Remote + more.Remote}
 }
 
 // Add takes in the artifacts and counts of another build.

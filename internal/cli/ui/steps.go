@@ -28,7 +28,11 @@ func stepLines(steps []event.Step) string {
 func stepsSummary(counts report.Counts) (text string) {
 	var kinds []string
 	for _, kind := range slices.Sorted(maps.Keys(counts.Steps)) {
-		kinds = append(kinds, fmt.Sprintf("%s %d ran, %d cached", kind, counts.Steps[kind].Ran, counts.Steps[kind].Cached))
+		steps, remote := counts.Steps[kind], ""
+		if steps.Remote > 0 {
+			remote = fmt.Sprintf(" %d remote,", steps.Remote)
+		}
+		kinds = append(kinds, fmt.Sprintf("%s %d ran,%s %d cached", kind, steps.Ran, remote, steps.Cached))
 	}
 	if len(kinds) > 0 {
 		text = "CUDA steps: " + strings.Join(kinds, "; ") + ".\n"

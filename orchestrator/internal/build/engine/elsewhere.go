@@ -33,7 +33,11 @@ func (m *mainRun) launchElsewhere() bool {
 	if x.leaveRemote == nil {
 		return false
 	}
-	defer x.leaveRemote()
+	defer func() {
+		if m.steps.ownRemote == nil {
+			x.leaveRemote()
+		}
+	}()
 	if x.VerifyHits || x.AuditInputs || x.stopped() || !x.Executor.Available(x.ctx) {
 		return false
 	}
@@ -41,6 +45,10 @@ func (m *mainRun) launchElsewhere() bool {
 	m.start = time.Now()
 	var output string
 	shipment, err := m.description.call.Ship(m)
+	if errors.Is(err, actor.ErrShipsSteps) {
+		m.steps.shipSteps()
+		return false
+	}
 	if err == nil {
 		x.Events(event.ActionStarted{Action: x.job.Action})
 		x.outcome.Start = time.Now()

@@ -26,6 +26,8 @@ type stepGroup struct {
 	keys []digest.Digest
 	// turn is held by a running step if they must run one at a time.
 	turn sync.Mutex
+	// ownRemote has a value while no step uses the action's slot of the RemotePool. It is nil if steps run here.
+	ownRemote chan struct{}
 }
 
 // stepRun is one step from its request to its end.
@@ -67,9 +69,12 @@ func (m *mainRun) Step(step *actor.Step) (result actor.StepResult, err error) {
 	return result, err
 }
 
-// run runs the process, and again alone if it runs out of memory.
+// run runs the process, elsewhere if it can, and again alone if it runs out of memory.
 func (s *stepRun) run() (actor.StepResult, error) {
 	x := s.main.execution
+	if printed, done := s.runElsewhere(); done {
+		return actor.StepResult{Printed: printed}, nil
+	}
 	t := s.ticket()
 	for {
 		printed, exit, err := s.runOnce(t)
@@ -142,7 +147,7 @@ func (s *stepRun) failure(exit proc.Exit, printed string) *commandError {
 }
 
 // StepCounts says what became of the steps of one kind that have keys.
-type StepCounts struct{ Ran, Cached int }
+type StepCounts struct{ Ran, Cached, Remote int }
 
 func (c *Counts) countSteps(steps []event.Step) {
 	for _, step := range steps {
@@ -153,9 +158,12 @@ func (c *Counts) countSteps(steps []event.Step) {
 			c.Steps = map[string]StepCounts{}
 		}
 		counts := c.Steps[step.Kind]
-		if step.Outcome == event.Cached {
+		switch step.Outcome {
+		case event.Cached:
 			counts.Cached++
-		} else {
+		case event.Remote:
+			counts.Remote++
+		default:
 			counts.Ran++
 		}
 		c.Steps[step.Kind] = counts

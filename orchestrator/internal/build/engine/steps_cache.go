@@ -46,7 +46,9 @@ func (s *stepRun) restoreOrRun() (actor.StepResult, error) {
 	if err != nil || result.Failed || len(s.Parts) == 0 {
 		return result, err
 	}
-	s.noteHistory()
+	if s.report.Outcome == event.Ran {
+		s.noteHistory()
+	}
 	made := s.capture(result.Printed)
 	if made == nil {
 		return result, nil

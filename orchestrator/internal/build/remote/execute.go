@@ -137,10 +137,10 @@ func (s *server) accept(job *compile, made *product) (output string, err error) 
 		return "", keptHere("the worker's folder cannot be mapped")
 	}
 	local := func(file string) *[]byte { return made.files[strings.TrimPrefix(file, a.Dir+"/")] }
-	if local(a.Depfile) == nil || slices.ContainsFunc(a.Outputs, func(file string) bool { return local(file) == nil }) {
+	if slices.ContainsFunc(job.required(), func(file string) bool { return local(file) == nil }) {
 		return "", keptHere("a worker left an output out")
 	}
-	if !job.readTheSame(*local(a.Depfile), root) {
+	if !job.Verbatim && !job.readTheSame(*local(a.Depfile), root) {
 		return "", keptHere("a worker read other headers")
 	}
 	for _, file := range slices.Concat(a.Outputs, a.Byproducts) {

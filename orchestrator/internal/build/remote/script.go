@@ -53,7 +53,7 @@ type compile struct {
 
 func (c *Client) pack(shipment *actor.Shipment) (*compile, error) {
 	job, a := &compile{Shipment: shipment, tree: newFolder(nil)}, shipment.Action
-	for _, file := range slices.Concat(a.Outputs, a.Byproducts, []string{a.Depfile}) {
+	for _, file := range slices.Concat(job.required(), a.Byproducts) {
 		name, below := strings.CutPrefix(file, a.Dir+"/")
 		if !below {
 			return nil, keptHere("an output lies outside its working folder")
@@ -102,11 +102,22 @@ func (c *Client) pack(shipment *actor.Shipment) (*compile, error) {
 	return job, nil
 }
 
+// required returns the files that a worker must send back.
+func (job *compile) required() []string {
+	if job.Verbatim {
+		return job.Action.Outputs
+	}
+	return append(slices.Clip(job.Action.Outputs), job.Action.Depfile)
+}
+
 func (job *compile) script(up string) string {
 	const root = "\x00" // no argument holds one
-	args := inputs.Relocate(job.Action, root, func(name string) bool {
-		return job.tree.has(path.Clean(name)) || job.InProject(name)
-	})
+	args := job.Action.Commands[0].Args
+	if !job.Verbatim {
+		args = inputs.Relocate(job.Action, root, func(name string) bool {
+			return job.tree.has(path.Clean(name)) || job.InProject(name)
+		})
+	}
 	return fmt.Sprintf(scriptText, up, scriptFolder, statusDiffers, quoteAll(job.Absent), strings.ReplaceAll(quoteAll(args), root, `'"$root"'`))
 }
 
