@@ -37,10 +37,24 @@ func placeholderFlags(graph *action.Graph, a *action.Action, args []string) []st
 	if flags == nil {
 		return nil
 	}
-	if !strings.Contains(a.Tool.ID, "Clang") {
+	if !assemblesWithClang(a.Tool, args) {
 		flags = append(flags, "-Xassembler", uncompressed)
 	}
 	return forHostCompiler(a.Tool, flags)
+}
+
+// assemblesWithClang reports whether a tool is Clang, or nvcc over a host compiler of that name.
+func assemblesWithClang(tool *action.Tool, args []string) bool {
+	if !isNvcc(tool) {
+		return strings.Contains(tool.ID, "Clang")
+	}
+	host := tool.HostCompiler
+	for r := (flagReader{args: args}); r.next(); {
+		if r.option("-ccbin", "--compiler-bindir") {
+			host = r.value
+		}
+	}
+	return strings.Contains(programName(host), "clang")
 }
 
 // HasPlaceholders reports whether Annotate made a compile write placeholders, which the engine must replace.
