@@ -31,6 +31,9 @@ type keyMaker struct {
 func (l *listing) addKey(t *task, request *actor.Step) error {
 	k := &keyMaker{listing: l, step: t.step, form: newForm(l, t.step)}
 	k.note(keyVersion + " " + t.kind)
+	if t.has("--gen_module_id_file") { // without a seed, two objects would share one random id
+		k.note(l.Roots.Abstract(l.Outputs[0]))
+	}
 	if l.holdsFolder && t.kind != cudafe {
 		k.form.keepsRoots = true
 		k.note(l.Dir)
@@ -82,8 +85,10 @@ func (k *keyMaker) addText(file string) error {
 	if err != nil {
 		return err
 	}
-	text = withoutWorkingFolder(text)
-	portable := renamed(text, k.Roots.Abstract)
+	portable := renamed(withoutWorkingFolder(text), k.Roots.Abstract)
+	if !k.holdsFolder {
+		text = withoutWorkingFolder(text)
+	}
 	if k.step.has("-generate-line-info") || usesMarkers(text) {
 		k.form.keepsRoots = true
 		if hasRelativeMarker(text) {

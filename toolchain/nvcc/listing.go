@@ -32,6 +32,8 @@ type listing struct {
 	// holdsFolder says that the device code holds the working folder and the names of
 	// intermediate files, as debug information and the compiler's own formats do.
 	holdsFolder bool
+	// codeFlags tell apart compiles of one text.
+	codeFlags string
 }
 
 // step is one command of a listing.
@@ -80,6 +82,7 @@ func parseListing(c *Compile, text string) (l *listing, reason string) {
 	l.holdsFolder = slices.ContainsFunc(l.steps, func(s *step) bool {
 		return s.kind == cicc && s.has("-g -olto --emit-optix-ir") || s.kind == ptxas && s.has("-g --device-debug")
 	})
+	l.codeFlags = l.flagsForCode()
 	l.dropUnreadID()
 	return l, l.check()
 }

@@ -3,7 +3,9 @@ package nvcc
 import (
 	"encoding/binary"
 	"os"
+	"slices"
 	"strconv"
+	"strings"
 
 	"ortbuild/internal/actor"
 	"ortbuild/internal/base/digest"
@@ -25,12 +27,24 @@ func seedOf(texts ...string) string {
 	return strconv.FormatUint(uint64(binary.LittleEndian.Uint32(sum[:])), 10)
 }
 
+// flagsForCode returns the flags that cicc has for every architecture, without the values that follow them.
+func (l *listing) flagsForCode() (flags string) {
+	if i := slices.IndexFunc(l.steps, func(s *step) bool { return s.kind == cicc }); i >= 0 {
+		for _, w := range l.steps[i].words {
+			if w.role == plain && strings.HasPrefix(w.text, "-") {
+				flags += w.text + " "
+			}
+		}
+	}
+	return flags
+}
+
 // setModuleID changes the arguments that the id is made of. text is the step's source, free of the roots.
 func (l *listing) setModuleID(s *step, text []byte) error {
 	object := l.Roots.Abstract(l.Outputs[0])
 	if i := s.value("--frandom-seed"); i > 0 && l.choosesSeed() {
-		// The object's name tells apart two compiles of a source in one build, and the text those of two builds.
-		s.words[i].text = seedOf(object, digest.Bytes(text).String())
+		// The object's name tells apart two compiles of a source in one build, and the rest those of two builds.
+		s.words[i].text = seedOf(object, digest.Bytes(text).String(), l.codeFlags)
 		for _, file := range s.files(input) { // another step has made the id
 			id, err := os.ReadFile(l.absolute(file))
 			if err != nil {

@@ -30,7 +30,7 @@ const (
 // A flag that is not listed here may make its program read or write a file that the key would
 // miss, so it leaves the compile to nvcc. A flag that stands alone may also be joined to a value by "=".
 const (
-	frontEndAlone = "--c++03 --c++11 --c++14 --c++17 --c++20 --c++23 --gnu_version --clang --clang_version --m64 " +
+	frontEndAlone = "--c++03 --c++11 --c++14 --c++17 --c++20 --c++23 --gnu_version --clang --clang_version --unicode_source_kind --m64 " +
 		"--unsigned_chars --unsigned_wchar_t --display_error_number --no_display_error_number --brief_diagnostics " +
 		"--promote_warnings -w --allow_managed --parse_templates --device-c --debug_mode --partial-link " +
 		"--static-host-stub --device-hidden-visibility --host-stub-linkage-explicit --keep-device-functions " +
