@@ -69,6 +69,7 @@ func NewSession(settings request.Settings, events event.Sink) *Session {
 	}
 	s.store.Limit = cmp.Or(settings.CacheSize, s.store.Limit)
 	s.shared, s.probes = host.NewShared(s.store), probe.NewShared(s.store)
+	s.probes.Pool = s.pool
 	s.useServers()
 	s.noteBorrowed(settings.CacheDir)
 	s.programs = sync.OnceValues(s.linkPrograms)

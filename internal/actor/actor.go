@@ -29,6 +29,8 @@ type Build struct {
 type Tools interface {
 	// Describe looks at an action's main commands as the world is now. declared are its inputs.
 	Describe(a *action.Action, declared []*observe.Subject) Call
+	// Try is Describe for commands that run for their verdict.
+	Try(a *action.Action) Trial
 	// Duration guesses how long an action takes that has never run. size is that of its Source.
 	Duration(a *action.Action, size int64) time.Duration
 	// WhyMissing returns what a program's name alone tells of why it cannot be started, or "".

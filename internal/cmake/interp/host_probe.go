@@ -32,6 +32,8 @@ type Trial struct {
 type TrialRun struct {
 	Emulator, Args []string
 	Dir            string
+	// Of an output that is not to be kept, the result has only the start and the end.
+	KeepStdout, KeepStderr, KeepCombined bool
 }
 
 // TrialResult is how a trial went.

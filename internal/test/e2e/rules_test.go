@@ -77,7 +77,7 @@ func TestEngineNamesNoCompiler(t *testing.T) {
 // A file's time and inode are what a second, differing answer would have to rest on.
 func TestOnlyObserveDecidesWhatStillHolds(t *testing.T) {
 	files := productFiles(t, "orchestrator/internal/build", "orchestrator/internal/generate",
-		"orchestrator/internal/deliver/testrun", "toolchain/inputs")
+		"orchestrator/internal/configure/probe", "orchestrator/internal/deliver/testrun", "toolchain/inputs")
 	files = append(files, slices.DeleteFunc(productFiles(t, "orchestrator"), func(f sourceFile) bool {
 		return !strings.HasSuffix(f.name, "/staleness.go") && !strings.HasSuffix(f.name, "/host/record.go")
 	})...)

@@ -18,6 +18,9 @@ const trialTarget = "cmTC_trial"
 
 // configureProject configures the project that a try_compile names.
 func (a *attempt) configureProject() (*model.Project, error) {
+	if a.binaryDir == a.Project.BinaryDir {
+		return nil, a.Errorf("a test project cannot be built in %s, the build folder of the project that asks", a.binaryDir).WithHint("name a folder below it")
+	}
 	cache := a.trialCache(a.Policies().IsNew(137))
 	if a.Project.Props.Bool("PROPAGATE_TOP_LEVEL_INCLUDES_TO_TRY_COMPILE") {
 		a.pass(cache, "CMAKE_PROJECT_TOP_LEVEL_INCLUDES")

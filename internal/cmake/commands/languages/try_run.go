@@ -26,6 +26,8 @@ func tryRun(call *interp.Call) error {
 	}
 	if !call.Truthy("CMAKE_CROSSCOMPILING") || emulator != nil {
 		a.run = &interp.TrialRun{Emulator: emulator, Dir: cmp.Or(a.binaryDir, call.Dir().BinaryDir)}
+		a.run.KeepStdout, a.run.KeepStderr = a.options.Has("RUN_OUTPUT_STDOUT_VARIABLE"), a.options.Has("RUN_OUTPUT_STDERR_VARIABLE")
+		a.run.KeepCombined = a.options.Has("RUN_OUTPUT_VARIABLE") || a.options.Has("OUTPUT_VARIABLE")
 		for _, arg := range a.options.Values("ARGS") {
 			a.run.Args = append(a.run.Args, shell.POSIX.Words(arg)...)
 		}
@@ -53,7 +55,9 @@ func tryRun(call *interp.Call) error {
 	default:
 		a.setResult(runVariable, "FAILED_TO_RUN")
 	}
-	a.setOutput("OUTPUT_VARIABLE", result.Output+result.Combined)
+	if a.options.Has("OUTPUT_VARIABLE") {
+		a.setOutput("OUTPUT_VARIABLE", result.Output+result.Combined)
+	}
 	a.setOutput("RUN_OUTPUT_VARIABLE", result.Combined)
 	a.setOutput("RUN_OUTPUT_STDOUT_VARIABLE", result.Stdout)
 	a.setOutput("RUN_OUTPUT_STDERR_VARIABLE", result.Stderr)

@@ -33,7 +33,7 @@ func (s *scheduler) check(j *job) outcome {
 	if err != nil {
 		return failure(err)
 	}
-	if d.renew() {
+	if !s.followsRemade(j) && d.renew() {
 		return upToDate
 	}
 	if !j.HasSteps() && !s.VerifyHits && !s.AuditInputs {

@@ -54,6 +54,9 @@ type Request struct {
 	// Ran, unless nil, holds the digests of the actions that run in every build and have run already, for a caller
 	// that makes one build of several calls. Build adds to it.
 	Ran map[digest.Digest]bool
+	// AsDeclared holds the first outputs of actions that are judged as by a tool that goes by declared
+	// inputs and their times. It is for a build that continues another, where a clean one would make both.
+	AsDeclared map[string]bool
 	// Unobserved, unless "", is a reason to observe no command.
 	Unobserved string
 

@@ -2,10 +2,8 @@ package probe
 
 import (
 	"bytes"
-	"cmp"
 	"errors"
 	"io"
-	"maps"
 	"os"
 	"path"
 	"path/filepath"
@@ -15,10 +13,11 @@ import (
 	"time"
 
 	"ortbuild/internal/api/action"
+	"ortbuild/internal/base/bounded"
 	"ortbuild/internal/base/paths"
 	"ortbuild/internal/base/proc"
 	"ortbuild/internal/cmake/interp"
-	"ortbuild/toolchain/inputs"
+	"ortbuild/internal/observe"
 	"ortbuild/toolchain/verdict"
 )
 
@@ -39,48 +38,63 @@ func writeFile(name string, data []byte) error {
 	return os.WriteFile(name, data, 0o700)
 }
 
-// builder runs an attempt's actions, one after the other, in the folder root.
+func exists(file string) bool { return observe.Stat(file).Kind != observe.Absent }
+
+// builder builds an attempt in the scratch folder root.
 type builder struct {
 	*attempt
-	root    string
-	watcher *watcher
-	// unmodelled says that the model does not cover the action in hand.
-	unmodelled bool
-	env        []string
-	printed    []string // by each command that ran
-	inputs     map[string]bool
-	// native is set when the outcome depends on the processor, and doubtful when a failure may not be the tool's verdict.
-	native, doubtful bool
+	root string
 }
 
-func (t *attempt) build(root string) (*answer, error) {
-	// Projects match what compilers say against English patterns.
-	b := &builder{attempt: t, root: root, watcher: t.newWatcher(), env: append(t.host.Environ(), "LC_ALL=C"), inputs: map[string]bool{}}
-	found := &answer{result: result{Built: true}}
-	for _, planned := range t.actions {
-		var err error
-		if found.Built, err = b.perform(b.moved(planned)); err != nil {
-			return nil, err
-		}
-		if !found.Built {
-			break
-		}
+func (b *builder) build() (*answer, error) {
+	j := &judge{Prober: b.Prober, root: b.root}
+	trial := b.newBuildTrial(j)
+	actions := make([]*action.Action, len(b.actions))
+	for i, planned := range b.actions {
+		actions[i] = b.moved(planned)
 	}
-	if found.Built && t.wantsProduct() {
-		var err error
+	printed, built, err := trial.Perform(actions, b.root)
+	if err != nil {
+		return nil, err
+	}
+	grounds := trial.Grounds()
+	found := &answer{result: result{Built: built}, Inputs: b.inputsAmong(grounds.Files, b.root), programs: grounds.Programs}
+	if built && b.wantsProduct() {
 		if found.Product, err = b.readProduct(); err != nil {
 			return nil, err
 		}
 	}
-	found.Inputs = slices.DeleteFunc(slices.Sorted(maps.Keys(b.inputs)), func(file string) bool { return paths.Within(file, root) })
-	for _, printed := range b.printed {
-		found.Printed = append(found.Printed, t.at.Abstract(strings.ReplaceAll(printed, root, t.Project.BinaryDir)))
+	for _, text := range printed {
+		found.Printed = append(found.Printed, b.at.Abstract(strings.ReplaceAll(text, b.root, b.Project.BinaryDir)))
 	}
-	found.passing = b.native || b.doubtful || t.repeatsEnvironment(found.result)
-	if b.doubtful {
-		t.doubt("a test build", strings.Join(b.printed, ""))
+	found.passing = grounds.Processor || grounds.Incomplete || j.doubtful || b.repeatsEnvironment(found.result)
+	if j.doubtful {
+		b.doubt("a test build", strings.Join(printed, ""))
 	}
-	return b.watcher.complete(found), nil
+	return found, nil
+}
+
+// inputsAmong returns the sorted files that lie outside a test build's own folder. Outside the
+// project, an absent folder stands for the files that are not in it, which keeps the list short.
+func (t *attempt) inputsAmong(files []string, root string) (inputs []string) {
+	folders := map[string]bool{}
+	isThere := func(dir string) bool {
+		if _, known := folders[dir]; !known {
+			folders[dir] = exists(dir)
+		}
+		return folders[dir]
+	}
+	for _, file := range files {
+		if paths.Within(file, root) {
+			continue
+		}
+		for parent := path.Dir(file); t.at.Holding(file) == 0 && parent != file && !isThere(parent); parent = path.Dir(file) {
+			file = parent
+		}
+		inputs = append(inputs, file)
+	}
+	slices.Sort(inputs)
+	return slices.Compact(inputs)
 }
 
 func (b *builder) move(text string) string {
@@ -97,53 +111,12 @@ func (b *builder) moved(planned *action.Action) *action.Action {
 		return moved
 	}
 	a := *planned
-	a.Dir, a.Depfile, a.Inputs, a.Outputs = b.move(a.Dir), b.move(a.Depfile), moveAll(a.Inputs), moveAll(a.Outputs)
-	a.Commands = slices.Clone(a.Commands)
+	a.Dir, a.Source, a.Depfile = b.move(a.Dir), b.move(a.Source), b.move(a.Depfile)
+	a.Inputs, a.Outputs, a.Commands = moveAll(a.Inputs), moveAll(a.Outputs), slices.Clone(a.Commands)
 	for i, command := range a.Commands {
 		a.Commands[i].Args, a.Commands[i].Dir = moveAll(command.Args), b.move(command.Dir)
 	}
 	return &a
-}
-
-func (b *builder) perform(a *action.Action) (ok bool, err error) {
-	for _, output := range a.Outputs {
-		if err := os.MkdirAll(path.Dir(output), 0o777); err != nil {
-			return false, err
-		}
-	}
-	for _, input := range a.Inputs {
-		b.File(input)
-	}
-	needs := inputs.Describe(a, b)
-	b.unmodelled = needs.AnyVariable || a.Kind == action.Custom
-	if err := b.host.Expose(slices.Concat(needs.Search.Quoted, needs.Search.Angled)...); err != nil {
-		return false, err
-	}
-	for _, command := range a.Commands {
-		if len(command.Args) == 0 {
-			continue
-		}
-		run, err := b.ask(a, command.Args, cmp.Or(command.Dir, a.Dir))
-		if err != nil {
-			return false, err
-		}
-		printed, ok := run.Printed, run.OK()
-		if a.Kind == action.Compile {
-			printed = b.noteCompile(a, needs, printed, ok)
-		} else if a.Kind == action.Link && a.Tool != nil && !ok {
-			b.noteLink(a, printed)
-		}
-		b.printed = append(b.printed, printed)
-		if !ok {
-			return false, nil
-		}
-	}
-	for _, link := range a.Symlinks {
-		if err := os.Symlink(link.Target, b.move(link.Path)); err != nil && !errors.Is(err, os.ErrExist) {
-			return false, err
-		}
-	}
-	return true, nil
 }
 
 // transcript puts each of this attempt's commands before what it printed.
@@ -192,21 +165,21 @@ func (t *attempt) runProgram(result *interp.TrialResult) error {
 		}
 		args := slices.Concat(t.Run.Emulator, []string{program}, t.Run.Args)
 		last, err := verdict.Persist(t.ctx, func() verdict.Run {
-			var stdout, stderr bytes.Buffer
-			var combined lockedBuffer
+			stdout, stderr, combined := newCapture(t.Run.KeepStdout), newCapture(t.Run.KeepStderr), newCapture(t.Run.KeepCombined)
 			exit := proc.Exit{Code: -1}
 			exits, err := t.host.RunIn(root, []proc.Spec{{
-				Args: args, Dir: dir, Stdout: io.MultiWriter(&stdout, &combined), Stderr: io.MultiWriter(&stderr, &combined),
+				Args: args, Dir: dir, Stdout: io.MultiWriter(stdout, combined), Stderr: io.MultiWriter(stderr, combined),
 			}}, 0)
 			if err == nil {
 				exit = exits[0]
 			}
 			result.Exited, result.ExitCode = err == nil && exit.Signal == "", exit.Code
-			result.Stdout, result.Stderr, result.Combined = stdout.String(), stderr.String(), combined.text.String()
+			result.Stdout, result.Stderr, result.Combined = stdout.text.String(), stderr.text.String(), combined.text.String()
+			printed := result.Stderr
 			if err != nil {
-				stderr.WriteString(err.Error())
+				printed += err.Error()
 			}
-			return verdict.Run{Args: args, Exit: exit, Err: err, Printed: stderr.String()}
+			return verdict.Run{Args: args, Exit: exit, Err: err, Printed: printed}
 		}, t.programFault)
 		if none, ok := errors.AsType[*verdict.None](err); ok && askedToEnd(last.Exit.Signal) {
 			t.doubt("a test program", none.Reason) // every time, so it may well have asked itself
@@ -216,13 +189,23 @@ func (t *attempt) runProgram(result *interp.TrialResult) error {
 	})
 }
 
-type lockedBuffer struct {
+// capture takes in a program's output, from several pipes at once.
+type capture struct {
 	sync.Mutex
-	text bytes.Buffer
+	text bounded.Ends
 }
 
-func (b *lockedBuffer) Write(data []byte) (int, error) {
-	b.Lock()
-	defer b.Unlock()
-	return b.text.Write(data)
+// newCapture keeps enough to tell how a program ended, or if the project wants the
+// output, all that a variable can hold. What is longer is too long for one even so.
+func newCapture(wanted bool) *capture {
+	if wanted {
+		return &capture{text: bounded.Ends{Size: interp.MaxValueSize / 2}}
+	}
+	return &capture{text: bounded.Ends{Size: 32 << 10}}
+}
+
+func (c *capture) Write(data []byte) (int, error) {
+	c.Lock()
+	defer c.Unlock()
+	return c.text.Write(data)
 }

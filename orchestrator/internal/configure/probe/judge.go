@@ -1,7 +1,6 @@
 package probe
 
 import (
-	"bytes"
 	"cmp"
 	"errors"
 	"io/fs"
@@ -11,47 +10,52 @@ import (
 
 	"ortbuild/internal/api/action"
 	"ortbuild/internal/base/proc"
+	"ortbuild/orchestrator/internal/build/engine"
 	"ortbuild/toolchain/verdict"
 )
 
-func (b *builder) run(args []string, dir string) verdict.Run {
-	var output bytes.Buffer
-	exit, err := b.watcher.run(proc.Spec{Args: args, Dir: dir, Env: b.env, Stdout: &output, Stderr: &output}, b.root, b.unmodelled)
-	if err != nil {
-		output.WriteString(err.Error() + "\n")
-	}
-	return verdict.Run{Args: args, Exit: exit, Err: err, Printed: output.String()}
+// judge tells the verdict of a test build's commands from a fault of the machine.
+type judge struct {
+	*Prober
+	root string // the folder that they work in
+	// doubtful says that a failure may not be the tool's verdict.
+	doubtful bool
 }
 
 // persist runs a command until it ends without a fault.
-func (b *builder) persist(args []string, dir string) (verdict.Run, error) {
-	return verdict.Persist(b.ctx, func() verdict.Run { return b.run(args, dir) }, func(run verdict.Run) string {
-		if !run.OK() && !exists(b.root) {
-			return "the folder " + b.root + " was removed"
+func (j *judge) persist(run engine.RunFunc, args []string, dir string) (verdict.Run, error) {
+	return verdict.Persist(j.ctx, func() verdict.Run { return verdict.Run(run(args, dir)) }, func(last verdict.Run) string {
+		if !last.OK() && !exists(j.root) {
+			return "the folder " + j.root + " was removed"
 		}
-		return run.Fault()
+		return last.Fault()
 	})
 }
 
-// ask runs one of an action's commands for its answer. A failure is an answer if the tool says what
+func (j *judge) ask(a *action.Action, command action.Command, run engine.RunFunc) (engine.Ending, error) {
+	last, err := j.answer(a, run, command.Args, a.DirOf(command))
+	return engine.Ending(last), err
+}
+
+// answer runs one of an action's commands for its answer. A failure is an answer if the tool says what
 // it refuses, or if it fails the same way again and yet builds an empty program. One that is neither
-// an answer nor certain to be none leaves the builder in doubt.
-func (b *builder) ask(a *action.Action, args []string, dir string) (verdict.Run, error) {
-	first, err := b.persist(args, dir)
-	temporary := b.Getenv("TMPDIR")
+// an answer nor certain to be none leaves the judge in doubt.
+func (j *judge) answer(a *action.Action, run engine.RunFunc, args []string, dir string) (verdict.Run, error) {
+	first, err := j.persist(run, args, dir)
+	temporary := proc.Getenv(j.host.Environ(), "TMPDIR")
 	switch {
 	case err != nil || first.OK() || a.Kind == action.Custom: // the project's own commands may fail as they like
 		return first, err
 	case first.Refused() && (temporary == "" || exists(temporary)):
 		return first, nil
 	}
-	second, err := b.persist(args, dir)
+	second, err := j.persist(run, args, dir)
 	if err != nil || second.OK() {
 		return second, err
 	}
 	control, controlled := verdict.Run{}, a.Tool != nil && !a.Tool.MSVCStyle && a.Kind != action.Archive && second.Err == nil
 	if controlled {
-		if control, controlled, err = b.buildEmptyProgram(a, args); err != nil {
+		if control, controlled, err = j.buildEmptyProgram(a, run, args); err != nil {
 			return second, err
 		}
 	}
@@ -64,13 +68,13 @@ func (b *builder) ask(a *action.Action, args []string, dir string) (verdict.Run,
 	case !second.Alike(first) && !second.Refused():
 		return second, &verdict.None{Reason: args[0] + " fails in a different way each time", Transcript: second.Transcript()}
 	case !healthy || second.Denied():
-		b.doubtful = true
+		j.doubtful = true
 	}
 	return second, nil
 }
 
 // buildEmptyProgram takes a compile's or a link's step with the same tool and none of the question's own flags.
-func (b *builder) buildEmptyProgram(a *action.Action, asked []string) (control verdict.Run, possible bool, err error) {
+func (j *judge) buildEmptyProgram(a *action.Action, run engine.RunFunc, asked []string) (control verdict.Run, possible bool, err error) {
 	extension := map[string]string{"C": ".c", "CXX": ".cxx", "CUDA": ".cu", "OBJC": ".m", "OBJCXX": ".mm"}[a.Tool.Language]
 	end := slices.IndexFunc(asked, func(arg string) bool {
 		return strings.HasPrefix(arg, "-") || strings.HasSuffix(arg, ".o") || strings.HasSuffix(arg, ".obj")
@@ -91,7 +95,7 @@ func (b *builder) buildEmptyProgram(a *action.Action, asked []string) (control v
 		if err := writeFile(root+"/empty"+extension, []byte("int main(void) { return 0; }\n")); err != nil {
 			return err
 		}
-		control, err = b.persist(append(args, "empty"+extension, "-o", "empty.out"), root)
+		control, err = j.persist(run, append(args, "empty"+extension, "-o", "empty.out"), root)
 		return err
 	})
 	return control, true, err

@@ -7,6 +7,7 @@ import (
 	"ortbuild/internal/base/digest"
 	"ortbuild/internal/observe"
 	"ortbuild/internal/store"
+	"ortbuild/orchestrator/internal/build/engine"
 	"ortbuild/toolchain"
 )
 
@@ -17,6 +18,8 @@ const recordKind = "probe 4"
 type Shared struct {
 	// Remote, unless nil, is asked for what the store lacks. Set it before use.
 	Remote Remote
+	// Pool runs the builds of whole projects. It may be nil.
+	Pool *engine.Pool
 
 	store    *store.Store
 	view     *observe.View

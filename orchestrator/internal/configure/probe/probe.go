@@ -19,6 +19,7 @@ import (
 	"ortbuild/internal/api/event"
 	"ortbuild/internal/base/diag"
 	"ortbuild/internal/base/digest"
+	"ortbuild/internal/base/distinct"
 	"ortbuild/internal/base/exactjson"
 	"ortbuild/internal/base/proc"
 	"ortbuild/internal/cmake/interp"
@@ -35,6 +36,11 @@ type Prober struct {
 	view   *observe.View
 	events event.Sink
 
+	// built holds the actions of tried projects, by their first outputs. What a second
+	// trial makes of them is part of this configuration's result, and so must be what CMake makes of them.
+	built map[string]bool
+
+	model     model
 	realPaths map[string]string
 	used      sync.Map // the tickets of what was asked
 }
@@ -43,7 +49,7 @@ var _ interp.Prober = (*Prober)(nil)
 
 // New returns a prober that works in a configuration's environment.
 func New(ctx context.Context, h *host.Host, shared *Shared, events event.Sink) *Prober {
-	return &Prober{ctx: ctx, host: h, shared: shared, view: h.NewView(), events: events, realPaths: map[string]string{}}
+	return &Prober{ctx: ctx, host: h, shared: shared, view: h.NewView(), events: events, realPaths: map[string]string{}, built: map[string]bool{}}
 }
 
 // CompilerEnv are the variables that change which programs a compiler runs, what it finds, or what it does.
@@ -68,19 +74,21 @@ func (p *Prober) Identify(query toolchain.Query) (*toolchain.Compiler, error) {
 	}
 	found, err := p.remember(p.question("identify", string(asked)), actor.Roots{}, func() (*answer, error) {
 		defer p.span("identify the "+query.Language+" compiler", time.Now())
-		w := p.newWatcher()
-		compiler, err := toolchain.Identify(p.ctx, query, p.host.Environ(), func(spec proc.Spec) (proc.Exit, error) { return w.run(spec, spec.Dir, false) })
+		trial := p.newTrial()
+		compiler, err := toolchain.Identify(p.ctx, query, p.host.Environ(), func(spec proc.Spec) (proc.Exit, error) { return p.runCompiler(trial, spec) })
 		if err != nil {
 			return nil, err
 		}
 		if compiler.Doubtful && toolchain.Compiles(query.Language) { // an assembler need not take a compiler's flags
 			p.doubt("identifying the "+query.Language+" compiler", compiler.Problem)
 		}
-		return w.complete(&answer{
-			result: result{Compiler: compiler}, Inputs: compiler.Inputs, Native: strings.Contains(string(asked), "=native"),
+		grounds := trial.Grounds()
+		return &answer{
+			result: result{Compiler: compiler}, Native: strings.Contains(string(asked), "=native"),
+			Inputs: distinct.InPlace(append(grounds.Files, compiler.Inputs...)), programs: grounds.Programs,
 			// What a compiler that does not work is lacking is anyone's guess.
-			passing: compiler.Problem != "" || compiler.Doubtful,
-		}), nil
+			passing: compiler.Problem != "" || compiler.Doubtful || grounds.Incomplete,
+		}, nil
 	})
 	if err != nil {
 		return nil, err

@@ -28,13 +28,10 @@ func (p *Prober) Try(trial interp.Trial) (*interp.TrialResult, error) {
 	if err := t.plan(); err != nil {
 		return nil, err
 	}
-	var found *answer
-	var err error
 	if trial.Sources == nil {
-		found, err = t.buildInPlace()
-	} else {
-		found, err = p.remember(t.question(t.words()...), t.at, t.buildAside)
+		return t.buildInPlace()
 	}
+	found, err := p.remember(t.question(t.words()...), t.at, t.buildAside)
 	if err != nil {
 		return nil, err
 	}
@@ -50,6 +47,7 @@ type attempt struct {
 	*Prober
 	interp.Trial
 	at      actor.Roots
+	graph   *action.Graph
 	actions []*action.Action // each after those that it needs
 	product string
 	// held are the files of a folder that is only in memory, by their paths.
@@ -113,6 +111,7 @@ func (t *attempt) plan() error {
 	if artifacts := graph.Targets[at].Artifacts; len(artifacts) > 0 {
 		t.product = artifacts[0]
 	}
+	t.graph = graph
 	t.actions, err = engine.Needed(graph, []string{name})
 	return err
 }
@@ -129,32 +128,14 @@ func (t *attempt) words() []string {
 				words = append(words, t.at.Abstract(arg))
 			}
 		}
-		if a.Kind == action.Compile && !paths.Within(a.Inputs[0], t.Project.BinaryDir) {
-			words = append(words, t.content(a.Inputs[0]))
+		if a.Kind == action.Compile && !paths.Within(a.Source, t.Project.BinaryDir) {
+			words = append(words, t.content(a.Source))
 		}
 	}
 	for _, name := range slices.Sorted(maps.Keys(t.held)) {
 		words = append(words, path.Base(name), t.held[name])
 	}
 	return words
-}
-
-// buildInPlace builds a project that has a folder of its own, where the results stay.
-func (t *attempt) buildInPlace() (*answer, error) {
-	defer t.span("build "+t.Project.SourceDir, time.Now())
-	root := t.Project.BinaryDir
-	if err := t.host.Expose(t.Project.SourceDir, root); err != nil {
-		return nil, err
-	}
-	found, err := t.build(root)
-	if err != nil {
-		return nil, err
-	}
-	t.host.Observe(found.Inputs...)
-	for _, a := range t.actions {
-		t.host.Adopt(a.Outputs...)
-	}
-	return found, nil
 }
 
 // buildAside makes a folder that is only in memory real for as long as the build takes.
@@ -167,7 +148,7 @@ func (t *attempt) buildAside() (*answer, error) {
 				return err
 			}
 		}
-		found, err = t.build(root)
+		found, err = (&builder{t, root}).build()
 		return err
 	})
 	if err != nil {
