@@ -70,10 +70,12 @@ type Files interface {
 	Lock(path string, timeout time.Duration) (release func(), err error)
 
 	// Code that reaches files by itself, not through the methods above, calls
-	// Expose before, and afterwards Observe for what it read and Adopt for what it wrote.
+	// Expose and Protect before, and afterwards Observe for what it read and Adopt for what it wrote.
 
 	// Expose puts on disk what is still only in memory or in the store, at and below paths.
 	Expose(paths ...string) error
+	// Protect saves a file that is about to be overwritten, if it holds somebody's work.
+	Protect(path string) error
 	// Observe adds files, present or absent, to the inputs of the configuration.
 	Observe(paths ...string)
 	// Adopt says that configuring changed paths, and anything below them.

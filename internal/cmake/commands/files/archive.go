@@ -7,6 +7,7 @@ import (
 
 	"ortbuild/internal/api/event"
 	"ortbuild/internal/base/archive"
+	"ortbuild/internal/base/paths"
 	"ortbuild/internal/cmake/cmpath"
 	"ortbuild/internal/cmake/interp"
 )
@@ -50,6 +51,9 @@ func archiveCreate(call *interp.Call, args []string) error {
 			call.Emit(event.Message{Level: event.Stdout, Text: member.Name + "\n"})
 		}
 	}
+	if err := call.Host.Protect(output); err != nil {
+		return err
+	}
 	defer call.Host.Adopt(output)
 	return archive.Create(call.Context(), output, members, packing)
 }
@@ -69,6 +73,7 @@ func archiveExtract(call *interp.Call, args []string) error {
 	}
 	patterns := cmpath.NewSelection(options.Values("PATTERNS"))
 	var written []string
+	var unsaved error
 	selected := func(entry archive.Entry) bool {
 		if !patterns.Selects(entry.Name) {
 			return false
@@ -80,10 +85,15 @@ func archiveExtract(call *interp.Call, args []string) error {
 		if options.Has("VERBOSE") {
 			call.Emit(event.Message{Level: event.Stdout, Text: "x " + entry.Name + "\n"})
 		}
-		if name := cmpath.Collapse(entry.Name, dir); name != dir {
+		name := cmpath.Collapse(entry.Name, dir)
+		if name == dir || !paths.Within(name, dir) { // Extract refuses what would leave the folder
+			return true
+		}
+		unsaved = cmp.Or(unsaved, call.Host.Protect(name))
+		if unsaved == nil {
 			written = append(written, name)
 		}
-		return true
+		return unsaved == nil
 	}
 	if options.Has("LIST_ONLY") {
 		err = archive.Walk(input, func(entry archive.Entry, _ io.Reader) error { selected(entry); return nil })
@@ -91,5 +101,5 @@ func archiveExtract(call *interp.Call, args []string) error {
 		err = archive.Extract(call.Context(), input, dir, archive.Options{Select: selected, Touch: options.Has("TOUCH")})
 		call.Host.Adopt(written...)
 	}
-	return cmp.Or(err, patterns.Missing())
+	return cmp.Or(unsaved, err, patterns.Missing())
 }

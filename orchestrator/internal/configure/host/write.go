@@ -147,6 +147,18 @@ func (f *Files) anyMayHaveChanged() {
 	f.inputs.changes++
 }
 
+// Protect saves a file that is about to be overwritten behind the host's back, if it holds somebody's work.
+func (f *Files) Protect(name string) error {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	name = f.clean(name)
+	if mode, exists := diskMode(name, false); !exists || mode.IsDir() {
+		return nil
+	}
+	f.claims.noteAlteration(name, wholly)
+	return f.claims.beforeChanging(name, nil)
+}
+
 // Adopt says that configuring changed paths, and anything below them, behind the host's back.
 func (f *Files) Adopt(names ...string) {
 	f.mu.Lock()
