@@ -67,6 +67,7 @@ func summarize(result *engine.Result) report.Build {
 	built.Actions = report.Counts{
 		Total: result.Total, Ran: result.Ran, Remote: result.Remote, Cached: result.Cached,
 		UpToDate: result.UpToDate, Failed: result.Failed, Uncacheable: result.Uncacheable, KeptLocal: result.KeptLocal, Unsplit: result.Unsplit,
+		ForPath: result.ForPath, ForPathSeconds: result.ForPathTime.Seconds(),
 	}
 	for kind, steps := range result.Steps {
 		built.Actions.AddSteps(kind, report.StepCounts(steps))

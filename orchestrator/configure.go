@@ -244,7 +244,7 @@ func (e *evaluation) savePlan() error {
 	e.planned.Written = append(e.world.Written(), databaseFile)
 	var databaseErr, graphErr error
 	parallel.Do(func() { databaseErr = e.world.StreamFile(databaseFile, database.Write) }, func() {
-		inputs.Annotate(e.planned, inputs.Options{Relocatable: e.config.Relocatable})
+		inputs.Annotate(e.planned, inputs.Options{Relocatable: e.resolved.Relocatable})
 		graphErr = graphfile.Save(e.planned)
 	})
 	leftovers, err := e.world.Orphans()

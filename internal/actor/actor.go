@@ -53,6 +53,9 @@ type Call interface {
 	Finish(r Runner, succeeded bool) (discovered []*observe.Subject, err error)
 	// Read returns the rest of the inputs, given the files that the commands read on some occasion.
 	Read(discovered []*observe.Subject) *Reading
+	// Loose returns the same call with a second key, which leaves out more of what cannot alter
+	// the result and is dearer to make; nil if it has none. Only its Inputs and Read differ.
+	Loose() Call
 	// OutOfMemory reports whether what a failed command printed says that it ran out of memory.
 	OutOfMemory(printed string) bool
 
@@ -77,6 +80,8 @@ type Traits struct {
 	Memory int64
 	// Parallel says that the commands may run jobs of their own, and so share the build's job slots.
 	Parallel bool
+	// Unrepeatable says that two runs give outputs that serve alike, but need not have the same bytes.
+	Unrepeatable bool
 	// Placed says that the store holds the main output in another form; see Call.Place.
 	Placed bool
 	// Env is added to the environment of the commands.
@@ -117,6 +122,8 @@ type Reading struct {
 
 	// Pins are the roots that the output may depend on without showing them.
 	Pins Pins
+	// Relocatable says that a relocatable build would probably have none.
+	Relocatable bool
 }
 
 // Portable is an output in the form that serves every checkout.

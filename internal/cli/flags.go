@@ -52,7 +52,7 @@ func commonFlags() []cli.Flag {
 		textFlag(whatToBuild, "platform", "the target `NAME`, such as linux-arm64 or windows-x64"),
 		textFlag(whatToBuild, "toolchain", "a CMake toolchain `FILE`"),
 		textFlag(whatToBuild, "ops-config", "build only the operators that `FILE` lists"),
-		switchFlag(whatToBuild, "relocatable", "also map __FILE__, so that more objects are shared between checkouts"),
+		switchFlag(whatToBuild, "relocatable", "also map __FILE__, so that more objects are shared between checkouts [$ORTBUILD_RELOCATABLE]"),
 		switchFlag(whatToBuild, "no-fixups", "ignore the profile's fix-ups"),
 
 		&cli.StringFlag{Category: howToWork, Name: "jobs", Aliases: []string{"j"}, Usage: "run `N` jobs at once (default: one for each processor) [$ORTBUILD_JOBS]"},

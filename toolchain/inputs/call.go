@@ -32,8 +32,9 @@ type tools struct {
 	dynamicSections sync.Map                                   // the fact of a file to its *dynamicSection
 	naming          sync.Map                                   // the fact of an object or an archive to whether it names libraries
 
-	dictionary dictionary
-	words      sync.Map // the fact of a source to its func() *words
+	dictionary  dictionary
+	words       sync.Map // the fact of a source to its func() *words
+	codeDigests sync.Map // the same to its func() digest.Digest
 }
 
 // NewTools returns what the engine is to know of the programs that a build runs.
@@ -142,7 +143,8 @@ func (c *call) Inputs() *actor.Inputs { return &c.in }
 func (c *call) Traits() actor.Traits {
 	return actor.Traits{
 		Unmodelled: c.needs.Unmodelled, Uncacheable: c.needs.Uncacheable, Memory: c.needs.Memory,
-		Parallel: c.action.Kind == action.Link, Placed: HasPlaceholders(c.action), Env: timelessEnv(c.action),
+		Unrepeatable: c.action.Kind == action.Compile && isPrecompiledHeader(c.action.Outputs[0]),
+		Parallel:     c.action.Kind == action.Link, Placed: HasPlaceholders(c.action), Env: timelessEnv(c.action),
 	}
 }
 
@@ -263,13 +265,22 @@ func (c *call) resolveAll(dir string, names []string) []*observe.Subject {
 	return files
 }
 
-func (c *call) Read(discovered []*observe.Subject) *actor.Reading {
+func (c *call) Read(discovered []*observe.Subject) *actor.Reading { return c.read(discovered, nil) }
+
+// read enters into searched, unless that is nil, the folders in which a search for a header may end.
+func (c *call) read(discovered []*observe.Subject, searched map[*observe.Subject]bool) *actor.Reading {
 	r := &actor.Reading{Discovered: make([]*observe.Fact, len(discovered))}
 	keys := &recorder{tools: c.tools, byInterface: c.byInterface}
 	keys.in.Parts = make([]actor.Part, 0, len(discovered)+2)
 	r.Pins = c.expanded.pins | c.cutPaths()
 	if c.needs.HidesPaths || c.needs.NamesFolders {
 		r.Pins = actor.PinBoth
+	} else {
+		r.Relocatable = c.action.Kind == action.Compile && len(c.needs.MacroMaps) == 0 && c.action.Tool != nil && mapsPrefixes(c.action.Tool) &&
+			!c.action.Tool.MSVCStyle && !slices.ContainsFunc(c.action.Inputs, isPrecompiledHeader)
+	}
+	if c.expanded.offersClock {
+		r.Uncacheable = "precompiled header with a macro for the date or the time"
 	}
 	if c.expanded.clock {
 		r.Uncacheable, r.Incomplete = "uses the date or the time", true
@@ -287,7 +298,7 @@ func (c *call) Read(discovered []*observe.Subject) *actor.Reading {
 	}
 	keys.in.Facts = slices.Clone(r.Discovered)
 	if c.action.Kind == action.Compile && whole {
-		newHeaderCheck(c, keys, r).run(discovered, sources)
+		newHeaderCheck(c, keys, r, searched).run(discovered, sources)
 	}
 	r.Inputs = keys.in
 	return r

@@ -80,7 +80,8 @@ func (d *describer) compileGNU(args []string, in *installation) {
 		d.Search.Unlisted = []Include{{Name: "crt/host_runtime.h"}, {Name: "fatbinary_section.h"}}
 	}
 	d.resolveNative(native)
-	d.NamesFolders = asksForDebugInformation(args) && !HasPlaceholders(d.action)
+	d.Debug = asksForDebugInformation(args)
+	d.NamesFolders = d.Debug && !HasPlaceholders(d.action)
 	d.DeviceCode = tool.Language == "CUDA"
 	d.FixedClock = tool.ID == "GNU" && d.world.Getenv("SOURCE_DATE_EPOCH") != ""
 	d.Memory = compileMemory(tool.Language) * int64(min(threads, max(1, architectures(args))))
@@ -88,7 +89,7 @@ func (d *describer) compileGNU(args []string, in *installation) {
 		d.leaveUnmodelled(listsNoHeaders)
 	}
 	if isPrecompiledHeader(d.action.Outputs[0]) {
-		d.Uncacheable = "precompiled header"
+		d.HidesPaths = true
 	}
 }
 

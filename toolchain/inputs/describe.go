@@ -52,6 +52,8 @@ type Needs struct {
 
 	// HidesPaths says that the output may hold the folders' paths in a form that no search finds.
 	HidesPaths bool
+	// Debug says that it may have debug information.
+	Debug bool
 	// NamesFolders says that the output's debug information holds the folders' own paths, which a compiler may split or compress.
 	NamesFolders bool
 	// Definitions are the values of -D, and MacroMaps the starts of paths that __FILE__ does not give away.

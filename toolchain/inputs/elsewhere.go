@@ -17,6 +17,8 @@ func immovable(a *action.Action, needs *Needs) string {
 	switch {
 	case needs.Uncacheable != "":
 		return needs.Uncacheable
+	case isPrecompiledHeader(a.Outputs[0]):
+		return "precompiled header"
 	case runtime.GOOS == "windows" || tool == nil || tool.MSVCStyle || isEmscripten(tool) || !mapsPrefixes(tool):
 		return "its compiler cannot be moved"
 	case !slices.Contains([]string{"C", "CXX", "CUDA"}, tool.Language):

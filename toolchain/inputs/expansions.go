@@ -19,7 +19,9 @@ import (
 // expansions is what the files that a compile read have shown.
 type expansions struct {
 	clock bool
-	pins  actor.Pins
+	// offersClock says that a precompiled header has a macro which gives the time.
+	offersClock bool
+	pins        actor.Pins
 }
 
 func (c *call) judgeExpansions(read []*observe.Subject) {
@@ -43,12 +45,14 @@ func (c *call) judgeExpansions(read []*observe.Subject) {
 	if u.computesProbe() {
 		needs.UnmodelledFiles = "a macro names a header that it tests for"
 	}
-	pasted := u.pasting(mostPieces)
+	pasted := u.pasting(func(string) bool { return true })
 	clocks := []string{"__TIMESTAMP__", "__DATE__", "__TIME__"}
 	if needs.FixedClock {
 		clocks = clocks[:1]
 	}
 	c.expanded.clock = u.mayExpand(pasted, clocks...) && c.expandsAny(clocks)
+	// A source's own compile may not list the headers in a precompiled one, and so cannot tell whether it uses their macros.
+	c.expanded.offersClock = isPrecompiledHeader(c.action.Outputs[0]) && len(u.reaching(nil, clocks...).names) > len(clocks)
 	c.expanded.pins = u.pathsInReach(pasted, needs)
 	if c.preprocessing() != nil {
 		c.expanded.pins = c.expanded.pins.Unproven()

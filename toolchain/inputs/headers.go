@@ -25,12 +25,14 @@ type headerCheck struct {
 	// shadowing are the files that the compiler would take in place of one that it read.
 	shadowing []*observe.Subject
 	probed    []*observe.Subject
+	// searched, unless nil, takes the folders of the search path that hold a match.
+	searched map[*observe.Subject]bool
 }
 
-func newHeaderCheck(c *call, keys *recorder, r *actor.Reading) *headerCheck {
+func newHeaderCheck(c *call, keys *recorder, r *actor.Reading, searched map[*observe.Subject]bool) *headerCheck {
 	return &headerCheck{
 		recorder: keys, call: c, reading: r, search: c.searchFor(&c.needs.Search),
-		read: make(map[*observe.Subject]bool, len(r.Discovered)), seen: observe.Set{},
+		read: make(map[*observe.Subject]bool, len(r.Discovered)), seen: observe.Set{}, searched: searched,
 	}
 }
 
@@ -58,6 +60,7 @@ func (h *headerCheck) run(deps []*observe.Subject, sources []*Source) {
 			d := h.search.directivesOf(deps[i], source)
 			h.in.Facts = h.seen.AppendNew(h.in.Facts, d.facts)
 			h.probed, h.shadowing = append(h.probed, d.probes...), append(h.shadowing, d.precompiled...)
+			h.noteFolders(d.folders)
 			for _, matches := range d.includes {
 				h.include(matches)
 			}
@@ -70,12 +73,16 @@ func (h *headerCheck) run(deps []*observe.Subject, sources []*Source) {
 		h.reading.Unmodelled = cmp.Or(h.reading.Unmodelled, source.Unmodelled)
 	}
 	for _, n := range deps[min(1, len(deps)):] {
-		if !h.read[n] || len(computing) > 0 && h.Roots.Holding(n.Name) != 0 {
+		if !h.read[n] || len(computing) > 0 && (h.searched != nil || h.Roots.Holding(n.Name) != 0) {
 			h.guessIncludes(n, computing)
+		}
+		if !h.read[n] { // it may have been reached from any
+			h.noteFolders(h.search.quoted)
 		}
 	}
 	for _, n := range distinct.InPlace(h.shadowing) {
-		if h.Maker(n) != h.call.action { // a header that is being precompiled finds its own output
+		// A header that is being precompiled finds its own output. Its users declare that, and may have listed the folder before it was there.
+		if h.Maker(n) != h.call.action && !slices.Contains(h.call.action.Inputs, n.Name) {
 			h.keyFile(h.consult(n))
 			h.reading.Unread = append(h.reading.Unread, n)
 		}
@@ -86,7 +93,16 @@ func (h *headerCheck) run(deps []*observe.Subject, sources []*Source) {
 	}
 }
 
+func (h *headerCheck) noteFolders(folders []*observe.Subject) {
+	if h.searched != nil {
+		for _, folder := range folders {
+			h.searched[folder] = true
+		}
+	}
+}
+
 func (h *headerCheck) consultAll(l *lookup) []*observe.Subject {
+	h.noteFolders(l.folders)
 	h.in.Facts, h.shadowing = h.seen.AppendNew(h.in.Facts, l.facts), append(h.shadowing, l.precompiled...)
 	return l.matches
 }

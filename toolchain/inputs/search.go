@@ -25,6 +25,7 @@ type search struct {
 // lookup is every file that a name may lead to, in the compiler's order, and the facts that say so.
 type lookup struct {
 	matches []*observe.Subject
+	folders []*observe.Subject // from which the matches are reached
 	facts   []*observe.Fact
 	// precompiled are the files that GCC may take in place of a match. Its depfile then lists neither.
 	precompiled []*observe.Subject
@@ -34,6 +35,7 @@ type lookup struct {
 type directives struct {
 	includes    [][]*observe.Subject
 	probes      []*observe.Subject
+	folders     []*observe.Subject
 	precompiled []*observe.Subject
 	facts       []*observe.Fact
 }
@@ -69,6 +71,7 @@ func (s *search) directivesOf(file *observe.Subject, source *Source) *directives
 	for i, include := range slices.Concat(source.Includes, source.Probes) {
 		l := s.find(include, home)
 		d.facts, d.precompiled = seen.AppendNew(d.facts, l.facts), append(d.precompiled, l.precompiled...)
+		d.folders = append(d.folders, l.folders...)
 		if i >= len(source.Includes) {
 			d.probes = append(d.probes, l.matches...)
 		} else if len(l.matches) > 0 {
@@ -101,7 +104,7 @@ func (s *search) find(include Include, homes []*observe.Subject) *lookup {
 	}
 	l := s.findIn(homes, include.Name)
 	l.matches, l.facts = append(l.matches, shared.matches...), append(l.facts, shared.facts...)
-	l.precompiled = append(l.precompiled, shared.precompiled...)
+	l.precompiled, l.folders = append(l.precompiled, shared.precompiled...), shared.folders
 	return l
 }
 
@@ -113,7 +116,7 @@ func (s *search) findIn(dirs []*observe.Subject, name string) *lookup {
 	}
 	for _, dir := range dirs {
 		if match := s.descend(dir, name, l); match != nil {
-			l.matches = append(l.matches, match)
+			l.matches, l.folders = append(l.matches, match), append(l.folders, dir)
 		}
 	}
 	return l

@@ -93,18 +93,27 @@ func (u *unit) reaching(skip func(*unitFile) bool, names ...string) reach {
 
 func (f *unitFile) uses(r reach) bool { return slices.ContainsFunc(f.code, r.set.has) }
 
-// pasting returns a function that reports whether "##" could join a name from the unit's words, taking so many at most.
-func (u *unit) pasting(most int) func(name string) bool {
+// pasting returns a function that reports whether "##" could join a name from the unit's words, of which at most mostPieces are those that count.
+func (u *unit) pasting(counts func(piece string) bool) func(name string) bool {
 	var heads, tails wordSet
 	in := func(set wordSet, text string) bool {
 		w, known := u.numbers[text]
 		return known && set.has(w)
 	}
-	var spells func(text string, left int) bool
-	spells = func(text string, left int) bool {
-		for cut := 1; cut < len(text) && left > 1; cut++ {
+	spend := func(left int, piece string) int {
+		if counts(piece) {
+			return left - 1
+		}
+		return left
+	}
+	var spells func(text string, left int, starts bool) bool
+	spells = func(text string, left int, starts bool) bool {
+		for cut := 1; cut < len(text) && left >= 0; cut++ {
 			first, rest := text[:cut], text[cut:]
-			if in(heads, first) && (left == most || in(tails, first)) && (in(tails, rest) || spells(rest, left-1)) {
+			if !in(heads, first) || !starts && !in(tails, first) {
+				continue
+			}
+			if after := spend(left, first); in(tails, rest) && spend(after, rest) >= 0 || spells(rest, after, false) {
 				return true
 			}
 		}
@@ -120,13 +129,34 @@ func (u *unit) pasting(most int) func(name string) bool {
 				tails.add(file.tails)
 			}
 		}
-		return spells(name, most)
+		return spells(name, mostPieces, true)
 	}
 }
 
-// mostPieces bounds the pasting that is taken to hide one of the compiler's own macros. Any
-// word at all can be spelt from the single letters that templates use.
+// mostPieces bounds the pasting that is taken to hide a name. Any at all could be spelt from the single letters that templates use.
 const mostPieces = 3
+
+// mentioning returns a function that reports whether a macro of some name could make a difference to the unit.
+func (u *unit) mentioning() func(name string) bool {
+	u.mu.Lock()
+	defer u.mu.Unlock()
+	all := make(wordSet, len(u.entries))
+	for i, file := range u.files {
+		all.add(file.code)
+		all.add(file.quoted)
+		for _, m := range file.macros {
+			all.add(m.body)
+			all[m.name] = all[m.name] || i > 0
+		}
+	}
+	pasted := u.pasting(func(piece string) bool { return len(piece) == 1 && piece[0] > '9' && piece != "_" })
+	return func(name string) bool {
+		u.mu.Lock()
+		w, known := u.numbers[name]
+		u.mu.Unlock()
+		return known && all.has(w) || pasted(name)
+	}
+}
 
 // mayExpand reports whether any file may expand one of some macros.
 func (u *unit) mayExpand(pasted func(string) bool, names ...string) bool {

@@ -47,6 +47,8 @@ type words struct {
 	macros []macro
 	// heads could have another pasted after them: they end an argument or a definition, or stand before "##". tails are the reverse.
 	heads, tails []word
+	// quoted are those in a string that is in a directive or starts the arguments of a call, which _Pragma would make code of.
+	quoted []word
 	// calls are those in conditions and definitions that would not show Scan a header's name, were they tests for one.
 	calls []macroCall
 	// reenablesAsserts says that it undefines NDEBUG.
@@ -101,7 +103,7 @@ func (d *dictionary) read(text []byte) *words {
 	for previous, last, depth := byte('\n'), noWord, 0; ; {
 		switch kind := r.next(); kind {
 		case endOfText:
-			return &words{r.code, r.macros, r.heads, r.tails, r.calls, r.reenablesAsserts} // without the text
+			return &words{r.code, r.macros, r.heads, r.tails, r.quoted, r.calls, r.reenablesAsserts} // without the text
 		case wordToken:
 			last = r.add(r.token())
 			r.use(last)
@@ -122,6 +124,8 @@ func (d *dictionary) read(text []byte) *words {
 				r.head(last)
 			}
 			switch {
+			case kind == quotedToken && previous == '(':
+				r.readString()
 			case c == '(':
 				depth++
 			case c == ')':
@@ -145,6 +149,12 @@ func (r *wordReader) enter(list *[]word, lastFile *int32, w word) {
 	}
 }
 
+func (r *wordReader) readString() {
+	for text := range bytes.FieldsFuncSeq(r.token(), func(c rune) bool { return c < 0x80 && !isWordByte(byte(c)) }) {
+		r.quoted = append(r.quoted, r.add(text))
+	}
+}
+
 // lineToken is a token of a directive. mark is its first byte, or 'a' for a word.
 type lineToken struct {
 	mark       byte
@@ -164,6 +174,9 @@ func (r *wordReader) restOfLine(tokens []lineToken) []lineToken {
 				r.headerName()
 			}
 		case quotedToken, punctuator:
+			if kind == quotedToken {
+				r.readString()
+			}
 			tokens = append(tokens, lineToken{r.text[r.start], noWord, r.start, r.end})
 		}
 	}

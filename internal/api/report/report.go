@@ -43,6 +43,9 @@ type Counts struct {
 	Steps map[string]StepCounts `json:"steps,omitempty"`
 	// Unsplit counts, by reason, the CUDA compiles that ran as one call and not in steps.
 	Unsplit map[string]int `json:"unsplit,omitempty"`
+	// ForPath counts the compiles that ran only because the stored object holds another folder's path, and ForPathSeconds sums their times.
+	ForPath        int     `json:"for_path,omitempty"`
+	ForPathSeconds float64 `json:"for_path_seconds,omitempty"`
 }
 
 // StepCounts says what became of the steps of one kind.
@@ -67,6 +70,7 @@ func (b *Build) Add(other Build) {
 	sum, more := &b.Actions, other.Actions
 	sum.Total, sum.Ran, sum.Remote = sum.Total+more.Total, sum.Ran+more.Ran, sum.Remote+more.Remote
 	sum.Cached, sum.UpToDate, sum.Failed = sum.Cached+more.Cached, sum.UpToDate+more.UpToDate, sum.Failed+more.Failed
+	sum.ForPath, sum.ForPathSeconds = sum.ForPath+more.ForPath, sum.ForPathSeconds+more.ForPathSeconds
 	addReasons(&sum.Uncacheable, more.Uncacheable)
 	addReasons(&sum.KeptLocal, more.KeptLocal)
 	addReasons(&sum.Unsplit, more.Unsplit)

@@ -22,7 +22,7 @@ func (c *Console) ShowBuilt(built report.Build, workDir string) {
 	}
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	text.WriteString(c.warnings.summary() + stepsSummary(built.Actions) + remoteLines(built) + countsLine(built.Actions) + "\n")
+	text.WriteString(c.warnings.summary() + stepsSummary(built.Actions) + remoteLines(built) + pathLine(built.Actions) + countsLine(built.Actions) + "\n")
 	c.finished, c.planned, c.warnings = 0, 0, shownWarnings{}
 	c.write(c.out, text.String())
 }
@@ -35,6 +35,14 @@ func remoteLines(built report.Build) (text string) {
 		text += fmt.Sprintf("%d compiled here: %s.\n", built.Actions.KeptLocal[reason], reason)
 	}
 	return text
+}
+
+func pathLine(counts report.Counts) string {
+	if counts.ForPath == 0 {
+		return ""
+	}
+	return fmt.Sprintf("%d compiled again (%.1f s) only because the stored objects hold another folder's path; --relocatable shares them.\n",
+		counts.ForPath, counts.ForPathSeconds)
 }
 
 func countsLine(counts report.Counts) string {

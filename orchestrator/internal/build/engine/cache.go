@@ -56,6 +56,9 @@ func (c *cache) lookUp(d *description) *hit {
 		return nil
 	}
 	h := c.lookIn(d, c.Store.GetResult)
+	if h == nil {
+		h = c.lookUpLoosely(d)
+	}
 	if c.RemoteCache == nil {
 		return h
 	}

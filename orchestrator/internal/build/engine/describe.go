@@ -24,6 +24,7 @@ type description struct {
 	base digest.Digest // of the parts
 	// unreliable says why the action must run in every build; "" if it need not.
 	unreliable string
+	loose      bool // it is for the second key
 }
 
 func (b *build) describe(j *job) (*description, error) {
@@ -45,12 +46,17 @@ func (b *build) describe(j *job) (*description, error) {
 		}
 	}
 	d.Inputs, d.Traits = *d.call.Inputs(), d.call.Traits()
+	d.seal()
+	return d, nil
+}
+
+// seal completes the parts, and makes their digest.
+func (d *description) seal() {
 	d.Note(actor.Other, keyVersion)
-	for _, file := range j.Made() {
-		d.Note(actor.Other, "output "+b.roots.Abstract(file))
+	for _, file := range d.job.Made() {
+		d.Note(actor.Other, "output "+d.roots.Abstract(file))
 	}
 	d.base = actor.Key(digest.Digest{}, d.Parts)
-	return d, nil
 }
 
 // declaredInputs appends an action's inputs, and in place of a phony one those that it stands for.

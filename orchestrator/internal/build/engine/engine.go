@@ -24,6 +24,7 @@ import (
 	"path/filepath"
 	"slices"
 	"sync"
+	"time"
 
 	"ortbuild/internal/actor"
 	"ortbuild/internal/api/action"
@@ -73,6 +74,10 @@ type Counts struct {
 	KeptLocal   map[string]int        // those that ran here in spite of an Executor, by reason
 	Unsplit     map[string]int        // those that ran whole and not in steps, by reason
 	Steps       map[string]StepCounts // by kind
+
+	// ForPath is those that ran only because the store's result holds another folder's path, and ForPathTime what they took.
+	ForPath     int
+	ForPathTime time.Duration
 }
 
 // Artifact is a library or a program of the targets.

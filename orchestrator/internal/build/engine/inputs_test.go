@@ -35,7 +35,7 @@ func TestContentDecidesAndTimesDoNot(t *testing.T) {
 	p.exits("out/app", 2)
 	p.why("a.c", "because a.h changed", "a.h differs")
 
-	p.write("a.h", "#define V 2 /* the same bytes stop the rebuild */\n")
+	p.write("a.h", "#define V (2) /* the same bytes stop the rebuild */\n")
 	p.build("a.c.o")
 	p.write("a.h", "#define V 1\n")
 	p.build("(a.c.o) (app)")

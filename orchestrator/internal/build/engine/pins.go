@@ -65,6 +65,22 @@ func (c *cache) adopt(d *description, other candidate, get func(digest.Digest) (
 	}
 	h := &hit{reading: other.reading, pinned: other.pins&actor.PinBoth | proven, result: result}
 	h.key = d.key(h.reading, h.pinned)
-	c.remember(d, h, true)
+	c.remember(d, h, !d.loose)
 	return h
+}
+
+// hasForOtherPaths reports whether the store has a result that differs from a new one only in the paths that it is pinned to.
+func (c *cache) hasForOtherPaths(d *description, h *hit) bool {
+	if h.pinned == 0 {
+		return false
+	}
+	own := h.variant(c.roots)
+	return slices.ContainsFunc(decodeManifest(c.Store.GetResult(d.base)), func(other variant) bool {
+		if !own.sameInputs(other) {
+			return false
+		}
+		key := actor.Key(d.base, h.pinnedAt(other.at, other.pins))
+		_, stored := c.Store.GetResult(key)
+		return stored && key != h.key
+	})
 }

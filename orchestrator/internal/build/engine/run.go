@@ -317,10 +317,13 @@ func (m *mainRun) conclude(r *reading, expected *hit) error {
 		next.origin = "it ran, and is never cached: " + uncacheable
 	case kept:
 		result := &store.Result{Files: files, Output: storedOutput(x.roots, j, x.printed.since(m.mark))}
-		x.cache.remember(d, &hit{reading: r, key: next.key, pinned: pinned, result: result}, true)
+		made := &hit{reading: r, key: next.key, pinned: pinned, result: result}
+		x.outcome.onlyForPath = expected == nil && r.Relocatable && x.cache.hasForOtherPaths(d, made)
+		x.cache.remember(d, made, true)
+		x.cache.rememberLoosely(d, made)
 		parts := slices.Concat(d.Parts, d.pinnedParts(r, pinned))
 		next.origin = "it ran, since the store did not have it: " + x.cache.noteHistory(d, parts, x.outcome)
-		if expected != nil {
+		if expected != nil && !d.Unrepeatable {
 			next.origin = "it ran, to verify the store's copy"
 			return compareResults(x.roots, expected.result.Files, files)
 		}

@@ -203,6 +203,7 @@ type outcome struct {
 	uncacheable string
 	keptLocal   string
 	unsplit     string
+	onlyForPath bool // it ran only because the stored result holds other paths
 	handedOn    bool // to the next stage
 	abandoned   bool // because the build is stopping
 }
@@ -288,6 +289,9 @@ func (s *scheduler) count(j *job, o outcome) {
 	countReason(&s.counts.KeptLocal, o.keptLocal)
 	countReason(&s.counts.Unsplit, o.unsplit)
 	s.counts.countSteps(o.Steps)
+	if o.onlyForPath {
+		s.counts.ForPath, s.counts.ForPathTime = s.counts.ForPath+1, s.counts.ForPathTime+o.End.Sub(o.Start)
+	}
 }
 
 func countReason(counts *map[string]int, reason string) {

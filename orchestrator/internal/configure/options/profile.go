@@ -34,6 +34,7 @@ type Profile struct {
 	Version     int                  `toml:"version"`
 	Project     string               `toml:"project"`
 	OtherNames  []string             `toml:"other_names"`
+	Relocatable bool                 `toml:"relocatable"`
 	PresetFiles *PresetFiles         `toml:"preset_files"`
 	Presets     map[string]Selection `toml:"preset"`
 	Features    map[string]Feature   `toml:"feature"`
@@ -147,7 +148,7 @@ func (p *Profile) overlay(user *Profile) {
 	}
 	p.Presets, p.Features = presets, features
 	p.PresetFiles, p.OpsConfig = cmp.Or(user.PresetFiles, p.PresetFiles), cmp.Or(user.OpsConfig, p.OpsConfig)
-	p.Matrix = cmp.Or(user.Matrix, p.Matrix)
+	p.Matrix, p.Relocatable = cmp.Or(user.Matrix, p.Matrix), user.Relocatable
 	p.Fixups = append(p.Fixups, user.Fixups...)
 }
 

@@ -15,6 +15,7 @@ import (
 	"ortbuild/internal/base/distinct"
 	"ortbuild/internal/cmake/interp"
 	"ortbuild/internal/cmake/presets"
+	"ortbuild/internal/cmake/value"
 )
 
 // World is what resolving reads. It is the recording Host, so that an edited
@@ -47,6 +48,8 @@ type Resolved struct {
 	// Announcements explain the decisions taken. Every run shows them.
 	Announcements []string
 	CUDA          *Architectures
+	// Relocatable is the flag; else the variable, if that is set; else the profile's setting.
+	Relocatable bool
 
 	profile       *Profile
 	absentTargets []string
@@ -62,7 +65,10 @@ func Resolve(world World, c request.Configuration) (*Resolved, error) {
 			return nil, err
 		}
 	}
-	r := &Resolved{profile: profile}
+	r := &Resolved{profile: profile, Relocatable: c.Relocatable || profile.Relocatable}
+	if text, _ := world.LookupEnv("ORTBUILD_RELOCATABLE"); text != "" {
+		r.Relocatable = c.Relocatable || !value.IsOff(text)
+	}
 	for _, define := range c.Inherited {
 		r.define(define, "--values-from")
 	}
