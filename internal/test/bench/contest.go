@@ -51,7 +51,13 @@ const enough = 80 * time.Second
 
 func (c *contest) run() (results []result, err error) {
 	sides := [2]*side{{contest: c, ours: true}, {contest: c}}
+	if c.baseline != "" {
+		other := *c
+		other.ortbuild, other.dir = c.baseline, c.dir+"b"
+		sides[1] = &side{contest: &other, ours: true}
+	}
 	defer sides[0].stopServer()
+	defer sides[1].stopServer()
 	for _, s := range sides {
 		s.sources = s.fresh("checkout")
 		if err := s.replaceByCopy(s.sources); err != nil {
@@ -66,6 +72,9 @@ func (c *contest) run() (results []result, err error) {
 		if !slices.Contains(c.rows, r.name) || r.applies != nil && !r.applies(c.tree) {
 			continue
 		}
+		if c.baseline != "" {
+			r.goal = func(tree) float64 { return 1.05 }
+		}
 		var samples [2][]sample
 		var spent time.Duration
 		for run := 0; run < cmp.Or(c.runs, r.runs) && (spent < enough || c.thorough); run++ {
@@ -73,6 +82,9 @@ func (c *contest) run() (results []result, err error) {
 				measured, err := r.measure(s)
 				if err != nil {
 					return results, fmt.Errorf("%s, %s: %w", c.tree.name, r.name, err)
+				}
+				if c.byProcessor {
+					measured.wall = measured.processor
 				}
 				samples[i], spent = append(samples[i], measured), spent+measured.wall
 			}
@@ -105,7 +117,7 @@ func (s *side) fresh(purpose string) string {
 
 // replaceByCopy leaves a new copy of the tree at dir. It waits for the disk, so that the copying is not timed with what follows.
 func (s *side) replaceByCopy(dir string) error {
-	if err := errors.Join(os.RemoveAll(dir), filetree.Copy(s.ctx, s.tree.dir, dir)); err != nil {
+	if err := errors.Join(os.RemoveAll(dir), os.MkdirAll(s.dir, 0o777), filetree.Copy(s.ctx, s.tree.dir, dir)); err != nil {
 		return err
 	}
 	_, err := s.time(nil, []string{"sync"})

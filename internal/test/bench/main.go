@@ -20,10 +20,11 @@ import (
 )
 
 type settings struct {
-	ortbuild, cmake string
-	jobs, runs      int
-	rows            []string
-	thorough        bool
+	ortbuild, cmake       string
+	jobs, runs            int
+	rows                  []string
+	thorough, byProcessor bool
+	baseline              string
 }
 
 func main() {
@@ -40,6 +41,8 @@ func run(ctx context.Context) error {
 	var s settings
 	flag.StringVar(&s.ortbuild, "ortbuild", "bin/ortbuild", "the ortbuild to measure")
 	flag.StringVar(&s.cmake, "cmake", cmp.Or(os.Getenv("CMAKE"), "cmake"), "the CMake to measure against")
+	flag.StringVar(&s.baseline, "baseline", "", "the absolute path of another ortbuild, to measure against in place of CMake")
+	flag.BoolVar(&s.byProcessor, "processor", false, "report processor time, which a busy machine disturbs less than wall time")
 	flag.IntVar(&s.jobs, "j", runtime.GOMAXPROCS(0), "jobs, for both")
 	flag.IntVar(&s.runs, "runs", 0, "runs of each cell (default: by row and tree)")
 	flag.BoolVar(&s.thorough, "thorough", false, "make all the runs of rows that take minutes")
@@ -108,6 +111,6 @@ func run(ctx context.Context) error {
 			break
 		}
 	}
-	fmt.Print(table(results), scaling(results), cudaTable)
+	fmt.Print(table(results, s.baseline != ""), scaling(results), cudaTable)
 	return err
 }

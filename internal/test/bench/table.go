@@ -39,9 +39,13 @@ func megabytes(bytes int64) string {
 	return fmt.Sprintf("%d MB", bytes/1e6)
 }
 
-func table(results []result) string {
+func table(results []result, againstBaseline bool) string {
+	theirs := "CMake + Ninja"
+	if againstBaseline {
+		theirs = "Baseline"
+	}
 	var text strings.Builder
-	text.WriteString("| Tree | Work | ortbuild | CMake + Ninja | Ratio | Goal | Own peak | Largest process | Runs |\n|---|---|--:|--:|--:|--:|--:|--:|--:|\n")
+	text.WriteString("| Tree | Work | ortbuild | " + theirs + " | Ratio | Goal | Own peak | Largest process | Runs |\n|---|---|--:|--:|--:|--:|--:|--:|--:|\n")
 	for _, r := range results {
 		text.WriteString(r.line())
 	}
