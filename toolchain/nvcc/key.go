@@ -89,7 +89,7 @@ func (k *keyMaker) addText(file string) error {
 	if !k.holdsFolder {
 		text = withoutWorkingFolder(text)
 	}
-	if k.step.has("-generate-line-info") || usesMarkers(text) {
+	if k.has("-generate-line-info") || usesMarkers(text) {
 		k.form.keepsRoots = true
 		if hasRelativeMarker(text) {
 			k.note(k.Dir)

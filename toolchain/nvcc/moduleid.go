@@ -20,7 +20,7 @@ import (
 const standInSeed = "1414213562"
 
 // choosesSeed reports whether that number is ours to choose.
-func (c *Compile) choosesSeed() bool { return c.has("-frandom-seed --frandom-seed") == "" }
+func (c *Compile) choosesSeed() bool { return c.given("-frandom-seed --frandom-seed") == "" }
 
 func seedOf(texts ...string) string {
 	sum := digest.Strings(texts...)

@@ -71,8 +71,8 @@ func isOneOf(word, list string) bool {
 	return false
 }
 
-// has returns the first of nvcc's own flags that is in a list, or "".
-func (c *Compile) has(list string) string {
+// given returns the first of nvcc's own flags that is in a list, or "".
+func (c *Compile) given(list string) string {
 	for i, flag := range c.Flags {
 		name, _, _ := strings.Cut(flag, "=")
 		if isOneOf(name, list) && (i == 0 || !isOneOf(c.Flags[i-1], passOn)) {
@@ -91,14 +91,14 @@ func (c *Compile) absolute(file string) string {
 
 // Run does what nvcc would, and adds what that prints to the runner's output.
 func Run(r actor.Runner, c *Compile) (Outcome, error) {
-	if flag := c.has(ownWork); flag != "" {
+	if flag := c.given(ownWork); flag != "" {
 		return Outcome{NotUnderstood: "it is given " + flag}, nil
 	}
 	args := slices.Clip(c.Args)
 	if c.Observed {
 		args = slices.DeleteFunc(slices.Clone(args), func(arg string) bool { return isOneOf(arg, besideObject) })
 	}
-	if c.Observed || c.has(besideObject) == "" || c.has(objectModes) == "" {
+	if c.Observed || c.given(besideObject) == "" || c.given(objectModes) == "" {
 		dir := c.Scratch + "/nvcc-" + digest.Strings(c.Roots.Abstract(c.Outputs[0])).String()[:16]
 		if err := os.MkdirAll(dir, 0o777); err != nil {
 			return Outcome{}, err

@@ -15,12 +15,12 @@ import (
 // files from its working folder, so that its steps can run on other machines.
 func ShipsSteps(flags []string) bool {
 	c := &Compile{Flags: flags}
-	return c.has(ownWork) == "" && c.has(besideObject) != "" && c.has(objectModes) != ""
+	return c.given(ownWork) == "" && c.given(besideObject) != "" && c.given(objectModes) != ""
 }
 
 // movable reports whether the step makes the same in a copy of its working folder that has only its inputs.
 func (k *keyMaker) movable() bool {
-	return !k.holdsFolder && !k.step.has("-generate-line-info --generate-line-info -lineinfo") &&
+	return !k.holdsFolder && !k.has("-generate-line-info --generate-line-info -lineinfo") &&
 		!slices.ContainsFunc(k.form.files, func(file string) bool { return !filepath.IsLocal(file) })
 }
 
