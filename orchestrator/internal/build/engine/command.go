@@ -107,7 +107,7 @@ func (m *mainRun) Run(command action.Command) error {
 	if x.outcome.Outcome == event.Remote {
 		x.outcome.Outcome, x.outcome.keptLocal = event.Ran, "what came back could not be used here"
 	}
-	err := x.runCommand(command, m.observer, m.description.Parallel || x.job.Kind == action.Custom, m.description.Traits.Env...)
+	err := x.runCommand(command, m.observer, m.description.Parallel || x.job.Kind == action.Custom, m.description.Env...)
 	if failure, ok := errors.AsType[*commandError](err); ok {
 		failure.outOfMemory = failure.outOfMemory || m.description.call.OutOfMemory(x.printed.since(before))
 	}

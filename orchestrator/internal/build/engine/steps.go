@@ -110,7 +110,7 @@ func (s *stepRun) runOnce(t ticket) (string, proc.Exit, error) {
 		x.printed.add(text)
 		s.Parts = nil // it can no longer be replayed
 	}}
-	spec := proc.Spec{Args: s.Args, Dir: s.Dir, Env: slices.Concat(x.Env, m.description.Traits.Env, s.Env, []string{"PWD=" + s.Dir}), Stdout: printed, Stderr: printed}
+	spec := proc.Spec{Args: s.Args, Dir: s.Dir, Env: slices.Concat(x.Env, m.description.Env, s.Env, []string{"PWD=" + s.Dir}), Stdout: printed, Stderr: printed}
 	run := proc.Run
 	if s.observed {
 		run = m.observer.Run
