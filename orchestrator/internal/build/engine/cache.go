@@ -48,7 +48,7 @@ func (h *hit) fill(r *record, d *description) {
 
 // takes reports whether the store may have an action's result.
 func (c *cache) takes(d *description) bool {
-	return c.Store != nil && d.Uncacheable == "" && d.unreliable == ""
+	return c.Store != nil && d.Uncacheable == "" && d.unreliable == "" && !c.AsDeclared[d.job.output.Name]
 }
 
 func (c *cache) lookUp(d *description) *hit {

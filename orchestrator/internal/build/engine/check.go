@@ -33,7 +33,7 @@ func (s *scheduler) check(j *job) outcome {
 	if err != nil {
 		return failure(err)
 	}
-	if !s.followsRemade(j) && d.renew() {
+	if !s.outdatedAsDeclared(j) && d.renew() {
 		return upToDate
 	}
 	if !j.HasSteps() && !s.VerifyHits && !s.AuditInputs {

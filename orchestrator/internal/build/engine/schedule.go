@@ -89,7 +89,7 @@ func (s *scheduler) isDone(j *job) bool {
 	if j.Kind == action.Phony || j.AlwaysRun && s.Ran[j.Digest] || s.pass > 0 && j.wrote && (j.AlwaysRun || j.record.status == unreliable) {
 		return true
 	}
-	return !s.followsRemade(j) && s.current(j) || s.currentAsDeclared(j)
+	return !s.outdatedAsDeclared(j) && (s.current(j) || s.currentAsDeclared(j))
 }
 
 // findWork marks the jobs whose records do not hold, and all that come after those. It returns how many actions that is.

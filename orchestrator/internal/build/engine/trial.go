@@ -206,10 +206,16 @@ func (b *build) currentAsDeclared(j *job) bool {
 	return j.Kind == action.Custom && b.AsDeclared[j.output.Name] && j.isRecorded() && b.view.Holds(r.outputs) && r.times == b.timesOf(j, r.reported)
 }
 
-// followsRemade reports whether a job of Request.AsDeclared has an input that a tool has just made again, if only with the same bytes.
-func (b *build) followsRemade(j *job) bool {
-	return b.AsDeclared[j.output.Name] && !j.wrote && slices.ContainsFunc(j.Inputs, func(name string) bool {
+// outdatedAsDeclared reports whether a job of Request.AsDeclared lacks an output, or
+// has an input that a tool has just made again, if only with the same bytes.
+func (b *build) outdatedAsDeclared(j *job) bool {
+	if !b.AsDeclared[j.output.Name] || j.wrote {
+		return false
+	}
+	isAbsent := func(name string) bool { return observe.Stat(name).Kind == observe.Absent }
+	isRemade := func(name string) bool {
 		maker := b.jobs.maker(b.view.File(name))
 		return maker != nil && maker.wrote && maker.Kind != action.Custom
-	})
+	}
+	return slices.ContainsFunc(j.Outputs, isAbsent) || slices.ContainsFunc(j.Inputs, isRemade)
 }

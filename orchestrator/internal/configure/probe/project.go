@@ -46,15 +46,24 @@ func (t *attempt) buildInPlace() (*interp.TrialResult, error) {
 		return nil, err
 	}
 	t.recordProject(trial.Grounds())
-	for _, a := range t.actions {
-		if result.Built {
-			t.built[a.Outputs[0]] = true
-		}
+	if result.Built {
+		t.noteBuilt()
 	}
 	if result.Built && t.KeepProduct {
 		result.Product, err = os.ReadFile(t.product)
 	}
 	return result, err
+}
+
+// noteBuilt leaves out the links against shared libraries of the project, which go by those libraries' interfaces as in any build.
+func (t *attempt) noteBuilt() {
+	linked := map[string]bool{}
+	for _, a := range t.actions {
+		t.built[a.Outputs[0]] = a.Kind != action.Link || !slices.ContainsFunc(a.Inputs, func(file string) bool { return linked[file] })
+		for _, file := range a.Made() {
+			linked[file] = a.Kind == action.Link
+		}
+	}
 }
 
 // exposeProject puts on disk what the project's commands may need.
