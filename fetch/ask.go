@@ -17,6 +17,8 @@ type answer struct {
 	Content string           `json:"content"` // a commit or a SHA-256
 	Branch  bool             `json:"branch,omitempty"`
 	Version transfer.Version `json:"version,omitzero"`
+	// Local is an observe.Record of the file of this machine that the content came from.
+	Local []byte `json:"local,omitempty"`
 }
 
 // question asks what a remote spec that is not pinned stands for.

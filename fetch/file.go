@@ -15,6 +15,7 @@ import (
 	"ortbuild/fetch/internal/transfer"
 	"ortbuild/internal/api/source"
 	"ortbuild/internal/cmake/cmpath"
+	"ortbuild/internal/observe"
 	"ortbuild/internal/store"
 )
 
@@ -144,8 +145,7 @@ func (f *Fetcher) current(ctx context.Context, name string, spec source.Spec, us
 func (f *Fetcher) bring(ctx context.Context, name string, spec source.Spec, last answer, spare bool) (got answer, err error) {
 	err = f.search(ctx, spec.URLs, spec, func(at place) error {
 		if local, isLocal := source.LocalPath(at.address); isLocal {
-			file, err := f.copyIn(local, spec)
-			got = answer{Content: file.SHA256}
+			got, err = f.bringLocal(local, spec, last)
 			return err
 		}
 		got, err = f.download(ctx, name, at, spec, last, spare)
@@ -156,6 +156,19 @@ func (f *Fetcher) bring(ctx context.Context, name string, spec source.Spec, last
 	}
 	// Locking an address turns it into a SHA-256, which must find the same file.
 	return got, f.shelf.remember(hashKey(source.Hash{Algorithm: "SHA256", Hex: got.Content}, spec.Location()), got.Content)
+}
+
+// bringLocal copies a file of this machine into the store, unless it is still that of the last answer.
+func (f *Fetcher) bringLocal(local string, spec source.Spec, last answer) (answer, error) {
+	view, name := observe.NewView(observe.Options{}), filepath.ToSlash(local)
+	if known := observe.DecodeRecord(last.Local); len(known.Answers) == 1 && known.Answers[0].Name == name {
+		if reason, _ := view.Check(known, observe.Tolerance{}); reason == "" {
+			return last, nil
+		}
+	}
+	before := observe.Record{Answers: []observe.Answer{view.AskCheaply(name, 0)}}
+	file, err := f.copyIn(local, spec)
+	return answer{Content: file.SHA256, Local: before.Encode()}, err
 }
 
 func (f *Fetcher) download(ctx context.Context, name string, at place, spec source.Spec, last answer, spare bool) (got answer, err error) {
