@@ -35,6 +35,11 @@ func (f *Folder) staleness(ctx context.Context) string {
 	return f.checkRecord(ctx)
 }
 
+// hasSameRequest reports whether the folder was last given what it is now, and no configure was asked for.
+func (f *Folder) hasSameRequest() bool {
+	return f.state != nil && !f.config.Fresh && (f.config.CMake == nil || !f.config.CMake.Rerun) && sameJSON(f.state.Config, f.config)
+}
+
 // checkRecord says what has changed of all that the last configure read and wrote, or returns "".
 // The files with the tolerated roles are taken as they now are.
 func (f *Folder) checkRecord(ctx context.Context, tolerated ...observe.Role) string {

@@ -46,7 +46,7 @@ func (f *Folder) newWorld(ctx context.Context, dry bool) *world {
 	w.Host = host.New(ctx, host.Options{
 		Env: slices.Concat(s.childEnv(env, config), s.pool.Env()), SourceDir: config.SourceDir, BuildDir: config.BuildDir,
 		WorkDir: s.settings.WorkDir, Shared: s.shared, Events: events, Dry: dry, BeforeSourceChange: f.beforeSourceChange,
-		Owned: w.ledger,
+		Owned: w.ledger, SameRequest: f.hasSameRequest(), ForgetsValues: config.CMake == nil || config.Fresh,
 	})
 	w.probes = probe.New(ctx, w.Host, s.probes, events)
 	w.Prober = w.probes

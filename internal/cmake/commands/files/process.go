@@ -68,6 +68,9 @@ func (s *stream) Reset() {
 	s.spool, s.overflows = bounded.Spool{}, false
 }
 
+// Captured reports whether the project gets any of the output.
+func (s *stream) Captured() bool { return s.file != "" || s.kept.Len() > 0 }
+
 // deliver stores what was kept in the file or the variable.
 func (s *stream) deliver(call *interp.Call, dir string) error {
 	if s.overflows {

@@ -44,6 +44,9 @@ type Options struct {
 	BeforeSourceChange func()
 	// Owned is the build folder's ledger. A script has none, and overwrites whatever it names.
 	Owned *owned.Ledger
+	// SameRequest says that the folder was last configured with the same flags, and that nobody asked for this configure.
+	// ForgetsValues says that it starts without the last one's cache values. See repeat.go.
+	SameRequest, ForgetsValues bool
 }
 
 // common is what all the parts of one Host have.

@@ -41,6 +41,8 @@ type inputs struct {
 	mayHaveWritten bool
 	// reusedWork says that configuring relied on what an earlier one had left, in a way that no answer shows.
 	reusedWork bool
+	// deeds is nil until a process runs.
+	deeds *deeds
 	// void is why the next build must configure again, or "".
 	void string
 }

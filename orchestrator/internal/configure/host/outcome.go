@@ -143,5 +143,8 @@ func (o *Outcome) Settle(keepEdits bool) error {
 	if o.Dry {
 		return errors.Join(failures...)
 	}
+	if o.inputs.deeds != nil {
+		failures = append(failures, o.inputs.deeds.save(o.inputs))
+	}
 	return errors.Join(append(failures, o.claims.updateManifests(), o.Owned.Save())...)
 }

@@ -36,19 +36,50 @@ type run struct {
 // each spec's own Env. A timeout of 0 means none; one that passes gives
 // context.DeadlineExceeded. A program that is not found gives fs.ErrNotExist.
 func (p *Processes) Run(pipeline []proc.Spec, timeout time.Duration) ([]proc.Exit, error) {
-	return p.RunIn("", pipeline, timeout)
+	again := p.newRepetition(pipeline)
+	if again == nil {
+		return p.RunIn("", pipeline, timeout)
+	}
+	if err := again.takeBack(); err != nil {
+		return nil, err
+	}
+	exits, report, err := p.run("", pipeline, timeout, again.beforeChange)
+	if err == nil && anyFailed(exits) && again.stumbled(report) {
+		rewind(pipeline)
+		if again.letStand() {
+			return make([]proc.Exit, len(exits)), nil
+		}
+		again.removeMade(p.files.inputs.isScratch)
+		exits, report, err = p.run("", pipeline, timeout, again.beforeChange)
+	}
+	if err == nil && !anyFailed(exits) {
+		again.record(report, pipeline[len(pipeline)-1].Stdout)
+	}
+	return exits, err
+}
+
+func anyFailed(exits []proc.Exit) bool {
+	return slices.ContainsFunc(exits, func(exit proc.Exit) bool { return exit.Code != 0 })
 }
 
 // RunIn is Run for commands that use a temporary folder, whose files are neither inputs nor outputs.
 func (p *Processes) RunIn(temporary string, pipeline []proc.Spec, timeout time.Duration) ([]proc.Exit, error) {
+	exits, _, err := p.run(temporary, pipeline, timeout, func(string) {})
+	return exits, err
+}
+
+func (p *Processes) run(temporary string, pipeline []proc.Spec, timeout time.Duration, beforeChange func(name string)) ([]proc.Exit, *observe.Report, error) {
 	observer := p.NewObserver(temporary)
-	observer.BeforeChange = p.beforeChange
+	observer.BeforeChange = func(name string) {
+		beforeChange(name)
+		p.beforeChange(name)
+	}
 	if p.BuildDir == "" {
 		observer.Off = "a script keeps no record"
 	}
 	r, err := p.prepare(pipeline)
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	r.named = slices.DeleteFunc(r.named, func(name string) bool { return paths.Within(name, temporary) })
 	p.watch(r, pipeline, observer.Off == "" && temporary == "")
@@ -64,8 +95,9 @@ func (p *Processes) RunIn(temporary string, pipeline []proc.Spec, timeout time.D
 	} else {
 		r.query = nil
 	}
-	p.conclude(r, observer.Report())
-	return exits, err
+	report := observer.Report()
+	p.conclude(r, report)
+	return exits, report, err
 }
 
 // NewObserver returns an observer that passes over ortbuild's store, and over a folder unless that is "".
@@ -101,6 +133,13 @@ func runObserved(ctx context.Context, observer *observe.Observer, specs []proc.S
 	if !observer.Disturbed() || ctx.Err() != nil {
 		return exits, err
 	}
+	rewind(specs)
+	observer.Off = "it does not work while it is observed"
+	return observer.Pipeline(ctx, specs)
+}
+
+// rewind readies the streams of a pipeline for another run.
+func rewind(specs []proc.Spec) {
 	for _, spec := range specs {
 		if input, ok := spec.Stdin.(io.Seeker); ok {
 			_, _ = input.Seek(0, io.SeekStart) // it is in memory
@@ -108,8 +147,6 @@ func runObserved(ctx context.Context, observer *observe.Observer, specs []proc.S
 		reset(spec.Stdout)
 		reset(spec.Stderr)
 	}
-	observer.Off = "it does not work while it is observed"
-	return observer.Pipeline(ctx, specs)
 }
 
 // reset has a writer that keeps a process's output forget it.
