@@ -40,7 +40,7 @@ func addCache(facts Facts, build string) error {
 		`FIND_PACKAGE_MESSAGE_DETAILS_.*|.*-(ADVANCED|STRINGS|MODIFIED))$`)
 	// ortbuild has no dashboards, so include(CTest) and include(Dart) set none of these.
 	ofDashboards := regexp.MustCompile(`^((COVERAGE|MEMORYCHECK|CTEST_SUBMIT)_\w+|(GIT|MAKE|COMPRESSION|GUNZIP|JAVA|TCL_TCLSH|CVS|SVN|SCP)?COMMAND|` +
-		`SITE|BUILDNAME|DART_ROOT|DELIVER_CONTINUOUS_EMAIL)$`)
+		`SITE|BUILDNAME|DART_(ROOT|VERBOSE_BUILD|BUILD_\w+)|DELIVER_CONTINUOUS_EMAIL)$`)
 	for _, match := range regexp.MustCompile(`(?m)^([^#/:\n][^:\n]*):(\w+)=(.*)$`).FindAllStringSubmatch(string(cache), -1) {
 		switch name, kind, text := match[1], match[2], withoutToolFolder(match[3]); {
 		case ofTheTool.MatchString(name) || ofDashboards.MatchString(name):

@@ -55,7 +55,7 @@ func Enable(in *interp.Interp, names ...string) error {
 	var pending []string
 	for _, name := range names {
 		switch {
-		case name == "NONE" || slices.Contains(pending, name):
+		case name == "NONE" || name == "Java" || slices.Contains(pending, name):
 		case !slices.Contains(toolchain.Languages(), name):
 			return unknownLanguage(in, name)
 		case !in.Truthy("CMAKE_" + name + "_INFORMATION_LOADED"):
@@ -82,11 +82,16 @@ func Enable(in *interp.Interp, names ...string) error {
 			return err
 		}
 	}
+	if slices.Contains(names, "Java") {
+		if err := enableJava(in); err != nil {
+			return err
+		}
+	}
 	return enableResources(in, pending)
 }
 
 func unknownLanguage(in *interp.Interp, name string) error {
-	if slices.Contains([]string{"Fortran", "HIP", "ISPC", "Swift", "CSharp", "Java"}, name) {
+	if slices.Contains([]string{"Fortran", "HIP", "ISPC", "Swift", "CSharp"}, name) {
 		return in.Unsupported("the language " + name)
 	}
 	problem := in.Errorf("there is no language named %s", name)

@@ -35,7 +35,9 @@ func (t *target) compiler(name string) *compiler {
 	l := t.lang(name)
 	c := &compiler{language: l, t: t, system: t.Usage.SystemDirs(l.Language), pool: t.pool("JOB_POOL_COMPILE")}
 	rule := l.Var("COMPILE_OBJECT")
-	if rule == "" {
+	if rule == "" && name == "Java" {
+		t.p.Fail(diag.Errorf(t.Origin, "target %q has Java sources, which ortbuild compiles only in add_jar()", t.Name))
+	} else if rule == "" {
 		t.p.Fail(diag.Errorf(t.Origin, "target %q has %s sources, but that language is not enabled in its directory", t.Name, name).
 			WithHint("call enable_language(%s) in a directory above every target that uses it", name))
 	}
