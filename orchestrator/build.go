@@ -6,20 +6,24 @@ import (
 	"os"
 
 	"ortbuild/internal/api/action"
+	"ortbuild/internal/api/event"
 	"ortbuild/internal/api/report"
 	"ortbuild/internal/api/request"
 	"ortbuild/orchestrator/internal/build/engine"
 	"ortbuild/orchestrator/internal/build/graphfile"
+	"ortbuild/orchestrator/internal/configure/preflight"
 	"ortbuild/toolchain/inputs"
 )
 
-// Build brings targets, or with none the default ones, up to date.
+// Build brings targets, which may be sources, or with none the default ones, up to date.
 func (f *Folder) Build(ctx context.Context, targets ...string) (report.Build, error) {
 	targets, steps := f.finalSteps(ctx, targets)
-	if err := f.checkObstacles(ctx, targets); err != nil {
-		return report.Build{Version: report.Version}, err
+	result, err := f.buildUnlessBlocked(ctx, targets)
+	if errors.Is(err, action.ErrUnknownTarget) { // only now is it worth reading the plan for the names of sources
+		if targets, err = f.withObjects(ctx, targets); err == nil {
+			result, err = f.buildUnlessBlocked(ctx, targets)
+		}
 	}
-	result, err := f.buildUntilSettled(ctx, targets)
 	for _, step := range steps {
 		if err == nil {
 			err = step()
@@ -33,10 +37,17 @@ func (f *Folder) Build(ctx context.Context, targets ...string) (report.Build, er
 	return built, err
 }
 
+func (f *Folder) buildUnlessBlocked(ctx context.Context, targets []string) (*engine.Result, error) {
+	if err := f.checkObstacles(ctx, targets); err != nil {
+		return nil, err
+	}
+	return f.buildUntilSettled(ctx, targets)
+}
+
 func (f *Folder) buildRequest(targets []string) engine.Request {
 	s := f.session
 	return s.withServers(engine.Request{
-		BuildDir: f.Dir(), Graph: f.graph, Targets: targets, Env: f.commandEnv(), Events: f.events,
+		BuildDir: f.Dir(), Graph: f.graph, Targets: targets, Env: f.commandEnv(), Events: f.explainingFailures,
 		Tools: inputs.NewTools, Pool: s.pool, Store: s.store, KeepGoing: s.settings.KeepGoing, VerifyHits: s.settings.VerifyCache,
 		AuditInputs: s.settings.AuditInputs,
 	})
@@ -80,20 +91,19 @@ func summarize(result *engine.Result) report.Build {
 
 // Actions returns what building targets from nothing would run, each after those it needs.
 func (f *Folder) Actions(ctx context.Context, targets ...string) ([]*action.Action, error) {
-	err := f.withPlan(ctx, func() (err error) {
+	if err := f.loadGraph(ctx); err != nil {
+		return nil, err
+	}
+	return engine.Needed(f.graph, targets)
+}
+
+func (f *Folder) loadGraph(ctx context.Context) error {
+	return f.withPlan(ctx, func() (err error) {
 		if f.graph == nil {
 			f.graph, err = graphfile.Load(f.Dir())
 		}
 		return err
 	})
-	if err != nil {
-		return nil, err
-	}
-	actions, err := engine.Needed(f.graph, targets)
-	for i, a := range actions {
-		actions[i] = inputs.Plain(a)
-	}
-	return actions, err
 }
 
 // Clean removes what builds made in a configuration's folder. It configures nothing.
@@ -124,4 +134,13 @@ func (s *Session) Clean(ctx context.Context, config request.Configuration) error
 	}
 	inform(s.events, "removed %d files from %s", cleaned.Removed, f.Dir())
 	return nil
+}
+
+// explainingFailures passes on an event of the build, with the cause of a failure where the command shows it.
+func (f *Folder) explainingFailures(e event.Event) {
+	if finished, ok := e.(event.ActionFinished); ok && finished.Outcome == event.Failed {
+		finished.Err = errors.Join(finished.Err, preflight.SplitPath(finished.Action))
+		e = finished
+	}
+	f.events(e)
 }

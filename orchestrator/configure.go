@@ -23,6 +23,7 @@ import (
 	"ortbuild/orchestrator/internal/build/graphfile"
 	"ortbuild/orchestrator/internal/configure/options"
 	"ortbuild/orchestrator/internal/configure/preflight"
+	"ortbuild/orchestrator/internal/generate/fileapi"
 	"ortbuild/orchestrator/internal/generate/plan"
 	"ortbuild/toolchain/inputs"
 )
@@ -64,12 +65,18 @@ func (e *evaluation) run(ctx context.Context, followed []string) (err error) {
 		return err
 	}
 	e.announce(e.resolved.Announcements...)
+	e.world.deps.Remedies = e.resolved.Remedies()
 	e.warnOfNeeds(ctx)
 	cuda := e.resolved.CUDA
 	e.world.Prober = cuda.Offering(e.world.Prober)
 	if err := e.timed("configure", func() error { return e.interpret(ctx, followed) }); err != nil {
 		return err
 	}
+	linked, err := e.resolved.LinkTestData(e.world, e.project)
+	if err != nil {
+		return err
+	}
+	e.announce(linked...)
 	cuda.Complete(e.project)
 	if err := e.timed("plan", e.plan); err != nil {
 		return err
@@ -171,7 +178,13 @@ func (f *Folder) configure(ctx context.Context) error {
 		err = errors.Join(err, e.saveState(env), e.world.probes.SaveUsed(f.Dir()))
 	}
 	if err == nil {
+		err = e.generateBuildFiles()
+	}
+	if err == nil {
 		err = e.timed("write", e.savePlan)
+	}
+	if err == nil {
+		err = fileapi.Reply(e.planner, e.world.AllListfiles)
 	}
 	if err = cmp.Or(err, e.world.Settle(keepEdits)); err != nil {
 		return err

@@ -25,6 +25,10 @@ import (
 // examine notes what the planned build would stumble over.
 func (e *evaluation) examine(ctx context.Context) {
 	e.warn(preflight.Warnings(e.project))
+	e.warn(preflight.MisspeltBuildType(e.project, e.config.BuildType))
+	if slices.Contains(e.config.Features, "java") {
+		e.warn(preflight.OldGradle(e.planned, interp.Searcher{Machine: e.world}))
+	}
 	e.obstacles = preflight.Obstacles(e.project, e.planned, interp.Searcher{Machine: e.world}, platforms.Host())
 	e.obstacles = append(e.obstacles, e.unmetNeeds(ctx)...)
 }

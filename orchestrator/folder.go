@@ -70,6 +70,7 @@ func (f *Folder) Close() { f.unlock() }
 
 // locate works out the folders and the environment of a request. It changes nothing on disk.
 func (s *Session) locate(ctx context.Context, config request.Configuration, events event.Sink) (*Folder, error) {
+	config = s.enclosing(config)
 	f := &Folder{session: s, events: events, config: config, env: s.settings.Env}
 	if config.CMake != nil && config.BuildDir == "" {
 		var err error

@@ -20,7 +20,8 @@ import (
 
 // This file is about build folders that are somebody else's: CMake's, or those of the project that this one was copied from.
 
-func readCache(buildDir string) (model.Cache, error) {
+// ReadCache returns the values in a build folder's CMakeCache.txt.
+func ReadCache(buildDir string) (model.Cache, error) {
 	file := path.Join(buildDir, options.CacheFile)
 	data, err := os.ReadFile(file)
 	if err != nil {
@@ -55,7 +56,7 @@ func checkNotCMakes(dir string) error {
 // ValuesOf returns the values that a user could have set in a build folder's CMakeCache.txt.
 // It leaves out those that only say where that folder is or which program built it.
 func ValuesOf(buildDir string) ([]request.Define, error) {
-	cache, err := readCache(buildDir)
+	cache, err := ReadCache(buildDir)
 	if err != nil {
 		return nil, diag.Errorf(nil, "cannot take the values of %s: %w", buildDir, err).WithHint("name a configured build folder")
 	}

@@ -94,7 +94,11 @@ func (e *evaluation) askedGenerator(cache model.Cache) string {
 		return cmp.Or(name, generator)
 	}
 	name, _ = e.world.LookupEnv("CMAKE_GENERATOR")
-	if isNew := cache["CMAKE_CACHEFILE_DIR"] == nil; name == "" && isNew && runtime.GOOS == "windows" {
+	isOpen := name == "" && cache["CMAKE_CACHEFILE_DIR"] == nil
+	if isOpen && runtime.GOOS != "windows" && e.outerGenerator() == "" && e.findMake() != "" {
+		return makeGenerator
+	}
+	if isOpen && runtime.GOOS == "windows" {
 		target, _ := platforms.FindTarget("windows-" + platforms.CPU(platforms.Host().Processor))
 		if _, err := toolchain.FindKit(interp.Searcher{Machine: e.world}, target, func(string) string { return "" }); err == nil {
 			return "Visual Studio"

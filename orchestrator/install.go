@@ -1,6 +1,7 @@
 package orchestrator
 
 import (
+	"cmp"
 	"context"
 	"maps"
 	"os"
@@ -97,7 +98,7 @@ func (e *evaluation) generateRules() error {
 	if err := e.generateScripts(); err != nil {
 		return err
 	}
-	return pack.Generate(e.project, e.world)
+	return cmp.Or(pack.Generate(e.project, e.world), e.generateTargetList())
 }
 
 // generateScripts writes the install and test files, unless planning has failed, and returns the errors of all three.

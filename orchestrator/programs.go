@@ -1,14 +1,19 @@
 package orchestrator
 
 import (
+	"debug/buildinfo"
 	"errors"
 	"fmt"
 	"io/fs"
 	"os"
+	"os/exec"
 	"path"
 	"path/filepath"
 	"runtime"
+	"slices"
+	"strconv"
 
+	"ortbuild/internal/api/request"
 	"ortbuild/internal/base/diag"
 	"ortbuild/internal/base/digest"
 	"ortbuild/internal/base/filetree"
@@ -16,18 +21,48 @@ import (
 	"ortbuild/internal/cmake/interp"
 )
 
-// Links makes this binary answer to "cmake" and "ctest" in dir, or in a folder
-// of the store if dir is "", and returns the folder. It replaces no other program.
+// StandIns returns the programs that this binary answers for when it is called by their names.
+func StandIns() []string { return []string{"cmake", "ctest", "cpack", "ninja"} }
+
+// Links makes this binary answer to the names of StandIns in dir, or in a folder of the store if dir is "",
+// and returns the folder. It replaces no other program: another cmake or ctest is an error, and any other stays.
 func (s *Session) Links(dir string) (string, error) {
 	if dir == "" {
-		return s.linkInStore("path", "cmake", "ctest")
+		return s.linkInStore("path", StandIns()...)
 	}
-	return dir, s.linkAs(dir, "cmake", "ctest")
+	return dir, s.linkAs(dir, slices.DeleteFunc(StandIns(), func(name string) bool {
+		_, err := os.Lstat(executable(dir, name))
+		return err == nil && name != "cmake" && name != "ctest"
+	})...)
+}
+
+// StandInEnv returns an environment in which programs find this binary for those of StandIns, and it works as the session does.
+func (s *Session) StandInEnv() ([]string, error) {
+	dir, err := s.Links("")
+	passed := s.passedSettings()
+	passed["PATH"] = new(filepath.FromSlash(dir) + string(os.PathListSeparator) + proc.Getenv(s.settings.Env, "PATH"))
+	passed["CMAKE_EXECUTABLE"] = new(executable(dir, "cmake")) // scikit-build-core prefers it to a wheel's
+	if s.settings.Jobs > 0 {
+		passed["ORTBUILD_JOBS"] = new(strconv.Itoa(s.settings.Jobs))
+	}
+	return request.Overlay(s.settings.Env, passed), err
 }
 
 // linkPrograms makes the programs that CMAKE_COMMAND and its kin name.
-func (s *Session) linkPrograms() (string, error) {
-	return s.linkInStore("all", "cmake", "ctest", "ninja")
+func (s *Session) linkPrograms() (string, error) { return s.linkInStore("all", StandIns()...) }
+
+// OtherProgram returns the first program of a name on PATH that is no ortbuild, or "".
+func (s *Session) OtherProgram(name string) string {
+	for _, candidate := range proc.Candidates(name, s.settings.WorkDir, s.settings.Env) {
+		program, err := exec.LookPath(candidate)
+		if err != nil || s.isProgram(program) {
+			continue
+		}
+		if built, err := buildinfo.ReadFile(program); err != nil || built.Main.Path != "ortbuild" {
+			return program
+		}
+	}
+	return ""
 }
 
 // linkInStore turns to the spare store if the proper one cannot be written.

@@ -47,6 +47,7 @@ type Session struct {
 	cellsAtOnce atomic.Int64 // how many configurations of a matrix may be in memory together
 
 	updating atomic.Bool // see Update
+	tracer   *interp.Tracer
 
 	borrowed sync.Map // a folder to its *borrowed
 
@@ -80,6 +81,9 @@ func NewSession(settings request.Settings, events event.Sink) *Session {
 // where nothing else calls for configuring. What it learns in a dry run is kept too.
 func (s *Session) Update() { s.updating.Store(true) }
 
+// Trace has tracer, which may be nil, told of the commands that run from now on. Call it before any work.
+func (s *Session) Trace(tracer *interp.Tracer) { s.tracer = tracer }
+
 // Close ends what the session still has running.
 func (s *Session) Close() {
 	if s.remote != nil {
@@ -112,6 +116,11 @@ func defaultCacheDir() string {
 
 // childEnv returns env with what a nested ortbuild needs to work as this one does.
 func (s *Session) childEnv(env []string, config request.Configuration) []string {
+	return slices.Concat(request.Overlay(env, s.passedSettings()), deps.Environ(env, config.SourceDir, config.BuildDir, config.Deps))
+}
+
+// passedSettings returns the variables that stand for where the session stores and fetches.
+func (s *Session) passedSettings() map[string]*string {
 	passed := map[string]*string{"ORTBUILD_CACHE_DIR": &s.settings.CacheDir}
 	if s.settings.Mirror != "" {
 		passed["ORTBUILD_MIRROR"] = &s.settings.Mirror
@@ -124,7 +133,7 @@ func (s *Session) childEnv(env []string, config request.Configuration) []string 
 			passed[name] = new("1")
 		}
 	}
-	return slices.Concat(request.Overlay(env, passed), deps.Environ(env, config.SourceDir, config.BuildDir, config.Deps))
+	return passed
 }
 
 func inform(events event.Sink, format string, args ...any) {

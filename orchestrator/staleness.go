@@ -12,6 +12,7 @@ import (
 	"ortbuild/internal/observe"
 	"ortbuild/orchestrator/internal/configure/deps"
 	"ortbuild/orchestrator/internal/configure/host"
+	"ortbuild/orchestrator/internal/generate/fileapi"
 )
 
 // staleness says why the folder must be configured, or returns "". Each run that
@@ -31,6 +32,8 @@ func (f *Folder) staleness(ctx context.Context) string {
 		return "the flags changed"
 	case f.session.updating.Load() && !f.session.settings.Offline && deps.FollowsBranch(f.Dir()):
 		return "a branch may have moved"
+	case f.session.updating.Load() && fileapi.IsQueried(f.Dir()):
+		return "an editor may have new queries"
 	}
 	return f.checkRecord(ctx)
 }

@@ -45,12 +45,13 @@ func (e *evaluation) startingCache(ctx context.Context) (model.Cache, error) {
 	}
 	programs, err := e.session.programs()
 	for name, text := range map[string]string{
-		"CMAKE_HOME_DIRECTORY": e.config.SourceDir, "CMAKE_CACHEFILE_DIR": e.Dir(), "CMAKE_GENERATOR": generator,
+		"CMAKE_HOME_DIRECTORY": e.config.SourceDir, "CMAKE_CACHEFILE_DIR": e.Dir(),
 		"CMAKE_COMMAND": executable(programs, "cmake"), "CMAKE_CTEST_COMMAND": executable(programs, "ctest"),
-		"CMAKE_MAKE_PROGRAM": executable(programs, "ninja"),
+		"CMAKE_CPACK_COMMAND": executable(programs, "cpack"),
 	} {
 		setOwnEntry(cache, name, text)
 	}
+	e.settleBuildTool(cache, executable(programs, "ninja"))
 	return cache, err
 }
 

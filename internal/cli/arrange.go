@@ -15,7 +15,7 @@ import (
 // takes (command, flags, operands), and parts -DX=1 and -j8 from their values.
 // A request for help comes back as "help" and its topic.
 func arrange(program *cli.App, args []string) ([]string, error) {
-	flags, operands, err := separate(args, knownFlags(program.Commands))
+	flags, operands, passed, err := separate(args, knownFlags(program.Commands))
 	if err != nil {
 		return nil, err
 	}
@@ -44,7 +44,10 @@ func arrange(program *cli.App, args []string) ([]string, error) {
 	case len(choices) > 0:
 		return nil, request.Usagef("%s needs one of: %s", command[0], strings.Join(commandNames(choices), ", "))
 	}
-	return slices.Concat(command, flags, []string{"--"}, operands), nil
+	if passesArguments(command[0]) && len(passed) > 0 {
+		operands = append(operands, "--")
+	}
+	return slices.Concat(command, flags, []string{"--"}, operands, passed), nil
 }
 
 func commandNames(commands []*cli.Command) []string {
@@ -73,13 +76,13 @@ func knownFlags(commands []*cli.Command) map[string]bool {
 	return known
 }
 
-// separate returns the flags, each as one "--name" or "--name=value", and the other words.
-func separate(args []string, known map[string]bool) (flags, operands []string, err error) {
+// separate returns the flags, each as one "--name" or "--name=value", the other words, and those after "--".
+func separate(args []string, known map[string]bool) (flags, operands, passed []string, err error) {
 	for i := 0; i < len(args); i++ {
 		arg := args[i]
 		switch {
 		case arg == "--":
-			return flags, append(operands, args[i+1:]...), nil
+			return flags, operands, args[i+1:], nil
 		case arg == "-h" || arg == "--help":
 			flags = append(flags, "--help")
 			continue
@@ -93,11 +96,11 @@ func separate(args []string, known map[string]bool) (flags, operands []string, e
 		}
 		takesValue, ok := known[name]
 		if !ok {
-			return nil, nil, unknownFlag(arg, name, known)
+			return nil, nil, nil, unknownFlag(arg, name, known)
 		}
 		if takesValue && !attached {
 			if i++; i == len(args) {
-				return nil, nil, request.Usagef("%s needs a value", arg)
+				return nil, nil, nil, request.Usagef("%s needs a value", arg)
 			}
 			value, attached = args[i], true
 		}
@@ -106,7 +109,7 @@ func separate(args []string, known map[string]bool) (flags, operands []string, e
 		}
 		flags = append(flags, "--"+name)
 	}
-	return flags, operands, nil
+	return flags, operands, nil, nil
 }
 
 func unknownFlag(arg, name string, known map[string]bool) error {

@@ -16,7 +16,7 @@ import (
 
 func (a *app) buildCommand() *cli.Command {
 	return &cli.Command{
-		Name: "build", Usage: "Resolve, fetch, configure, compile and link", ArgsUsage: "[TARGET...]",
+		Name: "build", Usage: "Resolve, fetch, configure, compile and link", ArgsUsage: "[TARGET|SOURCE...]",
 		Description: examples("ortbuild --preset token_api_only --cuda", "ortbuild build --config Release -DWITH_TESTS=OFF mylib"),
 		Action: func(c *cli.Context) error {
 			err := a.withFolder(c, func(folder *orchestrator.Folder) error { return a.build(folder, c.Args().Slice()...) })
@@ -105,7 +105,7 @@ func (a *app) cleanCommand() *cli.Command {
 
 func (a *app) linksCommand() *cli.Command {
 	return &cli.Command{
-		Name: "links", Usage: "Make a folder in which ortbuild is called cmake and ctest, and print it", ArgsUsage: "[DIR]",
+		Name: "links", Usage: "Make a folder in which ortbuild is called cmake, ctest, cpack and ninja, and print it", ArgsUsage: "[DIR]",
 		Description: examples(`PATH="$(ortbuild links):$PATH" ./build.sh`, "ortbuild links ~/.local/bin"),
 		Action: func(c *cli.Context) error {
 			return a.withSession(c, func(session *orchestrator.Session) error {

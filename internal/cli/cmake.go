@@ -2,7 +2,11 @@ package cli
 
 import (
 	"cmp"
+	"context"
+	"errors"
 	"fmt"
+	"io"
+	"io/fs"
 	"os"
 	"path"
 	"slices"
@@ -17,6 +21,7 @@ import (
 const cmakeUsage = `ortbuild, answering to CMake's command line:
 
   cmake [-S SOURCE] [-B BUILD] [-D NAME=VALUE]... [-U GLOB] [-C FILE] [--preset NAME] [--fresh] [FOLDER]
+        [-G GENERATOR] [-L[A][H]] [-N] [--trace] [--trace-expand] [--trace-format=json-v1] [--trace-source=FILE] [--trace-redirect=FILE]
   cmake --build BUILD [--target NAME...] [--config NAME] [-j N] [--clean-first] [-v]
   cmake --install BUILD [--prefix DIR] [--config NAME] [--component NAME] [--strip]
   cmake [-D NAME=VALUE]... -P SCRIPT [ARGS]
@@ -48,27 +53,63 @@ func (a *app) runCMake(args []string) error {
 		return err
 	}
 	return a.withPlainSession(nil, func(session *orchestrator.Session) error {
-		switch {
-		case line.script != "":
-			return session.RunScript(a.ctx, line.script, line.config.Defines, args)
-		case line.listPresets:
-			return a.listPresets(session, line.config.SourceDir)
-		}
-		return a.inFolder(session, line.config, func(folder *orchestrator.Folder) error {
-			_, err := fmt.Fprintf(a.stdout, "-- Configuring done\n-- Generating done\n-- Build files have been written to: %s\n", folder.Dir())
-			return err
-		})
+		return line.trace.around(session, a.stderr, func() error { return a.runCMakeLine(session, line, args) })
 	})
 }
 
-func (a *app) listPresets(session *orchestrator.Session, sourceDir string) error {
-	file, err := session.Presets(a.ctx, sourceDir)
+func (a *app) runCMakeLine(session *orchestrator.Session, line *cmakeLine, args []string) error {
+	switch {
+	case line.script != "":
+		return session.RunScript(a.ctx, line.script, line.config.Defines, args)
+	case line.listPresets:
+		return listPresets(a.ctx, a.stdout, session, line.config.SourceDir)
+	case line.viewOnly:
+		return listValues(a.stdout, line.config.BuildDir, line.listing)
+	case line.regenerate:
+		folder, err := session.Reopen(a.ctx, line.config.BuildDir)
+		if err == nil {
+			folder.Close()
+		}
+		return err
+	}
+	return a.inFolder(session, line.config, func(folder *orchestrator.Folder) error {
+		fmt.Fprintf(a.stdout, "-- Configuring done\n-- Generating done\n-- Build files have been written to: %s\n", folder.Dir())
+		return listValues(a.stdout, folder.Dir(), line.listing)
+	})
+}
+
+// listValues answers a flag such as -LAH, or for "" does nothing.
+func listValues(out io.Writer, buildDir, flag string) error {
+	if flag == "" {
+		return nil
+	}
+	cache, err := orchestrator.ReadCache(buildDir)
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return err
+	}
+	fmt.Fprintln(out, "-- Cache values")
+	for _, name := range cache.Names() {
+		entry := cache[name]
+		switch {
+		case slices.Contains([]string{"INTERNAL", "STATIC", "UNINITIALIZED"}, entry.Type):
+		case entry.Props.Bool("ADVANCED") && !strings.Contains(flag, "A"):
+		case strings.Contains(flag, "H"):
+			fmt.Fprintf(out, "// %s\n%s:%s=%s\n\n", entry.Help, name, entry.Type, entry.Value)
+		default:
+			fmt.Fprintf(out, "%s:%s=%s\n", name, entry.Type, entry.Value)
+		}
+	}
+	return nil
+}
+
+func listPresets(ctx context.Context, out io.Writer, session *orchestrator.Session, sourceDir string) error {
+	file, err := session.Presets(ctx, sourceDir)
 	if err != nil {
 		return err
 	}
-	fmt.Fprint(a.stdout, "Available configure presets:\n\n")
+	fmt.Fprint(out, "Available configure presets:\n\n")
 	for _, name := range file.ConfigureNames() {
-		fmt.Fprintf(a.stdout, "  %q\n", name)
+		fmt.Fprintf(out, "  %q\n", name)
 	}
 	return nil
 }
@@ -78,6 +119,10 @@ type cmakeLine struct {
 	config      request.Configuration
 	script      string
 	listPresets bool
+	listing     string // -L and its kin
+	viewOnly    bool
+	regenerate  bool // configure only if something has changed
+	trace       traceOptions
 	warnings    []string // of request.WarningFlags
 }
 
@@ -99,7 +144,7 @@ func (a *app) parseCMakeLine(args []string) (*cmakeLine, error) {
 			var define request.Define
 			define, err = request.ParseDefine(words.value)
 			line.config.Defines = append(line.config.Defines, define)
-		case a.readCMakeOption(words, line):
+		case a.readCMakeOption(words, line), line.trace.read(words):
 		case line.script != "": // the script's own arguments
 			words.next()
 		case strings.HasPrefix(words.rest[0], "-"):
@@ -134,7 +179,7 @@ func (a *app) readCMakeOption(words *wordReader, line *cmakeLine) bool {
 		line.define("CMAKE_GENERATOR_TOOLSET", "INTERNAL", words.value)
 	case words.option("-G"):
 		line.define("CMAKE_GENERATOR", "INTERNAL", words.value)
-		if words.value != "Ninja" {
+		if !strings.Contains(words.value, "Ninja") && !orchestrator.UsesMake(words.value) {
 			a.console.Show(event.Message{Level: event.Info, Text: fmt.Sprintf(
 				"no files are written for %q; build with `cmake --build`", words.value)})
 		}
@@ -148,6 +193,12 @@ func (a *app) readCMakeOption(words *wordReader, line *cmakeLine) bool {
 		line.define("CMAKE_MESSAGE_LOG_LEVEL", "INTERNAL", strings.ToUpper(words.value))
 	case words.flag("--fresh"):
 		config.Fresh = true
+	case slices.Contains([]string{"-L", "-LA", "-LH", "-LAH"}, words.rest[0]):
+		line.listing = words.next()
+	case words.flag("-N"):
+		line.viewOnly = true
+	case words.flag("--regenerate-during-build"):
+		line.regenerate = true
 	case words.flag("--list-presets"):
 		line.listPresets = true
 	case words.flag("--compile-no-warning-as-error"):

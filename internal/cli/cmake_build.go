@@ -7,7 +7,9 @@ import (
 	"slices"
 	"strings"
 
+	"ortbuild/internal/api/report"
 	"ortbuild/internal/api/request"
+	"ortbuild/internal/cli/ui"
 	"ortbuild/internal/cmake/presets"
 	"ortbuild/orchestrator"
 )
@@ -87,14 +89,28 @@ func (a *app) readCMakeBuild(build *nativeBuild, args []string) error {
 	return words.err
 }
 
-// runNinja answers for CMAKE_MAKE_PROGRAM.
+// runNinja answers for Ninja. What it cannot answer, such as a build in a folder of Meson's, goes to a real one on PATH.
 func (a *app) runNinja(args []string) error {
 	if slices.Contains(args, "--version") {
 		_, err := fmt.Fprintln(a.stdout, "1.11.1.ortbuild")
 		return err
 	}
 	build := &nativeBuild{dir: a.absolute(".")}
-	if err := a.readNinja(build, args); err != nil {
+	err := a.readNinja(build, args)
+	if err == nil && orchestrator.IsBuildFolder(build.dir) {
+		return a.runNativeBuild(build, nil)
+	}
+	var other string
+	if err := a.withPlainSession(nil, func(session *orchestrator.Session) error {
+		other = session.OtherProgram("ninja")
+		return nil
+	}); err != nil {
+		return err
+	}
+	switch {
+	case other != "":
+		return handOver(a.workDir, append([]string{other}, args...), os.Environ())
+	case err != nil:
 		return err
 	}
 	return a.runNativeBuild(build, nil)
@@ -143,6 +159,12 @@ func (a *app) runNativeBuild(build *nativeBuild, env map[string]*string) error {
 			return err
 		}
 		defer folder.Close()
+		if slices.Equal(targets, []string{"help"}) {
+			listed, err := folder.Targets()
+			if err != nil || !slices.ContainsFunc(listed.Targets, func(t report.Target) bool { return t.Name == "help" }) {
+				return cmp.Or(err, ui.WriteTargets(a.stdout, listed, a.workDir))
+			}
+		}
 		if err := folder.Choose(a.ctx, build.config); err != nil {
 			return err
 		}

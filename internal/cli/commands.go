@@ -18,6 +18,8 @@ func (a *app) commands() []*cli.Command {
 		a.buildCommand(),
 		a.configureCommand(),
 		a.planCommand(),
+		a.targetsCommand(),
+		a.runCommand(),
 		a.testCommand(),
 		a.installCommand(),
 		a.packageCommand(),
@@ -32,6 +34,7 @@ func (a *app) commands() []*cli.Command {
 		standIn("cmake", "Answer to CMake's command line", "ortbuild cmake -S . -B build && ortbuild cmake --build build"),
 		standIn("ctest", "Answer to CTest's command line", "ortbuild ctest --test-dir build --output-on-failure"),
 		a.linksCommand(),
+		a.execCommand(),
 		a.completionCommand(),
 		a.manualCommand(),
 	}

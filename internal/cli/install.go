@@ -2,7 +2,6 @@ package cli
 
 import (
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/urfave/cli/v2"
@@ -45,24 +44,26 @@ func (a *app) packageCommand() *cli.Command {
 		Before:      noOperands,
 		Flags:       []cli.Flag{textFlag("", "format", "a `LIST` of "+strings.Join(known, ", ")+"; default: the project's CPACK_GENERATOR")},
 		Action: func(c *cli.Context) error {
-			formats := strings.FieldsFunc(strings.ToLower(c.String("format")), func(r rune) bool { return r == ',' || r == ';' })
-			for _, format := range formats {
-				if !slices.Contains(known, format) {
-					return request.Usagef("%q is no package format; they are %s", format, strings.Join(known, ", "))
-				}
+			formats, err := parseFormats(c.String("format"))
+			if err != nil {
+				return err
 			}
 			return a.withFolder(c, func(folder *orchestrator.Folder) error {
 				if _, err := folder.Build(a.ctx); err != nil {
 					return err
 				}
-				files, err := folder.Package(a.ctx, formats)
-				for _, file := range files {
-					fmt.Fprintf(a.stdout, "Packaged %s\n", ui.Relative(a.workDir, file))
-				}
-				return err
+				return a.pack(folder, formats)
 			})
 		},
 	}
+}
+
+func (a *app) pack(folder *orchestrator.Folder, formats []string) error {
+	files, err := folder.Package(a.ctx, formats)
+	for _, file := range files {
+		fmt.Fprintf(a.stdout, "Packaged %s\n", ui.Relative(a.workDir, file))
+	}
+	return err
 }
 
 // runCMakeInstall is cmake --install.

@@ -1,5 +1,5 @@
 // Package cli turns command lines into requests to the orchestrator: ortbuild's
-// own, and those of cmake, ctest and ninja when the binary is called so.
+// own, and those of cmake, ctest, cpack and ninja when the binary is called so.
 package cli
 
 import (
@@ -11,6 +11,7 @@ import (
 	"os/signal"
 	"path/filepath"
 	"runtime/debug"
+	"slices"
 	"strings"
 	"syscall"
 
@@ -20,6 +21,7 @@ import (
 	"ortbuild/internal/base/diag"
 	"ortbuild/internal/cli/ui"
 	"ortbuild/internal/cmake/interp"
+	"ortbuild/orchestrator"
 )
 
 // The exit statuses.
@@ -62,7 +64,7 @@ func Main(args []string) (status int) {
 
 func (a *app) dispatch(args []string) error {
 	name, rest := strings.TrimSuffix(strings.ToLower(filepath.Base(args[0])), ".exe"), args[1:]
-	if name != "cmake" && name != "ctest" && name != "ninja" && len(rest) > 0 && (rest[0] == "cmake" || rest[0] == "ctest") {
+	if !slices.Contains(orchestrator.StandIns(), name) && len(rest) > 0 && (rest[0] == "cmake" || rest[0] == "ctest") {
 		name, rest = rest[0], rest[1:]
 	}
 	switch name {
@@ -70,6 +72,8 @@ func (a *app) dispatch(args []string) error {
 		return withoutUsageStatus(a.runCMake(rest))
 	case "ctest":
 		return withoutUsageStatus(a.runCTest(rest))
+	case "cpack":
+		return withoutUsageStatus(a.runCPack(rest))
 	case "ninja":
 		return a.runNinja(rest)
 	default:

@@ -35,7 +35,7 @@ func (a *app) matrixCommand() *cli.Command {
 			"ortbuild matrix --list --format github --pairwise"),
 		Flags: append(axisFlags(),
 			switchFlag("", "list", "print the cells"),
-			textFlag("", "format", "print as `json`, or with --list as github"),
+			textFlag("", "format", "print as `json`, or with --list as github or azure"),
 			switchFlag("", "check", "only configure and plan; reduce each failure to the options that cause it"),
 			switchFlag("", "test", "run each cell's tests too"),
 			jsonFlag(),
@@ -63,10 +63,10 @@ func matrixFormat(c *cli.Context) (string, error) {
 	switch {
 	case c.Bool("list") && c.Bool("check") || c.Bool("test") && (c.Bool("list") || c.Bool("check")):
 		return "", request.Usagef("give only one of --list, --check and --test")
-	case format == "github" && !c.Bool("list"):
-		return "", request.Usagef("--format github goes with --list")
-	case format != "" && format != "json" && format != "github":
-		return "", request.Unknown("format", format, []string{"json", "github"})
+	case (format == "github" || format == "azure") && !c.Bool("list"):
+		return "", request.Usagef("--format %s goes with --list", format)
+	case format != "" && format != "json" && format != "github" && format != "azure":
+		return "", request.Unknown("format", format, []string{"json", "github", "azure"})
 	case format == "" && c.Bool("json"):
 		return "json", nil
 	}
@@ -125,6 +125,8 @@ func (a *app) runMatrix(c *cli.Context, matrix *orchestrator.Matrix, format stri
 	switch format {
 	case "github":
 		err = json.NewEncoder(a.stdout).Encode(ui.GitHubMatrix(outcome)) // one line, as a step's output must be
+	case "azure":
+		err = json.NewEncoder(a.stdout).Encode(ui.AzureMatrix(outcome))
 	case "json":
 		err = ui.WriteJSON(a.stdout, outcome)
 	default:

@@ -9,8 +9,8 @@ import (
 
 func (a *app) testCommand() *cli.Command {
 	return &cli.Command{
-		Name: "test", Usage: "Build, then run the project's tests in parallel", ArgsUsage: "[TARGET...]",
-		Description: "Targets, if any, are built in place of the default ones.\n\n" +
+		Name: "test", Usage: "Build, then run the project's tests in parallel", ArgsUsage: "[TARGET...] [-- ARGS]",
+		Description: "Targets, if any, are built in place of the default ones. ARGS go to each test that is chosen.\n\n" +
 			examples("ortbuild test --preset token_api_only", "ortbuild test -R tokenizer --junit results.xml"),
 		Flags: []cli.Flag{
 			textFlag("", "R", "run the tests whose names match `REGEX`"),
@@ -29,8 +29,10 @@ func (a *app) testCommand() *cli.Command {
 			if err != nil {
 				return err
 			}
+			targets, passed := splitOperands(c)
+			tests.Args = passed
 			return a.withFolder(c, func(folder *orchestrator.Folder) error {
-				if err := a.build(folder, c.Args().Slice()...); err != nil {
+				if err := a.build(folder, targets...); err != nil {
 					return err
 				}
 				return folder.Test(a.ctx, tests)

@@ -20,6 +20,9 @@ type Tests struct {
 	// NoSetup and NoCleanup match the fixtures whose tests are not added unasked.
 	NoSetup, NoCleanup []string
 
+	// Args follow the arguments of each chosen test, but not of one that is added for a fixture.
+	Args []string
+
 	Jobs          int
 	Timeout       time.Duration // for tests that set none
 	Repeat        string        // "", until-fail, until-pass or after-timeout

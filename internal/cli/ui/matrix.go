@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"path"
+	"regexp"
 	"strings"
 
 	"github.com/dustin/go-humanize"
@@ -32,6 +33,19 @@ func GitHubMatrix(m report.Matrix) any {
 		include[i] = map[string]string{"name": cell.Name, "args": ShellLine(cell.Args)}
 	}
 	return map[string]any{"include": include}
+}
+
+// AzureMatrix returns the value of a job's strategy.matrix in Azure Pipelines, whose keys
+// start with a letter, hold only letters, digits and underscores, and have at most 100 of them.
+func AzureMatrix(m report.Matrix) any {
+	const longestName = 80
+	jobs, unfit := map[string]map[string]string{}, regexp.MustCompile(`[^A-Za-z0-9]+`)
+	for i, cell := range m.Cells {
+		name := unfit.ReplaceAllString(cell.Name, "_")
+		key := fmt.Sprintf("cell%d_%s", i+1, name[:min(len(name), longestName)])
+		jobs[key] = map[string]string{"name": cell.Name, "args": ShellLine(cell.Args)}
+	}
+	return jobs
 }
 
 func cellColumns(cell report.Cell) []string {

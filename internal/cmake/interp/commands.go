@@ -26,6 +26,7 @@ type definition struct {
 
 // Invoke calls a command, built in or the project's own, with arguments that are not expanded again.
 func (in *Interp) Invoke(name string, args ...string) error {
+	in.traceInvoked(name, args)
 	if err := in.nest(); err != nil {
 		return err
 	}

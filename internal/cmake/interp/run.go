@@ -45,6 +45,9 @@ func (in *Interp) run(body []syntax.Statement, macro *macroCall, then onFailure)
 		if err != nil {
 			return err
 		}
+		if in.config.Tracer != nil {
+			in.trace(statement, macro)
+		}
 		switch statement.Kind {
 		case syntax.If:
 			err = in.runIf(statement, macro)
@@ -114,6 +117,9 @@ func (in *Interp) open(statement *syntax.Statement, macro *macroCall, read func(
 
 func (in *Interp) runIf(statement *syntax.Statement, macro *macroCall) error {
 	for clause := statement; clause != nil; clause = clause.Else {
+		if in.config.Tracer != nil && clause != statement {
+			in.trace(clause, macro)
+		}
 		if clause.Name != "else" {
 			holds, err := in.conditions.test(clause, macro)
 			if err != nil {

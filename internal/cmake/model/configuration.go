@@ -4,7 +4,7 @@ import "cmp"
 
 // The cache entries by which one folder stands in for a multi-configuration generator's.
 const (
-	// GeneratorVariable names the generator that was asked for. CMAKE_GENERATOR is always Ninja.
+	// GeneratorVariable names the generator that was asked for. CMAKE_GENERATOR is Ninja for all but Makefiles.
 	GeneratorVariable = "ORTBUILD_GENERATOR"
 	// ConfigurationVariable is the one configuration that the folder holds now. Other generators leave it unset.
 	ConfigurationVariable = "ORTBUILD_CONFIGURATION"

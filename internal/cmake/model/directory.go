@@ -39,6 +39,8 @@ type Directory struct {
 	Definitions []Entry
 	// Installs are the install() rules, and the places of subdirectories among them, in the order given.
 	Installs []*Install
+	// SourceGroups are in the order given, those of the directories above first.
+	SourceGroups []SourceGroup
 
 	// local holds the imported targets, and aliases of them, that are visible only here and below.
 	local map[string]*Target
@@ -60,7 +62,7 @@ func (p *Project) addDirectory(sourceDir, binaryDir string) *Directory {
 func (d *Directory) AddChild(sourceDir, binaryDir string, origin *diag.Origin) *Directory {
 	child := d.Project.addDirectory(sourceDir, binaryDir)
 	child.Parent, child.Origin = d, origin
-	child.local = maps.Clone(d.local)
+	child.local, child.SourceGroups = maps.Clone(d.local), slices.Clip(d.SourceGroups)
 	child.Definitions = append(child.Definitions, d.Definitions...)
 	for _, name := range []string{
 		"INCLUDE_DIRECTORIES", "SYSTEM_INCLUDE_DIRECTORIES", "COMPILE_DEFINITIONS", "COMPILE_OPTIONS",

@@ -19,6 +19,8 @@ type Project struct {
 	ExportSets       map[string]*ExportSet // filled by install(TARGETS ... EXPORT name)
 	Packages         []string              // those of Target.Package, in the order found
 	BuildExports     []*BuildExport        // the calls of export()
+	APIQueries       []string              // the kinds of object that cmake_file_api() asked for
+	WatchedGlobs     []WatchedGlob
 
 	// byName holds what is visible everywhere: built targets, global imported ones, and their aliases.
 	byName map[string]*Target

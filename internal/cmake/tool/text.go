@@ -13,6 +13,7 @@ import (
 	"ortbuild/internal/api/source"
 	"ortbuild/internal/base/filetree"
 	"ortbuild/internal/cmake/interp"
+	"ortbuild/internal/cmake/model"
 )
 
 func echo(in *invocation) error {
@@ -121,11 +122,15 @@ func capabilities(in *invocation) error {
 	for i, part := range strings.Split(interp.Version, ".") {
 		version[[]string{"major", "minor", "patch"}[i]], _ = strconv.Atoi(part)
 	}
+	var requests, generators []any
+	for _, kind := range model.APIKinds() {
+		requests = append(requests, map[string]any{"kind": kind.Name, "version": []any{map[string]int{"major": kind.Major, "minor": kind.Minor}}})
+	}
+	for _, name := range []string{"Ninja", "Ninja Multi-Config", "Unix Makefiles"} {
+		generators = append(generators, map[string]any{"name": name, "extraGenerators": []any{}, "platformSupport": false, "toolsetSupport": false})
+	}
 	return json.NewEncoder(in.stdout).Encode(map[string]any{
 		"version": version, "serverMode": false, "debugger": false, "tls": true,
-		"fileApi": map[string]any{"requests": []any{}},
-		"generators": []any{map[string]any{
-			"name": "Ninja", "extraGenerators": []any{}, "platformSupport": false, "toolsetSupport": false,
-		}},
+		"fileApi": map[string]any{"requests": requests}, "generators": generators,
 	})
 }

@@ -27,6 +27,7 @@ func Register(lib *interp.Library) {
 		"string":                 stringCommands().Run,
 		"math":                   mathCommand,
 		"separate_arguments":     separateArguments,
+		"cmake_file_api":         fileAPI,
 		"load_cache":             loadCache,
 		"build_command":          buildCommand,
 		"remove":                 remove,
@@ -41,7 +42,7 @@ func Register(lib *interp.Library) {
 		"utility_source":              removedBy(34, unsupported),
 	})
 	// These are known so that a call says why it fails, rather than that the name is unknown.
-	for _, name := range []string{"cmake_file_api", "fltk_wrap_ui", "qt_wrap_cpp", "qt_wrap_ui"} {
+	for _, name := range []string{"fltk_wrap_ui", "qt_wrap_cpp", "qt_wrap_ui"} {
 		lib.Commands[name] = unsupported
 	}
 }

@@ -6,15 +6,16 @@ import (
 
 	"ortbuild/internal/cmake/cmpath"
 	"ortbuild/internal/cmake/interp"
+	"ortbuild/internal/cmake/model"
 	"ortbuild/internal/cmake/value"
 )
 
 // glob is GLOB and GLOB_RECURSE. An option applies to the patterns after it.
-// Every glob is an input of the configuration, so CONFIGURE_DEPENDS adds nothing.
+// Every glob is an input of the configuration, so CONFIGURE_DEPENDS only tells editors of it.
 func glob(call *interp.Call, args []string) error {
 	recurse := call.Args[0] == "GLOB_RECURSE"
 	search := interp.Glob{Recurse: recurse, Directories: !recurse, FollowSymlinks: recurse && !call.Policies().IsNew(9)}
-	relative := ""
+	relative, watched := "", false
 	var found []string
 	for i := 1; i < len(args); i++ {
 		switch arg := args[i]; {
@@ -25,6 +26,7 @@ func glob(call *interp.Call, args []string) error {
 			if call.ScriptMode() {
 				return failure(call, "cannot take CONFIGURE_DEPENDS in a script")
 			}
+			watched = true
 		case arg == "FOLLOW_SYMLINKS":
 			search.FollowSymlinks = recurse
 		case (arg == "RELATIVE" || arg == "LIST_DIRECTORIES") && i+1 == len(args):
@@ -41,11 +43,18 @@ func glob(call *interp.Call, args []string) error {
 			}
 		default:
 			search.Pattern = strings.TrimRight(inSource(call, arg), "/")
+			before := len(found)
 			for _, name := range call.Host.Glob(search) {
 				if relative != "" {
 					name = relativeIfFull(relative, name)
 				}
 				found = append(found, name)
+			}
+			if watched {
+				call.Project.WatchedGlobs = append(call.Project.WatchedGlobs, model.WatchedGlob{
+					Pattern: search.Pattern, RelativeTo: relative, Matches: slices.Sorted(slices.Values(found[before:])),
+					Recurse: recurse, Directories: search.Directories, FollowSymlinks: search.FollowSymlinks,
+				})
 			}
 		}
 	}

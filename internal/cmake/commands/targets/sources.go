@@ -10,6 +10,7 @@ import (
 	"ortbuild/internal/cmake/genex"
 	"ortbuild/internal/cmake/interp"
 	"ortbuild/internal/cmake/model"
+	"ortbuild/internal/cmake/regex"
 	"ortbuild/internal/cmake/value"
 )
 
@@ -161,20 +162,40 @@ func markGenerated(in *interp.Interp, dir *model.Directory, file string) {
 	}
 }
 
-// sourceGroup only checks its arguments: groups are shown by IDEs and do not change a build.
+// sourceGroup notes a group for editors. It does not change a build.
 func sourceGroup(call *interp.Call) error {
 	if len(call.Args) == 0 {
 		return UsageError(call, "<name> [FILES <file>...] [REGULAR_EXPRESSION <regex>]")
 	}
 	args := interp.Keywords{Single: "TREE PREFIX REGULAR_EXPRESSION", Multi: "FILES"}.Parse(call.Args)
+	dir, levels := call.Dir(), func(name string) string {
+		return strings.Join(strings.FieldsFunc(name, func(r rune) bool { return r == '/' || r == '\\' }), `\`)
+	}
+	var files []string
+	for _, file := range args.Values("FILES") {
+		if file != "" {
+			files = append(files, call.SourcePath(file))
+		}
+	}
 	if !args.Has("TREE") {
+		group, pattern := model.SourceGroup{Name: levels(call.Args[0]), Files: files}, args.Value("REGULAR_EXPRESSION")
+		if len(args.Rest) == 2 { // the old form
+			pattern = args.Rest[1]
+		}
+		if pattern != "" {
+			group.Pattern, _ = regex.Compile(pattern) // as under CMake, a malformed one matches nothing
+		}
+		dir.SourceGroups = append(dir.SourceGroups, group)
 		return nil
 	}
 	root := call.SourcePath(args.Value("TREE"))
-	for _, file := range args.Values("FILES") {
-		if file != "" && !strings.HasPrefix(call.SourcePath(file), root) {
-			return call.Errorf("source_group: the root %s is not a prefix of the file %s", root, call.SourcePath(file))
+	for _, file := range files {
+		below, ok := strings.CutPrefix(file, root)
+		if !ok {
+			return call.Errorf("source_group: the root %s is not a prefix of the file %s", root, file)
 		}
+		folder, _ := path.Split(below)
+		dir.SourceGroups = append(dir.SourceGroups, model.SourceGroup{Name: levels(args.Value("PREFIX") + "/" + folder), Files: []string{file}})
 	}
 	return nil
 }

@@ -69,6 +69,9 @@ func (s *Session) run(dep *interp.Dependency, step string, commands [][]string, 
 		case exit.Code != 0:
 			program, _ := proc.LookPath(args[0], dir, s.Host.Environ())
 			problem = problem.WithNote("%s ended with status %d", cmp.Or(program, args[0]), exit.Code)
+			for _, started := range s.programsUnder(args, dir) {
+				problem = problem.WithNote("it ran %s", started)
+			}
 			for line := range strings.Lines(said) {
 				problem = problem.WithNote("  %s", strings.TrimRight(line, "\r\n"))
 			}
@@ -128,4 +131,21 @@ func (s *Session) runOwnCommands(dep *interp.Dependency) error {
 	}
 	s.Host.Include(inputs)
 	return (&done{key: key, inputs: inputs}).save(file)
+}
+
+// programsUnder returns the paths of the programs that a call of the shell starts, and nothing for any other process.
+func (s *Session) programsUnder(args []string, dir string) (programs []string) {
+	if len(args) != 3 || args[1] != "-c" && args[1] != "/C" {
+		return nil
+	}
+	startsCommand := true
+	for _, word := range shell.Host().Words(args[2]) {
+		if startsCommand {
+			if program, err := proc.LookPath(word, dir, s.Host.Environ()); err == nil && !slices.Contains(programs, program) {
+				programs = append(programs, program)
+			}
+		}
+		startsCommand = slices.Contains([]string{"&&", "||", "|", ";"}, word)
+	}
+	return programs
 }

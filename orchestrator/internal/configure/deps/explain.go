@@ -21,6 +21,9 @@ func (s *Session) explain(entry *Entry, origin *diag.Origin, err error) error {
 		return s.ctx.Err()
 	}
 	problem := explain(entry, origin, err)
+	if remedy := s.Remedies[strings.ToLower(entry.Name)]; remedy != "" {
+		problem = problem.WithNote("%s", remedy)
+	}
 	if _, offline := errors.AsType[*source.OfflineError](err); offline {
 		for _, other := range s.alsoMissing(entry) {
 			problem = problem.WithNote("also missing: %s", other)

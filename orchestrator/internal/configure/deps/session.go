@@ -46,6 +46,9 @@ func Updating(env []string) bool { return proc.Getenv(env, UpdateVariable) != ""
 
 // Options describes one configuration.
 type Options struct {
+	// Remedies holds further advice for a failed fetch, by the dependency's name in lower case.
+	Remedies map[string]string
+
 	Fetcher *fetch.Fetcher // shared by all configurations of the process
 	Store   *store.Store
 	Host    *host.Host

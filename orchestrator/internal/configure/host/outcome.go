@@ -148,3 +148,10 @@ func (o *Outcome) Settle(keepEdits bool) error {
 	}
 	return errors.Join(append(failures, o.claims.updateManifests(), o.Owned.Save())...)
 }
+
+// AllListfiles returns every file that Listfiles would pick, sorted.
+func (o *Outcome) AllListfiles() []string {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	return slices.Sorted(maps.Keys(o.inputs.listfiles))
+}

@@ -41,6 +41,8 @@ type Profile struct {
 	OpsConfig   *OpsConfig           `toml:"ops_config"`
 	Fixups      []Fixup              `toml:"fixup"`
 	Matrix      *Matrix              `toml:"matrix"`
+	// FetchHints says, by a dependency's name, what else the project offers when that cannot be fetched.
+	FetchHints map[string]string `toml:"fetch_hints"`
 }
 
 // Values maps CMake variables to TOML strings, numbers, booleans or arrays of those.
@@ -150,6 +152,13 @@ func (p *Profile) overlay(user *Profile) {
 	p.PresetFiles, p.OpsConfig = cmp.Or(user.PresetFiles, p.PresetFiles), cmp.Or(user.OpsConfig, p.OpsConfig)
 	p.Matrix, p.Relocatable = cmp.Or(user.Matrix, p.Matrix), user.Relocatable
 	p.Fixups = append(p.Fixups, user.Fixups...)
+	hints := map[string]string{}
+	for _, given := range []map[string]string{p.FetchHints, user.FetchHints} {
+		for name, hint := range given {
+			hints[strings.ToLower(name)] = hint
+		}
+	}
+	p.FetchHints = hints
 }
 
 func parseProfile(file string, data []byte) (*Profile, error) {

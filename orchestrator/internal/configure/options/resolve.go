@@ -13,6 +13,7 @@ import (
 	"ortbuild/internal/api/request"
 	"ortbuild/internal/base/diag"
 	"ortbuild/internal/base/distinct"
+	"ortbuild/internal/cmake/cmpath"
 	"ortbuild/internal/cmake/interp"
 	"ortbuild/internal/cmake/presets"
 	"ortbuild/internal/cmake/value"
@@ -53,6 +54,7 @@ type Resolved struct {
 
 	profile       *Profile
 	absentTargets []string
+	linking       []Fixup // those with TestData
 }
 
 // Resolve maps a configuration's flags. From weakest to strongest: another
@@ -97,6 +99,9 @@ func (r *Resolved) Lookup(name string) (Setting, bool) {
 	return Setting{}, false
 }
 
+// Remedies returns the profile's hints for dependencies that cannot be fetched, by their names in lower case.
+func (r *Resolved) Remedies() map[string]string { return r.profile.FetchHints }
+
 func (r *Resolved) define(define request.Define, source string) {
 	r.Settings = slices.DeleteFunc(r.Settings, func(s Setting) bool { return s.Name == define.Name })
 	r.Settings = append(r.Settings, Setting{Define: define, Origin: diag.At(source, 0)})
@@ -135,7 +140,7 @@ func (r *Resolved) applyPreset(world World, c request.Configuration, profile *Pr
 	case !found:
 		return request.Unknown("preset", c.Preset, known)
 	case slices.Contains(ofCMake, name):
-		return r.applyCMakePreset(world, file, name, source)
+		return r.applyCMakePreset(world, c, file, name, source)
 	case ofProfile:
 		r.setAll(selection.Set, source)
 		return selection.Set.check(source)
@@ -156,12 +161,19 @@ func spelledAs(name string, known []string) (string, bool) {
 	return name, slices.Contains(alike, name)
 }
 
-func (r *Resolved) applyCMakePreset(world World, file *presets.File, name, source string) error {
+func (r *Resolved) applyCMakePreset(world World, c request.Configuration, file *presets.File, name, source string) error {
 	preset, err := file.Configure(name)
 	if err != nil {
 		return err
 	}
 	for _, define := range preset.Defines {
+		// The file is looked for in the build folder first, and ortbuild's own is not the one that the preset means.
+		if define.Name == "CMAKE_TOOLCHAIN_FILE" && c.CMake == nil && preset.BinaryDir != "" && define.Value != "" {
+			inPreset := cmpath.Absolute(define.Value, preset.BinaryDir)
+			if _, exists := world.Stat(inPreset); exists {
+				define.Value = inPreset
+			}
+		}
 		r.define(define, source)
 	}
 	r.Env, r.CMakePreset, r.PresetSetsEnv = preset.Env, name, len(preset.Env) > 0

@@ -117,6 +117,9 @@ func choose(all []*test, wanted request.Tests, past *history) ([]*test, error) {
 			chosen = append(chosen, t)
 		}
 	}
+	for _, t := range chosen {
+		t.command = slices.Concat(t.command, wanted.Args)
+	}
 	chosen = f.addFixtures(chosen, all)
 	link(chosen)
 	return chosen, findCycle(chosen)

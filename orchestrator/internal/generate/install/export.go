@@ -2,8 +2,6 @@ package install
 
 import (
 	"cmp"
-	"crypto/sha256"
-	"fmt"
 	"path"
 	"slices"
 	"strings"
@@ -215,7 +213,7 @@ func (s *script) export(rule *model.Install) {
 	main.line("foreach(_ortbuild_file IN LISTS _ortbuild_configurations)\n  include(\"${_ortbuild_file}\")\nendforeach()\nunset(_IMPORT_PREFIX)")
 	e.finish(main)
 
-	staging := fmt.Sprintf("%s/CMakeFiles/Export/%.8x/", s.dir.BinaryDir, sha256.Sum256([]byte(destination)))
+	staging := stagingDir(s.dir, destination)
 	s.write(rule.Origin, staging+rule.Rename, main)
 	s.line(removeOutdated, installedPath(destination, rule.Rename), syntax.Quote(staging+rule.Rename), installedPath(destination, stem+"-*.cmake"))
 	s.copy(rule, destination, "FILE", []string{staging + rule.Rename})

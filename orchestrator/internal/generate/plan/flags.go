@@ -76,6 +76,10 @@ func (f flagSpeller) usesIPO() bool {
 }
 
 func (f flagSpeller) compile() []string {
+	return slices.Concat(f.beforeOptions(), f.options(), f.afterOptions())
+}
+
+func (f flagSpeller) beforeOptions() []string {
 	t, l := f.t, f.l
 	flags := f.common(true)
 	if t.Usage.IsPositionIndependent() {
@@ -95,7 +99,12 @@ func (f flagSpeller) compile() []string {
 	for _, definition := range t.Dir.Definitions {
 		text += " " + definition.Text
 	}
-	flags = append(flags, t.p.flags(text)...)
+	return append(flags, t.p.flags(text)...)
+}
+
+// options returns the flags that the target and its libraries give as such.
+func (f flagSpeller) options() []string {
+	t, l := f.t, f.l
 	own := append(t.p.flags(t.Props.Get("COMPILE_FLAGS")), optionWords(targets.Texts(t.Usage.Requirement(t.Context(l.Name), "COMPILE_OPTIONS")))...)
 	if l.Var("FLAG_REGEX") != "" {
 		// A resource compiler takes nothing of the target's options but definitions and search paths.
@@ -103,7 +112,11 @@ func (f flagSpeller) compile() []string {
 			return len(flag) < 2 || !strings.ContainsAny(flag[:1], "-/") || !strings.ContainsAny(flag[1:2], "DI")
 		})
 	}
-	flags = append(flags, own...)
+	return own
+}
+
+func (f flagSpeller) afterOptions() (flags []string) {
+	t, l := f.t, f.l
 	if t.Props.Bool("COMPILE_WARNING_AS_ERROR") && !l.On(model.TolerateWarningsVariable) {
 		flags = append(flags, l.Options("WARNING_AS_ERROR")...)
 	}

@@ -198,7 +198,7 @@ func (c *Custom) line(ctx genex.Context, command []string) *CommandLine {
 	p := c.Scope.p
 	var args []string
 	for _, arg := range command {
-		if arg = p.Eval(ctx, arg); c.ExpandLists {
+		if arg = c.withMake(p.Eval(ctx, arg)); c.ExpandLists {
 			args = value.AppendSplit(args, arg, false)
 		} else {
 			args = append(args, arg)
@@ -225,4 +225,16 @@ func (c *Custom) locate(name string) []string {
 		return append(emulator, file)
 	}
 	return nil // what is built cannot run here, so the host must have a program of that name
+}
+
+// withMake fills in $(MAKE), which a project that is written for Makefiles leaves to make.
+func (c *Custom) withMake(arg string) string {
+	if !strings.Contains(arg, "$(MAKE)") {
+		return arg
+	}
+	program := "make"
+	if strings.HasSuffix(c.Scope.Get("CMAKE_GENERATOR"), "Makefiles") {
+		program = c.Scope.Get("CMAKE_MAKE_PROGRAM")
+	}
+	return strings.ReplaceAll(arg, "$(MAKE)", program)
 }

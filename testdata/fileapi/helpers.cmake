@@ -1,0 +1,6 @@
+function(add_program name)
+  if(WITH_EXTRA)
+    add_executable(${name} ${ARGN})
+  endif()
+  target_compile_options(${name} PRIVATE -Wall)
+endfunction()

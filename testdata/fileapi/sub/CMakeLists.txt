@@ -1,0 +1,5 @@
+project(Inner C)
+add_library(objects OBJECT o.c)
+add_library(plugin MODULE $<TARGET_OBJECTS:objects> p.c)
+target_precompile_headers(plugin PRIVATE <stddef.h>)
+add_subdirectory(deep)
