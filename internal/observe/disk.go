@@ -125,6 +125,11 @@ func (v *View) Assume(s *Subject, state State, stamp Stamp) *Fact {
 // hash returns a file's digest, through the store if the file is large and old enough for its stamp to be trusted.
 func (v *View) hash(name string, stamp Stamp, mature bool) (digest.Digest, error) {
 	const recordKind, large = "file digest 1", 128 << 10
+	if v.options.LargeByStamp && stamp.Size >= large {
+		var e wire.Encoder
+		encodeStamp(&e, stamp)
+		return digest.Bytes(e.Data), nil
+	}
 	shared := v.options.Store
 	if shared == nil || stamp.Size < large || !mature || v.options.Scratch != "" && paths.Within(name, v.options.Scratch) {
 		return HashFile(name)

@@ -17,6 +17,8 @@ type Options struct {
 	Store *store.Store
 	// Scratch is a folder whose files change too often for that.
 	Scratch string
+	// LargeByStamp has a large file known by its stamp, and not read. The facts then serve no key.
+	LargeByStamp bool
 	// Folders, unless nil, keeps the listings that View.Ask needs.
 	Folders *Folders
 }

@@ -107,6 +107,9 @@ func (r *recorder) record() *record {
 		if r.isOwn(a.Name) {
 			a = r.ask(a.Aspect, a.Name)
 		}
+		if a.Kind == observe.Absent && a.Aspect != observe.HiddenAbsence && a.Path() != "" && r.isSecret(a.Name) {
+			a = observe.HideAbsence(a.Name)
+		}
 		stored.main.Answers = append(stored.main.Answers, a)
 	}
 	for dir, m := range r.members {

@@ -29,7 +29,7 @@ func (p *Prober) newTrial() *engine.Trial {
 func (p *Prober) newBuildTrial(j *judge) *engine.Trial {
 	env := p.commandEnv()
 	if p.model.view == nil || !slices.Equal(p.model.view.Env(), env) {
-		view := observe.NewView(observe.Options{Env: env, Store: p.shared.store})
+		view := observe.NewView(observe.Options{Env: env, LargeByStamp: true})
 		p.model = model{view, inputs.NewTools(actor.Build{
 			Context: p.ctx, View: view, Store: p.shared.store, Maker: func(*observe.Subject) *action.Action { return nil },
 		})}

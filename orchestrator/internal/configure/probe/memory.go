@@ -1,6 +1,7 @@
 package probe
 
 import (
+	"slices"
 	"sync"
 
 	"ortbuild/internal/actor"
@@ -78,8 +79,8 @@ func (p *Prober) remember(q question, at actor.Roots, find func() (*answer, erro
 		s.answer = p.shared.load(key).opened(q)
 	}
 	found := s.answer
-	programs, holds := p.holds(found, at)
-	if !holds {
+	record := p.recordIfHolds(found, at)
+	if record == nil {
 		found = p.fromElsewhere(key, at).opened(q)
 		if found != nil {
 			s.published = found
@@ -93,7 +94,7 @@ func (p *Prober) remember(q question, at actor.Roots, find func() (*answer, erro
 			}
 			p.recordInputs(found, at)
 		}
-		programs = found.programs
+		record = observe.DecodeRecord(found.Record)
 		if !found.passing {
 			s.answer = found
 			p.shared.save(key, found)
@@ -104,9 +105,17 @@ func (p *Prober) remember(q question, at actor.Roots, find func() (*answer, erro
 		s.published = found
 		p.shared.publish(key, found)
 	}
-	p.host.Observe(found.Inputs...)
-	p.host.Include(&observe.Record{Programs: programs})
+	p.include(record)
 	return found, nil
+}
+
+// include makes an answer's inputs the configuration's, without reading them again. Most are those of an earlier answer too.
+func (p *Prober) include(record *observe.Record) {
+	record.Answers = slices.DeleteFunc(record.Answers, func(a observe.Answer) bool {
+		_, known := p.included.LoadOrStore(a.Name, nil)
+		return known
+	})
+	p.host.Include(record)
 }
 
 // opened returns a stored answer with its result, or nil if it is nil or damaged.
@@ -156,19 +165,21 @@ func (s *Shared) record(files []string, programs observe.Programs) []byte {
 	return r.Encode()
 }
 
-// holds reports whether an answer, which may be nil, is right for this configuration. It then returns what its wrappers may have read of the environment.
-func (p *Prober) holds(found *answer, at actor.Roots) (observe.Programs, bool) {
+// recordIfHolds returns an answer's record if the answer, which may be nil, is right for this configuration; else nil.
+func (p *Prober) recordIfHolds(found *answer, at actor.Roots) *observe.Record {
 	if found == nil || found.Home != (actor.Roots{}) && found.Home != at {
-		return observe.Programs{}, false
+		return nil
 	}
 	for name, content := range found.Local {
 		if p.content(at.Concrete(name)) != content {
-			return observe.Programs{}, false
+			return nil
 		}
 	}
 	record := observe.DecodeRecord(found.Record)
-	reason, _ := p.view.Check(record, observe.Tolerance{})
-	return record.Programs, reason == ""
+	if reason, _ := p.view.Check(record, observe.Tolerance{}); reason != "" {
+		return nil
+	}
+	return record
 }
 
 // content returns the digest of a file as the configuration sees it, or "" if there is none.

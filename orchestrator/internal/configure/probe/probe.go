@@ -43,6 +43,7 @@ type Prober struct {
 	model     model
 	realPaths map[string]string
 	used      sync.Map // the tickets of what was asked
+	included  sync.Map // the files that the configuration has been told of
 }
 
 var _ interp.Prober = (*Prober)(nil)

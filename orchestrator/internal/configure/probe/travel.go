@@ -99,8 +99,7 @@ func (p *Prober) choose(list []portable, at actor.Roots) *answer {
 			continue
 		}
 		found.Record = p.shared.record(found.Inputs, observe.DecodeRecord(candidate.Programs).Programs)
-		if programs, holds := p.holds(found, at); holds {
-			found.programs = programs
+		if p.recordIfHolds(found, at) != nil {
 			return found
 		}
 	}
