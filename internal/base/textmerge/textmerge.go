@@ -19,7 +19,9 @@ func (h hunk) meets(other hunk) bool {
 
 // mayBeIn reports whether another hunk of the same base may hold this one's insertion or removal. Among equal lines, that can be seen at several places.
 func (h hunk) mayBeIn(other hunk, base []string) bool {
-	holds := func(whole, part []string) bool { return strings.Contains(strings.Join(whole, ""), strings.Join(part, "")) }
+	holds := func(whole, part []string) bool {
+		return strings.Contains(strings.Join(whole, ""), strings.Join(part, ""))
+	}
 	return holds(other.lines, h.lines) && holds(base[other.start:other.end], base[h.start:h.end])
 }
 
