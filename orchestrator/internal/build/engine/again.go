@@ -109,6 +109,9 @@ func (x *execution) runCommands() error {
 
 func (x *execution) runOnce(extra bool) error {
 	x.effects = x.newEffects(x.job, x.next)
+	if extra && x.job.isRecorded() {
+		x.effects.protection = x.newProtection(x.job)
+	}
 	x.undoEdits(x.job, x.next, extra)
 	x.removeByproducts(x.job, x.next)
 	err := x.steps()

@@ -2,9 +2,11 @@ package engine
 
 import (
 	"cmp"
+	"path"
 	"slices"
 	"strings"
 
+	"ortbuild/internal/api/action"
 	"ortbuild/internal/base/paths"
 	"ortbuild/internal/observe"
 	"ortbuild/orchestrator/internal/build/statefile"
@@ -20,9 +22,10 @@ type effects struct {
 	// tracedBefore says that the main commands had to be observed the last time.
 	tracedBefore bool
 	// earlier is what the project's commands read the last time.
-	earlier []*observe.Fact
-	own     map[string]bool // what earlier runs wrote undeclared
-	copied  []string        // the files whose originals keepOriginal has kept
+	earlier    []*observe.Fact
+	own        map[string]bool // what earlier runs wrote undeclared
+	protection *protection     // nil unless this is an extra run
+	copied     []string        // the files whose originals keepOriginal has kept
 
 	// These are known once the commands have ended.
 	unknown       string          // as in a Report
@@ -46,7 +49,7 @@ func (b *build) newEffects(j *job, next *record) *effects {
 
 func (e *effects) newObserver() *observe.Observer {
 	j := e.job
-	o := &observe.Observer{Off: e.Unobserved, Roots: []string{e.roots.Source, e.roots.Build}, BeforeChange: e.keepOriginal}
+	o := &observe.Observer{Off: e.Unobserved, Roots: []string{e.roots.Source, e.roots.Build}, BeforeChange: e.beforeChange}
 	o.Ignore = append(observe.CacheFolders(e.Env), statefile.Dir(e.BuildDir))
 	if e.Store != nil && !paths.Within(e.roots.Source, e.Store.Dir()) && !paths.Within(e.roots.Build, e.Store.Dir()) {
 		o.Ignore = append(o.Ignore, e.Store.Dir(), observe.ResolveLinks(e.Store.Dir()))
@@ -63,6 +66,13 @@ func (e *effects) newObserver() *observe.Observer {
 	return o
 }
 
+func (e *effects) beforeChange(file string) {
+	if e.protection != nil {
+		e.protection.guard(file)
+	}
+	e.keepOriginal(file)
+}
+
 // observeTool returns the observer for main commands that the model does not cover.
 func (e *effects) observeTool() *observe.Observer {
 	e.tool = e.newObserver()
@@ -74,7 +84,8 @@ func (e *effects) toolUnknown() string {
 	if e.tool == nil {
 		return "it was not observed"
 	}
-	return e.tool.Report().Unknown
+	report := e.tool.Report()
+	return cmp.Or(report.Unknown, asksForDate(report))
 }
 
 // toolInputs returns what the main commands were seen to read besides the files that they reported.
@@ -136,6 +147,9 @@ func (e *effects) conclude(succeeded bool) {
 	}
 	if e.project != nil {
 		report := e.project.Report()
+		if e.protection != nil {
+			e.protection.settle(report)
+		}
 		all.Reads, all.Writes, all.Unknown = append(all.Reads, report.Reads...), append(all.Writes, report.Writes...), cmp.Or(all.Unknown, report.Unknown)
 		if succeeded && !e.job.AlwaysRun {
 			e.noteInputs(report)
@@ -158,7 +172,7 @@ func (e *effects) noteInputs(report *observe.Report) {
 			written[w.Path] = true
 		}
 		for _, f := range e.earlier {
-			if !seen[f.Subject.Name] && !written[f.Subject.Name] {
+			if !seen[f.Subject.Name] && !written[f.Subject.Name] && f.Subject.Aspect != observe.Time {
 				next.observed = append(next.observed, e.view.Observe(f.Subject))
 			}
 		}
@@ -169,7 +183,21 @@ func (e *effects) noteInputs(report *observe.Report) {
 	if report.Random {
 		next.byTimes = cmp.Or(next.byTimes, "it reads random bytes")
 	}
-	if slices.ContainsFunc(report.Reads, func(read observe.Read) bool { return read.Executed && strings.HasSuffix(read.Path, "/date") }) {
-		next.byTimes = cmp.Or(next.byTimes, "it asks for the date")
+	next.byTimes = cmp.Or(next.byTimes, asksForDate(report))
+	if e.job.Kind == action.Custom && report.Unknown == "" {
+		// A command may copy the time of a file that it has open, as archivers do, and no tracer sees that.
+		for _, name := range e.job.Inputs {
+			if file := e.view.File(name); e.jobs.maker(file) == nil && e.view.Observe(file).Kind.IsFile() {
+				next.observed = append(next.observed, e.fresh(observe.Time, name))
+			}
+		}
 	}
+}
+
+// asksForDate returns a reason to go by times if commands ran the program that tells the time, and else "".
+func asksForDate(report *observe.Report) string {
+	if slices.ContainsFunc(report.Reads, func(read observe.Read) bool { return read.Executed && path.Base(read.Path) == "date" }) {
+		return "it asks for the date"
+	}
+	return ""
 }

@@ -52,8 +52,8 @@ func (c clock) add(e *wire.Encoder, file *observe.Subject, depth int) {
 		return
 	}
 	r := maker.record
-	// A custom command that goes by times did run, and may have left its output alone on purpose.
-	if maker.Kind == action.Custom && (maker.AlwaysRun || r == nil || r.byTimes != "") {
+	// A custom command that has gone by times all along did run, and may have left its output alone on purpose.
+	if maker.Kind == action.Custom && (maker.AlwaysRun || r == nil || r.byTimes != "" && r.byTimes != otherEnvironment) {
 		return
 	}
 	known := maker.times.Load()

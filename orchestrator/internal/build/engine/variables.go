@@ -18,6 +18,8 @@ import (
 // The system's programs name many that change nothing, so of theirs only search paths count.
 // Any other change leaves the inputs no longer quite known, and the action goes by times until it next runs.
 
+const otherEnvironment = "the environment has changed since it ran"
+
 // renewEnvironment brings a record up to today's variables, unless one has changed that its commands may read.
 func (b *build) renewEnvironment(j *job, r *record) bool {
 	if b.view.Holds(r.environment) {
@@ -28,7 +30,7 @@ func (b *build) renewEnvironment(j *job, r *record) bool {
 	}
 	r.environment = b.view.Environment("")
 	if r.byTimes == "" {
-		r.byTimes = "the environment has changed since it ran"
+		r.byTimes = otherEnvironment
 	}
 	return true
 }

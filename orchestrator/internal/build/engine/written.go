@@ -88,7 +88,7 @@ func (e *effects) reliesOn(earlier *record, report *observe.Report) bool {
 		}
 	}
 	return slices.ContainsFunc(report.Reads, func(read observe.Read) bool {
-		return read.Existed() && isOwn(read.Path) && !(writtenIn[read.Path] && read.Aspect == observe.Presence)
+		return read.Existed() && isOwn(read.Path) && (!writtenIn[read.Path] || read.Aspect != observe.Presence)
 	})
 }
 
