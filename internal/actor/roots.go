@@ -43,6 +43,9 @@ func (r Roots) Abstract(text string) string {
 
 // Concrete undoes Abstract.
 func (r Roots) Concrete(text string) string {
+	if strings.IndexByte(text, 0) < 0 {
+		return text
+	}
 	return strings.ReplaceAll(strings.ReplaceAll(text, buildMark, r.Build), sourceMark, r.Source)
 }
 

@@ -29,8 +29,13 @@ type tools struct {
 
 	installations   observe.Memo[digest.Digest, *installation] // by epoch
 	samples         sync.Map                                   // the same keys to what the store has, or would
+	keyNames        sync.Map                                   // a subject to its name in keys
+	heads           sync.Map                                   // the fact of a file to its first bytes
 	dynamicSections sync.Map                                   // the fact of a file to its *dynamicSection
 	naming          sync.Map                                   // the fact of an object or an archive to whether it names libraries
+
+	// sampleSettings gives the facts of sampleVariables, and a digest of their values.
+	sampleSettings func() ([]*observe.Fact, digest.Digest)
 
 	dictionary  dictionary
 	words       sync.Map // the fact of a source to its func() *words
@@ -38,7 +43,11 @@ type tools struct {
 }
 
 // NewTools returns what the engine is to know of the programs that a build runs.
-func NewTools(build actor.Build) actor.Tools { return &tools{Build: build} }
+func NewTools(build actor.Build) actor.Tools {
+	t := &tools{Build: build}
+	t.sampleSettings = sync.OnceValues(t.readSampleSettings)
+	return t
+}
 
 func (t *tools) scan(file *observe.Subject) (*observe.Fact, *Source) {
 	fact, parsed := t.View.Parse(file, func(text []byte) any { return Scan(text) })
@@ -85,7 +94,7 @@ type call struct {
 
 func (t *tools) Describe(a *action.Action, declared []*observe.Subject) actor.Call {
 	c := &call{action: a, recorder: recorder{tools: t, byInterface: linksByInterface(a)}}
-	c.in.Facts, c.in.Parts = make([]*observe.Fact, 0, 48+len(declared)), make([]actor.Part, 0, 48+len(declared))
+	c.in.Facts, c.in.Parts = make([]*observe.Fact, 0, 128+len(declared)), make([]actor.Part, 0, 48+len(declared)+argumentCount(a))
 	c.describeCommands()
 	var source *Source
 	if a.Source != "" {
@@ -112,6 +121,13 @@ func (t *tools) Describe(a *action.Action, declared []*observe.Subject) actor.Ca
 		c.needs.leaveUnmodelled(source.Unmodelled)
 	}
 	return c
+}
+
+func argumentCount(a *action.Action) (count int) {
+	for _, command := range a.Commands {
+		count += len(command.Args)
+	}
+	return count
 }
 
 func (c *call) describeCommands() {
@@ -296,7 +312,7 @@ func (c *call) read(discovered []*observe.Subject, searched map[*observe.Subject
 		keys.keyFile(r.Discovered[i])
 		whole = whole && r.Discovered[i].Kind.IsFile()
 	}
-	keys.in.Facts = slices.Clone(r.Discovered)
+	keys.in.Facts = append(make([]*observe.Fact, 0, 2*len(discovered)+16), r.Discovered...)
 	if c.action.Kind == action.Compile && whole {
 		newHeaderCheck(c, keys, r, searched).run(discovered, sources)
 	}

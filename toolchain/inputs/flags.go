@@ -192,6 +192,7 @@ func firstUncovered(a *action.Action, dir string, args []string) string {
 			if !link && Absolute(dir, arg) != a.Source {
 				return arg
 			}
+		case !link && strings.IndexByte("DIW", arg[1]) >= 0 && len(arg) > 2: // most of any command line
 		case link && coversLinker(&r):
 		case link && arg[1] == 'R': // a file whose symbols the linker reads, or a folder
 			return arg

@@ -32,7 +32,7 @@ type headerCheck struct {
 func newHeaderCheck(c *call, keys *recorder, r *actor.Reading, searched map[*observe.Subject]bool) *headerCheck {
 	return &headerCheck{
 		recorder: keys, call: c, reading: r, search: c.searchFor(&c.needs.Search),
-		read: make(map[*observe.Subject]bool, len(r.Discovered)), seen: observe.Set{}, searched: searched,
+		read: make(map[*observe.Subject]bool, len(r.Discovered)), seen: make(observe.Set, len(r.Discovered)), searched: searched,
 	}
 }
 

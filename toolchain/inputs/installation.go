@@ -48,13 +48,18 @@ var sampleVariables = []string{
 	"PATH", "LD_LIBRARY_PATH", "LD_PRELOAD", "GCC_EXEC_PREFIX", "COMPILER_PATH", "SDKROOT", "DEVELOPER_DIR", "CLANG_NO_DEFAULT_CONFIG", "NVCC_CCBIN",
 }
 
+func (t *tools) readSampleSettings() (facts []*observe.Fact, sum digest.Digest) {
+	var values []string
+	for _, name := range sampleVariables {
+		facts, values = append(facts, t.View.Observe(t.View.Subject(observe.Variable, name))), append(values, proc.Getenv(t.View.Env(), name))
+	}
+	return facts, digest.Strings(values...)
+}
+
 // installationOf returns what a sample run finds in this epoch.
 func (t *tools) installationOf(s *sample) *installation {
-	words := slices.Concat([]string{s.file}, s.args)
-	for _, name := range sampleVariables {
-		words = append(words, proc.Getenv(t.View.Env(), name))
-	}
-	key := digest.Strings(words...)
+	_, settings := t.sampleSettings()
+	key := digest.Strings(slices.Concat([]string{string(settings[:]), s.file}, s.args)...)
 	return t.installations.Get(t.View.Epoch(), key, func() *installation {
 		in := t.recall(key)
 		if in == nil {
@@ -140,9 +145,8 @@ func (c *call) install(needs *Needs, s *sample) *installation {
 		needs.leaveUnmodelled(in.problem)
 		return nil
 	}
-	for _, name := range sampleVariables {
-		c.consult(c.View.Subject(observe.Variable, name))
-	}
+	variables, _ := c.sampleSettings()
+	c.in.Facts = append(c.in.Facts, variables...)
 	c.brought = append(c.brought, in)
 	for _, program := range in.programs { // an assembler or a linker may be a script
 		if !slices.Contains(c.programs, program) {

@@ -41,7 +41,16 @@ func (r *recorder) keyFile(f *observe.Fact) {
 	if r.byInterface && f.Kind.IsFile() && r.linkOf(f.Subject) != nil {
 		sum = r.interfaceOf(f)
 	}
-	r.in.Parts = append(r.in.Parts, actor.Part{Role: actor.File, Name: r.Roots.Abstract(f.Subject.Name), Digest: sum})
+	r.in.Parts = append(r.in.Parts, actor.Part{Role: actor.File, Name: r.keyName(f.Subject), Digest: sum})
+}
+
+// keyName returns a file's path with marks for the roots. A header is in many keys.
+func (t *tools) keyName(file *observe.Subject) string {
+	name, known := t.keyNames.Load(file)
+	if !known {
+		name, _ = t.keyNames.LoadOrStore(file, t.Roots.Abstract(file.Name))
+	}
+	return name.(string)
 }
 
 func (r *recorder) Getenv(name string) string {
@@ -73,11 +82,21 @@ func (r *recorder) File(file string) bool {
 }
 
 func (r *recorder) Read(file string, limit int) []byte {
+	const short = 64 // enough to tell a file's kind, which many actions ask
 	if !r.File(file) {
 		return nil
 	}
-	data, _ := quickio.Head(file, min(int64(limit), observe.Stat(file).Size))
-	return data
+	if limit > short {
+		data, _ := quickio.Head(file, min(int64(limit), observe.Stat(file).Size))
+		return data
+	}
+	f := r.in.Facts[len(r.in.Facts)-1]
+	head, known := r.heads.Load(f)
+	if !known {
+		data, _ := quickio.Head(file, min(short, observe.Stat(file).Size))
+		head, _ = r.heads.LoadOrStore(f, data)
+	}
+	return head.([]byte)[:min(limit, len(head.([]byte)))]
 }
 
 func (r *recorder) Program(name, dir string) string {

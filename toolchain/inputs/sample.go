@@ -27,10 +27,12 @@ type sample struct {
 // systemFolder is given with -isystem, to see where such folders come among the compiler's own.
 const systemFolder = "ortbuild-system-folder"
 
+var sampleExtensions = map[string]string{"C": ".c", "CXX": ".cc", "OBJC": ".m", "OBJCXX": ".mm", "ASM": ".S", "CUDA": ".cc"}
+
 // driverSample returns the sample for a compile or a link by a driver, or nil for a language that has none.
 func driverSample(a *action.Action, program string, flags []string) *sample {
 	nvcc := isNvcc(a.Tool) && program == a.Tool.Path
-	extension := map[string]string{"C": ".c", "CXX": ".cc", "OBJC": ".m", "OBJCXX": ".mm", "ASM": ".S", "CUDA": ".cc"}[a.Tool.Language]
+	extension := sampleExtensions[a.Tool.Language]
 	s := &sample{kind: a.Kind, text: "\n"}
 	switch {
 	case extension == "" || isNvccOverCl(a.Tool) || a.Tool.Language == "CUDA" && !isNvcc(a.Tool) && a.Kind == action.Compile:
