@@ -93,7 +93,9 @@ type Action struct {
 	// Unrepeatable marks a command that may not work on top of its own result, such as a patch. It
 	// is not observed, and so runs again only when its commands or its declared inputs change.
 	Unrepeatable bool
-	Pool         string // a key of Graph.Pools, or "console" for exclusive use of the terminal
+	// AlwaysUnlessObserved marks a command that a tool going by times runs in every build.
+	AlwaysUnlessObserved bool
+	Pool                 string // a key of Graph.Pools, or "console" for exclusive use of the terminal
 
 	// Digest covers all that decides what the action makes, except the content
 	// of files. The engine sets it when it saves the graph.

@@ -117,6 +117,8 @@ type CustomCommand struct {
 	Incremental bool
 	// Unrepeatable says that they may not work on top of their own result.
 	Unrepeatable bool
+	// AlwaysUnlessObserved says that CMake would have them run in every build.
+	AlwaysUnlessObserved bool
 	// ExplicitOnly is DEPENDS_EXPLICIT_ONLY: the command need not wait for what its target depends on.
 	ExplicitOnly bool
 }

@@ -204,6 +204,8 @@ func (p *project) emit(in *interp.Interp, s *step, stamps ...string) error {
 	// Until it is configured, a project's steps work on its sources. Only ortbuild's own download starts from a pristine copy.
 	isOwnDownload := s.name == "download" && p.dependency != nil && len(p.step("patch").commands) == 0
 	added.Unrepeatable = len(s.commands) > 0 && !isOwnDownload && p.precedes(s.name, "configure")
+	// CMake updates a repository in every build, and so builds it too.
+	added.AlwaysUnlessObserved = s.name == "build" && len(s.commands) > 0 && p.dependency != nil && p.dependency.Source.Git != nil && !p.dependency.Source.Git.NoUpdate
 	return nil
 }
 

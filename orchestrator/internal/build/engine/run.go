@@ -91,6 +91,9 @@ func (x *execution) succeed() {
 	if j.AlwaysRun {
 		return
 	}
+	if j.AlwaysUnlessObserved && x.effects.unknown != "" {
+		r.status, r.origin = unreliable, "its sources may change at any time, and "+x.effects.unknown
+	}
 	if j.isProjects() && r.byTimes == "" && showsClock(r, x.roots) {
 		r.byTimes = "what it wrote seems to hold the date or the time"
 	}

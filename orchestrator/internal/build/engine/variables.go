@@ -2,6 +2,7 @@ package engine
 
 import (
 	"bytes"
+	"maps"
 	"os"
 	"path"
 	"path/filepath"
@@ -28,6 +29,10 @@ func (b *build) renewEnvironment(j *job, r *record) bool {
 	if b.changedVariable(j, r) != "" {
 		return false
 	}
+	if slices.Contains(observe.ChangedVariables(r.environment, b.view.Environment("")), "PATH") {
+		_, absences := b.searchAgain(r.observed)
+		r.observed = observe.Set{}.AppendNew(nil, slices.Concat(r.observed, absences))
+	}
 	r.environment = b.view.Environment("")
 	if r.byTimes == "" {
 		r.byTimes = otherEnvironment
@@ -49,8 +54,10 @@ func (b *build) changedVariable(j *job, r *record) string {
 	if name := firstMentioned([]byte(line), changed); name != "" {
 		return name
 	}
-	if slices.Contains(changed, "PATH") && b.findsOtherProgram(r.observed) {
-		return "PATH"
+	if slices.Contains(changed, "PATH") {
+		if findsOther, _ := b.searchAgain(r.observed); findsOther {
+			return "PATH"
+		}
 	}
 	for _, f := range slices.Concat(r.observed, r.facts) {
 		if f.Subject.Aspect != observe.Content || !f.Kind.IsFile() || f.Kind == observe.Device {
@@ -64,8 +71,9 @@ func (b *build) changedVariable(j *job, r *record) string {
 	return ""
 }
 
-// findsOtherProgram reports whether today's PATH leads, for the name of any program that commands ran or sought, to a file that they did not use.
-func (b *build) findsOtherProgram(observed []*observe.Fact) bool {
+// searchAgain looks on today's PATH for the name of each program that commands ran or sought. It
+// reports whether that leads to a file which they did not use, and else the absences on the way.
+func (b *build) searchAgain(observed []*observe.Fact) (findsOther bool, absences []*observe.Fact) {
 	used, names, folders := map[string]bool{}, map[string]bool{}, map[string]bool{}
 	for _, dir := range filepath.SplitList(proc.Getenv(b.Env, "PATH")) {
 		folders[observe.ResolveLinks(dir)] = true
@@ -77,12 +85,19 @@ func (b *build) findsOtherProgram(observed []*observe.Fact) bool {
 			names[path.Base(f.Subject.Name)] = true
 		}
 	}
-	for name := range names {
-		if found, err := proc.LookPath(name, b.roots.Build, b.Env); err == nil && !used[observe.ResolveLinks(filepath.ToSlash(found))] {
-			return true
+	for _, name := range slices.Sorted(maps.Keys(names)) {
+		found, err := proc.LookPath(name, b.roots.Build, b.Env)
+		if err == nil && !used[observe.ResolveLinks(filepath.ToSlash(found))] {
+			return true, nil
+		}
+		for _, candidate := range proc.Candidates(name, b.roots.Build, b.Env) {
+			if candidate == found {
+				break
+			}
+			absences = append(absences, b.view.Observe(b.view.Subject(observe.Presence, filepath.ToSlash(candidate))))
 		}
 	}
-	return false
+	return false, absences
 }
 
 // mentionQuery asks which of some names a file has.

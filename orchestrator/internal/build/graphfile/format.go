@@ -10,7 +10,7 @@ import (
 	"ortbuild/internal/base/wire"
 )
 
-const graphFormat = "ortbuild graph 5"
+const graphFormat = "ortbuild graph 6"
 
 // A graph's strings are written as changes to earlier ones, since an action's are
 // mostly those of the action before it with another source's name in them. That makes
@@ -160,6 +160,7 @@ func (e *graphEncoder) action(a *action.Action, tool int) {
 	e.Bool(a.AlwaysRun)
 	e.Bool(a.Incremental)
 	e.Bool(a.Unrepeatable)
+	e.Bool(a.AlwaysUnlessObserved)
 	e.Digest(a.Digest)
 }
 
@@ -213,7 +214,8 @@ func decodeGraph(data []byte) (*action.Graph, error) {
 			Kind: action.Kind(text()), Target: text(), Description: text(),
 			Dir: text(), Depfile: text(), DepfileDir: text(), Pool: text(), Source: text(), Origin: place(), Commands: wire.List(d, command),
 			Inputs: list(), OrderOnly: list(), Outputs: list(), Byproducts: list(), Symlinks: wire.List(d, symlink),
-			Tool: wire.Pick(d, tools), AlwaysRun: d.Bool(), Incremental: d.Bool(), Unrepeatable: d.Bool(), Digest: d.Digest(),
+			Tool: wire.Pick(d, tools), AlwaysRun: d.Bool(), Incremental: d.Bool(), Unrepeatable: d.Bool(),
+			AlwaysUnlessObserved: d.Bool(), Digest: d.Digest(),
 		}
 	})
 	g.Targets = wire.List(d, func() action.Target { return action.Target{Name: text(), Outputs: list(), Artifacts: list()} })

@@ -21,7 +21,7 @@ func (t *target) customAction(c *targets.Custom, outputs []string) *action.Actio
 		Byproducts: slices.DeleteFunc(slices.Clone(c.ByproductFiles), func(file string) bool { return slices.Contains(outputs, file) }),
 		Pool:       p.checkPool(c.Origin, c.JobPool),
 	}
-	a.Incremental, a.Unrepeatable = c.Incremental, c.Unrepeatable
+	a.Incremental, a.Unrepeatable, a.AlwaysUnlessObserved = c.Incremental, c.Unrepeatable, c.AlwaysUnlessObserved
 	if a.Description == "" {
 		a.Description = "Generating " + strings.Join(p.spellAll(outputs), ", ")
 	}
