@@ -21,6 +21,7 @@ func (a *app) commands() []*cli.Command {
 		a.targetsCommand(),
 		a.runCommand(),
 		a.testCommand(),
+		watchCommand(a),
 		a.installCommand(),
 		a.packageCommand(),
 		a.cleanCommand(),

@@ -14,7 +14,7 @@ import (
 
 // passesArguments reports whether a command hands the words after "--" to another program.
 func passesArguments(command string) bool {
-	return slices.Contains([]string{"run", "test", "exec"}, command)
+	return slices.Contains([]string{"run", "test", "exec", "watch"}, command)
 }
 
 // splitOperands returns such a command's own operands, and those words.

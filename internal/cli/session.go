@@ -50,7 +50,7 @@ func (a *app) withSession(c *cli.Context, work func(*orchestrator.Session) error
 
 // printsData reports whether a command's standard output is an answer that may be piped.
 func printsData(c *cli.Context) bool {
-	return c.Bool("json") || !slices.Contains([]string{"build", "configure", "test", "install", "package"}, c.Command.Name)
+	return c.Bool("json") || !slices.Contains([]string{"build", "configure", "test", "watch", "install", "package"}, c.Command.Name)
 }
 
 // withConfiguration is withSession for work on the one configuration that the flags describe.

@@ -12,18 +12,7 @@ func (a *app) testCommand() *cli.Command {
 		Name: "test", Usage: "Build, then run the project's tests in parallel", ArgsUsage: "[TARGET...] [-- ARGS]",
 		Description: "Targets, if any, are built in place of the default ones. ARGS go to each test that is chosen.\n\n" +
 			examples("ortbuild test --preset token_api_only", "ortbuild test -R tokenizer --junit results.xml"),
-		Flags: []cli.Flag{
-			textFlag("", "R", "run the tests whose names match `REGEX`"),
-			textFlag("", "E", "leave out the tests whose names match `REGEX`"),
-			listFlag("", "L", "run the tests with a label that matches `REGEX`"),
-			listFlag("", "exclude-label", "leave out the tests with a label that matches `REGEX`"),
-			switchFlag("", "rerun-failed", "run the tests that failed last time"),
-			switchFlag("", "stop-on-failure", "start no test after one has failed"),
-			switchFlag("", "list", "print the tests' names and run none"),
-			textFlag("", "timeout", "end a test that sets no limit after `SECONDS`"),
-			textFlag("", "repeat", "`MODE:N`, where MODE is until-fail, until-pass or after-timeout"),
-			textFlag("", "junit", "write the results to `FILE` as JUnit XML"),
-		},
+		Flags: testFlags(),
 		Action: func(c *cli.Context) error {
 			tests, err := a.testRequest(c)
 			if err != nil {
@@ -57,4 +46,19 @@ func (a *app) testRequest(c *cli.Context) (tests request.Tests, err error) {
 		tests.Repeat, tests.Runs, err = parseRepeat(c.String("repeat"))
 	}
 	return tests, err
+}
+
+func testFlags() []cli.Flag {
+	return []cli.Flag{
+		textFlag("", "R", "run the tests whose names match `REGEX`"),
+		textFlag("", "E", "leave out the tests whose names match `REGEX`"),
+		listFlag("", "L", "run the tests with a label that matches `REGEX`"),
+		listFlag("", "exclude-label", "leave out the tests with a label that matches `REGEX`"),
+		switchFlag("", "rerun-failed", "run the tests that failed last time"),
+		switchFlag("", "stop-on-failure", "start no test after one has failed"),
+		switchFlag("", "list", "print the tests' names and run none"),
+		textFlag("", "timeout", "end a test that sets no limit after `SECONDS`"),
+		textFlag("", "repeat", "`MODE:N`, where MODE is until-fail, until-pass or after-timeout"),
+		textFlag("", "junit", "write the results to `FILE` as JUnit XML"),
+	}
 }

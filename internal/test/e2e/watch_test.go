@@ -1,0 +1,81 @@
+package e2e
+
+import (
+	"bufio"
+	"errors"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"runtime"
+	"strings"
+	"testing"
+	"time"
+
+	"ortbuild/internal/test/testenv"
+)
+
+func TestWatchFollowsTheInputs(t *testing.T) {
+	if runtime.GOOS == "windows" {
+		t.Skip("ends the watch with a signal")
+	}
+	t.Parallel()
+	work := t.TempDir()
+	write := func(name, text string) {
+		t.Helper()
+		file := filepath.Join(work, name)
+		if err := errors.Join(os.MkdirAll(filepath.Dir(file), 0o777), os.WriteFile(file, []byte(text), 0o666)); err != nil {
+			t.Fatal(err)
+		}
+	}
+	const lists = "cmake_minimum_required(VERSION 3.24)\nproject(p C)\nfile(GLOB_RECURSE all code/*.c)\nadd_executable(app ${all})\n" +
+		"target_include_directories(app PRIVATE ../outside)\n"
+	write("src/CMakeLists.txt", lists)
+	write("outside/word.h", "#define WORD \"first\"\n")
+	// The program writes among the sources, and ends only when it is made to.
+	write("src/code/app.c", `#include <stdio.h>
+#include <unistd.h>
+#include "word.h"
+int main(int argc, char **argv) { fclose(fopen("log.txt", "w")); printf("ran %s %s\n", WORD, argv[1]); fflush(stdout); pause(); }
+`)
+	command := exec.Command(testenv.Binary(t), "watch", "run", "app", "--", "given")
+	command.Dir, command.Env = filepath.Join(work, "src"), append(os.Environ(), "ORTBUILD_CACHE_DIR="+filepath.Join(work, "store"))
+	output, err := command.StdoutPipe()
+	command.Stderr = command.Stdout
+	if err := errors.Join(err, command.Start()); err != nil {
+		t.Fatal(err)
+	}
+	stop := func() { _ = command.Process.Signal(os.Interrupt) }
+	defer time.AfterFunc(time.Minute, stop).Stop()
+	defer func() {
+		stop()
+		if _ = command.Wait(); command.ProcessState.ExitCode() != 130 {
+			t.Errorf("an interrupt ended the watch with %v", command.ProcessState)
+		}
+	}()
+	lines := bufio.NewScanner(output)
+	// expect reads up to a line that has a text. No program may run on the way.
+	expect := func(text string) {
+		t.Helper()
+		for lines.Scan() {
+			t.Log(lines.Text())
+			if strings.Contains(lines.Text(), text) {
+				return
+			} else if strings.HasPrefix(lines.Text(), "ran ") {
+				break
+			}
+		}
+		t.Fatalf("expected %q", text)
+	}
+	expect("ran first given")
+	write("outside/word.h", "#define WORD \"second\"\n")
+	expect("ran second given")
+	write("src/code/new/more.c", "#include \"more.h\"\n")
+	expect("waiting for a change")
+	write("src/code/new/more.h", "int more;\n")
+	expect("ran second given")
+	write("src/CMakeLists.txt", lists+"broken(\n")
+	expect("waiting for a change")
+	write("src/CMakeLists.txt", lists+"message(STATUS mended)\n")
+	expect("mended")
+	expect("ran second given")
+}

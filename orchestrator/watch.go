@@ -1,0 +1,71 @@
+package orchestrator
+
+import (
+	"context"
+	"errors"
+	"maps"
+	"os"
+	"slices"
+
+	"ortbuild/internal/api/action"
+	"ortbuild/internal/api/event"
+	"ortbuild/internal/api/request"
+	"ortbuild/internal/observe"
+	"ortbuild/orchestrator/internal/build/engine"
+	"ortbuild/orchestrator/internal/configure/host"
+	"ortbuild/orchestrator/internal/inspect/watch"
+)
+
+// Watcher tells when a configuration needs building again. It holds no lock.
+type Watcher struct {
+	folder  *Folder
+	changes *watch.Watcher
+}
+
+// Watch starts to note changes. Call it before the first build, and Close the Watcher when done.
+func (s *Session) Watch(ctx context.Context, config request.Configuration) (*Watcher, error) {
+	f, err := s.locate(ctx, config, event.Discard)
+	if err == nil {
+		err = f.checkSource()
+	}
+	if err != nil {
+		return nil, err
+	}
+	trees := slices.AppendSeq([]string{f.config.SourceDir}, maps.Values(f.config.Deps))
+	changes, err := watch.New(trees, func(dir string) bool {
+		return dir == f.Dir() || dir == s.settings.CacheDir || exists(dir+"/CMakeCache.txt")
+	})
+	return &Watcher{f, changes}, err
+}
+
+// Close ends the watch.
+func (w *Watcher) Close() { w.changes.Close() }
+
+// Wait returns once an input of the build of targets, which has just ended, has changed.
+// It calls idle when it has caught up with the changes from the time of that build.
+func (w *Watcher) Wait(ctx context.Context, targets []string, failed bool, idle func()) error {
+	f := w.folder
+	files, err := engine.Sources(ctx, engine.Request{BuildDir: f.Dir(), Targets: targets})
+	if errors.Is(err, action.ErrUnknownTarget) { // a source, or a step such as install
+		files, err = engine.Sources(ctx, engine.Request{BuildDir: f.Dir()})
+	}
+	if err != nil && !failed {
+		return err
+	}
+	return w.changes.Wait(ctx, watch.Interest{Files: files, Failed: failed, Idle: idle, Outdated: func() bool { return w.isOutdated(ctx) }})
+}
+
+// isOutdated is false after a configure that failed, and for a reason that every build gives anew.
+func (w *Watcher) isOutdated(ctx context.Context) bool {
+	f := w.folder
+	record, err := os.ReadFile(recordFile(f.Dir()))
+	state, _ := loadState(f.Dir())
+	if err != nil || state == nil {
+		return false
+	}
+	view := f.session.shared.NewView(f.session.childEnv(f.env, f.config), f.Dir())
+	reason, _ := host.Check(ctx, record, view, observe.Tolerance{
+		Roles: []observe.Role{observe.Output}, Variables: slices.Collect(maps.Keys(f.withheld)), ProgramVariables: f.repeats,
+	})
+	return reason != "" && reason != state.Endless
+}
