@@ -33,7 +33,7 @@ func Annotate(graph *action.Graph, options Options) {
 			addWasmFiles(a)
 		}
 		for i, command := range a.Commands {
-			at := slices.Index(command.Args, a.Tool.Path)
+			at := compilerAt(a.Tool, command.Args)
 			if a.Kind != action.Compile || command.Step != action.Main || at < 0 {
 				continue
 			}

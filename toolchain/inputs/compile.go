@@ -154,6 +154,9 @@ func (d *describer) define(definition string) {
 	name, value, _ := strings.Cut(definition, "=")
 	d.NoAsserts = d.NoAsserts || name == "NDEBUG"
 	d.Definitions = append(d.Definitions, definition)
+	if assemblerReadsFiles([]byte(value)) {
+		d.leaveUnmodelled(embedsFiles)
+	}
 	if strings.Contains(value, "(") && mayProbe([]byte(value)) {
 		var source Source
 		source.probes([]byte(value))

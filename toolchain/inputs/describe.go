@@ -39,6 +39,8 @@ type Needs struct {
 	Unmodelled string
 	// AnyVariable says that they may read any variable of the environment.
 	AnyVariable bool
+	// AsksForFolder says that a script among them may look at the path of its working folder.
+	AsksForFolder bool
 	// Compilers are the programs that they take for compilers.
 	Compilers []string
 	// UnmodelledFiles is Unmodelled for a reason that only running them has shown.
@@ -183,6 +185,7 @@ func (d *describer) cover(args []string) {
 			name = "a second input"
 		}
 		d.leaveUnmodelled("it is given " + name + ", which may read or write other files")
+		d.AnyVariable = d.AnyVariable || slices.ContainsFunc(args, runsOtherCode)
 	}
 }
 
@@ -220,6 +223,7 @@ func (d *describer) isOutput(file string) bool {
 func (d *describer) command(command action.Command) {
 	d.dir = d.action.DirOf(command)
 	tool, args := d.action.Tool, command.Args
+	at := compilerAt(tool, args)
 	switch {
 	case d.action.Kind == action.Archive:
 		d.archive(args)
@@ -227,18 +231,20 @@ func (d *describer) command(command action.Command) {
 	case tool == nil:
 		d.unknownProgram(args[0])
 		return
-	case tool.MSVCStyle && slices.Index(args, tool.Path) <= 0 && !isShell(args[0]): // its linker is a program of its own
+	case tool.MSVCStyle && at <= 0 && !isShell(args[0]): // its linker is a program of its own
 		findProgram(d.world, args[0], d.dir)
-	case args[0] == tool.Path || isShell(args[0]) || !slices.Contains(args, tool.Path):
+	case at < 0 && isShell(args[0]):
+		d.launcher(args)
+	case at <= 0:
 		d.compiler(args[0])
 	default:
-		d.launcher(args[:slices.Index(args, tool.Path)])
+		d.launcher(args[:at])
 		d.compiler(tool.Path)
 	}
 	if isNvcc(tool) && !tool.MSVCStyle && mapsPrefixes(tool) {
 		d.compiler(cmp.Or(tool.HostCompiler, "gcc"))
 	}
-	at := max(slices.Index(args, tool.Path), 0)
+	at = max(at, 0)
 	program, args := args[at], d.expand(d.addedFlags(args[at+1:]), 0)
 	if d.action.Kind == action.Compile && tool.Language == "RC" {
 		d.compileResources(args)
@@ -254,6 +260,23 @@ func (d *describer) command(command action.Command) {
 	default:
 		d.linkGNU(args, in)
 	}
+}
+
+// compilerAt returns the place of a tool's program in a command, or -1. A launcher comes
+// before it, and may have the same path among its own arguments.
+func compilerAt(tool *action.Tool, args []string) int {
+	if tool == nil {
+		return -1
+	}
+	if len(args) > 0 && args[0] == tool.Path {
+		return 0
+	}
+	for i, arg := range slices.Backward(args) {
+		if arg == tool.Path {
+			return i
+		}
+	}
+	return -1
 }
 
 func isShell(program string) bool {
@@ -277,6 +300,9 @@ func (d *describer) compiler(name string) {
 func (d *describer) launcher(args []string) {
 	if len(args) > 1 || documentedVariables(d.world.Program(args[0], d.dir)) == nil {
 		d.unknownProgram(args[0])
+	}
+	for _, arg := range args[1:] { // an interpreter is given a script, or its text
+		d.AsksForFolder = d.AsksForFolder || asksForFolder([]byte(arg)) || asksForFolder(scriptText(d.absolute(arg)))
 	}
 }
 

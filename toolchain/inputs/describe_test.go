@@ -52,7 +52,7 @@ func TestDescribe(t *testing.T) {
 		"/s/a.c": wide, "/b/marked": "\ufeff-fplugin=list",
 		"/b/list": "", "/b/a.gcda": "", "/b/flags": "-fplugin=list", "/b/x.ld": "INCLUDE list", "/b/a.map": "",
 		"/lib/libz.so": "\x00", "/lib/libz.a": "!<arch>", "/b/sdk/k.lib": "", "/b/F.framework/F": "",
-		"/b/search.ld": "SEARCH_DIR(sdk) INPUT(-lk)", "/b/sdk/libk.a": "!<arch>",
+		"/b/search.ld": "SEARCH_DIR(sdk) INPUT(-lk)", "/b/sdk/libk.a": "!<arch>", "/b/script.o": "INPUT(list)",
 	}
 	for _, c := range []struct {
 		kind                      action.Kind
@@ -76,6 +76,9 @@ func TestDescribe(t *testing.T) {
 		{action.Link, gcc, "-Wl,-b,binary,list,-b,default", "/b/list", ""},
 		{action.Link, gcc, "-Wl,./list -Wl,-u,flags", "/b/list", ""},
 		{action.Link, gcc, "-Wl,search.ld", "/b/search.ld /b/sdk/libk.a", ""},
+		{action.Link, gcc, "-Lsdk -Wl,-dynamic-list,k.lib", "/b/sdk/k.lib", ""},
+		{action.Link, gcc, "script.o", "/b/script.o /b/list", ""},
+		{action.Link, gcc, "-Wl,--build-id=uuid", "", "has a random build id"},
 		{action.Link, gcc, "-Wl,-Map=a.map", "", sideFiles},
 		{action.Link, clang, "-Wl,-exported_symbols_list,list -F. -framework F -install_name @rpath/a", "/b/list /b/F.framework/F", ""},
 		{action.Link, cl, "/DEF:list /LIBPATH:sdk k.lib /INCREMENTAL:NO", "/b/list /b/sdk/k.lib", ""},
@@ -122,6 +125,14 @@ func TestResponseFilesForMicrosoftsTools(t *testing.T) {
 		_, text := responseFile(a, a.Commands[0].Args, "file")
 		if got := strings.Replace(text, long, "LONG", 1); got != c.want {
 			t.Errorf("%s: %q, want %q", c.flags, got, c.want)
+		}
+	}
+}
+
+func TestCompilerComesAfterItsLauncher(t *testing.T) {
+	for command, want := range map[string]int{"/cc -c": 0, "/cc -x /cc": 0, "run /cc -c": 1, "sh run --for /cc /cc -c": 4, "other -c": -1} {
+		if got := compilerAt(&action.Tool{Path: "/cc"}, strings.Fields(command)); got != want {
+			t.Errorf("%s: at %d, want %d", command, got, want)
 		}
 	}
 }

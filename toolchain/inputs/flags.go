@@ -225,6 +225,8 @@ func sampleFlags(kind action.Kind, dir string, args []string) (flags []string) {
 		rest := r.args
 		switch name, _, joined := strings.Cut(r.arg, "="); {
 		case len(r.arg) < 2 || r.arg[0] != '-' || strings.IndexByte("DIW", r.arg[1]) >= 0:
+		case r.programPrefix(): // it may end in the start of a name
+			flags = append(flags, "-B"+Absolute(dir, r.value)+r.value[len(strings.TrimRight(r.value, "/")):])
 		case choosingFolders().takes(&r, r.arg):
 			if strings.Contains(r.value, "/") || strings.Contains(name, "sysroot") && r.value != "" {
 				r.value = Absolute(dir, r.value)

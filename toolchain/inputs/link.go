@@ -6,7 +6,9 @@ import (
 	"slices"
 	"strings"
 
+	"ortbuild/internal/api/action"
 	"ortbuild/internal/base/distinct"
+	"ortbuild/internal/base/paths"
 )
 
 // linker resolves libraries as a linker would.
@@ -33,7 +35,7 @@ func (l *linker) folder(name string) string {
 
 func (d *describer) linkGNU(args []string, in *installation) {
 	l := linker{describer: d}
-	var libraries, files, scripts, frameworks, frameworkDirs, dirs, runPath []string
+	var libraries, files, scripts, lists, frameworks, frameworkDirs, dirs, runPath []string
 	checksNeeded := true // whether the symbols of shared libraries must be defined
 	d.Memory = 500 << 20
 	for r := (flagReader{args: args}); r.next(); {
@@ -52,8 +54,12 @@ func (d *describer) linkGNU(args []string, in *installation) {
 			if !d.isOutput(d.absolute(r.value)) {
 				d.writesMore()
 			}
-		case r.option("--version-script", "-version-script", "--dynamic-list", "--export-dynamic-symbol-list", "--retain-symbols-file",
-			"--symbol-ordering-file", "--section-ordering-file", "--call-graph-ordering-file", "--just-symbols", "-specs", "--specs",
+		case r.linkerOption("version-script", "dynamic-list", "export-dynamic-symbol-list", "retain-symbols-file",
+			"symbol-ordering-file", "section-ordering-file", "call-graph-ordering-file", "just-symbols"):
+			lists = append(lists, r.value)
+		case r.is("--build-id=uuid", "-build-id=uuid"):
+			d.Uncacheable = "has a random build id"
+		case r.option("-specs", "--specs",
 			"-exported_symbols_list", "-unexported_symbols_list", "-reexported_symbols_list", "-order_file", "-alias_list", "-bundle_loader",
 			"-force_load", "-weak_library", "-plugin", "--pre-js", "--post-js", "--extern-pre-js", "--extern-post-js", "--js-library", "--shell-file"):
 			d.file(r.value)
@@ -67,7 +73,7 @@ func (d *describer) linkGNU(args []string, in *installation) {
 		case r.is("-static", "-Bstatic", "-dn", "-non_shared"), r.prefix("-static-"):
 			l.static = true
 		case r.option("-Ttext", "-Tdata", "-Tbss", "-Ttext-segment"), r.prefix("-ld_classic", "-lto-", "-large-address", "-lineinfo"):
-		case r.option("--script", "--default-script", "-dT"), r.joined("-T"):
+		case r.linkerOption("script", "default-script", "dT"), r.joined("-T"):
 			scripts = append(scripts, r.value)
 		case r.joined("-L"), r.option("--library-path"):
 			dirs = append(dirs, r.value)
@@ -129,6 +135,9 @@ func (d *describer) linkGNU(args []string, in *installation) {
 	for _, script := range scripts {
 		l.search(script)
 	}
+	for _, list := range lists {
+		l.list(list)
+	}
 	deviceLink := slices.Contains(args, "-dlink") || slices.Contains(args, "--device-link") // nvlink has no folders, and misses no library
 	for _, name := range libraries {
 		// Where some libraries are static, the search goes on past a shared one, which may still be the one taken.
@@ -153,6 +162,34 @@ func (d *describer) linkGNU(args []string, in *installation) {
 	}
 }
 
+// linkerOption matches a long option of the GNU linkers, which take one dash or two.
+func (r *flagReader) linkerOption(names ...string) bool {
+	bare := strings.TrimLeft(r.arg, "-")
+	name, _, _ := strings.Cut(bare, "=")
+	return slices.Contains(names, name) && r.option(r.arg[:len(r.arg)-len(bare)+len(name)])
+}
+
+// list asks for a file of symbols or sections. Linkers differ in whether they look for it among the libraries, and when.
+func (l *linker) list(name string) {
+	if !l.file(name) {
+		l.leaveUnmodelled("its linker searches for a list of symbols")
+	}
+	if !paths.IsAbs(name) {
+		for _, dir := range slices.Concat(l.dirs, l.unordered) {
+			l.file(dir + "/" + name)
+		}
+	}
+}
+
+// isCompiled reports whether a file is an object that the build compiles. Any other may be anything, whatever its name.
+func (l *linker) isCompiled(file string) bool {
+	if l.call == nil || !isObject(file) {
+		return false
+	}
+	maker := l.call.Maker(l.call.View.Resolve(file))
+	return maker != nil && maker.Kind == action.Compile
+}
+
 const ownFolders = "it takes a library from the linker's own folders"
 
 // needed asks for the libraries that the link's shared libraries need.
@@ -162,7 +199,7 @@ func (l *linker) needed(runPath []string) {
 	for _, dir := range slices.Concat(l.runPath, runPath) {
 		loader.first = append(loader.first, l.absolute(withOrigin(dir, origin)))
 	}
-	loader.load(slices.DeleteFunc(slices.Clone(l.Linked), func(file string) bool { return isObject(file) || path.Ext(file) == ".a" }))
+	loader.load(slices.DeleteFunc(slices.Clone(l.Linked), func(file string) bool { return l.isCompiled(file) || path.Ext(file) == ".a" }))
 	for _, file := range loader.found {
 		l.world.File(file)
 	}
@@ -228,7 +265,7 @@ func (l *linker) input(file string) bool {
 		return true
 	}
 	l.Linked = append(l.Linked, file)
-	if isObject(file) {
+	if l.isCompiled(file) {
 		return true
 	}
 	if l.seen == nil {

@@ -31,7 +31,7 @@ func responseFile(a *action.Action, args []string, file string) (short []string,
 	}
 	keep, flag, windows := 1, []string{"@" + file}, false
 	if a.Tool != nil {
-		keep, windows = max(slices.Index(args, a.Tool.Path), 0)+1, a.Tool.MSVCStyle
+		keep, windows = max(compilerAt(a.Tool, args), 0)+1, a.Tool.MSVCStyle
 		if isNvcc(a.Tool) && args[keep-1] == a.Tool.Path {
 			flag = []string{"--options-file", file}
 		}

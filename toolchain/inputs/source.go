@@ -35,15 +35,11 @@ func Scan(text []byte) *Source {
 		end = start + 1
 		if before := bytes.Trim(lineBefore(text, start), " \t\f\xef\xbb\xbf"); len(before) == 0 || bytes.HasSuffix(before, []byte("*/")) {
 			end = logicalLineEnd(text, start)
-			s.directive(text[start+1 : end])
+			s.directive(wholeDirective(text[start+1:end], text[end:]))
 		}
 	}
-	for _, word := range []string{".incbin", ".include", ".INCBIN", ".INCLUDE"} {
-		for start, end := range mentions(text, word) {
-			if isAssemblerDirective(text, start, end) {
-				s.Unmodelled = embedsFiles
-			}
-		}
+	if assemblerReadsFiles(text) {
+		s.Unmodelled = embedsFiles
 	}
 	for range mentions(text, "GCC dependency") { // in _Pragma too
 		s.Unmodelled = namesOtherFiles
@@ -51,10 +47,43 @@ func Scan(text []byte) *Source {
 	return s
 }
 
-func (s *Source) directive(line []byte) {
-	if bytes.IndexByte(line, '\n') >= 0 {
-		line = bytes.ReplaceAll(bytes.ReplaceAll(line, []byte("\\\r\n"), nil), []byte("\\\n"), nil)
+// wholeDirective joins the lines of a directive and blanks its comments. One that is left open takes it on into the text that follows.
+func wholeDirective(line, following []byte) []byte {
+	line = spliced(line)
+	_, comment, _ := bytes.Cut(line, []byte("/*"))
+	if _, code, closed := bytes.Cut(comment, []byte("*/")); comment == nil || closed && len(bytes.TrimSpace(code)) == 0 {
+		return line
 	}
+	var whole []byte
+	for t := (tokenizer{text: line}); ; {
+		from := t.end
+		switch kind := t.next(); {
+		case kind == endOfText:
+			return whole
+		case !bytes.HasPrefix(t.text[t.start:], []byte("/*")):
+			whole = append(whole, t.text[from:t.end]...)
+		case kind == commentToken:
+			whole = append(whole, ' ')
+		default:
+			_, rest, _ := bytes.Cut(following, []byte("*/"))
+			end := logicalLineEnd(rest, 0)
+			whole, t, following = append(whole, ' '), tokenizer{text: spliced(rest[:end])}, rest[end:]
+		}
+	}
+}
+
+// spliced joins the lines of one logical line.
+func spliced(line []byte) (joined []byte) {
+	if bytes.IndexByte(line, '\n') < 0 {
+		return line
+	}
+	for part := range bytes.Lines(line) {
+		joined = append(joined, bytes.TrimSuffix(bytes.TrimRight(part, " \t\r\n"), []byte(`\`))...)
+	}
+	return joined
+}
+
+func (s *Source) directive(line []byte) {
 	name, rest := cutIdentifier(line)
 	switch string(name) {
 	case "include", "include_next", "import":
@@ -107,19 +136,6 @@ func (s *Source) probes(condition []byte) {
 	}
 }
 
-// isAssemblerDirective tells ".include" from a member of that name.
-func isAssemblerDirective(text []byte, start, end int) bool {
-	before := bytes.TrimSuffix(bytes.TrimSuffix(text[:start], []byte(`\n`)), []byte(`\t`))
-	rest := bytes.TrimLeft(text[end:], " \t")
-	if len(before) == start && start > 0 && !isSpace(text[start-1]) && !bytes.ContainsAny(text[start-1:start], `";:(`) || len(rest) == 0 {
-		return false
-	}
-	inString := bytes.Count(lineBefore(text, start), []byte(`"`))%2 == 1
-	spaced := len(rest) < len(text)-end
-	return end-start == len(".incbin") || rest[0] == '\\' || rest[0] == '"' && (!inString || spaced && start > 0 && !isSpace(text[start-1])) ||
-		!inString && spaced && isIdentifier(rest[0])
-}
-
 // mentions yields the bounds of each word that ends an identifier and is not plainly in a comment.
 func mentions(text []byte, word string) iter.Seq2[int, int] {
 	return func(yield func(int, int) bool) {
@@ -163,7 +179,7 @@ func logicalLineEnd(text []byte, i int) int {
 		if length < 0 {
 			return len(text)
 		}
-		if !bytes.HasSuffix(bytes.TrimSuffix(text[i:i+length], []byte("\r")), []byte(`\`)) {
+		if !bytes.HasSuffix(bytes.TrimRight(text[i:i+length], " \t\r"), []byte(`\`)) {
 			return i + length
 		}
 		i += length + 1

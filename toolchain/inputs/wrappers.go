@@ -4,10 +4,12 @@ import (
 	"bytes"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"sync"
 
+	"ortbuild/internal/actor"
 	"ortbuild/internal/api/action"
 	"ortbuild/internal/base/quickio"
 	"ortbuild/internal/base/shell"
@@ -21,7 +23,8 @@ import (
 type wrapping struct {
 	reason string // why it must be observed; "" for the tool itself
 	// variables are the starts of the names that it may read, besides PATH. "" stands for all.
-	variables []string
+	variables     []string
+	asksForFolder bool
 }
 
 // programUse is a program, and whether a command takes it for a compiler.
@@ -47,7 +50,11 @@ func (c *call) describeWrappers(needs *Needs) {
 		if w := known.(func() wrapping)(); w.reason != "" {
 			needs.leaveUnmodelled(w.reason)
 			variables = append(variables, w.variables...)
+			needs.AsksForFolder = needs.AsksForFolder || w.asksForFolder
 		}
+	}
+	if needs.AsksForFolder {
+		c.in.Note(actor.Other, "a wrapper's working folder "+c.action.Dir)
 	}
 	if len(variables) > 0 {
 		c.Getenv("PATH")
@@ -62,7 +69,7 @@ func (t *tools) wrappingOf(use programUse) wrapping {
 	file := use.program.Subject.Name
 	reason := "it runs through " + programName(file)
 	if variables := documentedVariables(file); variables != nil {
-		return wrapping{reason, variables}
+		return wrapping{reason: reason, variables: variables}
 	}
 	head, _ := quickio.Head(file, maxPlainScript)
 	if words := handsOver(head); len(words) == 1 {
@@ -71,9 +78,40 @@ func (t *tools) wrappingOf(use programUse) wrapping {
 		return wrapping{reason: reason} // the flags that it adds are unknown to the model
 	}
 	if isScript(file, head) || use.asCompiler && !t.isDriver(use.program) {
-		return wrapping{reason, []string{""}}
+		return wrapping{reason, []string{""}, asksForFolder(scriptText(file))}
 	}
 	return wrapping{}
+}
+
+// scriptText returns the start of a file, which is all of any usual script. It is nil for a binary.
+func scriptText(file string) []byte {
+	info := observe.Stat(file)
+	if !info.Kind.IsFile() {
+		return nil
+	}
+	text, _ := quickio.Head(file, min(info.Size, 256<<10))
+	if bytes.IndexByte(text[:min(len(text), 64)], 0) >= 0 {
+		return nil
+	}
+	return text
+}
+
+// folderWords are how shells and script languages ask for the working folder, or for a path made absolute by it.
+var folderWords = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`(?i)\b(pwd|(get)?cwd|getwd|realpath|readlink|abs_?path|rel2abs|expand_path|get-location)\b|\.(resolve|absolute)\(|%cd%|~\+`)
+})
+
+func asksForFolder(script []byte) bool { return folderWords().Match(script) }
+
+// runsOtherCode reports whether a flag has a driver start a program, or load a plugin, that is no part of its installation.
+func runsOtherCode(flag string) bool {
+	name, _, _ := strings.Cut(flag, "=")
+	return slices.Contains([]string{"-wrapper", "-fplugin", "-fpass-plugin", "-load", "-plugin", "--plugin"}, name)
+}
+
+// programPrefix reads the value of a driver's -B, if the reader is at one and not at a linker's flag that starts so.
+func (r *flagReader) programPrefix() bool {
+	return !r.is("-Bstatic", "-Bdynamic", "-Bshareable", "-Bgroup", "-Brepro") && !r.prefix("-Bsymbolic", "-Bno-") && (r.joined("-B") || r.option("--prefix"))
 }
 
 func isScript(file string, head []byte) bool {
@@ -89,10 +127,23 @@ func documentedVariables(file string) []string {
 		return []string{"CCACHE_"}
 	case name == "emcc", name == "em++", name == "emar", name == "emranlib":
 		return []string{"EM_", "EMCC_", "EMSDK", "EMMAKEN_"}
-	case strings.HasPrefix(name, "mpi"):
+	case strings.HasPrefix(name, "mpi") && isMPIWrapper(name, real):
 		return []string{"OMPI_", "OPAL_", "MPICH_", "I_MPI_"}
 	}
 	return nil
+}
+
+var mpiWrapperName = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`^mpi(cc|CC|cxx|c\+\+|f77|f90|fort|fc|gcc|gxx|icc|icpc|icx|icpx|ifort|ifx)(\.(openmpi|mpich))?$`)
+})
+
+// isMPIWrapper tells the wrappers of Open MPI, MPICH and Intel MPI from a project's own script of such a name.
+func isMPIWrapper(name, real string) bool {
+	if !mpiWrapperName().MatchString(name) {
+		return false
+	}
+	text := scriptText(real)
+	return text == nil || bytes.Contains(text, []byte("MPICH_")) || bytes.Contains(text, []byte("I_MPI_"))
 }
 
 const maxPlainScript = 4 << 10
