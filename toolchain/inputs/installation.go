@@ -137,11 +137,12 @@ func (in *installation) keyParts(roots actor.Roots) (parts []actor.Part) {
 // install makes inputs of a program's installation. It returns nil for a call that is to be observed.
 func (c *call) install(needs *Needs, s *sample) *installation {
 	c.describeWrappers(needs)
-	if needs.Unmodelled != "" || s == nil {
+	if s == nil || needs.Unmodelled != "" && !c.replacesPrograms(s) {
 		return nil
 	}
 	in := c.installationOf(s)
 	if in.problem != "" {
+		needs.AnyVariable = needs.AnyVariable || c.replacesPrograms(s)
 		needs.leaveUnmodelled(in.problem)
 		return nil
 	}

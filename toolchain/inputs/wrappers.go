@@ -109,6 +109,13 @@ func runsOtherCode(flag string) bool {
 	return slices.Contains([]string{"-wrapper", "-fplugin", "-fpass-plugin", "-load", "-plugin", "--plugin"}, name)
 }
 
+// replacesPrograms reports whether a driver is told where to find the programs that it starts. Those may be
+// wrappers, whose variables no tracer sees, so even a call that is observed needs its sample.
+func (c *call) replacesPrograms(s *sample) bool {
+	return s.kind != action.Archive && (c.Getenv("COMPILER_PATH")+c.Getenv("GCC_EXEC_PREFIX") != "" ||
+		slices.ContainsFunc(s.args, func(arg string) bool { return strings.HasPrefix(arg, "-B") }))
+}
+
 // programPrefix reads the value of a driver's -B, if the reader is at one and not at a linker's flag that starts so.
 func (r *flagReader) programPrefix() bool {
 	return !r.is("-Bstatic", "-Bdynamic", "-Bshareable", "-Bgroup", "-Brepro") && !r.prefix("-Bsymbolic", "-Bno-") && (r.joined("-B") || r.option("--prefix"))
