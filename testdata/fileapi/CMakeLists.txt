@@ -29,3 +29,7 @@ install(DIRECTORY data/ lib DESTINATION share/all EXCLUDE_FROM_ALL)
 install(PROGRAMS helpers.cmake DESTINATION bin)
 install(CODE "message(done)" ALL_COMPONENTS)
 install(SCRIPT helpers.cmake)
+
+# A relative header belongs to the directory that installs it.
+set_target_properties(plugin PROPERTIES PUBLIC_HEADER data/notes.txt)
+install(TARGETS plugin LIBRARY DESTINATION lib PUBLIC_HEADER DESTINATION include)

@@ -233,7 +233,7 @@ func (o *artifactOptions) addCompanions(target *model.Target, rules []*model.Ins
 		rule.Kind = model.InstallFiles
 		for _, file := range genex.Split(target.Props.Get(kind)) {
 			if !genex.IsAnchored(file) {
-				file = target.Dir.SourceDir + "/" + file
+				file = o.call.Dir().SourceDir + "/" + file // not the target's, if that is another
 			}
 			rule.Paths = append(rule.Paths, file)
 		}

@@ -36,7 +36,7 @@ func (b *backtraces) of(origin *diag.Origin) *int {
 	}
 	calls := []*diag.Origin{origin}
 	for _, caller := range origin.Callers() {
-		if caller.Command == "add_subdirectory" {
+		if entersDirectory(caller.Command) {
 			break
 		}
 		calls = append(calls, caller)
@@ -70,4 +70,8 @@ func (b *backtraces) graph() object {
 		nodes = append(nodes, described)
 	}
 	return object{"nodes": nodes, "commands": append([]string{}, b.commands.values...), "files": append([]string{}, b.files.values...)}
+}
+
+func entersDirectory(command string) bool {
+	return command == "add_subdirectory" || command == "subdirs" || command == "fetchcontent_makeavailable"
 }

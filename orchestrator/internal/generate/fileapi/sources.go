@@ -174,23 +174,21 @@ func (d *target) compileGroup(src *targets.Source) (group object, key string) {
 	return group, fmt.Sprintf("%s %q %q %q", src.Language, targets.Texts(settings.Flags), targets.Texts(settings.Definitions), targets.Texts(settings.IncludeDirs))
 }
 
-// standard is traced to the property if that decides it, and else to the compile features that ask for it.
+// standard is traced to the last compile feature that asks for it, and else to the property.
 func (d *target) standard(language string) object {
-	standard, property := d.t.Usage.Standard(language), language+"_STANDARD"
+	standard := d.t.Usage.Standard(language)
 	if standard == "" {
 		return nil
 	}
-	var traces []*int
-	if entries := d.t.Props.Entries(property); d.t.Props.Get(property) == standard {
-		if entries[0].Origin != d.t.Origin {
-			traces = append(traces, d.traces.of(entries[0].Origin))
-		}
-	} else {
-		for _, feature := range d.t.Usage.Requirement(d.t.Context(""), "COMPILE_FEATURES") {
-			if of, _ := model.FeatureLanguage(feature.Text); of == language && model.FeatureStandard(feature.Text, d.t.Dir.Get) == standard {
-				traces = append(traces, d.traces.of(cmp.Or(d.bringers[feature.From], feature.Origin)))
-			}
+	origin := d.t.OriginOf(language + "_STANDARD")
+	for _, feature := range d.t.Usage.Requirement(d.t.Context(""), "COMPILE_FEATURES") {
+		if of, _ := model.FeatureLanguage(feature.Text); of == language && model.FeatureStandard(feature.Text, d.t.Dir.Get) == standard {
+			origin = cmp.Or(d.bringers[feature.From], feature.Origin)
 		}
 	}
-	return object{"standard": standard}.with("backtraces", slices.DeleteFunc(traces, func(trace *int) bool { return trace == nil }))
+	described := object{"standard": standard}
+	if trace := d.traces.of(origin); trace != nil {
+		described["backtraces"] = []int{*trace}
+	}
+	return described
 }
