@@ -7,6 +7,7 @@ import (
 	"io/fs"
 	"os"
 	"path"
+	"slices"
 	"time"
 
 	"ortbuild/internal/api/action"
@@ -104,6 +105,7 @@ func (e *evaluation) interpret(ctx context.Context, followed []string) error {
 		e.guards.Called(call)
 		return e.resolved.Skips(call) || e.stamps.Replays(call)
 	}
+	config.WatchSupplies = e.world.Supplies
 	config.WatchReads = func(name string) {
 		e.history.Read(name)
 		e.guards.Read(name)
@@ -136,6 +138,9 @@ func (e *evaluation) keptStamps() map[string]string {
 func (e *evaluation) keptGuards() []options.Guard {
 	if e.state == nil || e.config.CMake != nil && !e.config.Fresh {
 		return nil
+	}
+	if e.config.Fresh { // nothing else would make these go
+		return slices.DeleteFunc(slices.Clone(e.state.Guards), options.Guard.IsUnseen)
 	}
 	return e.state.Guards
 }

@@ -10,6 +10,7 @@ import (
 	"ortbuild/internal/base/exactjson"
 	"ortbuild/internal/base/filetree"
 	"ortbuild/internal/observe"
+	"ortbuild/internal/observe/owned"
 	"ortbuild/orchestrator/internal/configure/deps"
 	"ortbuild/orchestrator/internal/configure/host"
 	"ortbuild/orchestrator/internal/generate/fileapi"
@@ -50,9 +51,7 @@ func (f *Folder) checkRecord(ctx context.Context, tolerated ...observe.Role) str
 	if err != nil {
 		return "the last configure did not finish"
 	}
-	reason, refreshed := host.Check(ctx, record, f.session.shared.NewView(f.session.childEnv(f.env, f.config), f.Dir()), observe.Tolerance{
-		Roles: tolerated, Variables: slices.Collect(maps.Keys(f.withheld)), ProgramVariables: f.repeats,
-	})
+	reason, refreshed := f.check(ctx, record, tolerated...)
 	if refreshed != nil {
 		_ = filetree.ReplaceAs(recordFile(f.Dir()), refreshed, 0o600) // with the old record, the next run takes longer
 	}
@@ -63,4 +62,12 @@ func sameJSON(a, b any) bool {
 	left, leftErr := exactjson.Marshal(a)
 	right, rightErr := exactjson.Marshal(b)
 	return leftErr == nil && rightErr == nil && bytes.Equal(left, right)
+}
+
+// check holds a configure's record to the present, as host.Check does.
+func (f *Folder) check(ctx context.Context, record []byte, tolerated ...observe.Role) (reason string, refreshed []byte) {
+	view := f.session.shared.NewView(f.session.childEnv(f.env, f.config), f.Dir())
+	return host.Check(ctx, record, view, owned.Open(f.config.SourceDir, f.Dir(), nil), observe.Tolerance{
+		Roles: tolerated, Variables: slices.Collect(maps.Keys(f.withheld)), ProgramVariables: f.repeats,
+	})
 }

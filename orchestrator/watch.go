@@ -12,7 +12,6 @@ import (
 	"ortbuild/internal/api/request"
 	"ortbuild/internal/observe"
 	"ortbuild/orchestrator/internal/build/engine"
-	"ortbuild/orchestrator/internal/configure/host"
 	"ortbuild/orchestrator/internal/inspect/watch"
 )
 
@@ -63,9 +62,6 @@ func (w *Watcher) isOutdated(ctx context.Context) bool {
 	if err != nil || state == nil {
 		return false
 	}
-	view := f.session.shared.NewView(f.session.childEnv(f.env, f.config), f.Dir())
-	reason, _ := host.Check(ctx, record, view, observe.Tolerance{
-		Roles: []observe.Role{observe.Output}, Variables: slices.Collect(maps.Keys(f.withheld)), ProgramVariables: f.repeats,
-	})
+	reason, _ := f.check(ctx, record, observe.Output)
 	return reason != "" && reason != state.Endless
 }

@@ -39,6 +39,8 @@ type Config struct {
 	Watch func(Assignment)
 	// WatchReads, when not nil, is told the name of every variable that is read or tested.
 	WatchReads func(name string)
+	// WatchSupplies, when not nil, is told of a path before an if() that does nothing but make it if it is missing.
+	WatchSupplies func(path string)
 	// Tracer may be nil.
 	Tracer *Tracer
 	// MaxHeap bounds the live heap of the whole process, so it must cover the runs beside this one. 0 means DefaultMaxHeap.

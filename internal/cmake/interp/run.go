@@ -116,6 +116,14 @@ func (in *Interp) open(statement *syntax.Statement, macro *macroCall, read func(
 }
 
 func (in *Interp) runIf(statement *syntax.Statement, macro *macroCall) error {
+	if in.config.WatchSupplies != nil && syntax.OnlySupplies(statement) {
+		_ = in.open(statement, macro, func(args []string) error { // the test reports what cannot be expanded
+			if len(args) == len(statement.Args) {
+				in.config.WatchSupplies(args[len(args)-1])
+			}
+			return nil
+		})
+	}
 	for clause := statement; clause != nil; clause = clause.Else {
 		if in.config.Tracer != nil && clause != statement {
 			in.trace(clause, macro)

@@ -1,6 +1,7 @@
 package owned
 
 import (
+	"bytes"
 	"fmt"
 	"io/fs"
 	"os"
@@ -18,7 +19,7 @@ import (
 
 // Guard watches over one file while ortbuild, or a command that it runs, may
 // write it. If the file holds somebody's work, a copy waits in the build folder,
-// where no glob or command meets it. Settle, Restore or Release ends the watch.
+// where no glob or command meets it. Settle, Restore, Keep or Release ends the watch.
 type Guard struct {
 	ledger  *Ledger
 	file    string
@@ -184,4 +185,22 @@ func (g *Guard) Settle(stage Stage) (mine bool, warning *diag.Diagnostic, err er
 func SetAside(name string) (saved string, err error) {
 	saved = unusedName(name)
 	return saved, filetree.Rename(name, saved)
+}
+
+// Appended reports whether the file still begins with all that it held, so that nothing of that is lost.
+func (g *Guard) Appended() bool {
+	if g.copy == "" {
+		return true
+	}
+	before, beforeErr := os.ReadFile(g.copy)
+	now, err := os.ReadFile(g.file)
+	return beforeErr == nil && err == nil && bytes.HasPrefix(now, before)
+}
+
+// Keep ends the watch over a file that is to stay removed. It returns where somebody's work is saved, or "" if it held none.
+func (g *Guard) Keep() (saved string) {
+	if g.copy != "" {
+		os.Remove(g.notePath()) // the caller tells of the copy
+	}
+	return g.copy
 }

@@ -20,8 +20,10 @@ func stringTimestamp(call *interp.Call, args []string) error {
 	if len(rest) > 0 && rest[0] != "UTC" {
 		return unexpected(rest[0])
 	}
-	now := call.Host.Now()
-	if epoch, _ := call.Host.LookupEnv("SOURCE_DATE_EPOCH"); epoch != "" {
+	var now time.Time
+	if epoch, _ := call.Host.LookupEnv("SOURCE_DATE_EPOCH"); epoch == "" {
+		now = call.Host.Now()
+	} else {
 		seconds, err := strconv.ParseInt(epoch, 10, 64)
 		if err != nil {
 			return fmt.Errorf("SOURCE_DATE_EPOCH is \"%s\", which is not a number of seconds", epoch)

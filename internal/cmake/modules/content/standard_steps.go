@@ -47,6 +47,9 @@ func (p *project) addStandardSteps(in *interp.Interp) error {
 			return err
 		}
 	}
+	if len(configure.commands) == 1 && configures(configure.commands[0], cmake) {
+		configure.commands[0] = slices.Insert(configure.commands[0], 1, "-D"+model.AllGivenVariable+":INTERNAL=ON")
+	}
 	usesCMake := p.usesCMake()
 	cmake = cmp.Or(o.first("CMAKE_COMMAND"), cmake)
 	addBuildStep := func(name string, withCMake, withMake []string) *step {
@@ -168,11 +171,15 @@ func (p *project) configureWithCMake(in *interp.Interp, configure *step) error {
 		}
 		command, configure.files = append(command, "-C"+file), append(configure.files, file)
 	}
-	if command[0] == in.Get("CMAKE_COMMAND") {
-		command = append(command, "-D"+model.AllGivenVariable+":INTERNAL=ON")
-	}
 	configure.commands = [][]string{append(command, "-S", p.dirs["SOURCE_DIR"]+subdirSuffix(o), "-B", p.dirs["BINARY_DIR"])}
 	return nil
+}
+
+// configures reports whether a command has cmake configure a project, and does nothing else.
+func configures(command []string, cmake string) bool {
+	return len(command) > 1 && command[0] == cmake && !slices.ContainsFunc(command, func(word string) bool {
+		return slices.Contains([]string{"-E", "-P", "--build", "--install", "--workflow", "--version", "&&", "||", ";"}, word)
+	})
 }
 
 // cacheScript turns -DNAME:TYPE=VALUE words into set() commands. A word that is

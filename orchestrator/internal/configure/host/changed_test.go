@@ -16,7 +16,7 @@ import (
 const large, settleTime = 256 << 10, 2 * time.Second
 
 func check(record []byte, env []string) (reason string, refreshed []byte) {
-	return Check(context.Background(), record, observe.NewView(observe.Options{Env: env}), observe.Tolerance{})
+	return Check(context.Background(), record, observe.NewView(observe.Options{Env: env}), nil, observe.Tolerance{})
 }
 
 func changed(record []byte, env []string) string {

@@ -18,6 +18,8 @@ type claims struct {
 	inputs  *inputs
 	altered map[string]*alteration
 	undo    undoLog // of the build folder, in a dry run
+	// removed pairs each source that the project has removed with its saved copy.
+	removed [][2]string
 }
 
 // alteration is a file on disk that configuring changes.
@@ -30,6 +32,10 @@ type alteration struct {
 	mine bool
 	// undone says that the undo log of a dry run puts the file back.
 	undone bool
+	// moved says that the project gave the file another name, and recent that it came or changed while configuring.
+	moved, recent bool
+	// inCopy says that it was in a dependency's copy, which may have gone since.
+	inCopy bool
 }
 
 // extent says how much of a file a change determines.
@@ -51,6 +57,9 @@ func (c *claims) claim(name string) {
 // noteProcessWrite notes what a process turned out to have done to a file.
 func (c *claims) noteProcessWrite(w observe.Write) {
 	a := c.altered[w.Path]
+	if a != nil {
+		a.moved = w.MovedAway
+	}
 	switch {
 	case a == nil && !w.Existed:
 		a = &alteration{mine: true}
@@ -59,7 +68,7 @@ func (c *claims) noteProcessWrite(w observe.Write) {
 			a.undone = c.noteUndo(w.Path, func() error { return filetree.Remove(w.Path) })
 		}
 	case a == nil:
-	case w.InPlace && !w.Read && a.guard != nil && !c.Dry: // appending loses nothing
+	case w.InPlace && !w.Read && a.guard != nil && !c.Dry && a.guard.Appended():
 		a.guard.Release()
 		a.guard = nil
 	case w.Read && a.guard != nil && !a.guard.Regenerated():
@@ -78,7 +87,7 @@ func (c *claims) noteAlteration(name string, how extent) {
 	}
 	a, known := c.altered[name]
 	if !known {
-		a = &alteration{read: c.inputs.read[name]}
+		a = &alteration{read: c.inputs.read[name], recent: c.isRecent(name), inCopy: c.mounts.at(name) != nil}
 		if c.Dry && c.Owned != nil {
 			a.undone = c.noteUndo(name, undoOf(name))
 		}
@@ -150,8 +159,8 @@ func (c *claims) settle(name string, a *alteration, keepEdits bool) error {
 		return nil
 	case c.Dry:
 		return a.guard.Restore()
-	case !exists: // the project asked for its removal
-		a.guard.Release()
+	case !exists:
+		c.settleRemoval(name, a)
 		return nil
 	case keepEdits && !a.read && a.guard.Regenerated() && (c.Owned.AmongSources(name) || c.mounts.at(name) != nil):
 		c.Events(event.Message{Level: event.Info, Text: owned.KeptEdit(name)})

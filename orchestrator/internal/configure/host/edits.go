@@ -2,6 +2,7 @@ package host
 
 import (
 	"slices"
+	"time"
 
 	"ortbuild/internal/base/digest"
 	"ortbuild/internal/base/filetree"
@@ -17,6 +18,23 @@ type Edit struct {
 	// Copy is the identity of the dependency's copy that the file is in, and Dir is that copy.
 	Copy string `json:"copy,omitempty"`
 	Dir  string `json:"dir,omitempty"`
+
+	// askedAt is when an unseen edit's process started, if the project kept its output, as it does of a question.
+	askedAt time.Time
+}
+
+// IsUnseen reports whether the edit stands for whatever a process did that could not be observed.
+func (e Edit) IsUnseen() bool { return e.Path == "" }
+
+func (f *Files) noteUnseenEdit(start time.Time, captured bool) {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	var edit Edit
+	if captured {
+		const lag = 10 * time.Millisecond // of the clock that stamps files
+		edit.askedAt = start.Add(-lag)
+	}
+	f.edits = append(f.edits, edit)
 }
 
 // noteEdit is called while a file that is about to be edited, or its twin in the store, is still as it was.
@@ -57,9 +75,13 @@ func (f *Files) Edits() []Edit {
 }
 
 // HasEdit reports whether an edit that this or an earlier configure made is still in its file. It records nothing.
+// An unseen one is taken to be, unless its process passes for a question and has changed none of the project's sources.
 func (f *Files) HasEdit(edit Edit) bool {
 	f.mu.Lock()
 	defer f.mu.Unlock()
+	if edit.IsUnseen() {
+		return edit.askedAt.IsZero() || slices.ContainsFunc(f.inputs.changedSources(edit.askedAt), func(name string) bool { return !f.inputs.isOwn(name) })
+	}
 	if m := f.mounts.at(edit.Path); m != nil && m.identity != edit.Copy {
 		return false
 	}

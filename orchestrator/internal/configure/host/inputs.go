@@ -29,6 +29,11 @@ type inputs struct {
 	made map[string]bool
 	// ensured holds the paths that it saw to before it had looked at them.
 	ensured map[string]bool
+	// supplied holds the paths that the project makes if they are missing, and upheld those that a command keeps
+	// up to date. They are no leftovers, and to find them tells the project nothing that a clean build would not.
+	supplied, upheld map[string]bool
+	// writers is nil until a process runs.
+	writers writers
 	// copies maps each file that it copied to the original.
 	copies map[string]string
 	// read holds the files whose content it used.
@@ -37,6 +42,8 @@ type inputs struct {
 	listfiles map[string][]byte
 	// unobserved says that a process ran of which not all is known.
 	unobserved bool
+	// byChance says that configuring may have read the clock or random numbers.
+	byChance bool
 	// mayHaveWritten says that the command line of such a process named a path of the project or of the build.
 	mayHaveWritten bool
 	// reusedWork says that configuring relied on what an earlier one had left, in a way that no answer shows.
@@ -80,7 +87,7 @@ func newInputs(c *common, m *mounts) *inputs {
 	return &inputs{
 		common: c, mounts: m, main: newAnswers(), members: map[string]*members{}, listfiles: map[string][]byte{},
 		own: map[string]bool{}, made: map[string]bool{}, ensured: map[string]bool{}, read: map[string]bool{},
-		copies: map[string]string{},
+		copies: map[string]string{}, supplied: map[string]bool{}, upheld: map[string]bool{},
 	}
 }
 
@@ -206,6 +213,9 @@ func (in *inputs) sawEarlierWork() bool {
 	isEarlierWork := func(a *answer) bool {
 		name := a.Path()
 		if a.pending || a.Kind == observe.Absent || a.Aspect == observe.RealPath || a.ofProcess && a.Kind == observe.Folder {
+			return false
+		}
+		if in.upheld[name] || in.supplied[name] && (a.Aspect == observe.Mode || a.Aspect == observe.Presence) {
 			return false
 		}
 		return name != in.scratch && in.isScratch(name) && !in.ensured[name]

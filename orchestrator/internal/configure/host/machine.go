@@ -11,16 +11,23 @@ import (
 
 // Machine tells a configuration of the computer that it runs on. What it says of the computer becomes
 // an input. The clock and randomness do not: they differ every time, and no build would ever be up to date.
+// They are read again when Ninja would configure again.
 type Machine struct {
 	*common
 	inputs *inputs
 }
 
 // Now returns the present time.
-func (m *Machine) Now() time.Time { return time.Now() }
+func (m *Machine) Now() time.Time {
+	m.inputs.noteChance()
+	return time.Now()
+}
 
 // RandomSeed returns a number that nobody can foresee.
-func (m *Machine) RandomSeed() int32 { return rand.Int32() }
+func (m *Machine) RandomSeed() int32 {
+	m.inputs.noteChance()
+	return rand.Int32()
+}
 
 // Processors returns how many logical processors this process may use.
 func (m *Machine) Processors() int {
@@ -42,4 +49,11 @@ func (m *Machine) property(name string) string {
 	defer m.mu.Unlock()
 	m.inputs.noteSetting(observe.Property, name)
 	return observe.PropertyValue(name)
+}
+
+// noteChance takes the lock itself.
+func (in *inputs) noteChance() {
+	in.mu.Lock()
+	defer in.mu.Unlock()
+	in.byChance = true
 }

@@ -99,6 +99,7 @@ func (o *Outcome) Held() map[string]string {
 // Leftovers lists the files in the build folder that an earlier configure wrote and this one
 // has not: a clean build would not find them. It lists none if this configure saw anything
 // there that it had not made itself, because it may have skipped writing them on that account.
+// What is supplied or upheld stands only for itself.
 func (o *Outcome) Leftovers() []string {
 	o.mu.Lock()
 	defer o.mu.Unlock()
@@ -107,7 +108,8 @@ func (o *Outcome) Leftovers() []string {
 		return nil
 	}
 	return slices.DeleteFunc(o.Owned.Files(owned.Configure), func(name string) bool {
-		return !in.isScratch(name) || in.isOwn(name) || in.unobserved && observe.Stat(name).ChangedSince(o.start)
+		return !in.isScratch(name) || in.isOwn(name) || in.supplied[name] || in.upheld[name] ||
+			in.unobserved && observe.Stat(name).ChangedSince(o.start)
 	})
 }
 
@@ -142,6 +144,10 @@ func (o *Outcome) Settle(keepEdits bool) error {
 	}
 	if o.Dry {
 		return errors.Join(failures...)
+	}
+	o.claims.warnOfRemovals()
+	if o.inputs.writers != nil {
+		failures = append(failures, o.inputs.writers.save(o.BuildDir))
 	}
 	if o.inputs.deeds != nil {
 		failures = append(failures, o.inputs.deeds.save(o.inputs))

@@ -36,6 +36,7 @@ type run struct {
 // each spec's own Env. A timeout of 0 means none; one that passes gives
 // context.DeadlineExceeded. A program that is not found gives fs.ErrNotExist.
 func (p *Processes) Run(pipeline []proc.Spec, timeout time.Duration) ([]proc.Exit, error) {
+	p.files.inputs.noteChance() // no observer sees a program read the clock
 	again := p.newRepetition(pipeline)
 	if again == nil {
 		return p.RunIn("", pipeline, timeout)
@@ -43,14 +44,14 @@ func (p *Processes) Run(pipeline []proc.Spec, timeout time.Duration) ([]proc.Exi
 	if err := again.takeBack(); err != nil {
 		return nil, err
 	}
-	exits, report, err := p.run("", pipeline, timeout, again.beforeChange)
+	exits, report, err := p.run("", pipeline, timeout, again)
 	if err == nil && anyFailed(exits) && again.stumbled(report) {
 		rewind(pipeline)
 		if again.letStand() {
 			return make([]proc.Exit, len(exits)), nil
 		}
 		again.removeMade(p.files.inputs.isScratch)
-		exits, report, err = p.run("", pipeline, timeout, again.beforeChange)
+		exits, report, err = p.run("", pipeline, timeout, again)
 	}
 	if err == nil && !anyFailed(exits) {
 		again.record(report, pipeline[len(pipeline)-1].Stdout)
@@ -64,14 +65,17 @@ func anyFailed(exits []proc.Exit) bool {
 
 // RunIn is Run for commands that use a temporary folder, whose files are neither inputs nor outputs.
 func (p *Processes) RunIn(temporary string, pipeline []proc.Spec, timeout time.Duration) ([]proc.Exit, error) {
-	exits, _, err := p.run(temporary, pipeline, timeout, func(string) {})
+	exits, _, err := p.run(temporary, pipeline, timeout, nil)
 	return exits, err
 }
 
-func (p *Processes) run(temporary string, pipeline []proc.Spec, timeout time.Duration, beforeChange func(name string)) ([]proc.Exit, *observe.Report, error) {
+// run takes a repetition for a command of the project's own, and else nil.
+func (p *Processes) run(temporary string, pipeline []proc.Spec, timeout time.Duration, again *repetition) ([]proc.Exit, *observe.Report, error) {
 	observer := p.NewObserver(temporary)
 	observer.BeforeChange = func(name string) {
-		beforeChange(name)
+		if again != nil {
+			again.beforeChange(name)
+		}
 		p.beforeChange(name)
 	}
 	if p.BuildDir == "" {
@@ -83,7 +87,10 @@ func (p *Processes) run(temporary string, pipeline []proc.Spec, timeout time.Dur
 	}
 	r.named = slices.DeleteFunc(r.named, func(name string) bool { return paths.Within(name, temporary) })
 	p.watch(r, pipeline, observer.Off == "" && temporary == "")
-	ctx := p.ctx
+	if again != nil && r.copies != nil {
+		p.protectNamed(r)
+	}
+	ctx, start := p.ctx, time.Now()
 	if timeout > 0 {
 		var cancel context.CancelFunc
 		ctx, cancel = context.WithTimeout(ctx, timeout)
@@ -96,7 +103,14 @@ func (p *Processes) run(temporary string, pipeline []proc.Spec, timeout time.Dur
 		r.query = nil
 	}
 	report := observer.Report()
+	captured := isCaptured(pipeline[len(pipeline)-1].Stdout)
+	if again != nil {
+		again.noteWriter(report, err == nil && !anyFailed(exits) && !captured)
+	}
 	p.conclude(r, report)
+	if again != nil && r.copies != nil {
+		p.files.noteUnseenEdit(start, captured)
+	}
 	return exits, report, err
 }
 
@@ -250,6 +264,29 @@ func (p *Processes) conclude(r *run, report *observe.Report) {
 	if r.copies != nil {
 		for _, name := range r.named {
 			in.noteRead(name)
+		}
+	}
+}
+
+// isCaptured reports whether the project keeps what a process printed.
+func isCaptured(output io.Writer) bool {
+	kept, ok := output.(interface{ Captured() bool })
+	return ok && kept.Captured()
+}
+
+// protectNamed takes a process that cannot be observed to be about to edit the sources that it names.
+func (p *Processes) protectNamed(r *run) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	f := p.files
+	for _, name := range r.named {
+		if mode, exists := diskMode(name, false); !exists || !mode.IsRegular() || !f.isSource(name) {
+			continue
+		}
+		f.noteEdit(name, name)
+		f.claims.noteAlteration(name, inPart)
+		if err := f.claims.beforeChanging(name, nil); err != nil {
+			f.claims.warn(err)
 		}
 	}
 }

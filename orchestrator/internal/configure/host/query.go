@@ -16,6 +16,7 @@ import (
 	"ortbuild/internal/base/proc"
 	"ortbuild/internal/base/wire"
 	"ortbuild/internal/observe"
+	"ortbuild/internal/observe/owned"
 )
 
 // A query is a process that was seen to write nothing, such as `git describe --dirty`. All that
@@ -136,7 +137,7 @@ func decodeQuery(d *wire.Decoder) *storedQuery {
 }
 
 // check is observe.View.Check, but runs the query again before it gives a reason.
-func (q *storedQuery) check(ctx context.Context, view *observe.View, buildDir string, tolerance observe.Tolerance) (reason string, refreshed bool) {
+func (q *storedQuery) check(ctx context.Context, view *observe.View, ledger *owned.Ledger, buildDir string, tolerance observe.Tolerance) (reason string, refreshed bool) {
 	reason, refreshed = view.Check(q.inputs, tolerance)
 	if reason == "" {
 		return "", refreshed
@@ -148,9 +149,14 @@ func (q *storedQuery) check(ctx context.Context, view *observe.View, buildDir st
 	again, observer := &query{command: q.command}, h.NewObserver("")
 	spec := proc.Spec{Args: q.args, Dir: q.dir, Env: newVariables(view.Env()).with(q.env)}
 	again.listenTo(&spec)
+	trial := &rehearsal{ledger: ledger, guards: map[string]*owned.Guard{}}
+	observer.BeforeChange = trial.beforeChange
 	exit, err := observer.Run(ctx, spec)
 	again.end(exit)
 	report := observer.Report()
+	if undoErr := trial.undo(report); undoErr != nil {
+		return reason + ", and " + undoErr.Error(), false
+	}
 	if err != nil || again.outcome != q.outcome || !isQuery(report) {
 		return reason, false
 	}

@@ -193,7 +193,7 @@ func (f *Files) Observe(names ...string) {
 }
 
 // DependOn adds a file to those whose touch would have Ninja configure again. With
-// byTime, a touch always counts; else it does only where a process was not observed.
+// byTime, a touch always counts; else it does only where not all inputs are known.
 func (f *Files) DependOn(name string, byTime bool) {
 	f.mu.Lock()
 	defer f.mu.Unlock()

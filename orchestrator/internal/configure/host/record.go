@@ -8,11 +8,13 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"time"
 
 	"ortbuild/internal/base/paths"
 	"ortbuild/internal/base/wire"
 	"ortbuild/internal/cmake/cmpath"
 	"ortbuild/internal/observe"
+	"ortbuild/internal/observe/owned"
 )
 
 const recordFormat = "ortbuild configure inputs 3"
@@ -46,13 +48,14 @@ func decodeRecord(data []byte) *record {
 
 // Check says why configuring again might give another result than the run that left a record, or
 // returns "" if it would not. It may then return a record to keep in place of the old one.
-func Check(ctx context.Context, encoded []byte, view *observe.View, tolerance observe.Tolerance) (reason string, refreshed []byte) {
+// It leaves every file as it found it, for which it needs the build folder's ledger.
+func Check(ctx context.Context, encoded []byte, view *observe.View, ledger *owned.Ledger, tolerance observe.Tolerance) (reason string, refreshed []byte) {
 	r := decodeRecord(encoded)
 	reason, changed := view.Check(r.main, tolerance)
 	for _, q := range r.queries {
 		if reason == "" {
 			var more bool
-			reason, more = q.check(ctx, view, r.scratch, tolerance)
+			reason, more = q.check(ctx, view, ledger, r.scratch, tolerance)
 			changed = changed || more
 		}
 	}
@@ -85,7 +88,7 @@ func newRecorder(in *inputs, outputs, secrets []string) *recorder {
 }
 
 func (r *recorder) record() *record {
-	if r.unobserved { // then whatever would have Ninja configure again must do so here too
+	if r.unobserved || r.byChance { // then whatever would have Ninja configure again must do so here too
 		for name := range r.listfiles {
 			r.note(observe.Time, name)
 		}
@@ -130,20 +133,30 @@ func (r *recorder) record() *record {
 
 // adoptChangedSources takes what has changed in the source folder while configuring for the outputs of unobserved processes.
 func (r *recorder) adoptChangedSources() {
-	_ = filepath.WalkDir(r.SourceDir, func(name string, entry fs.DirEntry, err error) error {
+	for _, name := range r.changedSources(r.start) {
+		if !r.built[name] && !r.read[name] {
+			r.adopt(name)
+			r.note(observe.Content, name)
+		}
+	}
+}
+
+// changedSources lists the files in the source folder that have changed since some time.
+func (in *inputs) changedSources(since time.Time) (changed []string) {
+	_ = filepath.WalkDir(in.SourceDir, func(name string, entry fs.DirEntry, err error) error {
 		name = filepath.ToSlash(name)
 		switch {
 		case err != nil: // what cannot be listed was not written
 		case !entry.IsDir():
-			if observe.Stat(name).ChangedSince(r.start) && !r.built[name] && !r.read[name] {
-				r.adopt(name)
-				r.note(observe.Content, name)
+			if observe.Stat(name).ChangedSince(since) {
+				changed = append(changed, name)
 			}
-		case name != r.SourceDir && (entry.Name()[0] == '.' || observe.IsCache(name) || name == r.BuildDir || observe.Stat(name+"/CMakeCache.txt").Kind.IsFile()):
+		case name != in.SourceDir && (entry.Name()[0] == '.' || observe.IsCache(name) || name == in.BuildDir || observe.Stat(name+"/CMakeCache.txt").Kind.IsFile()):
 			return fs.SkipDir
 		}
 		return nil
 	})
+	return changed
 }
 
 // finish takes what configuring has changed as it now is, and leaves out what the build will change.

@@ -226,8 +226,6 @@ func (r *repetition) record(report *observe.Report, output io.Writer) {
 			d.read.Answers = append(d.read.Answers, r.inputs.ask(observe.Content, read.Path))
 		}
 	}
-	if kept, ok := output.(interface{ Captured() bool }); ok {
-		d.captured = kept.Captured()
-	}
+	d.captured = isCaptured(output)
 	r.inputs.deeds.fresh[r.key] = d
 }

@@ -76,12 +76,16 @@ func (f *Files) beforeProcessChanges(name string) {
 	if f.Owned == nil || isFolder(name) {
 		return
 	}
-	if _, claimed := f.Owned.Lookup(name); !claimed && !f.isProjects(name) {
+	_, claimed := f.Owned.Lookup(name)
+	isAtStake := claimed || f.isProjects(name) || isInCheckout(name)
+	if mode, _ := diskMode(name, false); isAtStake || mode.IsRegular() && !isKernelFile(name) && !isToolState(name, f.SourceDir) {
+		count := len(f.edits)
+		f.noteEdit(name, name)
+		f.mayBeEdits, f.edits = append(f.mayBeEdits, f.edits[count:]...), f.edits[:count]
+	}
+	if !isAtStake {
 		return
 	}
-	count := len(f.edits)
-	f.noteEdit(name, name)
-	f.mayBeEdits, f.edits = append(f.mayBeEdits, f.edits[count:]...), f.edits[:count]
 	f.claims.noteAlteration(name, wholly)
 	if err := f.claims.beforeChanging(name, nil); err != nil {
 		f.claims.warn(err) // the process cannot be refused
@@ -100,7 +104,7 @@ func (f *Files) noteWrites(writes []observe.Write) (wrote bool) {
 		if at := slices.IndexFunc(f.mayBeEdits, func(edit Edit) bool { return edit.Path == name }); at >= 0 && usedOld {
 			f.edits = append(f.edits, f.mayBeEdits[at])
 		}
-		if usedOld && in.isScratch(name) && !in.isOwn(name) {
+		if usedOld && in.isScratch(name) && !in.isOwn(name) && !in.upheld[name] {
 			in.reusedWork = true
 		}
 		switch {
@@ -125,3 +129,12 @@ func (f *Files) noteWrites(writes []observe.Write) (wrote bool) {
 
 // isHidden reports whether a path is in a folder whose name starts with a dot, as those of tools in the user's home do.
 func isHidden(name string) bool { return strings.Contains(path.Dir(name), "/.") }
+
+// isToolState is isHidden, but for the folders that the path shares with the project.
+func isToolState(name, sourceDir string) bool {
+	shared := sourceDir
+	for !paths.Within(name, shared) && shared != parent(shared) {
+		shared = parent(shared)
+	}
+	return isHidden(strings.TrimPrefix(name, strings.TrimSuffix(shared, "/")))
+}

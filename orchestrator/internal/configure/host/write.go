@@ -244,6 +244,9 @@ func (f *Files) remove(name string) error {
 	if _, ok := f.layers.mode(name, false); !ok {
 		return nil
 	}
+	if err := f.beforeRemovingFolder(name); err != nil {
+		return err
+	}
 	f.forgetAuthored(name)
 	f.mounts.dropBelow(name)
 	f.layers.held.dropBelow(name)

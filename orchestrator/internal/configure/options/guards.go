@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"ortbuild/internal/base/diag"
 	"ortbuild/internal/cmake/interp"
 	"ortbuild/internal/cmake/model"
 	"ortbuild/internal/cmake/value"
@@ -46,6 +47,17 @@ type Guards struct {
 	claimed int
 	// open is a value that has just been set, and guards the edits that follow at once.
 	open *Guard
+	// last is the edits of a guard that was just found, and passed the other values that were set since the last edit.
+	// The code that a guard skips would set those around it too, so they stay with it.
+	last     []host.Edit
+	lastIn   *diag.Origin
+	passed   []Guard
+	passedAt int
+}
+
+// IsUnseen reports whether none of a guard's edits is known, so that nothing will ever show them to be gone.
+func (g Guard) IsUnseen() bool {
+	return !slices.ContainsFunc(g.Edits, func(edit host.Edit) bool { return !edit.IsUnseen() })
 }
 
 // NewGuards returns guards that start with those of an earlier configure, which it enters in cache.
@@ -78,6 +90,9 @@ func (g *Guards) Read(name string) {
 
 // Called must see every call of a built-in command.
 func (g *Guards) Called(call *interp.Call) {
+	if !slices.Contains([]string{"set", "message", "mark_as_advanced"}, call.Name) {
+		g.last = nil
+	}
 	if g.open != nil && !slices.Contains([]string{"execute_process", "file", "message", "string"}, call.Name) {
 		g.close(*g.open)
 		g.open = nil
@@ -91,13 +106,41 @@ func (g *Guards) Assigned(a interp.Assignment) {
 	}
 	readAt, wasRead := g.readAt[a.Name]
 	if !wasRead || value.IsOff(a.Value) {
+		g.pass(Guard{Name: a.Name, Value: a.Value, Edits: g.last}, a.Origin)
 		return
 	}
 	g.claimed = max(g.claimed, readAt)
 	guard := Guard{Name: a.Name, Value: a.Value}
 	if !g.close(guard) {
 		g.open = &guard
+		return
 	}
+	g.last, g.lastIn = g.found[len(g.found)-1].Edits, a.Origin
+	for _, other := range g.passed {
+		if g.passedAt == g.claimed {
+			other.Edits = g.last
+			g.found = append(g.found, other)
+		}
+	}
+	g.passed = nil
+}
+
+// pass notes a value that is no guard itself.
+func (g *Guards) pass(other Guard, origin *diag.Origin) {
+	if g.last != nil && sameBlock(origin, g.lastIn) {
+		g.found = append(g.found, other)
+		return
+	}
+	if count := len(g.files.Edits()); count != g.passedAt {
+		g.passed, g.passedAt = nil, count
+	}
+	if g.passedAt > g.claimed {
+		g.passed = append(g.passed, other)
+	}
+}
+
+func sameBlock(a, b *diag.Origin) bool {
+	return a.File == b.File && (a.Parent == nil && b.Parent == nil || a.Parent != nil && b.Parent != nil && a.Parent.Pos == b.Parent.Pos)
 }
 
 // close gives a value the edits that have no guard yet, and reports whether there are any.
