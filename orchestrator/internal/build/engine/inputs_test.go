@@ -7,10 +7,12 @@ import (
 	"runtime"
 	"slices"
 	"strings"
+	"sync"
 	"testing"
 	"time"
 
 	"ortbuild/internal/api/action"
+	"ortbuild/internal/api/event"
 	"ortbuild/internal/test/testenv"
 )
 
@@ -234,6 +236,36 @@ func TestInputThatChangesWhileItsActionRuns(t *testing.T) {
 	p.build("a.c.o app")
 	p.exits("out/app", 2)
 	p.why("a.c.o", "a.h changed while it was last built")
+	p.build("")
+}
+
+func TestToolThatChangesCostsOnlyTheActionsThatWereRunning(t *testing.T) {
+	if runtime.GOOS != "linux" {
+		t.Skip("needs a compiler that starts an assembler")
+	}
+	p := newProject(t)
+	assembler := "#!/bin/sh\nexec " + testenv.Need(t, "as") + " \"$@\"\n"
+	p.write("tools/as", assembler)
+	p.Env = append(p.Env, "COMPILER_PATH="+p.path("tools"))
+	p.write("a.c", "int a;\n")
+	p.write("b.c", "int b;\n")
+	p.compile("a.c", "")
+	p.compile("b.c", "").OrderOnly = p.paths("out/a.c.o")
+	upgrade := sync.OnceFunc(func() {
+		p.write("tools/as", assembler+"# upgraded\n")
+		time.Sleep(50 * time.Millisecond) // so that the file's time is plainly before the next action
+	})
+	record := p.Events
+	p.Events = func(e event.Event) {
+		if _, started := e.(event.ActionStarted); started {
+			upgrade()
+		}
+		record(e)
+	}
+	if counts := p.build("a.c.o b.c.o").Uncacheable; counts["an input changed while it ran"] != 1 {
+		t.Fatalf("uncacheable: %v", counts)
+	}
+	p.build("a.c.o")
 	p.build("")
 }
 
