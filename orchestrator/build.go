@@ -37,6 +37,19 @@ func (f *Folder) Build(ctx context.Context, targets ...string) (report.Build, er
 	return built, err
 }
 
+// Outdated returns what Build could run, and runs nothing: no install, test or package step either.
+func (f *Folder) Outdated(ctx context.Context, targets ...string) (listed []report.Pending, err error) {
+	targets, _ = f.finalSteps(ctx, targets)
+	if targets, err = f.withObjects(ctx, targets); err != nil {
+		return nil, err
+	}
+	pending, err := engine.Outdated(ctx, f.buildRequest(targets))
+	for _, p := range pending {
+		listed = append(listed, report.Pending{Description: p.Description, Reason: p.Reason})
+	}
+	return listed, err
+}
+
 func (f *Folder) buildUnlessBlocked(ctx context.Context, targets []string) (*engine.Result, error) {
 	if err := f.checkObstacles(ctx, targets); err != nil {
 		return nil, err
@@ -55,7 +68,7 @@ func (f *Folder) buildRequest(targets []string) engine.Request {
 
 // commandEnv is the environment of the commands and tests that run in the folder.
 func (f *Folder) commandEnv() []string {
-	return f.session.childEnv(f.namingGenerator(f.buildEnv), f.config)
+	return f.session.childEnv(f.buildEnv, f.config)
 }
 
 // withPlan runs work, and if the saved plan proves damaged, once more after making it again.
@@ -125,14 +138,19 @@ func (s *Session) Clean(ctx context.Context, config request.Configuration) error
 		return err
 	}
 	defer unlock()
-	cleaned, err := engine.Clean(f.config.SourceDir, f.Dir())
+	return f.clean(nil)
+}
+
+// clean is for a locked folder. It leaves the spared files.
+func (f *Folder) clean(spared map[string]bool) error {
+	cleaned, err := engine.Clean(f.config.SourceDir, f.Dir(), spared)
 	if err != nil {
 		return err
 	}
 	for _, file := range cleaned.Kept {
-		inform(s.events, "keeping %s, which has changed since it was built", file)
+		inform(f.events, "keeping %s, which has changed since it was built", file)
 	}
-	inform(s.events, "removed %d files from %s", cleaned.Removed, f.Dir())
+	inform(f.events, "removed %d files from %s", cleaned.Removed, f.Dir())
 	return nil
 }
 

@@ -38,6 +38,9 @@ func (e *evaluation) settleBuildTool(cache model.Cache, ninja string) {
 	}
 	if program == "" {
 		setOwnEntry(cache, "CMAKE_GENERATOR", generator)
+		if isMultiConfig(asked) {
+			cache["CMAKE_GENERATOR"].Value = multiConfigGenerator
+		}
 		setOwnEntry(cache, "CMAKE_MAKE_PROGRAM", ninja)
 		return
 	}
@@ -70,7 +73,10 @@ func (e *evaluation) generateBuildFiles() error {
 			files[dir.BinaryDir+"/Makefile"] = buildfile.Makefile(cmake, filepath.ToSlash(top), scope)
 		}
 	case strings.HasSuffix(asked, generator) || isNinjaMultiConfig(asked):
-		files[e.Dir()+"/build.ninja"] = buildfile.Ninja(cmake, e.goals())
+		files[e.Dir()+"/"+buildfile.NinjaName("")] = buildfile.Ninja(cmake, e.goals(), "")
+		for _, planner := range e.planners {
+			files[e.Dir()+"/"+buildfile.NinjaName(planner.Config)] = buildfile.Ninja(cmake, e.goals(), planner.Config)
+		}
 	}
 	for _, file := range e.world.Written() {
 		delete(files, file) // the project has its own use for the name
@@ -113,11 +119,19 @@ func (e *evaluation) goals() []string {
 	for _, target := range e.planned.Targets {
 		goals = append(goals, target.Name)
 		for _, artifact := range target.Artifacts {
-			goals = append(goals, filename.Relative(e.Dir(), artifact))
+			if e.planner.Config == "" { // else the file would change with each choice of configuration
+				goals = append(goals, filename.Relative(e.Dir(), artifact))
+			}
 		}
 	}
 	for i, goal := range goals {
 		goals[i] = path.Clean(goal) // as Ninja does, which refuses two rules for one name
 	}
 	return distinct.InPlace(goals)
+}
+
+// ConfigurationOfNinjaFile returns the configuration that a file such as build-Release.ninja builds; "" for the default.
+func ConfigurationOfNinjaFile(name string) (config string, known bool) {
+	config = strings.TrimPrefix(strings.TrimSuffix(strings.TrimPrefix(name, "build"), ".ninja"), "-")
+	return config, buildfile.NinjaName(config) == name
 }

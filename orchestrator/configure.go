@@ -26,6 +26,7 @@ import (
 	"ortbuild/orchestrator/internal/configure/preflight"
 	"ortbuild/orchestrator/internal/generate/fileapi"
 	"ortbuild/orchestrator/internal/generate/plan"
+	"ortbuild/orchestrator/internal/inspect/explain"
 	"ortbuild/toolchain/inputs"
 )
 
@@ -38,13 +39,17 @@ type evaluation struct {
 	history   *options.History
 	stamps    *options.Stamps
 	guards    *options.Guards
+	omission  *explain.Omission // nil unless a file is being asked about
 	project   *model.Project
-	planner   *plan.Planner
+	planners  []*plan.Planner // one for each configuration
+	planner   *plan.Planner   // that of the chosen one
 	planned   *action.Graph
 	given     []string // the names of the cache values that were given; see forgetDropped
 	notices   []notice
 	obstacles []preflight.Obstacle
 	messages  transcript
+
+	wantedConfig string // of a generator that has several; "" is its default
 }
 
 // evaluate runs the pipeline as far as the plan. A dry run leaves the build folder alone.
@@ -115,6 +120,7 @@ func (e *evaluation) interpret(ctx context.Context, followed []string) error {
 		e.stamps.Assigned(assignment)
 		e.guards.Assigned(assignment)
 	}
+	e.followOmission(&config, followed)
 	in := interp.New(ctx, config)
 	e.project = in.Project
 	if err := e.world.deps.Begin(cache); err != nil {
@@ -146,7 +152,12 @@ func (e *evaluation) keptGuards() []options.Guard {
 }
 
 func (e *evaluation) plan() (err error) {
-	e.planner = plan.New(e.project, e.world, e.events)
+	if err := e.makePlanners(); err != nil {
+		return err
+	}
+	for _, other := range e.otherPlanners() { // first, so that a file which all of them write ends as the chosen one has it
+		_, _ = other.Graph() // generateScripts returns the errors
+	}
 	if e.planned, err = e.planner.Graph(); err != nil {
 		return e.generateScripts()
 	}
@@ -189,7 +200,10 @@ func (f *Folder) configure(ctx context.Context) error {
 		err = e.timed("write", e.savePlan)
 	}
 	if err == nil {
-		err = fileapi.Reply(e.planner, e.world.AllListfiles)
+		err = fileapi.Reply(e.planners, e.world.AllListfiles)
+	}
+	if err == nil {
+		err = e.drawGraph(ctx)
 	}
 	if err = cmp.Or(err, e.world.Settle(keepEdits)); err != nil {
 		return err
@@ -258,7 +272,10 @@ func (e *evaluation) savePlan() error {
 	if err := e.world.Materialize(); err != nil {
 		return err
 	}
-	databaseFile, database := path.Join(e.Dir(), "compile_commands.json"), plan.NewCompileDatabase(e.planned)
+	databaseFile, database := path.Join(e.Dir(), compileDatabase), plan.NewCompileDatabase(e.planned)
+	if err := e.addOtherConfigurations(); err != nil {
+		return err
+	}
 	e.planned.Written = append(e.world.Written(), databaseFile)
 	var databaseErr, graphErr error
 	parallel.Do(func() { databaseErr = e.world.StreamFile(databaseFile, database.Write) }, func() {

@@ -18,6 +18,7 @@ import (
 	"ortbuild/orchestrator/internal/deliver/pack"
 	"ortbuild/orchestrator/internal/deliver/testrun"
 	"ortbuild/orchestrator/internal/generate/install"
+	"ortbuild/orchestrator/internal/generate/targets"
 )
 
 // Install copies what was built in a folder to its prefix. It builds nothing and
@@ -42,7 +43,7 @@ func (s *Session) Install(ctx context.Context, buildDir string, how request.Inst
 			variables[name] = "1"
 		}
 	}
-	_, err := s.runGenerated(ctx, script, variables, usingFolder(s.settings.Env, buildDir))
+	_, err := s.runGenerated(ctx, script, variables, s.settings.Env)
 	return err
 }
 
@@ -68,13 +69,13 @@ func (s *Session) runGenerated(ctx context.Context, script string, variables map
 func PackageFormats() []string { return pack.FormatNames() }
 
 // Package packs what Install would install, and returns the packages' paths. It builds nothing.
-func (f *Folder) Package(ctx context.Context, formats []string) ([]string, error) {
+func (f *Folder) Package(ctx context.Context, how request.Package) ([]string, error) {
 	s := f.session
 	job := pack.Request{
-		BuildDir: f.Dir(), Formats: formats,
+		Package: how, BuildDir: f.Dir(),
 		Warn: func(warning *diag.Diagnostic) { f.events(event.Diagnostic{Diagnostic: warning}) },
 		Run: func(script string, variables map[string]string, destDir string) (map[string]string, error) {
-			return s.runGenerated(ctx, script, variables, request.Overlay(usingFolder(s.settings.Env, f.Dir()), map[string]*string{"DESTDIR": &destDir}))
+			return s.runGenerated(ctx, script, variables, request.Overlay(s.settings.Env, map[string]*string{"DESTDIR": &destDir}))
 		},
 	}
 	for _, entry := range s.settings.Env {
@@ -91,7 +92,6 @@ func (f *Folder) Package(ctx context.Context, formats []string) ([]string, error
 
 // generateRules writes what installing and packaging will need.
 func (e *evaluation) generateRules() error {
-	e.noteConfigurations()
 	if err := e.generateSteps(); err != nil {
 		return err
 	}
@@ -103,7 +103,15 @@ func (e *evaluation) generateRules() error {
 
 // generateScripts writes the install and test files, unless planning has failed, and returns the errors of all three.
 func (e *evaluation) generateScripts() error {
-	install.Generate(e.planner)
-	testrun.Generate(e.planner.Project)
-	return e.planner.Err()
+	var projects []*targets.Project
+	for _, planner := range e.planners {
+		projects = append(projects, planner.Project)
+	}
+	install.Generate(e.planners)
+	testrun.Generate(projects)
+	err := e.planner.Err()
+	for _, project := range projects {
+		err = cmp.Or(err, project.Err())
+	}
+	return err
 }

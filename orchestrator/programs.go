@@ -12,6 +12,7 @@ import (
 	"runtime"
 	"slices"
 	"strconv"
+	"strings"
 
 	"ortbuild/internal/api/request"
 	"ortbuild/internal/base/diag"
@@ -19,6 +20,7 @@ import (
 	"ortbuild/internal/base/filetree"
 	"ortbuild/internal/base/proc"
 	"ortbuild/internal/cmake/interp"
+	"ortbuild/orchestrator/internal/deliver/pyhook"
 )
 
 // StandIns returns the programs that this binary answers for when it is called by their names.
@@ -39,8 +41,15 @@ func (s *Session) Links(dir string) (string, error) {
 // StandInEnv returns an environment in which programs find this binary for those of StandIns, and it works as the session does.
 func (s *Session) StandInEnv() ([]string, error) {
 	dir, err := s.Links("")
+	if err != nil {
+		return nil, err
+	}
+	modules, err := pyhook.Install(dir)
 	passed := s.passedSettings()
-	passed["PATH"] = new(filepath.FromSlash(dir) + string(os.PathListSeparator) + proc.Getenv(s.settings.Env, "PATH"))
+	for name, first := range map[string]string{"PATH": dir, "PYTHONPATH": modules} {
+		rest := slices.DeleteFunc(filepath.SplitList(proc.Getenv(s.settings.Env, name)), func(entry string) bool { return entry == filepath.FromSlash(first) })
+		passed[name] = new(strings.Join(append([]string{filepath.FromSlash(first)}, rest...), string(os.PathListSeparator)))
+	}
 	passed["CMAKE_EXECUTABLE"] = new(executable(dir, "cmake")) // scikit-build-core prefers it to a wheel's
 	if s.settings.Jobs > 0 {
 		passed["ORTBUILD_JOBS"] = new(strconv.Itoa(s.settings.Jobs))

@@ -46,8 +46,9 @@ type Session struct {
 
 	cellsAtOnce atomic.Int64 // how many configurations of a matrix may be in memory together
 
-	updating atomic.Bool // see Update
-	tracer   *interp.Tracer
+	updating  atomic.Bool // see Update
+	tracer    *interp.Tracer
+	debugFind interp.DebugFind
 
 	borrowed sync.Map // a folder to its *borrowed
 
@@ -83,6 +84,9 @@ func (s *Session) Update() { s.updating.Store(true) }
 
 // Trace has tracer, which may be nil, told of the commands that run from now on. Call it before any work.
 func (s *Session) Trace(tracer *interp.Tracer) { s.tracer = tracer }
+
+// DebugFind has searches tell where they look. Call it before any work.
+func (s *Session) DebugFind(which interp.DebugFind) { s.debugFind = which }
 
 // Close ends what the session still has running.
 func (s *Session) Close() {

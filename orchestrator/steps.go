@@ -73,7 +73,7 @@ func (f *Folder) finalSteps(ctx context.Context, targets []string) (rest []strin
 			add(false, func() error { return f.testStep(ctx) })
 		case target == "package" && pack.IsConfigured(f.Dir()):
 			add(f.stepSettings().PackageAlone, func() error {
-				files, err := f.Package(ctx, nil)
+				files, err := f.Package(ctx, request.Package{})
 				for _, file := range files {
 					inform(f.events, "packaged %s", file)
 				}

@@ -95,8 +95,9 @@ func (f *Folder) withObjects(ctx context.Context, targets []string) ([]string, e
 }
 
 func (f *Folder) objectsOf(matches func(source string) bool) (objects []string) {
+	others := f.otherConfigurations()
 	for _, a := range f.graph.Actions {
-		if a.Kind == action.Compile && matches(a.Source) {
+		if a.Kind == action.Compile && matches(a.Source) && !others[a.Outputs[0]] {
 			objects = append(objects, a.Outputs[0])
 		}
 	}

@@ -23,7 +23,7 @@ func (f *Folder) Test(ctx context.Context, tests request.Tests) error {
 			WithHint("its top CMakeLists.txt must call enable_testing(); `ortbuild options` may show a switch for that")
 	}
 	tests.Jobs = cmp.Or(tests.Jobs, f.session.pool.Jobs())
-	options := testrun.Options{Tests: tests, Dir: f.Dir(), OwnConfig: true, Acquire: f.session.pool.Acquire}
+	options := testrun.Options{Tests: tests, Dir: f.Dir(), OwnConfig: true, Acquire: f.session.pool.Acquire, Store: f.session.store}
 	return f.session.runTests(ctx, options, f.commandEnv(), f.events)
 }
 
@@ -54,7 +54,7 @@ func hasTests(dir string) bool {
 
 func (s *Session) runTests(ctx context.Context, options testrun.Options, env []string, events event.Sink) (err error) {
 	s.noteBorrowed(options.Dir)
-	options.Events, options.Env = events, s.childEnv(usingFolder(env, options.Dir), request.Configuration{})
+	options.Events, options.Env = events, s.childEnv(env, request.Configuration{})
 	options.Script, err = s.interpreterConfig(s.scriptWorld(ctx, env), events, model.Cache{})
 	if err != nil {
 		return err

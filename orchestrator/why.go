@@ -2,11 +2,18 @@ package orchestrator
 
 import (
 	"context"
+	"io/fs"
+	"path"
+	"path/filepath"
 	"slices"
+	"strings"
 
 	"ortbuild/internal/api/report"
 	"ortbuild/internal/api/request"
 	"ortbuild/internal/base/diag"
+	"ortbuild/internal/cmake/cmpath"
+	"ortbuild/internal/cmake/interp"
+	"ortbuild/internal/observe"
 	"ortbuild/orchestrator/internal/build/engine"
 	"ortbuild/orchestrator/internal/inspect/explain"
 )
@@ -28,11 +35,62 @@ func (s *Session) Why(ctx context.Context, config request.Configuration, name st
 	if err != nil {
 		return answer, err
 	}
-	answer.Topics = slices.Concat(answer.Topics, build.Target(name), build.Source(name), build.Flag(name), lastBuild(e.Dir(), name))
+	answer.Topics = slices.Concat(answer.Topics, build.Target(name), build.Source(name), build.Flag(name))
+	if len(answer.Topics) == 0 {
+		answer.Topics = build.RuleFlag(name, e.planned.Actions)
+	}
+	built := lastBuild(e.Dir(), name)
+	if len(answer.Topics)+len(built) == 0 && e.omission != nil {
+		answer.Topics = e.omission.Topics(e.history)
+	}
+	answer.Topics = append(answer.Topics, built...)
 	if len(answer.Topics) == 0 {
 		return answer, e.unknownName(name)
 	}
 	return answer, nil
+}
+
+// followOmission has the interpreter tell what keeps a file out of the build, if the name that is asked about is one.
+func (e *evaluation) followOmission(config *interp.Config, followed []string) {
+	if len(followed) != 1 {
+		return
+	}
+	file := e.findSource(followed[0])
+	if file == "" {
+		return
+	}
+	e.omission = explain.NewOmission(file)
+	watch := config.Watch
+	config.WatchSkips, config.Watch = e.omission.Skipped, func(assignment interp.Assignment) {
+		watch(assignment)
+		e.omission.Assigned(assignment)
+	}
+}
+
+// findSource returns the file that a name leads to from the working folder or the sources, else one of those whose path ends so, else "".
+func (f *Folder) findSource(name string) (found string) {
+	name = filepath.ToSlash(name)
+	for _, dir := range []string{f.session.settings.WorkDir, f.config.SourceDir} {
+		if file := cmpath.Collapse(name, dir); observe.Stat(file).Kind.IsFile() {
+			return file
+		}
+	}
+	if path.Ext(name) == "" {
+		return ""
+	}
+	_ = filepath.WalkDir(f.config.SourceDir, func(file string, entry fs.DirEntry, err error) error {
+		file = filepath.ToSlash(file)
+		switch {
+		case err != nil: // what cannot be read is not meant
+		case entry.IsDir() && (entry.Name() == ".git" || file != f.config.SourceDir && IsBuildFolder(file)):
+			return filepath.SkipDir
+		case !entry.IsDir() && strings.HasSuffix(file, "/"+name):
+			found = file
+			return filepath.SkipAll
+		}
+		return nil
+	})
+	return found
 }
 
 // lastBuild tells why a file was last built. A folder with no build has nothing to tell.

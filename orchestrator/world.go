@@ -76,7 +76,7 @@ func (s *Session) interpreterConfig(w *world, events event.Sink, cache model.Cac
 	// Once the links are gone, as with a deleted store, the plan's commands cannot run.
 	w.Stat(executable(programs, "cmake"))
 	return interp.Config{
-		Library: s.library(), Tracer: s.tracer, Host: w, Events: events, Cache: cache,
+		Library: s.library(), Tracer: s.tracer, DebugFind: s.debugFind, Host: w, Events: events, Cache: cache,
 		SourceDir: s.settings.WorkDir, BinaryDir: s.settings.WorkDir, WorkingDir: s.settings.WorkDir,
 		Variables: map[string]string{
 			"CMAKE_COMMAND": executable(programs, "cmake"), "CMAKE_CTEST_COMMAND": executable(programs, "ctest"),

@@ -97,7 +97,8 @@ func declarePerConfig(s vars.Scope, name, fromEnvironment, tool string) {
 		}
 	}
 	declare(name, fromEnvironment+" "+s.Get(name+"_INIT"), "Flags of "+tool+" in every configuration.")
-	for _, config := range []string{"DEBUG", "RELEASE", "MINSIZEREL", "RELWITHDEBINFO", strings.ToUpper(s.Get("CMAKE_BUILD_TYPE"))} {
+	configs := "Debug;Release;MinSizeRel;RelWithDebInfo;" + s.Get("CMAKE_BUILD_TYPE") + ";" + s.Get("CMAKE_CONFIGURATION_TYPES")
+	for config := range strings.SplitSeq(strings.ToUpper(configs), ";") {
 		if config != "" {
 			declare(name+"_"+config, s.Get(name+"_"+config+"_INIT"), "Flags of "+tool+" in the "+config+" configuration.")
 		}

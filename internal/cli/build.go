@@ -18,8 +18,13 @@ func (a *app) buildCommand() *cli.Command {
 	return &cli.Command{
 		Name: "build", Usage: "Resolve, fetch, configure, compile and link", ArgsUsage: "[TARGET|SOURCE...]",
 		Description: examples("ortbuild --preset token_api_only --cuda", "ortbuild build --config Release -DWITH_TESTS=OFF mylib"),
+		Flags:       []cli.Flag{switchFlag("", "dry-run", "configure, then list what is out of date and why, and build nothing", "n")},
 		Action: func(c *cli.Context) error {
-			err := a.withFolder(c, func(folder *orchestrator.Folder) error { return a.build(folder, c.Args().Slice()...) })
+			build := a.build
+			if c.Bool("dry-run") {
+				build = a.dryRun
+			}
+			err := a.withFolder(c, func(folder *orchestrator.Folder) error { return build(folder, c.Args().Slice()...) })
 			if errors.Is(err, action.ErrUnknownTarget) {
 				return a.suggestCommand(diag.From(err), c.Args().First())
 			}
@@ -49,15 +54,30 @@ func (a *app) build(folder *orchestrator.Folder, targets ...string) error {
 	return err
 }
 
+// dryRun shows what building targets could run.
+func (a *app) dryRun(folder *orchestrator.Folder, targets ...string) error {
+	pending, err := folder.Outdated(a.ctx, targets...)
+	if err != nil {
+		return err
+	}
+	return ui.WritePending(a.stdout, pending)
+}
+
 func (a *app) configureCommand() *cli.Command {
 	return &cli.Command{
 		Name: "configure", Usage: "Stop before compiling; leaves compile_commands.json and CMakeCache.txt",
-		Description: examples("ortbuild configure --config Debug -B build"),
+		Description: examples("ortbuild configure --config Debug -B build", "ortbuild configure --preset token_api_only --clangd"),
+		Flags:       []cli.Flag{switchFlag("", "clangd", "link compile_commands.json into the source folder, where clangd and editors look for it")},
 		Before:      noOperands,
 		Action: func(c *cli.Context) error {
 			return a.withConfiguration(c, func(session *orchestrator.Session, config request.Configuration) error {
 				session.Update()
 				return a.inFolder(session, config, func(folder *orchestrator.Folder) error {
+					if c.Bool("clangd") {
+						if err := folder.LinkCompileDatabase(); err != nil {
+							return err
+						}
+					}
 					_, err := fmt.Fprintf(a.stdout, "Configured in %s\n", ui.Relative(a.workDir, folder.Dir()))
 					return err
 				})

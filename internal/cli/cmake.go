@@ -2,7 +2,6 @@ package cli
 
 import (
 	"cmp"
-	"context"
 	"errors"
 	"fmt"
 	"io"
@@ -15,6 +14,7 @@ import (
 	"ortbuild/internal/api/event"
 	"ortbuild/internal/api/request"
 	"ortbuild/internal/cmake/interp"
+	"ortbuild/internal/cmake/presets"
 	"ortbuild/orchestrator"
 )
 
@@ -22,8 +22,11 @@ const cmakeUsage = `ortbuild, answering to CMake's command line:
 
   cmake [-S SOURCE] [-B BUILD] [-D NAME=VALUE]... [-U GLOB] [-C FILE] [--preset NAME] [--fresh] [FOLDER]
         [-G GENERATOR] [-L[A][H]] [-N] [--trace] [--trace-expand] [--trace-format=json-v1] [--trace-source=FILE] [--trace-redirect=FILE]
+        [--debug-find] [--debug-find-pkg=NAME,...] [--debug-find-var=NAME,...] [--graphviz=FILE] [-Werror=dev]
   cmake --build BUILD [--target NAME...] [--config NAME] [-j N] [--clean-first] [-v]
   cmake --install BUILD [--prefix DIR] [--config NAME] [--component NAME] [--strip]
+  cmake --workflow --preset NAME [--fresh]
+  cmake --list-presets[=KIND]
   cmake [-D NAME=VALUE]... -P SCRIPT [ARGS]
   cmake -E COMMAND [ARGS]
   cmake --version
@@ -45,6 +48,8 @@ func (a *app) runCMake(args []string) error {
 		return a.runCMakeTool(args[1:])
 	case "--install":
 		return a.runCMakeInstall(args[1:])
+	case "--workflow":
+		return runCMakeWorkflow(a, args[1:])
 	case "--build":
 		return a.runCMakeBuild(args[1:])
 	}
@@ -53,6 +58,7 @@ func (a *app) runCMake(args []string) error {
 		return err
 	}
 	return a.withPlainSession(nil, func(session *orchestrator.Session) error {
+		session.DebugFind(line.debugFind)
 		return line.trace.around(session, a.stderr, func() error { return a.runCMakeLine(session, line, args) })
 	})
 }
@@ -61,8 +67,8 @@ func (a *app) runCMakeLine(session *orchestrator.Session, line *cmakeLine, args 
 	switch {
 	case line.script != "":
 		return session.RunScript(a.ctx, line.script, line.config.Defines, args)
-	case line.listPresets:
-		return listPresets(a.ctx, a.stdout, session, line.config.SourceDir)
+	case line.listPresets != "":
+		return listPresets(a, line.config.SourceDir, line.listPresets)
 	case line.viewOnly:
 		return listValues(a.stdout, line.config.BuildDir, line.listing)
 	case line.regenerate:
@@ -102,27 +108,16 @@ func listValues(out io.Writer, buildDir, flag string) error {
 	return nil
 }
 
-func listPresets(ctx context.Context, out io.Writer, session *orchestrator.Session, sourceDir string) error {
-	file, err := session.Presets(ctx, sourceDir)
-	if err != nil {
-		return err
-	}
-	fmt.Fprint(out, "Available configure presets:\n\n")
-	for _, name := range file.ConfigureNames() {
-		fmt.Fprintf(out, "  %q\n", name)
-	}
-	return nil
-}
-
 // cmakeLine is a command line that configures a project or runs a script.
 type cmakeLine struct {
 	config      request.Configuration
 	script      string
-	listPresets bool
+	listPresets string // their kind
 	listing     string // -L and its kin
 	viewOnly    bool
 	regenerate  bool // configure only if something has changed
 	trace       traceOptions
+	debugFind   interp.DebugFind
 	warnings    []string // of request.WarningFlags
 }
 
@@ -183,6 +178,14 @@ func (a *app) readCMakeOption(words *wordReader, line *cmakeLine) bool {
 			a.console.Show(event.Message{Level: event.Info, Text: fmt.Sprintf(
 				"no files are written for %q; build with `cmake --build`", words.value)})
 		}
+	case words.option("--graphviz"):
+		config.CMake.Graphviz = a.absolute(words.value)
+	case words.flag("--debug-find"):
+		line.debugFind.All = true
+	case words.option("--debug-find-pkg"):
+		line.debugFind.Packages = strings.Split(words.value, ",")
+	case words.option("--debug-find-var"):
+		line.debugFind.Variables = strings.Split(words.value, ",")
 	case words.option("--preset"):
 		config.Preset = words.value
 	case words.option("--toolchain"):
@@ -199,8 +202,13 @@ func (a *app) readCMakeOption(words *wordReader, line *cmakeLine) bool {
 		line.viewOnly = true
 	case words.flag("--regenerate-during-build"):
 		line.regenerate = true
+	case strings.HasPrefix(words.rest[0], "--list-presets="):
+		_, line.listPresets, _ = strings.Cut(words.next(), "=")
 	case words.flag("--list-presets"):
-		line.listPresets = true
+		line.listPresets = "configure"
+		if len(words.rest) > 0 && (words.rest[0] == "all" || slices.Contains(presets.Kinds(), words.rest[0])) {
+			line.listPresets = words.next()
+		}
 	case words.flag("--compile-no-warning-as-error"):
 		config.CMake.TolerateWarnings = true
 	case slices.Contains(request.WarningFlags(), words.rest[0]):

@@ -20,9 +20,13 @@ type nativeBuild struct {
 	targets                        []string
 	jobs                           int
 	keepGoing, verbose, cleanFirst bool
+	dryRun                         bool
 }
 
 func (a *app) runCMakeBuild(args []string) error {
+	if slices.Contains(args, "--list-presets") {
+		return listPresets(a, "", "build")
+	}
 	build := &nativeBuild{}
 	var err error
 	if build.jobs, err = parseJobs(os.Getenv("CMAKE_BUILD_PARALLEL_LEVEL")); err != nil {
@@ -37,7 +41,7 @@ func (a *app) runCMakeBuild(args []string) error {
 		}
 		return a.runNativeBuild(build, nil)
 	}
-	preset, err := a.stepPreset((*presets.File).Build, build.preset)
+	preset, err := stepPreset(a, (*presets.File).Build, build.preset)
 	if err != nil {
 		return err
 	}
@@ -49,18 +53,6 @@ func (a *app) runCMakeBuild(args []string) error {
 		build.targets = preset.Targets
 	}
 	return a.runNativeBuild(build, preset.Env)
-}
-
-// stepPreset returns a build or test preset of the working folder.
-func (a *app) stepPreset(find func(*presets.File, string) (*presets.Step, error), name string) (step *presets.Step, err error) {
-	err = a.withPlainSession(nil, func(session *orchestrator.Session) error {
-		file, err := session.Presets(a.ctx, "")
-		if err == nil {
-			step, err = find(file, name)
-		}
-		return err
-	})
-	return step, err
 }
 
 func (a *app) readCMakeBuild(build *nativeBuild, args []string) error {
@@ -123,15 +115,23 @@ func (a *app) readNinja(build *nativeBuild, args []string) error {
 		switch {
 		case words.option("-C"):
 			build.dir = a.absolute(words.value)
+		case words.option("-f"):
+			config, known := orchestrator.ConfigurationOfNinjaFile(words.value)
+			if !known {
+				return request.Usagef("ortbuild stands in for the build tool, and cannot read %s", words.value)
+			}
+			build.config = config
 		case words.jobs(&build.jobs), words.option("-l"):
 		case !words.numberFollows() && words.flag("-k"), words.flag("--keep-going"): // make's takes no number
 			build.keepGoing = true
 		case words.option("-k"):
 			build.keepGoing = words.value != "1"
+		case words.flag("-n", "--dry-run", "--just-print"):
+			build.dryRun = true
 		case words.flag("-v", "--verbose", "VERBOSE=1"):
 			build.verbose = true
 		case strings.HasPrefix(words.rest[0], "-"):
-			return request.Usagef("ortbuild stands in for the build tool, and takes only -C, -j, -k, -l and -v, not %s", words.rest[0])
+			return request.Usagef("ortbuild stands in for the build tool, and takes only -C, -f, -j, -k, -l, -n and -v, not %s", words.rest[0])
 		default:
 			build.targets = append(build.targets, words.next())
 		}
@@ -145,12 +145,14 @@ func (a *app) runNativeBuild(build *nativeBuild, env map[string]*string) error {
 		settings.Jobs, settings.KeepGoing = cmp.Or(build.jobs, settings.Jobs), build.keepGoing || settings.KeepGoing
 		settings.Env = request.Overlay(settings.Env, env)
 	}
-	config := request.Configuration{BuildDir: build.dir}
 	targets := slices.DeleteFunc(slices.Clone(build.targets), func(target string) bool { return target == "clean" })
 	onlyClean := len(targets) == 0 && len(build.targets) > 0
 	return a.withPlainSession(adjust, func(session *orchestrator.Session) error {
-		if build.cleanFirst || len(targets) < len(build.targets) {
-			if err := session.Clean(a.ctx, config); err != nil || onlyClean {
+		if cleans := build.cleanFirst || len(targets) < len(build.targets); cleans && build.dryRun {
+			_, err := fmt.Fprintf(a.stdout, "Dry run: a build would first clean %s.\n", build.dir)
+			return err
+		} else if cleans {
+			if err := session.CleanConfiguration(a.ctx, build.dir, build.config); err != nil || onlyClean {
 				return err
 			}
 		}
@@ -167,6 +169,9 @@ func (a *app) runNativeBuild(build *nativeBuild, env map[string]*string) error {
 		}
 		if err := folder.Choose(a.ctx, build.config); err != nil {
 			return err
+		}
+		if build.dryRun {
+			return a.dryRun(folder, targets...)
 		}
 		return a.build(folder, targets...)
 	})

@@ -47,6 +47,8 @@ func (a *app) runCTest(args []string) error {
 	switch {
 	case slices.Contains(args, "--build-and-test"):
 		return a.runBuildAndTest(args)
+	case slices.Contains(args, "--list-presets"):
+		return listPresets(a, "", "test")
 	case slices.Contains(args, "--version"):
 		_, err := fmt.Fprintf(a.stdout, "ctest version %s\n\nThis is ortbuild %s in CTest's place.\n", interp.Version, version())
 		return err
@@ -60,7 +62,7 @@ func (a *app) runCTest(args []string) error {
 	}
 	var env map[string]*string
 	if line.preset != "" {
-		preset, err := a.stepPreset((*presets.File).Test, line.preset)
+		preset, err := stepPreset(a, (*presets.File).Test, line.preset)
 		if err != nil {
 			return err
 		}

@@ -120,7 +120,7 @@ func (a *app) runTestCommand(line *buildAndTest) error {
 	}
 	// A program of the build comes before one of that name on PATH.
 	program := line.command[0]
-	for _, candidate := range []string{program, filepath.Join(line.programDir, program)} {
+	for _, candidate := range []string{program, filepath.Join(line.programDir, program), filepath.Join(line.programDir, line.config, program)} {
 		if found, err := exec.LookPath(a.absolute(candidate)); err == nil {
 			program = found
 			break

@@ -52,14 +52,14 @@ func (a *app) packageCommand() *cli.Command {
 				if _, err := folder.Build(a.ctx); err != nil {
 					return err
 				}
-				return a.pack(folder, formats)
+				return a.pack(folder, request.Package{Formats: formats})
 			})
 		},
 	}
 }
 
-func (a *app) pack(folder *orchestrator.Folder, formats []string) error {
-	files, err := folder.Package(a.ctx, formats)
+func (a *app) pack(folder *orchestrator.Folder, how request.Package) error {
+	files, err := folder.Package(a.ctx, how)
 	for _, file := range files {
 		fmt.Fprintf(a.stdout, "Packaged %s\n", ui.Relative(a.workDir, file))
 	}

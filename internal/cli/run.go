@@ -78,7 +78,7 @@ func (a *app) runCommand() *cli.Command {
 func (a *app) execCommand() *cli.Command {
 	return &cli.Command{
 		Name: "exec", Usage: "Run a command with ortbuild standing in for cmake, ctest, cpack and ninja", ArgsUsage: "-- COMMAND [ARGS]",
-		Description: examples("ortbuild exec -- ./build.sh", "ortbuild exec --offline -- pip install --no-build-isolation ."),
+		Description: examples("ortbuild exec -- ./build.sh", "ortbuild exec --offline -- pip install ."),
 		Action: func(c *cli.Context) error {
 			own, passed := splitOperands(c)
 			command := slices.Concat(own, passed)

@@ -33,7 +33,7 @@ func (a *app) testCommand() *cli.Command {
 func (a *app) testRequest(c *cli.Context) (tests request.Tests, err error) {
 	tests = request.Tests{
 		Include: c.String("R"), Exclude: c.String("E"), Labels: c.StringSlice("L"), ExcludeLabels: c.StringSlice("exclude-label"),
-		RerunFailed: c.Bool("rerun-failed"), StopOnFailure: c.Bool("stop-on-failure"), JUnitFile: a.absolute(c.String("junit")),
+		Affected: c.Bool("affected"), RerunFailed: c.Bool("rerun-failed"), StopOnFailure: c.Bool("stop-on-failure"), JUnitFile: a.absolute(c.String("junit")),
 		Verbose: c.Bool("verbose"), OutputOnFailure: true, RequireTests: true,
 	}
 	if c.Bool("list") {
@@ -54,6 +54,7 @@ func testFlags() []cli.Flag {
 		textFlag("", "E", "leave out the tests whose names match `REGEX`"),
 		listFlag("", "L", "run the tests with a label that matches `REGEX`"),
 		listFlag("", "exclude-label", "leave out the tests with a label that matches `REGEX`"),
+		switchFlag("", "affected", "skip the tests that passed under this flag before, with the same programs, files and environment"),
 		switchFlag("", "rerun-failed", "run the tests that failed last time"),
 		switchFlag("", "stop-on-failure", "start no test after one has failed"),
 		switchFlag("", "list", "print the tests' names and run none"),

@@ -56,7 +56,12 @@ type Download struct {
 }
 
 // ActionsPlanned adds Count actions to those that will be reported as finished.
-type ActionsPlanned struct{ Count int }
+type ActionsPlanned struct {
+	Count int
+	// Recorded holds what those that have run before took, by their first outputs. Jobs is how many can run at once.
+	Recorded map[string]time.Duration
+	Jobs     int
+}
 
 // ActionStarted says that an action's commands began to run.
 type ActionStarted struct{ Action *action.Action }

@@ -15,3 +15,6 @@ type Target struct {
 	// Emulator holds the words that go before a program of another platform.
 	Emulator []string `json:"emulator,omitempty"`
 }
+
+// Pending is an action that a build could run, and why.
+type Pending struct{ Description, Reason string }

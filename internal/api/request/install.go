@@ -11,3 +11,12 @@ type Install struct {
 	// DirectoryPermissions are those of the folders that are made on the way, such as OWNER_READ.
 	DirectoryPermissions []string
 }
+
+// Package says which packages to make of a built folder.
+type Package struct {
+	Formats []string // none means those of CPACK_GENERATOR that can be made
+	// SettingsFile, unless "", is read in place of the project's CPackConfig.cmake.
+	SettingsFile string
+	// Variables override what the settings say.
+	Variables map[string]string
+}

@@ -44,7 +44,9 @@ type CMakeMode struct {
 	Rerun bool `json:"-"`
 	// TolerateWarnings switches COMPILE_WARNING_AS_ERROR off until the next Rerun.
 	TolerateWarnings bool `json:"-"`
-	// BuildType is the configuration that a folder of a multi-configuration generator is to hold from now on.
+	// Graphviz is a file to draw the targets in, or "".
+	Graphviz string `json:"-"`
+	// BuildType is the configuration that a folder of a multi-configuration generator is to build from now on.
 	BuildType string `json:"-"`
 }
 

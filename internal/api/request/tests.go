@@ -20,6 +20,9 @@ type Tests struct {
 	// NoSetup and NoCleanup match the fixtures whose tests are not added unasked.
 	NoSetup, NoCleanup []string
 
+	// Affected leaves out the tests that passed in such a run before, and whose programs, files and environment are as they were.
+	Affected bool
+
 	// Args follow the arguments of each chosen test, but not of one that is added for a fixture.
 	Args []string
 

@@ -20,16 +20,12 @@ type statusBar struct {
 
 const (
 	barSteps = 1000
-	barWidth = 20
+	barWidth = 10
 	// barOverhead is the room that the percentage and the bar's edges take.
-	barOverhead = 12
+	barOverhead = 10
 )
 
 func newStatusBar(to io.Writer, width int) *statusBar { return &statusBar{to: to, width: width} }
-
-func (s *statusBar) showBuild(done, total int, what string) {
-	s.draw(int64(done), int64(total), fmt.Sprintf("[%d/%d] %s", done, total, what))
-}
 
 func (s *statusBar) showDownload(d event.Download) {
 	s.draw(d.Done, d.Total, fmt.Sprintf("Fetching %s (%s)", d.Name, humanize.Bytes(uint64(d.Done))))

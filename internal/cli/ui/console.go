@@ -8,6 +8,7 @@ import (
 	"io"
 	"strings"
 	"sync"
+	"time"
 
 	"github.com/dustin/go-humanize"
 
@@ -34,10 +35,12 @@ type Console struct {
 	style    Style
 	bar      *statusBar // nil without a terminal
 
-	finished, planned int
-	downloading       map[string]bool
-	firstFailure      *event.ActionFinished
-	warnings          shownWarnings
+	progress     progress
+	drawn        time.Time
+	redraw       *time.Timer // nil unless the bar is due to be drawn again
+	downloading  map[string]bool
+	firstFailure *event.ActionFinished
+	warnings     shownWarnings
 }
 
 // NewConsole returns a console that writes progress to out and problems to err.
@@ -61,9 +64,10 @@ func (c *Console) Show(e event.Event) {
 	case event.Download:
 		c.showDownload(e)
 	case event.ActionsPlanned:
-		c.planned += e.Count
+		c.progress.plan(e, time.Now())
 	case event.ActionStarted:
-		c.bar.showBuild(c.finished, c.planned, e.Action.Description)
+		c.progress.begin(e.Action, time.Now())
+		c.showProgress()
 	case event.ActionFinished:
 		c.showFinished(e)
 	}
@@ -74,6 +78,7 @@ func (c *Console) Close() {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	c.bar.clear()
+	c.progress = progress{}
 	if c.firstFailure != nil {
 		c.showFailure(*c.firstFailure)
 		c.firstFailure = nil
@@ -145,11 +150,11 @@ func (c *Console) showDownload(d event.Download) {
 }
 
 func (c *Console) showFinished(f event.ActionFinished) {
-	c.finished++
+	c.progress.end(f)
 	if f.Outcome == event.UpToDate || f.Action.Kind == action.Phony {
 		return
 	}
-	line := fmt.Sprintf("[%d/%d] %s%s\n", c.finished, c.planned, f.Action.Description, outcomeNote(f.Outcome))
+	line := fmt.Sprintf("[%d/%d] %s%s\n", c.progress.finished, c.progress.planned, f.Action.Description, outcomeNote(f.Outcome))
 	switch {
 	case f.Outcome == event.Failed && c.firstFailure == nil:
 		c.firstFailure = &f
@@ -164,7 +169,36 @@ func (c *Console) showFinished(f event.ActionFinished) {
 			c.write(c.out, line+c.jobOutput(output))
 		}
 	}
-	c.bar.showBuild(c.finished, c.planned, f.Action.Description)
+	c.showProgress()
+}
+
+// showProgress draws the bar, and has it drawn again shortly for as long as anything runs.
+func (c *Console) showProgress() {
+	const (
+		soonest = 50 * time.Millisecond // the estimate is not free, and a store serves thousands of actions in a second
+		latest  = 250 * time.Millisecond
+	)
+	p, now := &c.progress, time.Now()
+	if c.bar == nil || p.hasConsoleJob() {
+		c.bar.clear()
+		return
+	}
+	if now.Sub(c.drawn) >= soonest {
+		c.bar.draw(int64(p.finished), int64(p.planned), p.line(now))
+		c.drawn = now
+	}
+	if c.redraw == nil && len(p.running) > 0 {
+		c.redraw = time.AfterFunc(latest, c.tick)
+	}
+}
+
+func (c *Console) tick() {
+	defer diag.RecoverTo(func(*diag.Diagnostic) {}) // a fault of the display must not end the build
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.redraw = nil; len(c.progress.running) > 0 {
+		c.showProgress()
+	}
 }
 
 func outcomeNote(outcome event.Outcome) string {
@@ -186,7 +220,7 @@ func (c *Console) showFailure(f event.ActionFinished) {
 		header += ", " + tool.ID + " " + tool.Version
 	}
 	c.annotateFailure(f)
-	text := header + ")\n" + commandLines(f.Action) + c.jobOutput(f.Output)
+	text := header + ")\n" + c.jobOutput(f.Output) + commandLines(f.Action)
 	if f.Err != nil {
 		text += f.Err.Error() + "\n"
 	}
@@ -199,7 +233,7 @@ func (c *Console) jobOutput(output string) string {
 		output += "\n"
 	}
 	if c.style.Color {
-		return output
+		return c.highlight(output)
 	}
 	return stripColour(output)
 }

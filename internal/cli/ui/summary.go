@@ -23,7 +23,7 @@ func (c *Console) ShowBuilt(built report.Build, workDir string) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	text.WriteString(c.warnings.summary() + stepsSummary(built.Actions) + remoteLines(built) + pathLine(built.Actions) + countsLine(built.Actions) + "\n")
-	c.finished, c.planned, c.warnings = 0, 0, shownWarnings{}
+	c.progress, c.warnings = progress{}, shownWarnings{}
 	c.write(c.out, text.String())
 }
 
@@ -64,6 +64,20 @@ func WritePlan(to io.Writer, actions []*action.Action) error {
 		if len(a.Commands) > 0 {
 			fmt.Fprintf(buffered, "# %s\n%s", a.Description, commandLines(a))
 		}
+	}
+	return buffered.Flush()
+}
+
+// WritePending answers a dry run.
+func WritePending(to io.Writer, pending []report.Pending) error {
+	buffered := bufio.NewWriter(to)
+	for i, p := range pending {
+		fmt.Fprintf(buffered, "[%d/%d] %s: %s\n", i+1, len(pending), oneLine(p.Description), p.Reason)
+	}
+	if len(pending) == 0 {
+		fmt.Fprintln(buffered, "Nothing to do.")
+	} else {
+		fmt.Fprintf(buffered, "Dry run: a build would run %d actions at most.\n", len(pending))
 	}
 	return buffered.Flush()
 }

@@ -11,6 +11,8 @@ const (
 	red    = "1;31"
 	yellow = "1;33"
 	cyan   = "36"
+	green  = "1;32"
+	bold   = "1"
 )
 
 func (c *Console) paint(colour, text string) string {

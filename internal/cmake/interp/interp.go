@@ -43,6 +43,9 @@ type Config struct {
 	WatchSupplies func(path string)
 	// Tracer may be nil.
 	Tracer *Tracer
+	// WatchSkips, when not nil, is told of each command in a branch that is not taken.
+	WatchSkips func(SkippedCall)
+	DebugFind  DebugFind
 	// MaxHeap bounds the live heap of the whole process, so it must cover the runs beside this one. 0 means DefaultMaxHeap.
 	MaxHeap uint64
 }

@@ -133,9 +133,15 @@ func (in *Interp) runIf(statement *syntax.Statement, macro *macroCall) error {
 			if err != nil {
 				return err
 			}
+			if !holds && in.config.WatchSkips != nil {
+				in.skip(clause.Body, macro, clause, false)
+			}
 			if !holds {
 				continue
 			}
+		}
+		for later := clause.Else; later != nil && in.config.WatchSkips != nil; later = later.Else {
+			in.skip(later.Body, macro, clause, true)
 		}
 		in.trail = append(in.trail, step{statement: clause, branch: true})
 		err := in.run(clause.Body, macro, goOn)

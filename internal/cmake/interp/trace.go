@@ -1,6 +1,8 @@
 package interp
 
 import (
+	"strings"
+
 	"ortbuild/internal/base/diag"
 	"ortbuild/internal/cmake/syntax"
 )
@@ -58,4 +60,42 @@ func (in *Interp) reportCall(place diag.Pos, name string, args []string) {
 		}
 	}
 	in.config.Tracer.Report(call)
+}
+
+// DebugFind names the searches that are to tell where they look, besides those under CMAKE_FIND_DEBUG_MODE.
+type DebugFind struct {
+	All                 bool
+	Packages, Variables []string
+}
+
+// DebuggedFinds returns the Config's DebugFind.
+func (c *Call) DebuggedFinds() DebugFind { return c.config.DebugFind }
+
+// SkippedCall is a command that an if() kept from running. Its arguments are expanded as things stood then.
+type SkippedCall struct {
+	TracedCall
+	SourceDir string
+	// Decider is the clause that was false, or else the earlier one that held.
+	Decider   diag.Pos
+	Condition string
+	Held      bool
+}
+
+// skip reports the commands of a branch that is not taken, with those of the blocks in it.
+func (in *Interp) skip(body []syntax.Statement, macro *macroCall, decider *syntax.Statement, held bool) {
+	var words []string
+	for _, arg := range decider.Args {
+		words = append(words, arg.Raw)
+	}
+	for i := range body {
+		for statement := &body[i]; statement != nil; statement = statement.Else {
+			call := TracedCall{Pos: statement.Pos, Name: statement.Name}
+			for j := range statement.Args {
+				text, _ := in.argumentText(&statement.Args[j], macro) // one that cannot be expanded names nothing
+				call.Args = append(call.Args, text)
+			}
+			in.config.WatchSkips(SkippedCall{call, in.Dir().SourceDir, decider.Pos, decider.Name + "(" + strings.Join(words, " ") + ")", held})
+			in.skip(statement.Body, macro, decider, held)
+		}
+	}
 }

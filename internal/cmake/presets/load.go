@@ -25,12 +25,17 @@ type World interface {
 	LookupEnv(name string) (string, bool)
 }
 
-// The kinds of preset, as the files name their lists.
+// The kinds of preset. A file lists those of a kind under KINDPresets.
 const (
-	configureKind = "configurePresets"
-	buildKind     = "buildPresets"
-	testKind      = "testPresets"
+	configureKind = "configure"
+	buildKind     = "build"
+	testKind      = "test"
+	packageKind   = "package"
+	workflowKind  = "workflow"
 )
+
+// Kinds returns the kinds of preset, in the order in which they are listed.
+func Kinds() []string { return []string{configureKind, buildKind, testKind, packageKind, workflowKind} }
 
 // object is a preset, or a part of one, as JSON gave it.
 type object map[string]any
@@ -53,7 +58,7 @@ type File struct {
 // Load reads the presets of a source folder. A folder with no files has none.
 func Load(world World, sourceDir string) (*File, error) {
 	f := &File{world: world, sourceDir: sourceDir, inherited: map[[2]string]object{}, presets: map[string]map[string]declared{
-		configureKind: {}, buildKind: {}, testKind: {},
+		configureKind: {}, buildKind: {}, testKind: {}, packageKind: {}, workflowKind: {},
 	}}
 	for _, name := range []string{"CMakePresets.json", "CMakeUserPresets.json"} {
 		file := path.Join(sourceDir, name)
@@ -85,7 +90,7 @@ func (f *File) add(file string, data []byte) error {
 		}
 	}
 	for kind, byName := range f.presets {
-		for _, fields := range root.objects(kind) {
+		for _, fields := range root.objects(kind + "Presets") {
 			name := fields.text("name")
 			if err := fields.checkFields(); err != nil {
 				return diag.Errorf(diag.At(file, 0), "in preset %q: %w", name, err)

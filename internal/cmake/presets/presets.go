@@ -20,19 +20,20 @@ type Configure struct {
 	Env       map[string]*string // nil removes a variable
 }
 
-// Step is a build or test preset: where it works, and the flags that it stands for.
+// Step is a build, test or package preset: where it works, and the flags that it stands for.
 type Step struct {
 	BinaryDir string
 	Env       map[string]*string
-	Args      []string // of cmake --build, or of ctest
+	Args      []string // of cmake --build, ctest or cpack
 	// Targets and ToolArgs, which are the build tool's, belong to a build preset.
 	Targets, ToolArgs []string
 }
 
 // ConfigureNames returns the configure presets that can be chosen here, sorted.
-func (f *File) ConfigureNames() []string { return f.names(configureKind) }
+func (f *File) ConfigureNames() []string { return f.Names(configureKind) }
 
-func (f *File) names(kind string) []string {
+// Names returns the presets of one of Kinds that can be chosen here, sorted.
+func (f *File) Names(kind string) []string {
 	return slices.DeleteFunc(slices.Sorted(maps.Keys(f.presets[kind])), func(name string) bool {
 		if f.presets[kind][name].fields["hidden"] == true {
 			return true
@@ -45,7 +46,7 @@ func (f *File) names(kind string) []string {
 
 // Configure returns one configure preset.
 func (f *File) Configure(name string) (*Configure, error) {
-	fields, macros, err := f.choose(configureKind, "configure preset", name)
+	fields, macros, err := f.choose(configureKind, name)
 	if err != nil {
 		return nil, err
 	}
@@ -95,7 +96,7 @@ func (o object) warningFlags() (flags []string) {
 
 // Build returns one build preset.
 func (f *File) Build(name string) (*Step, error) {
-	return f.step(buildKind, "build preset", name, func(step *Step, fields object, macros *expander) {
+	return f.step(buildKind, name, func(step *Step, fields object, macros *expander) {
 		step.Args = macros.flags(fields, [][2]string{
 			{"configuration", "--config"}, {"jobs", "--parallel"}, {"cleanFirst", "--clean-first"}, {"verbose", "--verbose"},
 		})
@@ -105,7 +106,7 @@ func (f *File) Build(name string) (*Step, error) {
 
 // Test returns one test preset.
 func (f *File) Test(name string) (*Step, error) {
-	return f.step(testKind, "test preset", name, func(step *Step, fields object, macros *expander) {
+	return f.step(testKind, name, func(step *Step, fields object, macros *expander) {
 		include, exclude := fields.child("filter").child("include"), fields.child("filter").child("exclude")
 		output, execution := fields.child("output"), fields.child("execution")
 		step.Args = slices.Concat(
@@ -164,8 +165,8 @@ func numberText(v any) string {
 	return ""
 }
 
-func (f *File) step(kind, label, name string, fill func(*Step, object, *expander)) (*Step, error) {
-	fields, macros, err := f.choose(kind, label, name)
+func (f *File) step(kind, name string, fill func(*Step, object, *expander)) (*Step, error) {
+	fields, macros, err := f.choose(kind, name)
 	if err != nil {
 		return nil, err
 	}
@@ -212,9 +213,9 @@ func (x *expander) define(name string, v any) request.Define {
 	return define
 }
 
-func (f *File) choose(kind, label, name string) (object, *expander, error) {
-	if known := f.names(kind); !slices.Contains(known, name) {
-		return nil, nil, request.Unknown(label, name, known)
+func (f *File) choose(kind, name string) (object, *expander, error) {
+	if known := f.Names(kind); !slices.Contains(known, name) {
+		return nil, nil, request.Unknown(kind+" preset", name, known)
 	}
 	return f.open(kind, name)
 }
@@ -264,7 +265,7 @@ func merge(own, inherited object) map[string]any {
 	merged := map[string]any{}
 	maps.Copy(merged, inherited)
 	maps.Copy(merged, own)
-	for _, group := range []string{"cacheVariables", "environment", "filter", "include", "exclude", "output", "execution", "warnings", "errors"} {
+	for _, group := range []string{"cacheVariables", "variables", "environment", "filter", "include", "exclude", "output", "execution", "warnings", "errors"} {
 		if own.child(group) != nil && inherited.child(group) != nil {
 			merged[group] = merge(own.child(group), inherited.child(group))
 		}

@@ -15,6 +15,8 @@ import (
 	"testing"
 	"testing/fstest"
 
+	"github.com/santhosh-tekuri/jsonschema/v6"
+
 	"ortbuild/internal/base/shell"
 	"ortbuild/internal/test/oracle"
 )
@@ -24,14 +26,27 @@ const clientQuery = `{"client": {"session": 1}, "requests": [
 	{"kind": "codemodel", "version": {"major": 2, "minor": 99}},
 	{"kind": "nonsense", "version": 1}, {"kind": "cache"}, 7]}`
 
-// TestFileAPIEqualsCMakes compares the replies field by field. ORTBUILD_TEST_PROJECT names another project to try.
+// TestFileAPIEqualsCMakes compares the replies field by field, and holds both to a schema.
+// ORTBUILD_TEST_PROJECT names another project to try, and ORTBUILD_TEST_FLAGS its flags.
 func TestFileAPIEqualsCMakes(t *testing.T) {
 	tools := oracle.Find(t)
 	source, err := filepath.Abs(cmp.Or(os.Getenv("ORTBUILD_TEST_PROJECT"), "testdata/fileapi"))
 	if err != nil {
 		t.Fatal(err)
 	}
-	want, got := fileAPIFields(t, source, tools.CMake), fileAPIFields(t, source, tools.Ortbuild, "cmake")
+	for name, flags := range map[string][]string{
+		"single": {"-G", "Ninja", "-DCMAKE_BUILD_TYPE=Debug"},
+		"multi":  {"-G", "Ninja Multi-Config", "-DCMAKE_DISABLE_PRECOMPILE_HEADERS=ON"}, // their sources lie elsewhere, as differences.md says
+	} {
+		t.Run(name, func(t *testing.T) {
+			args := slices.Concat([]string{"-S", source}, flags, strings.Fields(os.Getenv("ORTBUILD_TEST_FLAGS")))
+			compareFields(t, fileAPIFields(t, tools.CMake, args), fileAPIFields(t, tools.Ortbuild, append([]string{"cmake"}, args...)))
+		})
+	}
+}
+
+func compareFields(t *testing.T, want, got map[string]string) {
+	t.Logf("%d fields", len(want))
 	if len(want) < 100 {
 		t.Fatalf("CMake's reply has only %d fields", len(want))
 	}
@@ -45,7 +60,7 @@ func TestFileAPIEqualsCMakes(t *testing.T) {
 }
 
 // fileAPIFields configures a project, and returns every value of the reply under its path.
-func fileAPIFields(t *testing.T, source string, cmake ...string) map[string]string {
+func fileAPIFields(t *testing.T, cmake string, args []string) map[string]string {
 	build := t.TempDir()
 	queries := filepath.Join(build, ".cmake/api/v1/query")
 	if err := os.CopyFS(queries, fstest.MapFS{
@@ -54,12 +69,12 @@ func fileAPIFields(t *testing.T, source string, cmake ...string) map[string]stri
 	}); err != nil {
 		t.Fatal(err)
 	}
-	command := exec.Command(cmake[0], append(cmake[1:], "-S", source, "-B", build, "-G", "Ninja", "-DCMAKE_BUILD_TYPE=Debug")...)
+	command := exec.Command(cmake, append(slices.Clip(args), "-B", build)...)
 	command.Env = append(os.Environ(), "ORTBUILD_CACHE_DIR="+t.TempDir())
 	if output, err := command.CombinedOutput(); err != nil {
 		t.Fatalf("%v\n%s", err, output)
 	}
-	r := &replyReader{t: t, build: build, dir: filepath.Join(build, ".cmake/api/v1/reply"), fields: map[string]string{}}
+	r := &replyReader{t: t, build: build, dir: filepath.Join(build, ".cmake/api/v1/reply"), fields: map[string]string{}, schemas: jsonschema.NewCompiler()}
 	indexes, _ := filepath.Glob(filepath.Join(r.dir, "index-*.json"))
 	if len(indexes) != 1 {
 		t.Fatalf("the indexes are %q", indexes)
@@ -72,6 +87,7 @@ type replyReader struct {
 	t          *testing.T
 	build, dir string
 	fields     map[string]string
+	schemas    *jsonschema.Compiler
 }
 
 func (r *replyReader) follow(at, name string) {
@@ -82,6 +98,14 @@ func (r *replyReader) follow(at, name string) {
 	}
 	if err != nil {
 		r.t.Fatal(err)
+	}
+	kind, _, _ := strings.Cut(name, "-")
+	schema, err := r.schemas.Compile("testdata/fileapi.schema.json#/$defs/" + kind + "File")
+	if err == nil {
+		err = schema.Validate(content)
+	}
+	if err != nil {
+		r.t.Errorf("%s: %v", filepath.Join(r.dir, name), err)
 	}
 	graph, _ := content["backtraceGraph"].(map[string]any)
 	r.flatten(at, content, graph)

@@ -22,11 +22,11 @@ func Binary(t testing.TB) string {
 	return binary
 }
 
-// Programs returns a folder in which the real binary is ortbuild, cmake and ctest.
+// Programs returns a folder in which the real binary is ortbuild, cmake, ctest and cpack.
 func Programs(t testing.TB) string {
 	t.Helper()
 	binary, dir := Binary(t), t.TempDir()
-	for _, name := range []string{"ortbuild", "cmake", "ctest"} {
+	for _, name := range []string{"ortbuild", "cmake", "ctest", "cpack"} {
 		if err := alias(binary, filepath.Join(dir, executable(name))); err != nil {
 			t.Fatal(err)
 		}

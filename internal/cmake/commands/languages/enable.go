@@ -160,7 +160,7 @@ func describeLanguage(in *interp.Interp, language string) error {
 }
 
 func declareBuildType(s scope) {
-	if entry := s.Project.Cache["CMAKE_BUILD_TYPE"]; entry != nil && entry.Type != "UNINITIALIZED" {
+	if entry := s.Project.Cache["CMAKE_BUILD_TYPE"]; entry != nil && entry.Type != "UNINITIALIZED" || model.IsMultiConfig(s.Get) {
 		return
 	}
 	initial := s.Get("CMAKE_BUILD_TYPE_INIT")
@@ -168,6 +168,19 @@ func declareBuildType(s scope) {
 		initial = cmp.Or(s.Getenv("CMAKE_BUILD_TYPE"), initial)
 	}
 	s.SetCache("CMAKE_BUILD_TYPE", initial, "STRING", "The configuration: Debug, Release, RelWithDebInfo, MinSizeRel, or none.", false)
+}
+
+// declareConfigurations gives a multi-configuration generator its list, unless the project or the user has.
+func declareConfigurations(s scope) {
+	const name = "CMAKE_CONFIGURATION_TYPES"
+	if _, defined := s.Lookup(name); defined || !model.IsMultiConfig(s.Get) {
+		return
+	}
+	usual := "Debug;Release;MinSizeRel;RelWithDebInfo"
+	if strings.Contains(s.Get(model.GeneratorVariable), "Ninja") {
+		usual = "Debug;Release;RelWithDebInfo"
+	}
+	s.SetCache(name, cmp.Or(s.Getenv(name), usual), "STRING", "The configurations that cmake --build --config can choose.", false)
 }
 
 // enableResources adds the resource compiler, if there is one, to the languages of a Windows build.

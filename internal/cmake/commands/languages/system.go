@@ -7,6 +7,7 @@ import (
 
 	"ortbuild/internal/cmake/cmpath"
 	"ortbuild/internal/cmake/interp"
+	"ortbuild/internal/cmake/model"
 	"ortbuild/platforms"
 )
 
@@ -53,6 +54,7 @@ func determineSystem(in *interp.Interp, known *findings) error {
 			system.Declare(name, "", "INTERNAL", "A setting of the generator.")
 		}
 	}
+	declareConfigurations(scopeOf(in))
 	if err := runToolchainFile(in, known); err != nil {
 		return err
 	}
@@ -164,6 +166,9 @@ func describeSystem(in *interp.Interp) error {
 		in.Set("CMAKE_SHARED_MODULE_SUFFIX", in.Get("CMAKE_SHARED_LIBRARY_SUFFIX"))
 	}
 	in.Set("CMAKE_CFG_INTDIR", ".")
+	if model.IsMultiConfig(in.Get) {
+		in.Set("CMAKE_CFG_INTDIR", "$<CONFIG>")
+	}
 	in.Set("CMAKE_BUILD_TOOL", in.Get("CMAKE_MAKE_PROGRAM"))
 	in.Set("CMAKE_SYSTEM_SPECIFIC_INFORMATION_LOADED", "1")
 	return nil

@@ -90,6 +90,7 @@ func (c *configSearch) tryFolder(folder string) error {
 	}
 	for _, name := range c.fileNames {
 		file := path.Join(folder, name)
+		c.log.add("looked for", file)
 		if !isFile(c.Interp, file) {
 			continue
 		}
@@ -105,6 +106,7 @@ func (c *configSearch) tryFolder(folder string) error {
 			c.file, c.foundVersion = file, version
 			return nil
 		}
+		c.log.add("its version does not suit:", cmp.Or(version, "unknown"))
 	}
 	return nil
 }

@@ -32,6 +32,7 @@ type itemSearch struct {
 	guesses []string
 	folders []string
 	failure error // of the validator
+	log     *searchLog
 }
 
 func (kind itemKind) command(call *interp.Call) error {
@@ -46,8 +47,10 @@ func (kind itemKind) command(call *interp.Call) error {
 		s.keep(known)
 		return nil
 	}
+	s.log = newSearchLog(call, slices.Contains(call.DebuggedFinds().Variables, s.result))
 	s.folders = s.searchFolders()
 	found := kind.locate(s)
+	s.log.show(call, found)
 	if s.failure != nil {
 		return s.failure
 	}
@@ -144,7 +147,7 @@ func (s *itemSearch) searchFolders() []string {
 	if s.kind.category == "LIBRARY" {
 		folders = s.withWordSizeVariants(folders)
 	}
-	return slices.DeleteFunc(folders, func(folder string) bool { return !isDir(s.Interp, folder) })
+	return s.log.existing(s.Interp, folders)
 }
 
 func (s *itemSearch) underPrefixes(prefixes []string) []string {
@@ -174,6 +177,7 @@ func (s *itemSearch) first(look func(folder, name string) string) string {
 	}
 	for _, names := range groups {
 		for _, folder := range s.folders {
+			s.log.add("looked in", folder)
 			for _, name := range names {
 				if found := look(folder, name); found != "" && s.accepts(found) {
 					return found

@@ -46,7 +46,7 @@ func (c *configSearch) searchPrefixes() []string {
 	}
 	prefixes = append(prefixes, c.given(c.args.Values("PATHS"))...)
 	prefixes = c.withoutIgnoredFolders(c.withoutIgnoredPrefixes(c.rerooted(c.withoutIgnoredPrefixes(prefixes), "PACKAGE")))
-	return slices.DeleteFunc(prefixes, func(prefix string) bool { return !isDir(c.Interp, prefix) })
+	return c.log.existing(c.Interp, prefixes)
 }
 
 // registered returns the build folders that export(PACKAGE) left in the user's package registry.

@@ -1,6 +1,7 @@
 package search
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -31,6 +32,11 @@ func findPackage(call *interp.Call) error {
 	}
 	state.roots = append(state.roots, r.ownRoots())
 	defer func() { state.roots = state.roots[:len(state.roots)-1] }()
+	if slices.Contains(call.DebuggedFinds().Packages, r.name) {
+		state.debugged++
+		defer func() { state.debugged-- }()
+	}
+	r.log = newSearchLog(call, false)
 	if provided, err := r.askProvider(call.Args); err != nil {
 		return err
 	} else if provided {
@@ -39,7 +45,13 @@ func findPackage(call *interp.Call) error {
 	}
 	defer r.expose()()
 
-	if err := r.resolve(); err != nil {
+	err = r.resolve()
+	found := ""
+	if r.log != nil && r.isFound() {
+		found = cmp.Or(r.Get(r.name+"_CONFIG"), r.name)
+	}
+	r.log.show(call, found)
+	if err != nil {
 		return err
 	}
 	r.recordOutcome()
@@ -94,6 +106,7 @@ func (r *request) resolve() error {
 			return config.load()
 		}
 	}
+	r.log.add("ran the module", module)
 	marker := r.name + "_FIND_MODULE"
 	r.Set(marker, "1")
 	defer r.Unset(marker)
@@ -120,10 +133,14 @@ func (r *request) fetchOverride(names []string) error {
 	return nil
 }
 
+func (r *request) isFound() bool {
+	return value.IsOn(r.Get(r.name+"_FOUND")) || value.IsOn(r.Get(strings.ToUpper(r.name)+"_FOUND"))
+}
+
 // recordOutcome keeps the global properties that FeatureSummary reports from.
 func (r *request) recordOutcome() {
 	props, origin := &r.Project.Props, r.Origin()
-	found := value.IsOn(r.Get(r.name+"_FOUND")) || value.IsOn(r.Get(strings.ToUpper(r.name)+"_FOUND"))
+	found := r.isFound()
 	for property, member := range map[string]bool{"PACKAGES_FOUND": found, "PACKAGES_NOT_FOUND": !found} {
 		names := slices.DeleteFunc(value.Split(props.Get(property)), func(name string) bool { return name == r.name })
 		if member {

@@ -39,8 +39,10 @@ type places struct {
 
 // searchState is what searches leave for later ones and for error messages.
 type searchState struct {
-	roots  [][]string          // the <Package>_ROOT folders of each running find_package, outermost first
-	missed map[string][]string // by result variable: where its last, failed search looked
+	// debugged counts the open calls of find_package that --debug-find-pkg names.
+	debugged int
+	roots    [][]string          // the <Package>_ROOT folders of each running find_package, outermost first
+	missed   map[string][]string // by result variable: where its last, failed search looked
 }
 
 // Looked returns the folders in which the last search for a variable found nothing.

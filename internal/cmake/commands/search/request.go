@@ -19,6 +19,7 @@ const (
 
 // request is one call of find_package.
 type request struct {
+	log *searchLog
 	places
 	name                   string
 	version                versionRequest

@@ -143,7 +143,7 @@ func checkCustomArguments(call *interp.Call, args interp.Parsed) error {
 
 func appendToCommand(call *interp.Call, more *model.CustomCommand) error {
 	// An output may be named for this configuration in one call, and by an expression in the other.
-	ctx := genex.Context{Dir: call.Dir(), Config: model.BuildType(call.Get)}
+	ctx := genex.Context{Dir: call.Dir(), Config: model.Configurations(call.Get)[0]}
 	evaluated := func(output string) []string {
 		names, err := genex.EvalList(ctx, output)
 		if err != nil {

@@ -42,8 +42,10 @@ func addSubdirectory(call *interp.Call) error {
 			child.Props.Set(flag, "TRUE", call.Origin())
 		}
 	}
-	if name := "COMPILE_DEFINITIONS_" + strings.ToUpper(model.BuildType(call.Get)); parent.Props.Has(name) {
-		child.Props.SetEntries(name, parent.Props.Entries(name))
+	for _, config := range model.Configurations(call.Get) {
+		if name := "COMPILE_DEFINITIONS_" + strings.ToUpper(config); parent.Props.Has(name) {
+			child.Props.SetEntries(name, parent.Props.Entries(name))
+		}
 	}
 	return call.EnterDirectory(child)
 }

@@ -99,7 +99,9 @@ func (globalHolder) get(in *interp.Interp, name string) (string, bool, error) {
 		}
 		slices.Sort(languages)
 		return value.Join(languages), true, nil
-	case "GENERATOR_IS_MULTI_CONFIG", "IN_TRY_COMPILE":
+	case "GENERATOR_IS_MULTI_CONFIG":
+		return value.Bit(model.IsMultiConfig(in.Project.Cache.Value)), true, nil
+	case "IN_TRY_COMPILE":
 		return "0", true, nil
 	case "CMAKE_ROLE":
 		if in.ScriptMode() {

@@ -101,7 +101,7 @@ func initFromVariables(in *interp.Interp, target *model.Target) {
 	if target.Type == model.Utility {
 		return
 	}
-	for _, config := range value.Split(strings.ToUpper(model.BuildType(in.Get))) {
+	for _, config := range value.Split(strings.ToUpper(value.Join(model.Configurations(in.Get)))) {
 		for _, property := range configProperties(target, config) {
 			take(initializer{property: property, variable: "CMAKE_" + property})
 		}

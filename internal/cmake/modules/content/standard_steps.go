@@ -56,10 +56,10 @@ func (p *project) addStandardSteps(in *interp.Interp) error {
 		keyword := strings.ToUpper(name)
 		s := add(name, p.dirs["BINARY_DIR"], p.commands(o, keyword+"_COMMAND"))
 		if given := o.has(keyword + "_COMMAND"); !given && usesCMake {
-			if config := in.Get(model.ConfigurationVariable); config != "" && name == "test" {
-				withCMake = append(withCMake, "-C", config)
-			} else if config != "" {
-				withCMake = append(withCMake, "--config", config)
+			if several := model.IsMultiConfig(in.Get); several && name == "test" {
+				withCMake = append(withCMake, "-C", "$<CONFIG>")
+			} else if several {
+				withCMake = append(withCMake, "--config", "$<CONFIG>")
 			}
 			s.commands = [][]string{withCMake}
 		} else if !given {
@@ -152,8 +152,9 @@ func (p *project) configureWithCMake(in *interp.Interp, configure *step) error {
 	o := p.options
 	command := slices.Concat([]string{cmp.Or(o.first("CMAKE_COMMAND"), in.Get("CMAKE_COMMAND"))}, slices.Concat(p.commands(o, "CMAKE_ARGS")...))
 	generator := cmp.Or(in.Get("CMAKE_GENERATOR"), "Ninja")
-	if in.Get(model.ConfigurationVariable) != "" { // that stands for one with several configurations
-		generator = in.Get(model.GeneratorVariable)
+	config := in.Get("CMAKE_BUILD_TYPE")
+	if model.IsMultiConfig(in.Get) {
+		generator, config = in.Get(model.GeneratorVariable), "$<CONFIG>"
 	}
 	command = append(command, "-G"+cmp.Or(o.first("CMAKE_GENERATOR"), generator))
 	for _, option := range [][2]string{{"PLATFORM", "-A"}, {"TOOLSET", "-T"}, {"INSTANCE", "-DCMAKE_GENERATOR_INSTANCE:INTERNAL="}} {
@@ -165,7 +166,7 @@ func (p *project) configureWithCMake(in *interp.Interp, configure *step) error {
 		}
 	}
 	if script := p.cacheScript(in, "CMAKE_CACHE_ARGS", " FORCE") + p.cacheScript(in, "CMAKE_CACHE_DEFAULT_ARGS", ""); script != "" {
-		file := p.dirs["TMP_DIR"] + "/" + p.name + "-cache-" + in.Get("CMAKE_BUILD_TYPE") + ".cmake"
+		file := p.dirs["TMP_DIR"] + "/" + p.name + "-cache-" + config + ".cmake"
 		if err := in.Invoke("file", "GENERATE", "OUTPUT", file, "CONTENT", script); err != nil {
 			return err
 		}

@@ -9,6 +9,7 @@ import (
 
 	"ortbuild/internal/cmake/genex"
 	"ortbuild/internal/cmake/interp"
+	"ortbuild/internal/cmake/model"
 	"ortbuild/internal/cmake/modules/kit"
 	"ortbuild/internal/cmake/syntax"
 	"ortbuild/internal/cmake/value"
@@ -142,6 +143,9 @@ func discoverTests(call *interp.Call) error {
 	}
 	(*counts)[name]++
 	base := call.BinaryPath(fmt.Sprintf("%s[%d]", value.CIdentifier(name), (*counts)[name]))
+	if model.IsMultiConfig(call.Get) {
+		base += "-$<CONFIG>"
+	}
 	hook, script, output := base+"_include.cmake", base+"_discover.cmake", base+"_tests.cmake"
 	launcher := target.Props.Get("TEST_LAUNCHER")
 	if !call.Policies().IsNew(158) || call.Truthy("CMAKE_CROSSCOMPILING") {

@@ -62,7 +62,7 @@ func addCUDATarget(s *kit.Script, command string, args []string) {
 	objects := wrapSources(s, target, "OBJ", parsed)
 	if s.Truthy("CUDA_SEPARABLE_COMPILATION") && len(objects) > 0 {
 		linked := s.BinaryPath("CMakeFiles/" + target + ".dir/" + target + "_intermediate_link" + s.Get("CMAKE_CXX_OUTPUT_EXTENSION"))
-		s.Run("add_custom_command", "OUTPUT", linked, "DEPENDS", objects, "VERBATIM",
+		s.Run("add_custom_command", "OUTPUT", linked, "DEPENDS", objects, "VERBATIM", "COMMAND_EXPAND_LISTS",
 			"COMMAND", s.Get("CUDA_NVCC_EXECUTABLE"), nvccFlags(s, parsed), "-dlink", objects, "-o", linked)
 		objects = append(objects, linked)
 	}
@@ -82,8 +82,20 @@ func cudaHostLanguage(s *kit.Script) string {
 	return "C"
 }
 
-func nvccFlags(s *kit.Script, parsed interp.Parsed) []string {
-	config := strings.ToUpper(model.BuildType(s.Get))
+// nvccFlags is for a command that expands lists, since the flags of other configurations come out empty.
+func nvccFlags(s *kit.Script, parsed interp.Parsed) (flags []string) {
+	if !model.IsMultiConfig(s.Get) {
+		return nvccFlagsFor(s, parsed, strings.ToUpper(model.BuildType(s.Get)))
+	}
+	for _, config := range model.Configurations(s.Get) {
+		for _, flag := range nvccFlagsFor(s, parsed, strings.ToUpper(config)) {
+			flags = append(flags, "$<$<CONFIG:"+config+">:"+flag+">")
+		}
+	}
+	return flags
+}
+
+func nvccFlagsFor(s *kit.Script, parsed interp.Parsed, config string) []string {
 	flags := kit.Words(s.List("CUDA_NVCC_FLAGS"), s.List("CUDA_NVCC_FLAGS_"+config), parsed.Values("OPTIONS"), parsed.Values(config))
 	given := func(prefixes ...string) bool {
 		return slices.ContainsFunc(flags, func(flag string) bool {

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"ortbuild/internal/cmake/interp"
+	"ortbuild/internal/cmake/model"
 	"ortbuild/internal/cmake/value"
 )
 
@@ -89,7 +90,7 @@ func (s *Script) SelectConfigurations(base string) {
 	}
 	release, debug := s.Found(library+"_RELEASE"), s.Found(library+"_DEBUG")
 	switch {
-	case release != "" && debug != "" && release != debug && s.Truthy("CMAKE_BUILD_TYPE"):
+	case release != "" && debug != "" && release != debug && (s.Truthy("CMAKE_BUILD_TYPE") || model.IsMultiConfig(s.Get)):
 		s.SetList(library, Each("optimized;", value.Split(release)), Each("debug;", value.Split(debug)))
 	case release != "":
 		s.Set(library, release)

@@ -94,8 +94,8 @@ type Cleaned struct {
 }
 
 // Clean removes the files that a folder's builds created and nobody has changed
-// since, and those that the project lists for cleaning.
-func Clean(sourceDir, buildDir string) (Cleaned, error) {
+// since, and those that the project lists for cleaning. It leaves the spared files, and all else that their makers wrote.
+func Clean(sourceDir, buildDir string, spared map[string]bool) (Cleaned, error) {
 	var cleaned Cleaned
 	var failures []error
 	ledger, listed, configured := owned.Open(sourceDir, buildDir, nil), []string(nil), []string(nil)
@@ -104,12 +104,15 @@ func Clean(sourceDir, buildDir string) (Cleaned, error) {
 		ledger, listed, configured = b.ledger, b.listedForCleaning(), b.Graph.Written
 		for i := range b.jobs.all {
 			j := &b.jobs.all[i]
+			if j.output != nil && spared[j.output.Name] {
+				continue
+			}
 			b.claimRecorded(j.record, func(string) bool { return true })
 			cleaned.Removed += b.cleanUndeclared(j)
 		}
 	}
 	for _, file := range ledger.Files(owned.Build) {
-		if slices.Contains(configured, file) {
+		if spared[file] || slices.Contains(configured, file) {
 			continue
 		}
 		removed, err := ledger.Remove(file)

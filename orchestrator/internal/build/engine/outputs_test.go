@@ -155,7 +155,7 @@ func TestCustomCommandLeavesTheUsersFile(t *testing.T) {
 	p.shell("out/made", "", "echo made > out/made")
 	p.build("kept.txt made.txt made")
 	p.write("out/notes", "mine")
-	if cleaned, err := Clean(p.src, p.out); cleaned.Removed != 2 || err != nil {
+	if cleaned, err := Clean(p.src, p.out, nil); cleaned.Removed != 2 || err != nil {
 		t.Fatalf("%+v: %v", cleaned, err)
 	}
 	p.contains(p.read("kept.txt")+p.read("out/notes"), "minemine")

@@ -147,7 +147,7 @@ func (s *scheduler) execute(p *plan) error {
 		s.counts.Total, s.counts.UpToDate = s.planned, s.planned-work
 	}
 	if work > 0 {
-		s.Events(event.ActionsPlanned{Count: work})
+		s.Events(event.ActionsPlanned{Count: work, Recorded: p.recordedDurations(), Jobs: s.Pool.Jobs()})
 	}
 	s.mu.Lock()
 	for _, j := range p.jobs {

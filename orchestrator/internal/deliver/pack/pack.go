@@ -10,12 +10,14 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"maps"
 	"os"
 	"path"
 	"slices"
 	"strings"
 	"time"
 
+	"ortbuild/internal/api/request"
 	"ortbuild/internal/api/source"
 	"ortbuild/internal/base/archive"
 	"ortbuild/internal/base/diag"
@@ -26,8 +28,8 @@ import (
 
 // Request says which packages to make of a built folder.
 type Request struct {
+	request.Package
 	BuildDir string
-	Formats  []string  // none means those of CPACK_GENERATOR that can be made
 	Time     time.Time // of every entry; zero for a fixed one
 	// Run runs a script with variables, and DESTDIR in its environment, and returns the variables that it leaves.
 	Run func(script string, variables map[string]string, destDir string) (map[string]string, error)
@@ -73,18 +75,19 @@ func findFormat(name string) (format, bool) {
 }
 
 // Make writes the packages and returns their paths.
-func Make(ctx context.Context, request Request) ([]string, error) {
-	base, err := request.Run(settingsFile(request.BuildDir), nil, "")
+func Make(ctx context.Context, r Request) ([]string, error) {
+	base, err := r.Run(cmp.Or(r.SettingsFile, settingsFile(r.BuildDir)), r.Variables, "")
 	if err != nil {
 		return nil, err
 	}
-	chosen, err := request.choose(base)
+	maps.Copy(base, r.Variables)
+	chosen, err := r.choose(base)
 	if err != nil {
 		return nil, err
 	}
 	var made []string
 	for _, f := range chosen {
-		j := &job{ctx: ctx, Request: request, format: f, settings: newSettings(base)}
+		j := &job{ctx: ctx, Request: r, format: f, settings: newSettings(base)}
 		files, err := j.run()
 		if err != nil {
 			return made, err

@@ -64,7 +64,10 @@ func (j *job) stage(p part, stage string) error {
 		variables[name] = text
 	}
 	variables["CPACK_TEMPORARY_DIRECTORY"], variables["CPACK_TEMPORARY_INSTALL_DIRECTORY"] = stage, stage
-	variables["CMAKE_INSTALL_PREFIX"], variables["CMAKE_INSTALL_CONFIG_NAME"] = prefix, s.get("BUILD_CONFIG")
+	variables["CMAKE_INSTALL_PREFIX"] = prefix
+	if config := s.get("BUILD_CONFIG"); config != "" {
+		variables["CMAKE_INSTALL_CONFIG_NAME"] = config
+	}
 	variables["ORTBUILD_PACKAGING"], variables["CMAKE_MESSAGE_LOG_LEVEL"] = "1", "NOTICE"
 	if !value.IsOff(s.get("STRIP_FILES")) {
 		variables["CMAKE_INSTALL_DO_STRIP"] = "1"
@@ -91,12 +94,25 @@ func (j *job) stage(p part, stage string) error {
 			if own["CMAKE_INSTALL_PREFIX"] = path.Join(prefix, project[3]); component != "ALL" {
 				own["CMAKE_INSTALL_COMPONENT"] = component
 			}
-			if _, err := j.Run(project[0]+"/"+install.ScriptName, own, destDir); err != nil {
+			if err := j.install(project[0], own, destDir); err != nil {
 				return err
 			}
 		}
 	}
 	return j.runScripts("PRE_BUILD_SCRIPTS", variables, destDir)
+}
+
+// install runs a folder's install script for each configuration that is asked for, or once for its default.
+func (j *job) install(buildDir string, variables map[string]string, destDir string) error {
+	for config := range strings.SplitSeq(j.settings.get("BUILD_CONFIG"), ";") {
+		if config != "" {
+			variables["CMAKE_INSTALL_CONFIG_NAME"] = config
+		}
+		if _, err := j.Run(buildDir+"/"+install.ScriptName, variables, destDir); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // installedDirectories returns the files of CPACK_INSTALLED_DIRECTORIES that CPACK_IGNORE_FILES leaves.

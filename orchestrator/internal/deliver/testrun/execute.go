@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"path"
 	"runtime"
 	"slices"
 	"strconv"
@@ -15,12 +16,14 @@ import (
 	"ortbuild/internal/cmake/cmpath"
 	"ortbuild/internal/cmake/regex"
 	"ortbuild/internal/cmake/tool"
+	"ortbuild/internal/observe"
 )
 
 type status int
 
 const (
-	passed status = iota
+	passed     status = iota
+	unaffected        // it was not run, since it would pass again
 	skipped
 	disabled
 	failed
@@ -48,19 +51,25 @@ type runner struct {
 	env     []string
 	timeout time.Duration
 	out     *printer
+	passes  passes
+	// affected observes tests, and skips those whose last pass holds.
+	affected bool
 }
 
 func newRunner(options Options, out *printer) *runner {
-	return &runner{env: options.Env, timeout: cmp.Or(options.Timeout, folderTimeout(options)), out: out}
+	return &runner{env: options.Env, timeout: cmp.Or(options.Timeout, folderTimeout(options)), out: out, passes: newPasses(options), affected: options.Affected}
 }
 
-// program returns the file that a test runs, or "". The test's own PATH plays no part.
+// program returns the file that a test runs, or "". It may lie in a folder named after the configuration.
+// The test's own PATH plays no part.
 func (t *test) program(env []string) string {
 	for _, dir := range []string{t.workingDir(), t.dir} {
-		for _, ending := range []string{"", ".exe"} {
-			name := cmpath.Absolute(t.command[0], dir) + ending
-			if info, err := os.Stat(name); err == nil && !info.IsDir() && (ending == "" || runtime.GOOS == "windows") {
-				return name
+		named := cmpath.Absolute(t.command[0], dir)
+		for _, name := range []string{named, path.Join(path.Dir(named), t.config, path.Base(named))} {
+			for _, ending := range []string{"", ".exe"} {
+				if info, err := os.Stat(name + ending); err == nil && !info.IsDir() && (ending == "" || runtime.GOOS == "windows") {
+					return name + ending
+				}
 			}
 		}
 	}
@@ -111,10 +120,30 @@ func (r *runner) run(ctx context.Context, t *test) *result {
 	if err := cmp.Or(rulesErr, limitErr); err != nil {
 		return notRun("Failed to start", err.Error())
 	}
+	if !r.affected || !t.mayBeUnaffected(limit) {
+		return r.execute(ctx, t, spec, rules, limit, nil)
+	}
+	if r.passes.holds(t, spec, limit) {
+		return &result{status: unaffected, reason: "it passed before with the same inputs"}
+	}
+	r.passes.forget(t)
+	observer := &observe.Observer{}
+	outcome := r.execute(ctx, t, spec, rules, limit, observer)
+	if observer.Disturbed() && ctx.Err() == nil {
+		return r.execute(ctx, t, spec, rules, limit, nil)
+	}
+	if outcome.status == passed {
+		r.passes.note(t, spec, limit, observer.Report())
+	}
+	return outcome
+}
+
+// execute runs a test's process, under an observer unless that is nil.
+func (r *runner) execute(ctx context.Context, t *test, spec proc.Spec, rules *rules, limit timeLimit, observer *observe.Observer) *result {
 	r.out.describe(t, spec, limit.timeout)
 	start := time.Now()
 	printed := newCapture(slices.Concat(rules.pass, rules.fail, rules.skip))
-	exit, err := limit.run(ctx, spec, printed, func(line string) { r.out.relay(t, line) })
+	exit, err := limit.run(ctx, spec, observer, printed, func(line string) { r.out.relay(t, line) })
 	outcome := &result{output: printed.finish(), elapsed: time.Since(start)}
 	switch {
 	case errors.Is(err, errTimeout):

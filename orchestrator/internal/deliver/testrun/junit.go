@@ -62,7 +62,7 @@ func writeJUnit(file, dir string, tests []*test, start time.Time) error {
 			entry.Status, entry.Failure = "fail", &junitMessage{r.reason}
 		case r.failed():
 			entry.Status, entry.Failure = "fail", &junitMessage{r.word()}
-		case r.status == skipped:
+		case r.status == skipped || r.status == unaffected:
 			entry.Status, entry.Skipped = "notrun", &junitMessage{r.reason}
 			suite.Skipped++
 		case r.status == disabled:

@@ -19,6 +19,7 @@ type test struct {
 	name       string
 	command    []string
 	dir        string // of its test file
+	config     string // the one that is being tested, or ""
 	properties map[string]string
 
 	after  []*test // must end first
@@ -106,7 +107,7 @@ func (l *loader) addTest(call *interp.Call) error {
 	}
 	t := &test{
 		number: len(l.tests) + 1, name: call.Args[0], command: slices.Clone(call.Args[1:]),
-		dir: l.dir, properties: map[string]string{},
+		dir: l.dir, config: call.Get("CTEST_CONFIGURATION_TYPE"), properties: map[string]string{},
 	}
 	l.tests, l.byName[t.name] = append(l.tests, t), append(l.byName[t.name], t)
 	return nil

@@ -84,7 +84,7 @@ func (p *printer) relay(t *test, line string) {
 // word names a result in the lists that end a run.
 func (r *result) word() string {
 	if r.status != crashed {
-		return [...]string{passed: "Passed", skipped: "Skipped", disabled: "Disabled", failed: "Failed", timedOut: "Timeout", unstarted: "Not Run"}[r.status]
+		return [...]string{passed: "Passed", unaffected: "Unaffected", skipped: "Skipped", disabled: "Disabled", failed: "Failed", timedOut: "Timeout", unstarted: "Not Run"}[r.status]
 	}
 	switch r.reason {
 	case "segmentation fault":
@@ -104,6 +104,8 @@ func (r *result) verdict() string {
 	switch {
 	case r.status == passed:
 		return "   Passed  "
+	case r.status == unaffected:
+		return "   Unaffected"
 	case r.status == failed && r.reason != "":
 		return "***Failed  " + r.reason
 	case r.status == disabled:
@@ -134,9 +136,13 @@ func (p *printer) finished(t *test, r *result, last bool) {
 
 func (p *printer) summarize(tests []*test, elapsed time.Duration) {
 	var failures, absences []string
-	counted := 0
+	counted, spared := 0, 0
 	for _, t := range tests {
 		if t.result == nil {
+			continue
+		}
+		if t.result.status == unaffected {
+			spared++
 			continue
 		}
 		line := fmt.Sprintf("\t%3d - %s (%s)\n", t.number, t.name, t.result.word())
@@ -148,6 +154,12 @@ func (p *printer) summarize(tests []*test, elapsed time.Duration) {
 		if t.result.status != disabled {
 			counted++
 		}
+	}
+	if spared > 0 {
+		p.printf("\n%d of %d tests skipped as unaffected: they passed before with the same programs, files and environment\n", spared, spared+counted)
+	}
+	if counted == 0 && spared > 0 {
+		return
 	}
 	if counted == 0 {
 		p.Events(event.Message{Level: event.Stderr, Text: "No tests were found!!!\n"})

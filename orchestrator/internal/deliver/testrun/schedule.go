@@ -152,6 +152,9 @@ func (s *scheduler) attempt(ctx context.Context, t *test) (outcome *result) {
 			return notRun("Fixture dependency failed", "Failed test dependencies: "+strings.Join(broken, " "))
 		}
 		outcome = s.runner.run(ctx, t)
+		if outcome.failed() {
+			s.runner.passes.forget(t)
+		}
 		again := s.Repeat == "until-fail" && outcome.status == passed || s.Repeat == "until-pass" && outcome.failed() ||
 			s.Repeat == "after-timeout" && outcome.status == timedOut
 		if !again || runs >= s.Runs || ctx.Err() != nil {

@@ -20,6 +20,8 @@ import (
 	"ortbuild/internal/base/diag"
 	"ortbuild/internal/cmake/cmpath"
 	"ortbuild/internal/cmake/interp"
+	"ortbuild/internal/observe"
+	"ortbuild/internal/store"
 )
 
 // Options describes one run.
@@ -30,6 +32,8 @@ type Options struct {
 	// Script sets up the interpreter that reads the test files.
 	Script interp.Config
 	Events event.Sink
+	// Store, unless nil, spares Affected from reading large files again.
+	Store *store.Store
 	// OwnConfig takes the configuration that the folder was built for in place of Config.
 	OwnConfig bool
 	// Acquire, when not nil, waits for a job slot that other work shares.
@@ -86,6 +90,9 @@ func Run(ctx context.Context, options Options) error {
 		}
 	}
 	out.printf("Test project %s\n", options.Dir)
+	if err := observe.Available(); err != nil && options.Affected {
+		options.Events(event.Message{Level: event.Info, Text: "every test runs, since none can be observed: " + err.Error()})
+	}
 	start := time.Now()
 	if err := s.run(ctx); err != nil {
 		return err

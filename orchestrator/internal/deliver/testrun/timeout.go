@@ -12,6 +12,7 @@ import (
 	"ortbuild/internal/base/proc"
 	"ortbuild/internal/cmake/regex"
 	"ortbuild/internal/cmake/value"
+	"ortbuild/internal/observe"
 )
 
 // errTimeout ends a test that used up its time.
@@ -53,8 +54,8 @@ func limitOf(t *test, fallback time.Duration) (timeLimit, error) {
 }
 
 // run runs a process within the limit, with its output in printed, and tells relay of each line that it prints.
-// Once the time is up the error is errTimeout, however the process then ends.
-func (l timeLimit) run(ctx context.Context, spec proc.Spec, printed *capture, relay func(line string)) (exit proc.Exit, err error) {
+// Once the time is up the error is errTimeout, however the process then ends. observer may be nil, and must be if there is a signal.
+func (l timeLimit) run(ctx context.Context, spec proc.Spec, observer *observe.Observer, printed *capture, relay func(line string)) (exit proc.Exit, err error) {
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
 	var started atomic.Pointer[proc.Running]
@@ -78,8 +79,13 @@ func (l timeLimit) run(ctx context.Context, spec proc.Spec, printed *capture, re
 		}
 	}
 	spec.Stdout, spec.Stderr = printed, printed
-	running, err := proc.Start(ctx, spec)
-	if err == nil {
+	var running *proc.Running
+	if observer != nil {
+		exit, err = observer.Run(ctx, spec)
+	} else {
+		running, err = proc.Start(ctx, spec)
+	}
+	if running != nil && err == nil {
 		started.Store(running)
 		exit, err = running.Wait()
 	}

@@ -13,7 +13,7 @@ import (
 const notice = "# Written by ortbuild. It has no rules of its own: every goal goes to ortbuild.\n"
 
 // The first word of MAKEFLAGS holds make's one-letter flags. The plus sign lends ortbuild the jobserver,
-// but would also run it under -n, -q and -t.
+// and runs it under -n, which it is told of. It would also run it under -q and -t.
 const makefile = notice + `.SUFFIXES:
 ortbuild_goals := $(or $(MAKECMDGOALS),all)
 ortbuild_has = $(findstring $(1),$(firstword -$(MAKEFLAGS)))
@@ -21,9 +21,9 @@ ortbuild_has = $(findstring $(1),$(firstword -$(MAKEFLAGS)))
 $(ortbuild_goals): .ortbuild-goals
 	@:
 .ortbuild-goals:
-	@$(if $(call ortbuild_has,n)$(call ortbuild_has,q)$(call ortbuild_has,t),,+)%s \
+	@$(if $(call ortbuild_has,q)$(call ortbuild_has,t),,+)%s \
 	  $(foreach goal,$(ortbuild_goals),--target $(if $(filter all clean install install/%% test,$(goal)),%s)'$(goal)') \
-	  -- $(filter -j%%,$(MAKEFLAGS)) $(if $(call ortbuild_has,k),-k)
+	  -- $(filter -j%%,$(MAKEFLAGS)) $(if $(call ortbuild_has,k),-k) $(if $(call ortbuild_has,n),-n)
 `
 
 // Makefile returns the file for GNU make in one folder of a build. cmake is the command that starts
@@ -52,21 +52,28 @@ rule configure
   restat = 1
   pool = console
 rule build
-  command = %[1]s --build . --target $goal
+  command = %[1]s --build . %[3]s--target $goal
   description = ortbuild $goal
   pool = console
 build .ortbuild/always: phony
-build build.ninja: configure .ortbuild/always
+build %[2]s: configure .ortbuild/always
 `
 
-// Ninja returns build.ninja for goals, which are distinct and include "all".
-func Ninja(cmake, goals []string) string {
+// NinjaName returns the name of the file that builds a configuration, or for "" the default one.
+func NinjaName(config string) string { return strings.TrimSuffix("build-"+config, "-") + ".ninja" }
+
+// Ninja returns that file for goals, which are distinct and include "all".
+func Ninja(cmake, goals []string, config string) string {
 	inText := strings.NewReplacer("$", "$$").Replace
 	inPath := strings.NewReplacer("$", "$$", " ", "$ ", ":", "$:").Replace
 	var text strings.Builder
-	fmt.Fprintf(&text, ninjaRules, inText(shell.Host().Join(cmake)))
+	choice := ""
+	if config != "" {
+		choice = "--config " + inText(shell.Host().Quote(config)) + " "
+	}
+	fmt.Fprintf(&text, ninjaRules, inText(shell.Host().Join(cmake)), inPath(NinjaName(config)), choice)
 	for i, goal := range goals {
-		if goal != "build.ninja" && !strings.ContainsAny(goal, "|\r\n") { // Ninja cannot spell those
+		if goal != NinjaName(config) && !strings.ContainsAny(goal, "|\r\n") { // Ninja cannot spell those
 			fmt.Fprintf(&text, "build .ortbuild/goal-%d: build\n  goal = %s\nbuild %s: phony .ortbuild/goal-%[1]d\n",
 				i, inText(shell.Host().Quote(goal)), inPath(goal))
 		}

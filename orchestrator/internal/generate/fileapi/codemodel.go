@@ -7,23 +7,33 @@ import (
 	"strings"
 
 	"ortbuild/internal/cmake/model"
+	"ortbuild/orchestrator/internal/generate/plan"
 	"ortbuild/orchestrator/internal/generate/targets"
 )
 
-// codemodel describes the directories, projects and targets of the one configuration that a folder holds.
+// codemodel describes the directories, projects and targets of one configuration.
 type codemodel struct {
 	*reply
+	planner     *plan.Planner
 	config      string
 	targetIndex map[*model.Target]int // of those that can be built
 	installs    map[*model.Target][]installation
 }
 
 func (r *reply) codemodel() object {
+	var configurations []object
+	for _, planner := range r.planners {
+		configurations = append(configurations, r.configuration(planner))
+	}
+	return object{"paths": r.topPaths(), "configurations": configurations}
+}
+
+func (r *reply) configuration(planner *plan.Planner) object {
 	c := &codemodel{
-		reply: r, config: model.BuildType(r.project.Top().Get),
+		reply: r, planner: planner, config: planner.Directory(r.project.Top()).Config,
 		targetIndex: map[*model.Target]int{}, installs: map[*model.Target][]installation{},
 	}
-	built := slices.SortedStableFunc(slices.Values(r.planner.Resolve()), func(a, b *targets.Target) int { return strings.Compare(a.Name, b.Name) })
+	built := slices.SortedStableFunc(slices.Values(planner.Resolve()), func(a, b *targets.Target) int { return strings.Compare(a.Name, b.Name) })
 	for i, t := range built {
 		c.targetIndex[t.Target] = i
 	}
@@ -38,10 +48,7 @@ func (r *reply) codemodel() object {
 			"jsonFile": c.write(c.stem("target", t.Name), c.target(t)),
 		})
 	}
-	return object{
-		"paths":          r.topPaths(),
-		"configurations": []object{{"name": c.config, "directories": directories, "projects": projects, "targets": listed}},
-	}
+	return object{"name": c.config, "directories": directories, "projects": projects, "targets": listed}
 }
 
 // directories also groups them into projects: one begins wherever PROJECT_NAME changes.

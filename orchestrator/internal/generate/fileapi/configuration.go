@@ -48,7 +48,7 @@ func (r *reply) cmakeFiles() object {
 func (r *reply) toolchains() object {
 	toolchains := []object{}
 	for _, name := range slices.Sorted(slices.Values(r.project.Languages)) {
-		l := r.planner.Directory(r.project.Top()).Lang(name).Home.Lang(name)
+		l := r.planners[0].Directory(r.project.Top()).Lang(name).Home.Lang(name)
 		addList := func(to object, member, variable string) {
 			if text, defined := l.LookupVar(variable); defined {
 				to[member] = append([]string{}, value.Split(text)...)

@@ -44,7 +44,7 @@ func (o object) with(name string, member any) object {
 
 // reply is the files of one answer.
 type reply struct {
-	planner   *plan.Planner
+	planners  []*plan.Planner // one for each configuration
 	project   *model.Project
 	listfiles []string
 	objects   map[string]object // the references to those that were asked for, by kind
@@ -54,23 +54,26 @@ type reply struct {
 
 // Reply answers the queries in a planned project's build folder, and those of the project itself.
 // With none it writes nothing. listfiles gives the files that configuring read as CMake code or as templates.
-func Reply(planner *plan.Planner, listfiles func() []string) error {
-	project := planner.Model
+func Reply(planners []*plan.Planner, listfiles func() []string) error {
+	project := planners[0].Model
 	if len(project.APIQueries) == 0 && !IsQueried(project.BinaryDir) {
 		return nil
 	}
 	if err := os.MkdirAll(replyDir(project.BinaryDir), 0o777); err != nil {
 		return err
 	}
-	r := &reply{planner: planner, project: project, listfiles: listfiles(), objects: map[string]object{}, written: map[string]bool{}}
+	r := &reply{planners: planners, project: project, listfiles: listfiles(), objects: map[string]object{}, written: map[string]bool{}}
 	answers, objects := r.answerFolder(queryDir(project.BinaryDir), false), []object{}
 	for _, kind := range model.APIKinds() {
 		if r.objects[kind.Name] != nil || slices.Contains(project.APIQueries, kind.Name) {
 			objects = append(objects, r.reference(kind))
 		}
 	}
-	if err := cmp.Or(r.err, planner.Err()); err != nil {
-		return err
+	for _, planner := range planners {
+		r.err = cmp.Or(r.err, planner.Err())
+	}
+	if r.err != nil {
+		return r.err
 	}
 	// A client reads the index with the greatest name, and may do so at any time: it comes last, and is whole or absent.
 	stamp := strings.Replace(time.Now().UTC().Format("2006-01-02T15-04-05.0000"), ".", "-", 1)
@@ -101,7 +104,7 @@ func (r *reply) describeCMake() object {
 	return object{
 		"version":   object{"major": major, "minor": minor, "patch": patch, "suffix": "", "string": interp.Version, "isDirty": false},
 		"paths":     object{"cmake": get("CMAKE_COMMAND"), "ctest": get("CMAKE_CTEST_COMMAND"), "cpack": get("CMAKE_CPACK_COMMAND"), "root": interp.Root},
-		"generator": object{"name": get("CMAKE_GENERATOR"), "multiConfig": false},
+		"generator": object{"name": get("CMAKE_GENERATOR"), "multiConfig": model.IsMultiConfig(get)},
 	}
 }
 

@@ -74,8 +74,11 @@ func (c *codemodel) baseDirs(t *targets.Target, set *model.FileSet) []string {
 // addRules adds the files that stand for custom commands, by which editors know of those.
 func (l *sourceList) addRules() {
 	if l.t.Type == model.Utility {
-		name := l.t.Dir.BinaryDir + "/CMakeFiles/" + l.t.Name
+		name := l.t.Order.CommandName()
 		l.add(name).with("backtrace", l.traces.of(l.t.Origin)).with("isGenerated", true)
+		if config := l.planner.Config; config != "" {
+			name = strings.TrimSuffix(name, config) + "(CONFIG)"
+		}
 		l.addComposed(name+".rule").with("isGenerated", true)
 	}
 	for _, custom := range l.t.Order.Customs {

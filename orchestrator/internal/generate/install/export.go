@@ -141,7 +141,7 @@ func hasMember(members []*model.ExportMember, target *model.Target) bool {
 	return slices.ContainsFunc(members, func(member *model.ExportMember) bool { return member.Target == target })
 }
 
-func (g *generator) writeBuildExports() {
+func (g *generator) writeBuildExports(configurations []*generator) {
 	elsewhere := func(target *model.Target) (names []string) {
 		for _, export := range g.project.BuildExports {
 			if hasMember(buildMembers(export), target) {
@@ -165,7 +165,10 @@ func (g *generator) writeBuildExports() {
 		c, declarations := e.start(), &code{}
 		for _, member := range e.members {
 			e.declare(declarations, member)
-			e.locate(declarations, member)
+			for _, e.generator = range configurations {
+				e.locate(declarations, member)
+			}
+			e.generator = g
 		}
 		if first.FindsPackages {
 			e.findPackages(c, first.Set)

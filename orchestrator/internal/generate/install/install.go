@@ -7,6 +7,7 @@ package install
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"ortbuild/internal/base/diag"
@@ -27,14 +28,21 @@ type generator struct {
 	files   interp.Files
 }
 
-// Generate writes the install scripts and the export files of a planned project. It records its errors in the planner.
-func Generate(planner *plan.Planner) {
-	project := planner.Model
-	g := &generator{project: project, planner: planner, files: planner.Disk}
-	g.writeBuildExports()
-	for _, dir := range project.Directories {
-		if !value.IsOn(dir.Get("CMAKE_SKIP_INSTALL_RULES")) {
-			g.write(dir.Origin, dir.BinaryDir+"/"+ScriptName, g.directoryScript(dir))
+// Generate writes the install scripts and the export files of a project, given a planner for
+// each of its configurations. It records its errors in the planners.
+func Generate(planners []*plan.Planner) {
+	var all []*generator
+	for _, planner := range planners {
+		all = append(all, &generator{project: planner.Model, planner: planner, files: planner.Disk})
+	}
+	g := all[0]
+	g.writeBuildExports(all)
+	for _, dir := range g.project.Directories {
+		if value.IsOn(dir.Get("CMAKE_SKIP_INSTALL_RULES")) {
+			continue
+		}
+		if script := g.directoryScript(dir, all); !slices.ContainsFunc(planners, (*plan.Planner).Failed) {
+			g.write(dir.Origin, dir.BinaryDir+"/"+ScriptName, script)
 		}
 	}
 }
@@ -63,7 +71,7 @@ func (g *generator) layout(target *model.Target) *targets.Layout {
 
 func (g *generator) runPaths(target *model.Target) plan.RunPaths { return g.planner.RunPaths(target) }
 
-func (g *generator) config() string { return model.BuildType(g.project.Top().Get) }
+func (g *generator) config() string { return g.planner.Directory(g.project.Top()).Config }
 
 // code is CMake code being written.
 type code struct {

@@ -56,15 +56,29 @@ type script struct {
 	dir *model.Directory
 }
 
-func (g *generator) directoryScript(dir *model.Directory) *code {
+func (g *generator) directoryScript(dir *model.Directory, configurations []*generator) *code {
 	s := &script{generator: g, dir: dir}
 	s.line(scriptStart, strings.ReplaceAll(dir.SourceDir, "\n", " "), syntax.Quote(defaultPrefix(dir)), syntax.Quote(g.defaultConfig()))
-	s.refuseOtherConfigurations()
 	for _, name := range []string{"CMAKE_INSTALL_SO_NO_EXE", "CMAKE_CROSSCOMPILING", "CMAKE_OBJDUMP", "CMAKE_INSTALL_DEFAULT_DIRECTORY_PERMISSIONS"} {
 		if text, ok := dir.Lookup(name); ok {
 			s.when("NOT DEFINED "+name, func() { s.line("set(%s %s)", name, syntax.Quote(text)) })
 		}
 	}
+	var projects []*targets.Project
+	var codes []string
+	for _, one := range configurations {
+		projects, codes = append(projects, one.planner.Project), append(codes, one.rules(dir))
+	}
+	s.WriteString(targets.ByConfiguration(projects, codes, "CMAKE_INSTALL_CONFIG_NAME"))
+	if dir.Parent == nil {
+		s.line(scriptEnd, syntax.Quote(dir.BinaryDir))
+	}
+	return &s.code
+}
+
+// rules returns the code that installs what a directory declares, in the generator's configuration.
+func (g *generator) rules(dir *model.Directory) string {
+	s := &script{generator: g, dir: dir}
 	var late []*model.Install // before CMP0082, subdirectories came after their parent's own rules
 	for _, rule := range dir.Installs {
 		if rule.Kind == model.InstallSubdirectory && !rule.Policies.IsNew(82) {
@@ -76,37 +90,18 @@ func (g *generator) directoryScript(dir *model.Directory) *code {
 	for _, rule := range late {
 		s.rule(rule)
 	}
-	if dir.Parent == nil {
-		s.line(scriptEnd, syntax.Quote(dir.BinaryDir))
-	}
-	return &s.code
+	return s.String()
 }
 
 // defaultConfig returns the configuration that is installed when none is named. A multi-configuration generator prefers an optimised one.
 func (g *generator) defaultConfig() string {
-	top := g.project.Top()
-	if top.Get(model.ConfigurationVariable) == "" {
-		return g.config()
-	}
-	listed := value.Split(top.Get("CMAKE_CONFIGURATION_TYPES"))
+	listed := model.Configurations(g.project.Top().Get)
 	for _, config := range []string{"Release", "MinSizeRel", "RelWithDebInfo", "Debug"} {
-		if len(listed) == 0 || slices.Contains(listed, config) {
+		if slices.Contains(listed, config) {
 			return config
 		}
 	}
 	return listed[0]
-}
-
-// refuseOtherConfigurations keeps a multi-configuration generator's script from installing one configuration's files as another's.
-func (s *script) refuseOtherConfigurations() {
-	held := s.dir.Get(model.ConfigurationVariable)
-	if held == "" {
-		return
-	}
-	s.when("NOT _ortbuild_config STREQUAL "+syntax.Quote(strings.ToUpper(held)), func() {
-		s.line(`message(FATAL_ERROR "cannot install ${CMAKE_INSTALL_CONFIG_NAME}: the build folder holds " %s "; "`, syntax.Quote(held))
-		s.line(`  "run cmake --build with --config ${CMAKE_INSTALL_CONFIG_NAME} first, or install with --config " %s)`, syntax.Quote(held))
-	})
 }
 
 func defaultPrefix(dir *model.Directory) string {

@@ -83,7 +83,7 @@ func (g *generator) objects(target *model.Target) []placedFile {
 	folder := strings.TrimSuffix("objects-"+g.config(), "-") + "/" + target.Name
 	var files []placedFile
 	for _, object := range value.Split(g.eval(target.Dir, target.Origin, "$<TARGET_OBJECTS:"+target.Name+">")) {
-		_, name, found := strings.Cut(object, "/CMakeFiles/"+target.Name+".dir/")
+		_, name, found := strings.Cut(object, path.Join("/CMakeFiles", target.Name+".dir", g.planner.Config)+"/")
 		if !found {
 			name = path.Base(object)
 		}

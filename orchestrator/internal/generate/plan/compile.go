@@ -162,13 +162,14 @@ func (t *target) compilePDB() string {
 		}
 	}
 	dir := t.Eval(t.Specific("COMPILE_PDB_OUTPUT_DIRECTORY"))
+	placed := t.Output.PlaceBy("COMPILE_PDB_OUTPUT_DIRECTORY", dir)
 	if name := t.Props.Get(t.Specific("COMPILE_PDB_NAME")); name != "" {
-		return t.p.spell(filename.Absolute(filename.Absolute(t.Dir.BinaryDir, dir), t.Output.FileName(false).Prefix+name+".pdb"))
+		return t.p.spell(filename.Absolute(placed, t.Output.FileName(false).Prefix+name+".pdb"))
 	}
 	if dir == "" {
-		dir = t.WorkDir()
+		placed = t.WorkDir()
 	}
-	if dir = t.p.spell(filename.Absolute(t.Dir.BinaryDir, dir)) + "/"; t.Type == model.StaticLibrary {
+	if dir = t.p.spell(placed) + "/"; t.Type == model.StaticLibrary {
 		return dir + t.Name + ".pdb"
 	}
 	return dir

@@ -33,6 +33,8 @@ type Setting struct {
 	From *model.Target
 	// Variable is the variable that gave it, such as CMAKE_CXX_FLAGS. Origin is then nil.
 	Variable string
+	// Property is the property that made the toolchain add it, such as POSITION_INDEPENDENT_CODE.
+	Property string
 	Origin   *diag.Origin
 }
 
@@ -91,9 +93,7 @@ func (e *explainer) explainCompiles(l *language) {
 	e.add(Setting{Kind: Definition, Language: l.Name}, distinct.InPlaceBy(t.Usage.Definitions(l.Name), targets.ItemText))
 	e.add(Setting{Kind: IncludeDir, Language: l.Name}, t.Usage.IncludeDirs(l.Language))
 	e.addVariable(option, "CMAKE_"+l.Name+"_FLAGS")
-	for _, flag := range t.flags(l).standard() {
-		e.add(option, []targets.Item{{Text: flag, Origin: t.OriginOf(l.Name + "_STANDARD"), From: t.Target}})
-	}
+	e.explainProperties(l)
 	e.addText(option, slices.Concat(t.Dir.Definitions, t.Props.Entries("COMPILE_FLAGS")))
 	e.add(option, t.Usage.Requirement(t.Context(l.Name), "COMPILE_OPTIONS"))
 	c := &compiler{language: l, t: t}
@@ -106,6 +106,37 @@ func (e *explainer) explainCompiles(l *language) {
 		e.add(Setting{Kind: IncludeDir, Language: l.Name, File: src.Text}, c.own(src, "INCLUDE_DIRECTORIES"))
 		e.addText(option, src.Props.Entries("COMPILE_FLAGS"))
 		e.add(option, c.own(src, "COMPILE_OPTIONS"))
+	}
+}
+
+// explainProperties adds the flags by which the toolchain meets the target's properties.
+func (e *explainer) explainProperties(l *language) {
+	t, f := e.t, e.t.flags(l)
+	add := func(property string, flags []string) {
+		for _, flag := range flags {
+			e.add(Setting{Kind: CompileOption, Language: l.Name, Property: property}, []targets.Item{{Text: flag, Origin: t.OriginOf(property), From: t.Target}})
+		}
+	}
+	add(l.Name+"_STANDARD", f.standard())
+	add("POSITION_INDEPENDENT_CODE", f.positionIndependence())
+	for _, flag := range f.visibility() {
+		if slices.Contains(l.Options("VISIBILITY_INLINES_HIDDEN"), flag) {
+			add("VISIBILITY_INLINES_HIDDEN", []string{flag})
+		} else {
+			add(l.Name+"_VISIBILITY_PRESET", []string{flag})
+		}
+	}
+	if f.usesIPO() {
+		add(t.Specific("INTERPROCEDURAL_OPTIMIZATION"), l.Options("IPO"))
+	}
+	if l.Name == "CUDA" {
+		add("CUDA_ARCHITECTURES", f.cudaArchitectures(true))
+	}
+	if t.Props.Bool("COMPILE_WARNING_AS_ERROR") {
+		add("COMPILE_WARNING_AS_ERROR", f.afterOptions())
+	}
+	for _, property := range []string{"MSVC_RUNTIME_LIBRARY", "MSVC_DEBUG_INFORMATION_FORMAT"} {
+		add(property, f.msvcChoice(property))
 	}
 }
 

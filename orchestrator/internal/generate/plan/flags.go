@@ -81,15 +81,7 @@ func (f flagSpeller) compile() []string {
 
 func (f flagSpeller) beforeOptions() []string {
 	t, l := f.t, f.l
-	flags := f.common(true)
-	if t.Usage.IsPositionIndependent() {
-		options := l.Options("PIC")
-		if pie := l.Options("PIE"); t.Type == model.Executable && len(pie) > 0 {
-			options = pie
-		}
-		flags = append(flags, options...)
-	}
-	flags = append(flags, f.visibility()...)
+	flags := slices.Concat(f.common(true), f.positionIndependence(), f.visibility())
 	if colour, set := l.Lookup("CMAKE_COLOR_DIAGNOSTICS"); set && value.IsOn(colour) {
 		flags = append(flags, l.Options("COLOR_DIAGNOSTICS")...)
 	} else if set && colour != "" {
@@ -100,6 +92,16 @@ func (f flagSpeller) beforeOptions() []string {
 		text += " " + definition.Text
 	}
 	return append(flags, t.p.flags(text)...)
+}
+
+func (f flagSpeller) positionIndependence() []string {
+	if !f.t.Usage.IsPositionIndependent() {
+		return nil
+	}
+	if pie := f.l.Options("PIE"); f.t.Type == model.Executable && len(pie) > 0 {
+		return pie
+	}
+	return f.l.Options("PIC")
 }
 
 // options returns the flags that the target and its libraries give as such.

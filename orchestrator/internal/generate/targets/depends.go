@@ -240,7 +240,13 @@ func (o *Order) Product() string {
 }
 
 // CommandName returns the name under which a custom target's commands run.
-func (o *Order) CommandName() string { return o.t.Dir.BinaryDir + "/CMakeFiles/" + o.t.Name }
+func (o *Order) CommandName() string {
+	name := o.t.Dir.BinaryDir + "/CMakeFiles/" + o.t.Name
+	if config := o.t.p.Config; config != "" {
+		return name + "-" + config
+	}
+	return name
+}
 
 // Finished returns the products that stand for everything the target is built after.
 func (o *Order) Finished() []string {

@@ -30,7 +30,7 @@ type Directory struct {
 func (p *Project) Directory(m *model.Directory) *Directory {
 	d := p.dirs[m]
 	if d == nil {
-		d = &Directory{Directory: m, p: p, Config: model.BuildType(m.Get), languages: map[string]*Language{}}
+		d = &Directory{Directory: m, p: p, Config: cmp.Or(p.Config, model.BuildType(m.Get)), languages: map[string]*Language{}}
 		d.Apple, d.DLLs = d.On("APPLE"), d.Get("CMAKE_IMPORT_LIBRARY_SUFFIX") != ""
 		if d.Config != "" {
 			d.Suffix = "_" + strings.ToUpper(d.Config)

@@ -93,7 +93,7 @@ func (o *Output) ImportLibraryPath(l *Layout) string {
 func (o *Output) pdbPath(l *Layout, dir string) string {
 	t := o.t
 	if own := t.Eval(t.Specific("PDB_OUTPUT_DIRECTORY")); own != "" {
-		dir = filename.Absolute(t.Dir.BinaryDir, own)
+		dir = o.PlaceBy("PDB_OUTPUT_DIRECTORY", own)
 	}
 	return filename.Absolute(dir, l.name.Prefix+cmp.Or(t.Props.Get(t.Specific("PDB_NAME")), l.name.BaseName)+".pdb")
 }
@@ -151,6 +151,16 @@ func (o *Output) outputDir(kind string) string {
 		dir = t.Dir.Get("EXECUTABLE_OUTPUT_PATH")
 	} else if dir == "" {
 		dir = t.Dir.Get("LIBRARY_OUTPUT_PATH")
+	}
+	return o.PlaceBy(kind+"_OUTPUT_DIRECTORY", dir)
+}
+
+// PlaceBy makes absolute a folder that an output property, or its default, names. Under a generator with several
+// configurations each has a folder below that, unless the property is one configuration's own or has an expression.
+func (o *Output) PlaceBy(property, dir string) string {
+	t := o.t
+	if t.p.Config != "" && t.Specific(property) == property && !genex.Has(t.Props.Get(property)) {
+		dir = path.Join(dir, t.p.Config)
 	}
 	return filename.Absolute(t.Dir.BinaryDir, dir)
 }

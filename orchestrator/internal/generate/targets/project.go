@@ -30,6 +30,8 @@ type Files interface {
 // Project is a configured project with what has been resolved of it so far.
 type Project struct {
 	Model *model.Project
+	// Config is the configuration that is resolved, under a generator that has several, and else "". Set it before anything is asked.
+	Config string
 	// Disk records what is read and written, so that the plan is made again when that changes.
 	Disk   Files
 	events event.Sink

@@ -179,6 +179,9 @@ func (t *Target) isBuildable() bool {
 func (t *Target) WorkDir() string {
 	if t.ownFolder == "" {
 		t.ownFolder = t.Dir.BinaryDir + "/CMakeFiles/" + t.Name + ".dir"
+		if t.p.Config != "" {
+			t.ownFolder += "/" + t.p.Config
+		}
 	}
 	return t.ownFolder
 }

@@ -6,8 +6,10 @@ import (
 	"slices"
 	"strings"
 
+	"ortbuild/internal/api/action"
 	"ortbuild/internal/api/report"
 	"ortbuild/internal/base/diag"
+	"ortbuild/internal/base/distinct"
 	"ortbuild/internal/cmake/model"
 	"ortbuild/orchestrator/internal/configure/deps"
 	"ortbuild/orchestrator/internal/configure/options"
@@ -162,6 +164,9 @@ func (b *Build) provenance(user *model.Target, s plan.Setting) []report.Step {
 	if s.Variable != "" {
 		return []report.Step{step(b.introduced(s.Variable, s.Value), "puts it into "+s.Variable)}
 	}
+	if s.Property != "" {
+		return b.propertyCause(s)
+	}
 	text := "adds it to " + s.From.Name
 	if s.Origin != nil && !strings.Contains(s.Origin.Command, "target") && s.Kind != plan.Source && s.File == "" {
 		text = s.Origin.Command + "() adds it"
@@ -177,6 +182,45 @@ func (b *Build) provenance(user *model.Target, s plan.Setting) []report.Step {
 		steps, library = append(steps, step(link.Origin, link.From.Name+" links "+library.Name)), link.From
 	}
 	return steps
+}
+
+// propertyCause tells what gave a target the property for which the toolchain adds a flag.
+func (b *Build) propertyCause(s plan.Setting) []report.Step {
+	target, text := s.From, s.From.Props.Get(s.Property)
+	effect := fmt.Sprintf("the toolchain adds it for the %s of %s", s.Property, target.Name)
+	variable := "CMAKE_" + s.Property
+	switch {
+	case text == "":
+		effect += ", which is left to its libraries and its toolchain"
+	case s.Property == "POSITION_INDEPENDENT_CODE" && s.Origin == target.Origin && (target.Type == model.SharedLibrary || target.Type == model.ModuleLibrary):
+		effect += ", which every shared library and module has"
+	case s.Origin == target.Origin && target.Dir.Get(variable) == text:
+		effect += fmt.Sprintf(", which is %s from %s", text, variable)
+	default:
+		effect += ", which is " + text
+	}
+	return []report.Step{step(s.Origin, effect)}
+}
+
+// RuleFlag tells of a flag that no setting gives, but that is in the commands of some actions.
+func (b *Build) RuleFlag(name string, actions []*action.Action) []report.Topic {
+	var users []string
+	var steps []report.Step
+	hasFlag := func(command action.Command) bool {
+		return command.Step == action.Main && slices.ContainsFunc(command.Args, func(arg string) bool {
+			return arg == name || strings.HasPrefix(arg, name+"=") || strings.HasPrefix(arg, name+",")
+		})
+	}
+	for _, a := range actions {
+		if a.Tool != nil && strings.HasPrefix(name, "-") && slices.ContainsFunc(a.Commands, hasFlag) {
+			users = append(users, a.Target)
+			steps = appendNew(steps, report.Step{Text: fmt.Sprintf("The project does not name it. The toolchain adds it to each such %s with %s %s.", a.Kind, a.Tool.ID, a.Tool.Version)})
+		}
+	}
+	if users == nil {
+		return nil
+	}
+	return []report.Topic{{Summary: fmt.Sprintf("%s is passed to %s.", name, strings.Join(distinct.InPlace(users), ", ")), Steps: steps}}
 }
 
 // introduced returns what last brought a word into a variable that lacked it.

@@ -76,7 +76,7 @@ func describe(a interp.Assignment) string {
 func requestsBehind(origin *diag.Origin, history *options.History) string {
 	var causes []string
 	for _, branch := range origin.Conditions() {
-		for _, word := range strings.FieldsFunc(branch.Condition, func(r rune) bool { return strings.ContainsRune(" \t\r\n()${}\"", r) }) {
+		for _, word := range conditionWords(branch.Condition) {
 			v := history.Variable(word)
 			if v == nil || v.Requested == nil {
 				continue
@@ -88,4 +88,9 @@ func requestsBehind(origin *diag.Origin, history *options.History) string {
 		return ""
 	}
 	return "Those conditions test " + strings.Join(distinct.InPlace(causes), " and ") + "."
+}
+
+// conditionWords returns all in a condition that may be a variable's name.
+func conditionWords(condition string) []string {
+	return strings.FieldsFunc(condition, func(r rune) bool { return strings.ContainsRune(" \t\r\n()${}\"", r) })
 }

@@ -1,0 +1,3 @@
+from . import cmake
+
+cmake()
