@@ -126,6 +126,7 @@ func (e *evaluation) interpret(ctx context.Context, followed []string) error {
 	if err := e.world.deps.Begin(cache); err != nil {
 		return err
 	}
+	defer e.world.probes.Stop()
 	err = in.Configure()
 	if saved := e.world.deps.Finish(err == nil); err == nil {
 		return saved

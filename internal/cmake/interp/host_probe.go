@@ -26,6 +26,8 @@ type Trial struct {
 	Run         *TrialRun
 	// SourceDir and BinaryDir are the top folders of the project that asks.
 	SourceDir, BinaryDir string
+	// Asker is the run that waits for the result, for a prober to Fork. It may be nil.
+	Asker *Interp
 }
 
 // TrialRun says how to run a trial's program.

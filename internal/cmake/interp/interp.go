@@ -91,7 +91,9 @@ type Interp struct {
 	scopes     *scopes
 	conditions *conditions
 
-	listFiles              []string // the files being read, innermost last
+	frames                 []frame    // the bodies that are running, innermost last
+	allowance              *allowance // nil unless the run is a Fork
+	listFiles              []string   // the files being read, innermost last
 	functionEnds, fileEnds cleanups
 	loops                  int      // loops that break() could leave
 	returning              []string // the variables of the return(PROPAGATE) under way

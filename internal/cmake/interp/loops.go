@@ -47,6 +47,7 @@ type series struct {
 	// columns has the values of each variable. It is nil for a RANGE, which counts from start.
 	columns     [][]string
 	start, step int
+	next        int // the turn to take next
 }
 
 func (in *Interp) runForeach(statement *syntax.Statement, macro *macroCall) error {
@@ -67,21 +68,29 @@ func (in *Interp) runForeach(statement *syntax.Statement, macro *macroCall) erro
 			saved[i].defined = true
 		}
 	}
-	for index, more := 0, true; more && index < loop.length; index++ {
+	err = in.walk(&loop, statement.Body, macro)
+	for i, name := range loop.variables {
+		in.assign(name, in.hold(saved[i].text), saved[i].defined)
+	}
+	return err
+}
+
+// walk takes the remaining turns of a foreach().
+func (in *Interp) walk(loop *series, body []syntax.Statement, macro *macroCall) (err error) {
+	in.frames[len(in.frames)-1].loop = loop
+	for more := true; more && loop.next < loop.length; {
 		for i, name := range loop.variables {
 			switch {
 			case loop.columns == nil:
-				in.bindWhole(name, strconv.Itoa(loop.start+index*loop.step))
-			case index < len(loop.columns[i]):
-				in.bind(name, loop.columns[i][index])
+				in.bindWhole(name, strconv.Itoa(loop.start+loop.next*loop.step))
+			case loop.next < len(loop.columns[i]):
+				in.bind(name, loop.columns[i][loop.next])
 			default:
 				in.assign(name, held{}, false)
 			}
 		}
-		more, err = in.iterate(statement.Body, macro)
-	}
-	for i, name := range loop.variables {
-		in.assign(name, in.hold(saved[i].text), saved[i].defined)
+		loop.next++
+		more, err = in.iterate(body, macro)
 	}
 	return err
 }

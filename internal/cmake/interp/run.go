@@ -38,9 +38,12 @@ func (in *Interp) run(body []syntax.Statement, macro *macroCall, then onFailure)
 	if err := in.nest(); err != nil {
 		return err
 	}
-	defer func() { in.nesting-- }()
+	top := len(in.frames)
+	in.frames = append(in.frames, in.newFrame(body, macro))
+	defer func() { in.nesting, in.frames = in.nesting-1, in.frames[:top] }()
 	for i := range body {
 		statement := &body[i]
+		in.frames[top].at = i
 		err := in.tick()
 		if err != nil {
 			return err
@@ -60,6 +63,9 @@ func (in *Interp) run(body []syntax.Statement, macro *macroCall, then onFailure)
 		default:
 			err = in.runCommand(statement, macro)
 		}
+		if in.allowance != nil {
+			err = in.carryOn(err)
+		}
 		if err != nil && (then == leave || !errors.Is(err, errReported)) {
 			return err
 		}
@@ -70,9 +76,9 @@ func (in *Interp) run(body []syntax.Statement, macro *macroCall, then onFailure)
 // runToReturn runs the body of a function or a file, which no jump leaves.
 func (in *Interp) runToReturn(body []syntax.Statement, macro *macroCall, then onFailure) error {
 	loops := in.loops
-	in.loops = 0
+	in.loops, in.frames = 0, append(in.frames, frame{})
 	err := in.run(body, macro, then)
-	in.loops = loops
+	in.loops, in.frames = loops, in.frames[:len(in.frames)-1]
 	if err == nil || !isJump(err) {
 		return err
 	}

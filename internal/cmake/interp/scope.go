@@ -133,6 +133,23 @@ func (v *scopes) snapshot() map[string]string {
 	return values
 }
 
+// clone returns the same variables, without their watchers, over another cache.
+func (v *scopes) clone(cache model.Cache) scopes {
+	copied := scopes{slots: make(map[string]*slot, len(v.slots)), cache: cache, bound: make([][]*slot, len(v.bound)), size: v.size}
+	for name, original := range v.slots {
+		s := &slot{hidden: append(slices.Clip(original.hidden), original.binding)}
+		for i := range s.hidden {
+			b := &s.hidden[i]
+			if b.room = nil; b.depth > 0 {
+				copied.bound[b.depth] = append(copied.bound[b.depth], s)
+			}
+		}
+		s.binding, s.hidden = s.hidden[len(original.hidden)], s.hidden[:len(original.hidden)]
+		copied.slots[name] = s
+	}
+	return copied
+}
+
 func (v *scopes) cached(name string) (string, bool) {
 	if entry := v.cache[name]; entry.HasValue() {
 		return entry.Value, true

@@ -51,6 +51,7 @@ func (t *commandTable) moduleFor(command string) string {
 }
 
 // Define adds a command for the rest of the run, as a module's function() does. The command runs in its caller's scope.
+// It must use no interpreter but that of its Call, which may be a Fork of this one.
 func (t *commandTable) Define(name string, command Command) {
 	name = strings.ToLower(name)
 	t.define(name, &definition{name: name, builtin: command, ofModule: true})

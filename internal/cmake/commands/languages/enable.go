@@ -24,6 +24,13 @@ type findings struct {
 	startedTop    bool // CMAKE_PROJECT_TOP_LEVEL_INCLUDES have run
 }
 
+// Fork implements interp.Forkable.
+func (f *findings) Fork() any {
+	copied := *f
+	copied.system, copied.compilers = maps.Clone(f.system), maps.Clone(f.compilers)
+	return &copied
+}
+
 // Nest returns the interpreter of a test project, which starts out knowing the system and the compilers.
 func Nest(in *interp.Interp, sourceDir, binaryDir string, cache model.Cache, events event.Sink) *interp.Interp {
 	nested := in.Nested(sourceDir, binaryDir, cache, events)

@@ -26,7 +26,7 @@ func tryCompile(call *interp.Call) error {
 func (a *attempt) build() (*interp.TrialResult, error) {
 	trial := interp.Trial{
 		Target: a.target, KeepProduct: a.keepProduct, Run: a.run,
-		SourceDir: a.Project.SourceDir, BinaryDir: a.Project.BinaryDir,
+		SourceDir: a.Project.SourceDir, BinaryDir: a.Project.BinaryDir, Asker: a.Interp,
 	}
 	var err error
 	if a.projectDir != "" {

@@ -86,6 +86,24 @@ func (p *Pool) Acquire(ctx context.Context, memory int64) (release func(), err e
 	return p.acquire(ctx, ticket{priority: math.MaxInt64, memory: func() int64 { return memory }})
 }
 
+// AcquireIdle is Acquire for work that nobody waits for yet. All other work comes first.
+func (p *Pool) AcquireIdle(ctx context.Context, memory int64) (release func(), err error) {
+	return p.acquire(ctx, ticket{priority: math.MinInt64, memory: func() int64 { return memory }})
+}
+
+// Occupy counts work that does not wait for a slot, so that no other job takes its processor.
+func (p *Pool) Occupy() (release func()) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.running++
+	return func() {
+		p.mu.Lock()
+		defer p.mu.Unlock()
+		p.running--
+		p.dispatch()
+	}
+}
+
 func (p *Pool) acquire(ctx context.Context, t ticket) (release func(), err error) {
 	admitted := make(chan func())
 	t.start = func(release func()) {

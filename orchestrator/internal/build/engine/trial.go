@@ -30,6 +30,8 @@ type Trial struct {
 	NewObserver func(scratch string) *observe.Observer
 	// Provide puts files and folders on disk that the commands may need.
 	Provide func(paths ...string) error
+	// OnlyModelled has Perform fail with an error rather than run a command that would have to be observed.
+	OnlyModelled bool
 	// Judge runs one of an action's commands as often as it takes to trust how it ended.
 	Judge func(a *action.Action, command action.Command, run RunFunc) (Ending, error)
 
@@ -98,6 +100,9 @@ func (t *Trial) perform(a *action.Action, scratch string) (printed []string, suc
 	}
 	t.View.EndEpoch()
 	call := t.Tools.Try(a)
+	if reason := call.Traits().Unmodelled; reason != "" && t.OnlyModelled {
+		return nil, false, errors.New(reason)
+	}
 	if err := t.Provide(call.Places()...); err != nil {
 		return nil, false, err
 	}

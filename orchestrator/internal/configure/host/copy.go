@@ -49,6 +49,7 @@ func (l *layers) copyMount(m *mount) error {
 		return fmt.Errorf("cannot copy a dependency's sources to %s: %w", m.dest, err)
 	}
 	m.real = true
+	l.revision++
 	l.Events(event.Span{Category: "fetch", Name: "copy " + path.Base(m.dest), Start: start, End: time.Now()})
 	return l.flush(m.dest)
 }

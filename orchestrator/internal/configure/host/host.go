@@ -57,6 +57,8 @@ type common struct {
 	scratch string
 	view    *observe.View
 	start   time.Time
+	// revision counts the changes to files; see Outcome.Revision.
+	revision int
 	// mu is held by every exported method, except while a process runs.
 	mu sync.Mutex
 }

@@ -289,6 +289,7 @@ func (l *layers) flush(root string) error {
 
 // store makes the disk agree with n.
 func (l *layers) store(name string, n *node) error {
+	l.revision++
 	l.claims.noteAlteration(name, wholly)
 	if err := l.claims.beforeChanging(name, nil); err != nil {
 		return err

@@ -58,6 +58,13 @@ func (o *Outcome) Listfiles(among []string) (found []string) {
 	return found
 }
 
+// Revision is a number that stays the same for as long as configuring, with its programs, changes no file.
+func (o *Outcome) Revision() int {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	return o.revision
+}
+
 // IsInvalidated reports whether Files.Invalidate was called.
 func (o *Outcome) IsInvalidated() bool {
 	o.mu.Lock()

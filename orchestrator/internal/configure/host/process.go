@@ -135,6 +135,7 @@ func (p *Processes) RunApart(observer *observe.Observer, spec proc.Spec) (proc.E
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	p.files.anyMayHaveChanged()
+	p.revision++
 	if err != nil {
 		return proc.Exit{}, err
 	}
@@ -238,6 +239,9 @@ func (p *Processes) conclude(r *run, report *observe.Report) {
 	defer p.mu.Unlock()
 	f, in := p.files, p.files.inputs
 	f.anyMayHaveChanged()
+	if !isQuery(report) {
+		p.revision++
+	}
 	if p.BuildDir == "" {
 		return
 	}

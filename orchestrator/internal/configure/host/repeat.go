@@ -105,6 +105,7 @@ func (r *repetition) withoutEdits() (texts [][]byte, possible bool) {
 func (r *repetition) restore(edit revision, text []byte) error {
 	r.mu.Lock()
 	defer r.mu.Unlock()
+	r.revision++
 	if r.layers.holds(edit.name) {
 		return r.write(edit.name, text, edit.mode)
 	}
@@ -119,6 +120,7 @@ func (r *repetition) restore(edit revision, text []byte) error {
 func (r *repetition) removeMade(chosen func(name string) bool) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
+	r.revision++
 	for _, name := range slices.Backward(r.earlier.made) {
 		mode, exists := diskMode(name, false)
 		if !exists || !chosen(name) || !mode.IsDir() && !r.Owned.Removable(name) || mode.IsDir() && r.Dry {

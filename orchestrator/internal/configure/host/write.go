@@ -23,6 +23,14 @@ const (
 
 // change runs edit on the path that a write to name lands on, and records that path as configuring's own.
 func (f *Files) change(name string, follow bool, how extent, edit func(name string) error) error {
+	return f.mayChange(name, follow, how, func(name string) error {
+		f.revision++
+		return edit(name)
+	})
+}
+
+// mayChange is change for an edit that moves the revision on by itself.
+func (f *Files) mayChange(name string, follow bool, how extent, edit func(name string) error) error {
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	if name == "" {
@@ -55,7 +63,14 @@ func (f *Files) change(name string, follow bool, how extent, edit func(name stri
 // WriteFile replaces a file in one step, or leaves it alone if it has that
 // content. Mode 0 keeps its permissions, or gives the default ones.
 func (f *Files) WriteFile(name string, data []byte, mode fs.FileMode) error {
-	return f.change(name, true, wholly, func(name string) error { return f.write(name, data, mode) })
+	return f.mayChange(name, true, wholly, func(name string) error {
+		before := observe.Stat(name)
+		err := f.write(name, data, mode)
+		if f.layers.holds(name) || observe.Stat(name) != before {
+			f.revision++
+		}
+		return err
+	})
 }
 
 func (f *Files) write(name string, data []byte, mode fs.FileMode) error {
@@ -163,6 +178,7 @@ func (f *Files) Protect(name string) error {
 func (f *Files) Adopt(names ...string) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
+	f.revision++
 	for _, name := range names {
 		name = f.clean(name)
 		f.inputs.adopt(name)
@@ -224,6 +240,7 @@ func (f *Files) makeFolders(name string) error {
 		}
 	}
 	f.inputs.made[name] = true
+	f.revision++
 	if !f.layers.holds(name) {
 		return os.MkdirAll(name, 0o777)
 	}

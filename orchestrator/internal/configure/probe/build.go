@@ -49,6 +49,9 @@ type builder struct {
 func (b *builder) build() (*answer, error) {
 	j := &judge{Prober: b.Prober, root: b.root}
 	trial := b.newBuildTrial(j)
+	if b.guess != nil {
+		trial.OnlyModelled, trial.Provide = true, b.noteNeeds
+	}
 	actions := make([]*action.Action, len(b.actions))
 	for i, planned := range b.actions {
 		actions[i] = b.moved(planned)
@@ -68,7 +71,9 @@ func (b *builder) build() (*answer, error) {
 		found.Printed = append(found.Printed, b.at.Abstract(strings.ReplaceAll(text, b.root, b.Project.BinaryDir)))
 	}
 	found.passing = grounds.Processor || grounds.Incomplete || j.doubtful || b.repeatsEnvironment(found.result)
-	if j.doubtful {
+	if j.doubtful && b.guess != nil {
+		return nil, errLeftToTheRun
+	} else if j.doubtful {
 		b.doubt("a test build", strings.Join(printed, ""))
 	}
 	return found, nil

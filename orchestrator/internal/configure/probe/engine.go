@@ -25,8 +25,8 @@ func (p *Prober) newTrial() *engine.Trial {
 	return &engine.Trial{Context: p.ctx, Baseline: p.view, NewObserver: p.host.NewObserver, Provide: p.host.Expose}
 }
 
-// newBuildTrial is newTrial for actions.
-func (p *Prober) newBuildTrial(j *judge) *engine.Trial {
+// currentModel returns the model for the present environment.
+func (p *Prober) currentModel() model {
 	env := p.commandEnv()
 	if p.model.view == nil || !slices.Equal(p.model.view.Env(), env) {
 		view := observe.NewView(observe.Options{Env: env, LargeByStamp: true})
@@ -34,8 +34,13 @@ func (p *Prober) newBuildTrial(j *judge) *engine.Trial {
 			Context: p.ctx, View: view, Store: p.shared.store, Maker: func(*observe.Subject) *action.Action { return nil },
 		})}
 	}
-	trial := p.newTrial()
-	trial.View, trial.Tools, trial.Judge = p.model.view, p.model.tools, j.ask
+	return p.model
+}
+
+// newBuildTrial is newTrial for actions.
+func (p *Prober) newBuildTrial(j *judge) *engine.Trial {
+	trial, m := p.newTrial(), p.currentModel()
+	trial.View, trial.Tools, trial.Judge = m.view, m.tools, j.ask
 	return trial
 }
 

@@ -19,7 +19,7 @@ const recordKind = "probe 4"
 type Shared struct {
 	// Remote, unless nil, is asked for what the store lacks. Set it before use.
 	Remote Remote
-	// Pool runs the builds of whole projects. It may be nil.
+	// Pool runs the builds of whole projects, and those that are made ahead. It may be nil.
 	Pool *engine.Pool
 
 	store    *store.Store
@@ -69,7 +69,7 @@ type answer struct {
 	passing bool
 }
 
-// remember returns the answer to a question if it still holds, and otherwise the one that find gives.
+// remember returns the answer to a question if it still holds, and otherwise the one that find gives, with its inputs recorded.
 func (p *Prober) remember(q question, at actor.Roots, find func() (*answer, error)) (*answer, error) {
 	entry, _ := p.shared.slots.LoadOrStore(q, &slot{})
 	s, key := entry.(*slot), q.ticket()
@@ -92,7 +92,6 @@ func (p *Prober) remember(q question, at actor.Roots, find func() (*answer, erro
 			if found.Sealed, err = seal(q, found.result); err != nil {
 				return nil, err
 			}
-			p.recordInputs(found, at)
 		}
 		record = observe.DecodeRecord(found.Record)
 		if !found.passing {

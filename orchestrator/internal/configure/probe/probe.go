@@ -7,6 +7,8 @@
 // become inputs of the configuration that asked, whether or not a process ran.
 // A failure is an answer only if it is the tool's own verdict, and a stored
 // answer can be read only by someone who asks its question.
+//
+// While a test build runs, idle processors make those that are likely to follow; see ahead.go.
 package probe
 
 import (
@@ -39,6 +41,9 @@ type Prober struct {
 	// built holds the actions of tried projects, by their first outputs. What a second
 	// trial makes of them is part of this configuration's result, and so must be what CMake makes of them.
 	built map[string]bool
+
+	ahead   *lookahead     // nil until a test build has run
+	working sync.WaitGroup // its scouts and guesses, and those of earlier ones
 
 	model     model
 	realPaths map[string]string
@@ -84,12 +89,14 @@ func (p *Prober) Identify(query toolchain.Query) (*toolchain.Compiler, error) {
 			p.doubt("identifying the "+query.Language+" compiler", compiler.Problem)
 		}
 		grounds := trial.Grounds()
-		return &answer{
+		found := &answer{
 			result: result{Compiler: compiler}, Native: strings.Contains(string(asked), "=native"),
 			Inputs: distinct.InPlace(append(grounds.Files, compiler.Inputs...)), programs: grounds.Programs,
 			// What a compiler that does not work is lacking is anyone's guess.
 			passing: compiler.Problem != "" || compiler.Doubtful || grounds.Incomplete,
-		}, nil
+		}
+		p.recordInputs(found, actor.Roots{})
+		return found, nil
 	})
 	if err != nil {
 		return nil, err

@@ -24,18 +24,19 @@ import (
 // Try builds a small project and, if asked, runs its program. Only the build is
 // cached: what a program finds out when it runs can depend on anything.
 func (p *Prober) Try(trial interp.Trial) (*interp.TrialResult, error) {
-	t := &attempt{Prober: p, Trial: trial, at: actor.Roots{Source: trial.SourceDir, Build: trial.BinaryDir}}
-	if err := t.plan(); err != nil {
+	t, err := p.newAttempt(trial)
+	if err != nil {
 		return nil, err
 	}
 	if trial.Sources == nil {
 		return t.buildInPlace()
 	}
-	found, err := p.remember(t.question(t.words()...), t.at, t.buildAside)
+	q := t.question(t.words()...)
+	found, err := p.remember(q, t.at, func() (*answer, error) { return t.find(q) })
 	if err != nil {
 		return nil, err
 	}
-	result := &interp.TrialResult{Built: found.Built, Output: t.transcript(found.Printed), Product: found.Product}
+	result := t.resultOf(found)
 	if found.Built && trial.Run != nil {
 		err = t.runProgram(result)
 	}
@@ -50,8 +51,19 @@ type attempt struct {
 	graph   *action.Graph
 	actions []*action.Action // each after those that it needs
 	product string
+	// guess is nil unless nobody has asked for the trial yet.
+	guess *guess
 	// held are the files of a folder that is only in memory, by their paths.
 	held map[string]string
+}
+
+func (p *Prober) newAttempt(trial interp.Trial) (*attempt, error) {
+	t := &attempt{Prober: p, Trial: trial, at: actor.Roots{Source: trial.SourceDir, Build: trial.BinaryDir}}
+	return t, t.plan()
+}
+
+func (t *attempt) resultOf(found *answer) *interp.TrialResult {
+	return &interp.TrialResult{Built: found.Built, Output: t.transcript(found.Printed), Product: found.Product}
 }
 
 // memoryFolder shows the planner a folder that exists only in memory.
@@ -154,6 +166,7 @@ func (t *attempt) buildAside() (*answer, error) {
 	if err != nil {
 		return nil, err
 	}
+	t.recordInputs(found, t.at)
 	if bytes.Contains(found.Product, []byte(t.at.Source)) || bytes.Contains(found.Product, []byte(t.at.Build)) {
 		found.Home = t.at
 	}
