@@ -108,6 +108,10 @@ func (d *doctor) checkCompilers(ctx context.Context) error {
 		found, err := d.describeCompiler(ctx, w, resolved, language)
 		d.add(strings.Replace(language, "XX", "++", 1), language != "CUDA" || d.wants("cuda") || config.CUDAArch != "", found, err)
 	}
+	if d.wants("rocm") || config.ROCmArch != "" {
+		found, err := d.describeCompiler(ctx, w, resolved, "HIP")
+		d.add("HIP", true, found, err)
+	}
 	d.checkNeeds(ctx, resolved, func(need options.Need, lacks []preflight.Lack) {
 		var err error
 		if len(lacks) > 0 {

@@ -19,6 +19,8 @@ func (f *Folder) checkNeeds(ctx context.Context, resolved *options.Resolved, fou
 		language := "CXX"
 		if need.Feature == "cuda" {
 			language = "CUDA"
+		} else if need.Feature == "rocm" {
+			language = "HIP"
 		}
 		if top, err := f.enable(ctx, w, resolved, language); err == nil {
 			found(need, preflight.Lacks(need, top, interp.Searcher{Machine: w}))

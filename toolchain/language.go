@@ -4,65 +4,25 @@ import (
 	"strings"
 
 	"ortbuild/internal/cmake/vars"
+	"ortbuild/toolchain/language"
 )
 
-// language is what holds for a language whatever its compiler.
-type language struct {
-	compilerEnv, flagsEnv string
-	programs              string // tried in order, divided by spaces
-	sources               string // file extensions, as a list
-	linkerPreference      string
-	propagates            bool   // whether the preference passes to what links the target
-	extension             string // of the sources that checks write; "" if there are no checks for the language
-}
-
-func lookupLanguage(name string) (language, bool) {
-	switch name {
-	case "C":
-		return language{"CC", "CFLAGS", "cc gcc cl clang", "c;m", "10", false, ".c"}, true
-	case "CXX":
-		return language{"CXX", "CXXFLAGS", "c++ g++ cl clang++", "C;M;c++;cc;cpp;cxx;mm;mpp;CPP;ixx;cppm;ccm;cxxm;c++m", "30", true, ".cxx"}, true
-	case "CUDA":
-		return language{"CUDACXX", "CUDAFLAGS", "nvcc", "cu", "15", true, ".cu"}, true
-	case "OBJC":
-		return language{"OBJC", "OBJCFLAGS", "cc gcc clang", "m", "5", false, ".m"}, true
-	case "OBJCXX":
-		return language{"OBJCXX", "OBJCXXFLAGS", "c++ g++ clang++", "M;mm", "25", true, ".mm"}, true
-	case "ASM":
-		return language{"ASM", "ASMFLAGS", "cc gcc cl clang", "s;S;asm", "0", false, ".S"}, true
-	case "ASM-ATT":
-		return language{"ASM-ATT", "ASM-ATTFLAGS", "gas as", "s;asm", "0", false, ""}, true
-	case "ASM_NASM":
-		return language{"ASM_NASM", "ASM_NASMFLAGS", "nasm yasm", "nasm;asm", "0", false, ""}, true
-	case "ASM_MASM":
-		return language{"ASM_MASM", "ASM_MASMFLAGS", "ml64 llvm-ml", "asm", "0", false, ""}, true
-	case "ASM_MARMASM":
-		return language{"ASM_MARMASM", "ASM_MARMASMFLAGS", "armasm64", "asm", "0", false, ""}, true
-	case "RC":
-		return language{"RC", "RCFLAGS", "rc llvm-rc", "rc;RC", "", false, ""}, true
-	}
-	return language{}, false
-}
-
 // Languages returns the names that can be enabled.
-func Languages() []string {
-	return strings.Fields("C CXX CUDA OBJC OBJCXX ASM ASM-ATT ASM_NASM ASM_MASM ASM_MARMASM RC")
-}
+func Languages() []string { return language.Names() }
 
-// Compiles reports whether a language has a compiler that can be asked about
-// itself, as assemblers and resource compilers cannot.
-func Compiles(language string) bool { return language != "RC" && !strings.HasPrefix(language, "ASM") }
+// Compiles reports whether a language has a compiler that can be asked about itself.
+func Compiles(name string) bool { return language.Compiles(name) }
+
+// Describe returns what holds for a language whatever its compiler.
+func Describe(name string) language.Language { return language.Named(name) }
 
 // SourceExtension returns the extension, with its dot, for a test program in a language, or "" if none can be built.
-func SourceExtension(language string) string {
-	spec, _ := lookupLanguage(language)
-	return spec.extension
-}
+func SourceExtension(name string) string { return language.Named(name).Extension }
 
 // Environment returns the environment variables that choose a language's compiler and its flags.
-func Environment(language string) (compiler, flags string) {
-	spec, _ := lookupLanguage(language)
-	return spec.compilerEnv, spec.flagsEnv
+func Environment(name string) (compiler, flags string) {
+	spec := language.Named(name)
+	return spec.CompilerEnv, spec.FlagsEnv
 }
 
 // declareFlags makes the cache entries of a language's flags and of the linker's.

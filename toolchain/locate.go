@@ -17,11 +17,11 @@ import (
 // the environment names, or else the first of the usual programs. It returns
 // the full path followed by the arguments that belong to it.
 func Locate(s vars.Scope, language string) ([]string, error) {
-	spec, _ := lookupLanguage(language)
+	spec := Describe(language)
 	variable := "CMAKE_" + language + "_COMPILER"
 	command, source := value.Split(s.Get(variable)), variable
 	if !s.Truthy(variable) {
-		command, source = fromEnvironment(s, spec.compilerEnv), "the environment variable "+spec.compilerEnv
+		command, source = fromEnvironment(s, spec.CompilerEnv), "the environment variable "+spec.CompilerEnv
 	} else if len(command) == 1 {
 		command = append(command, shell.Host().Words(s.Get(variable+"_ARG1"))...)
 	}
@@ -35,11 +35,11 @@ func Locate(s vars.Scope, language string) ([]string, error) {
 	if sibling := sharedCompiler(s, language); sibling != nil {
 		return sibling, nil
 	}
-	names := defaultPrograms(s, language, spec)
+	names := defaultPrograms(s, language)
 	candidates := names
-	if language != "CUDA" {
+	if language != "CUDA" && language != "HIP" {
 		candidates = slices.Concat(besideOtherCompilers(s, names), names)
-	} else if root := s.Getenv("CUDA_PATH"); root != "" {
+	} else if root := s.Getenv("CUDA_PATH"); root != "" && language == "CUDA" {
 		candidates = append(slices.Clip(names), filepath.ToSlash(root)+"/bin/nvcc")
 	}
 	if found := s.FindProgram(candidates, programFolders(s)...); found != "" {
@@ -78,17 +78,22 @@ func sharedCompiler(s vars.Scope, language string) []string {
 }
 
 // defaultPrograms lists the programs to look for, those that match a compiler already chosen first.
-func defaultPrograms(s vars.Scope, language string, spec language) []string {
+func defaultPrograms(s vars.Scope, language string) []string {
 	if initial := s.Get("CMAKE_" + language + "_COMPILER_INIT"); initial != "" {
 		return value.Split(initial)
 	}
 	if named := toolsetPrograms(s, language); named != nil {
 		return named
 	}
-	names := strings.Fields(spec.programs)
+	names := Describe(language).Programs
 	other := cmp.Or(s.Get("CMAKE_C_COMPILER"), s.Get("CMAKE_CXX_COMPILER"))
 	prefix := parseProgramName(other).prefix
+	if language == "Fortran" && other != "" { // the one that goes with GCC comes first
+		names = []string{"gfortran", "f95"}
+	}
 	switch {
+	case language == "HIP":
+		return hipPrograms(s)
 	case language == "RC" && s.Truthy("MINGW"):
 		return []string{prefix + "windres", "windres"}
 	case language == "ASM_MASM" && s.Get("CMAKE_SIZEOF_VOID_P") == "4":

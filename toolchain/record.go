@@ -11,7 +11,7 @@ import (
 // Record sets the variables that say which compiler a language has. compiler
 // is nil for one that was not asked, whose identity stays as the scope has it.
 func Record(s vars.Scope, language string, command []string, compiler *Compiler) {
-	spec, _ := lookupLanguage(language)
+	spec := Describe(language)
 	set := func(name, text string) { s.Set("CMAKE_"+language+"_"+name, text) }
 	set("COMPILER", command[0])
 	arguments := strings.Join(command[1:], " ")
@@ -19,14 +19,14 @@ func Record(s vars.Scope, language string, command []string, compiler *Compiler)
 		arguments = " " + arguments
 	}
 	set("COMPILER_ARG1", arguments)
-	set("COMPILER_ENV_VAR", spec.compilerEnv)
+	set("COMPILER_ENV_VAR", spec.CompilerEnv)
 	set("COMPILER_LOADED", "1")
-	set("SOURCE_FILE_EXTENSIONS", spec.sources)
+	set("SOURCE_FILE_EXTENSIONS", value.Join(spec.Sources))
 	if language != "RC" {
 		set("IGNORE_EXTENSIONS", "inl;h;hpp;HPP;H;o;O;obj;OBJ;def;DEF;rc;RC")
-		set("LINKER_PREFERENCE", spec.linkerPreference)
+		set("LINKER_PREFERENCE", spec.LinkerPreference)
 	}
-	if spec.propagates {
+	if spec.Propagates {
 		set("LINKER_PREFERENCE_PROPAGATES", "1")
 	}
 	if compiler != nil {
@@ -40,6 +40,9 @@ func Record(s vars.Scope, language string, command []string, compiler *Compiler)
 			s.Set("CMAKE_COMPILER_IS_GNUCC", "1")
 		case "CXX", "OBJC", "OBJCXX":
 			s.Set("CMAKE_COMPILER_IS_GNU"+language, "1")
+		case "Fortran":
+			s.Set("CMAKE_COMPILER_IS_GNUG77", "1")
+			set("COMPILER_SUPPORTS_F90", "1")
 		}
 	}
 }
@@ -74,8 +77,10 @@ func recordIdentity(s vars.Scope, language string, c *Compiler) {
 	if c.ABI != "" {
 		s.Set("CMAKE_INTERNAL_PLATFORM_ABI", c.ABI)
 	}
-	s.Declare("CMAKE_EXECUTABLE_FORMAT", c.Format, "INTERNAL", "The format of programs.")
-	s.Set("CMAKE_EXECUTABLE_FORMAT", c.Format)
+	if c.Format != "" {
+		s.Declare("CMAKE_EXECUTABLE_FORMAT", c.Format, "INTERNAL", "The format of programs.")
+		s.Set("CMAKE_EXECUTABLE_FORMAT", c.Format)
+	}
 	set("IMPLICIT_INCLUDE_DIRECTORIES", value.Join(c.IncludeDirs))
 	set("IMPLICIT_LINK_DIRECTORIES", value.Join(c.LinkDirs))
 	set("IMPLICIT_LINK_LIBRARIES", value.Join(c.LinkLibraries))

@@ -46,6 +46,8 @@ func commonFlags() []cli.Flag {
 		textFlag(whatToBuild, "config", "the build `TYPE`: Debug, Release, RelWithDebInfo or MinSizeRel"),
 		switchFlag(whatToBuild, "cuda", "build the CUDA kernels"),
 		textFlag(whatToBuild, "cuda-arch", "the GPU architectures, a `LIST` such as 80,90 (default: the GPU present)"),
+		switchFlag(whatToBuild, "rocm", "build the HIP kernels, for AMD's GPUs"),
+		textFlag(whatToBuild, "rocm-arch", "the AMD architectures, a `LIST` such as gfx90a,gfx1100 (default: the GPU present)"),
 		switchFlag(whatToBuild, "java", "build the Java binding"),
 		switchFlag(whatToBuild, "python", "build the Python module"),
 		switchFlag(whatToBuild, "wasm", "build for WebAssembly with Emscripten"),
@@ -79,7 +81,7 @@ func commonFlags() []cli.Flag {
 func (a *app) configuration(c *cli.Context) (request.Configuration, error) {
 	config := request.Configuration{
 		SourceDir: a.absolute(c.String("S")), BuildDir: a.absolute(c.String("B")),
-		Preset: c.String("preset"), BuildType: request.BuildType(c.String("config")), CUDAArch: c.String("cuda-arch"),
+		Preset: c.String("preset"), BuildType: request.BuildType(c.String("config")), CUDAArch: c.String("cuda-arch"), ROCmArch: c.String("rocm-arch"),
 		Platform: strings.ToLower(c.String("platform")), Toolchain: a.absolute(c.String("toolchain")),
 		OpsConfig: a.absolute(c.String("ops-config")), Relocatable: c.Bool("relocatable"), NoFixups: c.Bool("no-fixups"),
 		Fresh:    c.Bool("fresh"),

@@ -34,7 +34,7 @@ func Annotate(graph *action.Graph, options Options) {
 		}
 		for i, command := range a.Commands {
 			at := compilerAt(a.Tool, command.Args)
-			if a.Kind != action.Compile || command.Step != action.Main || at < 0 {
+			if a.Kind != action.Compile && a.Kind != action.Scan || command.Step != action.Main || at < 0 {
 				continue
 			}
 			if a.Depfile != "" && slices.Contains(command.Args, "-MMD") {
@@ -42,7 +42,7 @@ func Annotate(graph *action.Graph, options Options) {
 				a.Commands[i] = command
 			}
 			var maps []string
-			if mapsPrefixes(a.Tool) {
+			if mapsPrefixes(a.Tool) && a.Kind == action.Compile {
 				maps = placeholderFlags(graph, a, command.Args[at+1:])
 				if options.Relocatable && isPreprocessed(a) {
 					maps = append(maps, forHostCompiler(a.Tool, macroMaps)...)
@@ -98,9 +98,9 @@ func forHostCompiler(tool *action.Tool, flags []string) []string {
 	return passed
 }
 
-// isPreprocessed is false for plain assembly, for which Clang warns of a preprocessor's flag.
+// isPreprocessed is false for plain assembly and Fortran, for which compilers warn of a preprocessor's flag.
 func isPreprocessed(a *action.Action) bool {
-	return a.Tool.Language != "ASM" || path.Ext(a.Source) == ".S"
+	return a.Tool.Language != "Fortran" && (a.Tool.Language != "ASM" || path.Ext(a.Source) == ".S")
 }
 
 func repeatableFlags(a *action.Action, args, maps []string) []string {
@@ -153,6 +153,9 @@ func mapsPrefixes(tool *action.Tool) bool {
 func isPrecompiledHeader(file string) bool {
 	return strings.HasSuffix(file, ".gch") || strings.HasSuffix(file, ".pch")
 }
+
+// isModuleOfGCC reports whether a file is a C++ module as GCC writes it, with the time in it.
+func isModuleOfGCC(file string) bool { return strings.HasSuffix(file, ".gcm") }
 
 // programName returns a program's name without its folder and Windows suffix.
 func programName(program string) string {

@@ -16,6 +16,7 @@ import (
 	"ortbuild/internal/base/distinct"
 	"ortbuild/internal/base/quickio"
 	"ortbuild/internal/observe"
+	"ortbuild/toolchain/language"
 )
 
 // tools is the model of compilers and linkers for one build.
@@ -58,12 +59,7 @@ func (t *tools) scan(file *observe.Subject) (*observe.Fact, *Source) {
 func (t *tools) Duration(a *action.Action, size int64) time.Duration {
 	guess := 200*time.Millisecond + time.Duration(size)*10*time.Microsecond
 	if a.Kind == action.Compile && a.Tool != nil {
-		switch a.Tool.Language {
-		case "CXX":
-			guess *= 8
-		case "CUDA":
-			guess *= 100
-		}
+		guess *= time.Duration(language.Named(a.Tool.Language).Slowness)
 	}
 	return guess
 }
@@ -93,6 +89,16 @@ type call struct {
 }
 
 func (t *tools) Describe(a *action.Action, declared []*observe.Subject) actor.Call {
+	switch a.Kind {
+	case action.Scan:
+		return t.describeScan(a, declared)
+	case action.Collate:
+		return t.describeCollation(a, declared)
+	}
+	return t.describeCall(a, declared)
+}
+
+func (t *tools) describeCall(a *action.Action, declared []*observe.Subject) *call {
 	c := &call{action: a, recorder: recorder{tools: t, byInterface: linksByInterface(a)}}
 	c.in.Facts, c.in.Parts = make([]*observe.Fact, 0, 128+len(declared)), make([]actor.Part, 0, 48+len(declared)+argumentCount(a))
 	c.describeCommands()
@@ -159,7 +165,7 @@ func (c *call) Inputs() *actor.Inputs { return &c.in }
 func (c *call) Traits() actor.Traits {
 	return actor.Traits{
 		Unmodelled: c.needs.Unmodelled, Uncacheable: c.needs.Uncacheable, Memory: c.needs.Memory,
-		Unrepeatable: c.action.Kind == action.Compile && isPrecompiledHeader(c.action.Outputs[0]),
+		Unrepeatable: c.action.Kind == action.Compile && (isPrecompiledHeader(c.action.Outputs[0]) || slices.ContainsFunc(c.action.Byproducts, isModuleOfGCC)),
 		Parallel:     c.action.Kind == action.Link, Placed: HasPlaceholders(c.action), Env: timelessEnv(c.action),
 	}
 }

@@ -7,6 +7,9 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"ortbuild/internal/api/action"
+	"ortbuild/toolchain/language"
 )
 
 func (d *describer) compileGNU(args []string, in *installation) {
@@ -84,11 +87,14 @@ func (d *describer) compileGNU(args []string, in *installation) {
 	d.NamesFolders = d.Debug && !HasPlaceholders(d.action)
 	d.DeviceCode = tool.Language == "CUDA"
 	d.FixedClock = tool.ID == "GNU" && d.world.Getenv("SOURCE_DATE_EPOCH") != ""
-	d.Memory = compileMemory(tool.Language) * int64(min(threads, max(1, architectures(args))))
+	d.Memory = language.Named(tool.Language).Memory * int64(min(threads, max(1, architectures(args))))
 	if d.action.Depfile == "" {
 		d.leaveUnmodelled(listsNoHeaders)
 	}
-	if isPrecompiledHeader(d.action.Outputs[0]) {
+	if tool.Language == "HIP" {
+		d.leaveUnmodelled("its passes for devices read more than it lists")
+	}
+	if isPrecompiledHeader(d.action.Outputs[0]) || tool.Language == "HIP" { // the names of its kernels derive from paths
 		d.HidesPaths = true
 	}
 }
@@ -106,7 +112,10 @@ func (d *describer) codeFlag(r *flagReader) {
 		d.file(r.value)
 	case r.writesSideFiles():
 		d.writesMore()
-	case r.usesModules():
+	case r.usesModules() && d.action.Additions != "": // a module file holds paths
+		d.HidesPaths = true
+		d.leaveUnmodelled("uses modules")
+	case r.usesModules() && !isPreprocessing(d.action):
 		d.Uncacheable = "uses modules"
 		d.leaveUnmodelled(d.Uncacheable)
 	case r.hidesPaths():
@@ -121,7 +130,7 @@ func (r *flagReader) writesSideFiles() bool {
 }
 
 func (r *flagReader) usesModules() bool {
-	return r.is("-fmodules", "-fmodules-ts", "-fcxx-modules") || r.prefix("-fmodule-file=", "-fmodule-mapper=", "-fprebuilt-module-path=")
+	return r.is("-fmodules", "-fmodules-ts", "-fcxx-modules") || r.prefix("-fmodule-file=", "-fmodule-output=", "-fmodule-mapper=", "-fprebuilt-module-path=")
 }
 
 func (r *flagReader) hidesPaths() bool {
@@ -172,17 +181,6 @@ func (d *describer) pathList(variable string) []string {
 	return dirs
 }
 
-// compileMemory is on the high side of the usual, since it only counts until a like action has been measured.
-func compileMemory(language string) int64 {
-	switch language {
-	case "CUDA", "HIP":
-		return 2600 << 20
-	case "CXX", "OBJCXX":
-		return 700 << 20
-	}
-	return 150 << 20
-}
-
 // architectures counts the GPU architectures, which is as many threads as nvcc can use.
 func architectures(args []string) (count int) {
 	for _, arg := range args {
@@ -228,7 +226,7 @@ func (d *describer) compileMSVC(args []string) {
 	}
 	d.Search.Angled = slices.Concat(user, system, d.windowsPathList("INCLUDE"), tool.IncludeDirs)
 	d.Search.AllIncluders = true
-	d.Memory = compileMemory(tool.Language)
+	d.Memory = language.Named(tool.Language).Memory
 	if d.IncludesPrefix == "" && d.action.Depfile == "" {
 		d.leaveUnmodelled(listsNoHeaders)
 	}
@@ -255,3 +253,6 @@ func (d *describer) windowsPathList(variable string) (dirs []string) {
 	}
 	return dirs
 }
+
+// isPreprocessing reports whether a compile stops after the preprocessor.
+func isPreprocessing(a *action.Action) bool { return slices.Contains(a.Commands[0].Args, "-E") }

@@ -102,7 +102,7 @@ func (u *unreadFiles) Read(string, int) []byte {
 
 // takesPlaceholders reports whether a compile is of a kind whose paths all end up in DWARF's strings and line tables.
 func takesPlaceholders(a *action.Action) bool {
-	if runtime.GOOS == "windows" || path.Ext(a.Outputs[0]) != ".o" {
+	if runtime.GOOS == "windows" || path.Ext(a.Outputs[0]) != ".o" || a.Additions != "" {
 		return false
 	}
 	switch a.Tool.Language {

@@ -57,12 +57,12 @@ var driverFlags = flagsOf(`
 	-c -S -E -o= -x= -x* -pipe -v -w -W* -R* -O* -std= --std= -ansi -pedantic* --pedantic* -Qunused-arguments -undef -trigraphs --param=
 	-D= -D* -U= -U* -I= -I* -F= -F* -isystem= -isystem* -cxx-isystem= -iquote= -iquote* -idirafter= -idirafter* -iframework= -iframework*
 	-iprefix= -iwithprefix= -iwithprefixbefore= --include-directory= -include= -imacros= -include-pch= -emit-pch -emit-llvm
-	-MD -MP -MT= -MQ= --system-header-prefix= --no-system-header-prefix=
+	-MD -MP -Mno-modules -MT= -MQ= --system-header-prefix= --no-system-header-prefix=
 	-target= --target= -arch= -Xarch_* --sysroot= -isysroot= --gcc-toolchain= --gcc-install-dir= -resource-dir= -stdlib= -rtlib= --rtlib=
 	-unwindlib= --unwindlib= -nostdinc -nostdinc++ -nostdlibinc -nobuiltininc -no-canonical-prefixes -integrated-as -no-integrated-as
 	-pthread -p -pg -shared -shared-lib* -static -static-* -pie -no-pie -nopie -rdynamic -r -s -nostdlib -nostdlib++ -nodefaultlibs -nostartfiles -nolibc
 	-l= -l* -L= -L* -ObjC -ObjC++ --start-no-unused-arguments --end-no-unused-arguments
-	--cuda-gpu-arch= --offload-arch= --cuda-path= --cuda-device-only --cuda-host-only
+	--cuda-gpu-arch= --offload-arch= --rocm-path= --rocm-device-lib-path= -J* --cuda-path= --cuda-device-only --cuda-host-only
 	--noexecstack --execstack --32 --64 --gdwarf* --compress-debug-sections* --nocompress-debug-sections --fatal-warnings --no-warn --defsym=`)
 
 // valuedFeatures are the flags -fNAME=VALUE whose value is neither a number nor a file unknown to the describer.

@@ -14,6 +14,7 @@ import (
 	"ortbuild/internal/base/shell"
 	"ortbuild/internal/observe"
 	"ortbuild/internal/observe/trace"
+	"ortbuild/toolchain/language"
 )
 
 // sample is a run of a tool on next to nothing, in an empty folder. What it prints names
@@ -27,7 +28,7 @@ type sample struct {
 // systemFolder is given with -isystem, to see where such folders come among the compiler's own.
 const systemFolder = "ortbuild-system-folder"
 
-var sampleExtensions = map[string]string{"C": ".c", "CXX": ".cc", "OBJC": ".m", "OBJCXX": ".mm", "ASM": ".S", "CUDA": ".cc"}
+var sampleExtensions = map[string]string{"C": ".c", "CXX": ".cc", "OBJC": ".m", "OBJCXX": ".mm", "ASM": ".S", "CUDA": ".cc", "HIP": ".cc", "Fortran": ".F"}
 
 // driverSample returns the sample for a compile or a link by a driver, or nil for a language that has none.
 func driverSample(a *action.Action, program string, flags []string) *sample {
@@ -35,7 +36,7 @@ func driverSample(a *action.Action, program string, flags []string) *sample {
 	extension := sampleExtensions[a.Tool.Language]
 	s := &sample{kind: a.Kind, text: "\n"}
 	switch {
-	case extension == "" || isNvccOverCl(a.Tool) || a.Tool.Language == "CUDA" && !isNvcc(a.Tool) && a.Kind == action.Compile:
+	case extension == "" || isNvccOverCl(a.Tool) || a.Kind == action.Compile && !isNvcc(a.Tool) && slices.Contains([]string{"CUDA", "HIP", "Fortran"}, a.Tool.Language):
 		return nil
 	case nvcc:
 		extension, flags = ".cu", append([]string{"-forward-unknown-to-host-compiler", "-Xcompiler=-v"}, flags...)
@@ -50,7 +51,7 @@ func driverSample(a *action.Action, program string, flags []string) *sample {
 	case nvcc:
 		s.text = "int main() { return 0; }\n"
 	default:
-		s.text, s.args = "int main(void) { return 0; }\n", append(s.args, "-Wl,-v")
+		s.text, s.args = language.Named(a.Tool.Language).EmptyProgram, append(s.args, "-Wl,-v")
 	}
 	return s
 }

@@ -20,6 +20,11 @@ const (
 	Archive Kind = "archive"
 	Link    Kind = "link"
 	Custom  Kind = "custom"
+	// Scan lists, in its first output, the modules that its Source provides and uses. It reads them
+	// from the file that its commands preprocess it to, which is its next one, or else from the Source itself.
+	Scan Kind = "scan"
+	// Collate has no commands. It makes a file of Additions from the scans that its first input names.
+	Collate Kind = "collate"
 	// Phony runs nothing. Its one output is a name, not a file, that stands for its inputs.
 	Phony Kind = "phony"
 )
@@ -84,6 +89,12 @@ type Action struct {
 	Depfile    string // make-style list of further inputs, written by the commands
 	// DepfileDir is what the Depfile's relative paths start from; "" means Dir.
 	DepfileDir string
+	// Additions is a file, among OrderOnly, that gives the action further inputs and outputs; "" if there is none.
+	Additions string
+	// Flags are those of the compile that a Scan is for. They say how its Source is to be read.
+	Flags []string
+	// Whole is one command that does the work of a compile and its scan, for the compilation database. It is not saved.
+	Whole []string
 
 	Tool      *Tool
 	AlwaysRun bool // a custom target: its output is a name, not a file
@@ -100,6 +111,15 @@ type Action struct {
 	// Digest covers all that decides what the action makes, except the content
 	// of files. The engine sets it when it saves the graph.
 	Digest digest.Digest
+}
+
+// Additions is the JSON in a file of that kind. Its keys are the first outputs of actions.
+type Additions map[string]Addition
+
+// Addition is what an action turns out to read and make, which only building could tell.
+type Addition struct {
+	Inputs     []string `json:"inputs,omitempty"`
+	Byproducts []string `json:"byproducts,omitempty"`
 }
 
 // Made lists all that the action may make, the main output first.

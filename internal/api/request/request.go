@@ -23,6 +23,7 @@ type Configuration struct {
 	BuildType   string            `json:"config,omitempty"`
 	Features    []string          `json:"features,omitempty"` // of FeatureNames, in that order
 	CUDAArch    string            `json:"cuda_arch,omitempty"`
+	ROCmArch    string            `json:"rocm_arch,omitempty"`
 	Platform    string            `json:"platform,omitempty"`
 	Toolchain   string            `json:"toolchain,omitempty"`
 	OpsConfig   string            `json:"ops_config,omitempty"`
@@ -51,7 +52,7 @@ type CMakeMode struct {
 }
 
 // FeatureNames are the flags that a profile maps to a project's own options.
-func FeatureNames() []string { return []string{"cuda", "java", "python", "wasm"} }
+func FeatureNames() []string { return []string{"cuda", "java", "python", "rocm", "wasm"} }
 
 // BuildTypes are the standard values of CMAKE_BUILD_TYPE.
 func BuildTypes() []string { return []string{"Debug", "Release", "RelWithDebInfo", "MinSizeRel"} }
@@ -77,7 +78,7 @@ func (c Configuration) Args() []string {
 	var args []string
 	for _, flag := range [][2]string{
 		{"preset", c.Preset}, {"config", c.BuildType}, {"platform", c.Platform}, {"toolchain", c.Toolchain},
-		{"cuda-arch", c.CUDAArch}, {"ops-config", c.OpsConfig},
+		{"cuda-arch", c.CUDAArch}, {"rocm-arch", c.ROCmArch}, {"ops-config", c.OpsConfig},
 	} {
 		if flag[1] != "" {
 			args = append(args, "--"+flag[0], flag[1])

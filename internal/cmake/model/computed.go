@@ -49,6 +49,10 @@ func (t *Target) Computed(property string) (string, bool) {
 		return t.fileSetNames("HEADERS", "INTERFACE"), true
 	case "INTERFACE_HEADER_SETS":
 		return t.fileSetNames("HEADERS", "PRIVATE"), true
+	case "CXX_MODULE_SETS":
+		return t.fileSetNames(CXXModules, "INTERFACE"), true
+	case "INTERFACE_CXX_MODULE_SETS":
+		return t.fileSetNames(CXXModules, "PRIVATE"), true
 	}
 	if set, dirs := t.FileSetOfProperty(property); set != nil && dirs {
 		return JoinEntries(set.BaseDirs), true
@@ -58,16 +62,19 @@ func (t *Target) Computed(property string) (string, bool) {
 	return "", false
 }
 
-// FileSetOfProperty returns the file set that HEADER_SET[_name] or, with dirs set, HEADER_DIRS[_name] is about.
+// FileSetOfProperty returns the file set that HEADER_SET[_name] or, with dirs set, HEADER_DIRS[_name] is about. CXX_MODULE_ does the same.
 func (t *Target) FileSetOfProperty(property string) (set *FileSet, dirs bool) {
-	rest, files := strings.CutPrefix(property, "HEADER_SET")
-	if !files {
-		rest, dirs = strings.CutPrefix(property, "HEADER_DIRS")
+	setType := Headers
+	rest, found := strings.CutPrefix(property, "HEADER_")
+	if !found {
+		setType = CXXModules
+		rest, found = strings.CutPrefix(property, "CXX_MODULE_")
 	}
-	if !files && !dirs || rest != "" && rest[0] != '_' {
+	part, name, _ := strings.Cut(rest, "_")
+	if !found || part != "SET" && part != "DIRS" {
 		return nil, false
 	}
-	return t.FileSet(cmp.Or(strings.TrimPrefix(rest, "_"), "HEADERS")), dirs
+	return t.FileSet(cmp.Or(name, setType)), part == "DIRS"
 }
 
 func (t *Target) fileSetNames(setType, exceptVisibility string) string {

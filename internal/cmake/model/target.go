@@ -56,6 +56,17 @@ type Target struct {
 	Installed bool
 }
 
+// The types of file set.
+const (
+	Headers    = "HEADERS"
+	CXXModules = "CXX_MODULES"
+)
+
+// PublicModulesDir returns the folder of the compiled interfaces of the target's public C++ modules.
+func (t *Target) PublicModulesDir() string {
+	return t.Dir.BinaryDir + "/CMakeFiles/" + t.Name + ".dir/modules"
+}
+
 // FileSet is a target_sources(FILE_SET). Its paths are absolute unless they start with a generator expression.
 type FileSet struct {
 	Name       string

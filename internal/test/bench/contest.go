@@ -69,7 +69,7 @@ func (c *contest) run() (results []result, err error) {
 		work = fetchRows()
 	}
 	for _, r := range work {
-		if !slices.Contains(c.rows, r.name) || r.applies != nil && !r.applies(c.tree) {
+		if !slices.Contains(c.rows, r.name) || r.applies != nil && !r.applies(c.tree) || c.tree.inFortran && r.name != "cold" && r.name != "checkout" {
 			continue
 		}
 		if c.baseline != "" {

@@ -54,7 +54,7 @@ func run(ctx context.Context) error {
 		known = append(known, r.name)
 	}
 	rowList := flag.String("rows", strings.Join(known, ","), "the rows to measure")
-	treeList := flag.String("trees", "deps,cuda,apt:libyaml,2000,20000", "each a number of sources to generate, deps, cuda, apt:PACKAGE or a folder")
+	treeList := flag.String("trees", "deps,cuda,fortran,apt:libyaml,2000,20000", "each a number of sources to generate, deps, cuda, fortran, apt:PACKAGE or a folder")
 	edit := flag.String("edit", "", "the source to edit in a package or folder (default: the first in src)")
 	switches := flag.String("switches", "", "the options, divided by spaces, that the matrix row turns on and off")
 	work := flag.String("work", "", "a folder to work in and keep (default: a temporary one)")

@@ -15,13 +15,14 @@ import (
 
 // tree is a project to measure on. It is never built in place.
 type tree struct {
-	name     string
-	dir      string
-	sources  int    // 0 unless it is generated
-	edited   string // relative to dir
-	defines  []string
-	switches []string // for the matrix row
-	origin   *origin  // of its dependencies; nil unless it is the fetchTree
+	name      string
+	dir       string
+	sources   int // 0 unless it is generated
+	inFortran bool
+	edited    string // relative to dir
+	defines   []string
+	switches  []string // for the matrix row
+	origin    *origin  // of its dependencies; nil unless it is the fetchTree
 }
 
 func (t tree) huge() bool { return t.sources >= 10000 }
@@ -29,6 +30,10 @@ func (t tree) huge() bool { return t.sources >= 10000 }
 func obtainTree(ctx context.Context, name, dir, edited string, defines []string) (t tree, err error) {
 	if name == fetchTree {
 		return serveDependencies(ctx, dir)
+	}
+	if name == fortranTree {
+		t = tree{name: "200 Fortran modules", dir: dir, inFortran: true, defines: append([]string{"-DCMAKE_BUILD_TYPE=Release"}, defines...)}
+		return t, generateFortran(dir, 200)
 	}
 	if count, notNumber := strconv.Atoi(name); notNumber == nil && count > 0 {
 		t = tree{name: humanize.Comma(int64(count)) + " sources", dir: dir, sources: count, edited: "lib0/src/s0.c", defines: defines}

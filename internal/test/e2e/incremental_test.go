@@ -33,17 +33,25 @@ var (
 // folder with an empty store gives.
 func TestIncrementalEqualsClean(t *testing.T) {
 	t.Parallel()
+	t.Run("commands", func(t *testing.T) { runRounds(t, *incrementalRounds, (*subject).startCommands) })
+	t.Run("modules", func(t *testing.T) { runRounds(t, *incrementalRounds/3, (*subject).startModules) })
+}
+
+// runRounds treats the project that start writes.
+func runRounds(t *testing.T, rounds int, start func(*subject)) {
+	t.Parallel()
 	if err := observe.Available(); err != nil && !*incrementalBlind {
 		testenv.Missing(t, "to observe commands, but "+err.Error())
 	}
 	const roundsPerSeed = 50
 	binary := testenv.Binary(t)
-	for done, seed := 0, *incrementalSeed; done < *incrementalRounds; done, seed = done+roundsPerSeed, seed+1 {
+	for done, seed := 0, *incrementalSeed; done < rounds; done, seed = done+roundsPerSeed, seed+1 {
 		t.Run(fmt.Sprint("seed", seed), func(t *testing.T) {
 			t.Parallel()
 			s := newSubject(t, binary, seed)
+			start(s)
 			s.build(s.store)
-			for round := range min(roundsPerSeed, *incrementalRounds-done) {
+			for round := range min(roundsPerSeed, rounds-done) {
 				s.round(round)
 			}
 		})
@@ -83,6 +91,7 @@ type subject struct {
 	env                     []string
 	story                   []string
 	lostState               bool // in this round
+	change                  func()
 }
 
 func newSubject(t *testing.T, binary string, seed uint64) *subject {
@@ -90,6 +99,11 @@ func newSubject(t *testing.T, binary string, seed uint64) *subject {
 	if s.out = filepath.Join(s.src, "out"); seed%2 == 0 {
 		s.out = filepath.Join(t.TempDir(), "out")
 	}
+	return s
+}
+
+func (s *subject) startCommands() {
+	s.change = s.changeCommands
 	s.write("CMakeLists.txt", subjectLists)
 	s.write("version.txt", "1")
 	s.write("version.h.in", "#define VERSION @version@\n")
@@ -105,7 +119,6 @@ int main(int count, char **args) { return fprintf(fopen(args[1], "w"), "%d", one
 	s.writeSource("one")
 	s.writeSource("two")
 	s.addUndeclared()
-	return s
 }
 
 func (s *subject) check(err error) {
@@ -168,7 +181,7 @@ func (s *subject) toggle(name string, create func()) {
 	}
 }
 
-func (s *subject) change() {
+func (s *subject) changeCommands() {
 	if s.IntN(2) == 0 {
 		s.changeUndeclared()
 		return
@@ -262,7 +275,7 @@ func isSetAside(path string) bool {
 }
 
 func isProduct(name string) bool {
-	return name == "app" || slices.Contains([]string{".o", ".a", ".so", ".dylib", ".h"}, filepath.Ext(name))
+	return name == "app" || slices.Contains([]string{".o", ".a", ".so", ".dylib", ".h", ".mod", ".smod", ".pcm"}, filepath.Ext(name))
 }
 
 func (s *subject) filesIn(dir string, wanted func(name string) bool) (files []string) {

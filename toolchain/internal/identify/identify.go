@@ -46,6 +46,7 @@ type Compiler struct {
 	LibraryArchitecture                                 string
 	Linker                                              Linker
 	CUDA                                                *Toolkit
+	HIP                                                 *ROCm
 
 	// Problem is the command that failed and what it printed; "" when all went well.
 	Problem string
@@ -101,6 +102,10 @@ func Run(ctx context.Context, query Query, env []string, run func(proc.Spec) (pr
 	switch {
 	case query.Language == "CUDA":
 		compiler = s.nvcc(query)
+	case query.Language == "HIP":
+		compiler = s.hip(query)
+	case query.Language == "Fortran":
+		compiler = s.fortran(query)
 	case TakesMicrosoftFlags(query.Command):
 		compiler = s.microsoft(query)
 	default:

@@ -8,6 +8,8 @@ import (
 	"path/filepath"
 	"strconv"
 	"strings"
+
+	"ortbuild/toolchain/language"
 )
 
 // askedMacros are expanded by the preprocessor rather than listed with -dM, which cl lacks.
@@ -23,21 +25,19 @@ const (
 	headerName  = "ortbuild_included.h"
 )
 
-func sourceName(stem, language string) string {
-	switch language {
+func sourceName(stem, name string) string {
+	switch name {
 	case "CXX":
 		return stem + ".cpp"
-	case "CUDA":
-		return stem + ".cu"
-	case "OBJC":
-		return stem + ".m"
-	case "OBJCXX":
-		return stem + ".mm"
+	case "Fortran":
+		return stem + ".F90" // in free form, which cuts no line short
+	case "ASM":
+		return stem + ".c"
 	}
-	return stem + ".c"
+	return stem + language.Named(name).Extension
 }
 
-func writeSources(dir, language string) error {
+func writeSources(dir, lang string) error {
 	var text strings.Builder
 	fmt.Fprintf(&text, "#include \"%s\"\n", headerName)
 	for name := range strings.FieldsSeq(askedMacros) {
@@ -46,9 +46,9 @@ func writeSources(dir, language string) error {
 	write := func(name, content string) error {
 		return os.WriteFile(filepath.Join(dir, name), []byte(content), 0o600)
 	}
-	const program = "int main(void) { return 0; }\n"
-	err := errors.Join(write(headerName, "\n"), write(sourceName("macros", language), text.String()), write(sourceName("main", language), program))
-	if language == "CUDA" {
+	program := language.Named(lang).EmptyProgram
+	err := errors.Join(write(headerName, "\n"), write(sourceName("macros", lang), text.String()), write(sourceName("main", lang), program))
+	if lang == "CUDA" {
 		err = errors.Join(err, write(sourceName("macros", "CXX"), text.String()), write(sourceName("main", "CXX"), program))
 	}
 	return err

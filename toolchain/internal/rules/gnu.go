@@ -83,20 +83,36 @@ func (c compiler) gnu() {
 	if c.language != "ASM" {
 		c.gnuCompiled()
 	}
+	optimisation := gnuOptimisation
+	if c.language == "Fortran" {
+		optimisation = gfortranOptimisation
+	}
+	c.onSystem(optimisation)
+	switch c.language {
+	case "CXX":
+		c.modules()
+	case "Fortran":
+		c.apply(gfortran)
+	case "HIP":
+		c.apply(clangForHIP)
+	}
+}
+
+func (c compiler) onSystem(optimisation vars.Table) {
 	switch system := c.Get("CMAKE_SYSTEM_NAME"); {
 	case c.Truthy("APPLE"):
-		c.apply(gnuOptimisation)
+		c.apply(optimisation)
 		c.apple()
 	case c.Truthy("WIN32") && c.own("SIMULATE_ID") == "MSVC":
 		c.clangForMicrosoft()
 	case c.Truthy("WIN32"):
-		c.apply(gnuOptimisation)
+		c.apply(optimisation)
 		c.mingw()
 	case system == "Linux" || system == "Android" || c.Truthy("BSD"):
-		c.apply(gnuOptimisation)
+		c.apply(optimisation)
 		c.elf()
 	default:
-		c.apply(gnuOptimisation)
+		c.apply(optimisation)
 	}
 }
 

@@ -40,7 +40,7 @@ func (c compiler) atLeast(version string) bool {
 
 func (c compiler) isClang() bool { return strings.HasSuffix(c.id, "Clang") || c.id == "IntelLLVM" }
 
-func (c compiler) isCXX() bool { return strings.HasSuffix(c.language, "CXX") }
+func (c compiler) isCXX() bool { return strings.HasSuffix(c.language, "CXX") || c.language == "HIP" }
 
 func (c compiler) takesMicrosoftFlags() bool {
 	return c.id == "MSVC" || c.own("COMPILER_FRONTEND_VARIANT") == "MSVC"

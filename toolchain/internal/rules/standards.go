@@ -21,7 +21,7 @@ func (c compiler) dialects() string {
 		return "98=98@3.4 11=11@4.7,0x@4.4 14=14@4.9,1y@4.8 17=17@8,1z@5.1 20=20@11.1,2a@8 23=23@11.1 26=26@14"
 	case "Clang C", "IntelLLVM C":
 		return "90=90@2.1 99=99@1 11=11@3.1 17=17@6 23=23@18,2x@9"
-	case "Clang CXX", "IntelLLVM CXX":
+	case "Clang CXX", "Clang HIP", "IntelLLVM CXX":
 		return "98=98@2.1 11=11@3.1 14=14@3.5,1y@3.4 17=17@5,1z@3.5 20=20@11,2a@5 23=23@17,2b@12 26=26@17"
 	case "AppleClang C":
 		return "90=90@4 99=99@4 11=11@4 17=17@11 23=2x@11.0.3"
@@ -90,7 +90,7 @@ func (c compiler) standards() {
 // SetFeatures lists the features of every standard that the compiler has a flag for.
 func SetFeatures(s vars.Scope, language string) {
 	prefix := strings.ToLower(language) + "_"
-	if strings.HasPrefix(language, "OBJ") {
+	if strings.HasPrefix(language, "OBJ") || language == "Fortran" {
 		return
 	}
 	var all []string

@@ -244,12 +244,20 @@ func (o *artifactOptions) addCompanions(target *model.Target, rules []*model.Ins
 		kind := "FILE_SET " + set.Name
 		if _, named := o.byKind[kind]; named && set.Visibility != "PRIVATE" {
 			rule := o.rule(target, kind, "INCLUDE")
+			if set.Type == model.CXXModules && o.rule(target, kind, "").Destination == "" {
+				return nil, o.call.Errorf("the file set %s of target %q needs a DESTINATION", set.Name, target.Name)
+			}
 			rule.Kind, rule.FileSet = model.InstallFileSet, set
 			rules = append(rules, rule)
 		} else if export != "" && set.Visibility != "PRIVATE" {
 			return nil, o.call.Errorf("target %q is exported, but its file set %s is not installed", target.Name, set.Name).
 				WithHint("add FILE_SET %s to this call", set.Name)
 		}
+	}
+	if _, named := o.byKind["CXX_MODULES_BMI"]; named && o.rule(target, "CXX_MODULES_BMI", "").Destination != "" {
+		rule := o.rule(target, "CXX_MODULES_BMI", "")
+		rule.Kind, rule.Paths, rule.Optional = model.InstallDirectory, []string{target.PublicModulesDir() + "/"}, true
+		rules = append(rules, rule)
 	}
 	if export != "" {
 		set := o.call.Project.ExportSet(export)

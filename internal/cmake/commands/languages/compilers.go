@@ -61,8 +61,8 @@ func locate(s scope, language string) (*candidate, error) {
 	variable := "CMAKE_" + language + "_COMPILER"
 	command, err := toolchain.Locate(s, language)
 	if err != nil {
-		environment, _ := toolchain.Environment(language)
-		return nil, s.Errorf("%w", err).WithHint("install one, or give its path in %s or with -D%s=PATH", environment, variable)
+		spec := toolchain.Describe(language)
+		return nil, s.Errorf("%w", err).WithHint("install one (%s), or give its path in %s or with -D%s=PATH", spec.Install, spec.CompilerEnv, variable)
 	}
 	if _, normal := s.LookupNormal(variable); !normal {
 		s.UnsetCache(variable)
@@ -136,8 +136,14 @@ func record(in *interp.Interp, found *candidate) (saved, error) {
 			r.Set(tool, in.Get(tool))
 		}
 	}
-	if language == "CUDA" && found.compiler != nil {
+	switch {
+	case found.compiler == nil:
+	case language == "CUDA":
 		return r.saved, checkCUDA(r, found.compiler)
+	case language == "HIP":
+		return r.saved, checkHIP(r, found.compiler)
+	case language == "Fortran" && found.compiler.ID != "GNU" && found.compiler.Problem == "":
+		return nil, in.Unsupported("compiling Fortran with " + found.command[0] + ", which is not gfortran,")
 	}
 	return r.saved, nil
 }
@@ -149,7 +155,7 @@ func confirm(in *interp.Interp, language, doubt string) error {
 	if doubt == "" || !toolchain.Compiles(language) {
 		return nil
 	}
-	result, err := TrySource(in, Source{Language: language, Text: "int main(void) { return 0; }\n"})
+	result, err := TrySource(in, Source{Language: language, Text: toolchain.Describe(language).EmptyProgram})
 	if none, ok := errors.AsType[*verdict.None](err); ok && none.Broken {
 		result, err = &interp.TrialResult{Output: none.Transcript}, nil
 	}

@@ -48,7 +48,34 @@ func enableLanguage(call *interp.Call) error {
 	if _, started := call.Lookup("PROJECT_NAME"); !started && call.Policies().IsNew(165) {
 		return call.Errorf("enable_language() is called before project()")
 	}
+	if slices.Contains(call.Args, "OPTIONAL") {
+		if err := startSystem(call.Interp); err != nil { // the system says where compilers are looked for
+			return err
+		}
+		names = slices.DeleteFunc(names, func(name string) bool { return goesWithout(call.Interp, name) })
+		if len(names) == 0 {
+			return nil
+		}
+	}
 	return Enable(call.Interp, names...)
+}
+
+// goesWithout reports whether an optional language has no compiler, and says so.
+func goesWithout(in *interp.Interp, language string) bool {
+	variable := "CMAKE_" + language + "_COMPILER"
+	if !slices.Contains(toolchain.Languages(), language) && !isUnsupported(language) {
+		return false
+	}
+	if _, err := toolchain.Locate(scopeOf(in), language); err == nil {
+		return false
+	}
+	in.Status("The %s compiler identification is unknown", language)
+	scopeOf(in).Declare(variable, variable+"-NOTFOUND", "FILEPATH", "The "+language+" compiler.")
+	return true
+}
+
+func isUnsupported(language string) bool {
+	return slices.Contains([]string{"ISPC", "Swift", "CSharp"}, language)
 }
 
 // Enable makes languages usable in the current scope. With none, it describes only the system.
@@ -89,6 +116,11 @@ func Enable(in *interp.Interp, names ...string) error {
 			return err
 		}
 	}
+	if slices.Contains(pending, "HIP") {
+		if err := loadHIPRuntime(in); err != nil {
+			return err
+		}
+	}
 	if slices.Contains(names, "Java") {
 		if err := enableJava(in); err != nil {
 			return err
@@ -98,7 +130,7 @@ func Enable(in *interp.Interp, names ...string) error {
 }
 
 func unknownLanguage(in *interp.Interp, name string) error {
-	if slices.Contains([]string{"Fortran", "HIP", "ISPC", "Swift", "CSharp"}, name) {
+	if isUnsupported(name) {
 		return in.Unsupported("the language " + name)
 	}
 	problem := in.Errorf("there is no language named %s", name)

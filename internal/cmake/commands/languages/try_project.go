@@ -45,6 +45,7 @@ func (a *attempt) trialCache(platformVariables bool) model.Cache {
 	if platformVariables && !a.Truthy("CMAKE_TRY_COMPILE_NO_PLATFORM_VARIABLES") {
 		a.pass(cache, strings.Fields(`CMAKE_SYSROOT CMAKE_SYSROOT_COMPILE CMAKE_SYSROOT_LINK CMAKE_OSX_ARCHITECTURES
 			CMAKE_OSX_DEPLOYMENT_TARGET CMAKE_OSX_SYSROOT CMAKE_APPLE_ARCH_SYSROOTS CMAKE_CUDA_ARCHITECTURES CMAKE_CUDA_RUNTIME_LIBRARY
+			CMAKE_HIP_ARCHITECTURES CMAKE_HIP_PLATFORM CMAKE_HIP_RUNTIME_LIBRARY
 			CMAKE_ENABLE_EXPORTS CMAKE_EXECUTABLE_ENABLE_EXPORTS CMAKE_LINK_SEARCH_START_STATIC CMAKE_LINK_SEARCH_END_STATIC
 			CMAKE_MSVC_RUNTIME_LIBRARY CMAKE_MSVC_DEBUG_INFORMATION_FORMAT CMAKE_POSITION_INDEPENDENT_CODE CMAKE_LINKER_TYPE`)...)
 		for _, language := range a.Project.Languages {
@@ -219,6 +220,7 @@ func (a *attempt) targetProperties(languages []string) map[string]string {
 		honoured = honoured || slices.ContainsFunc(details, func(detail string) bool { return a.options.Has(language + detail) })
 	}
 	for _, language := range languages {
+		properties[language+"_SCAN_FOR_MODULES"] = "OFF" // its sources are compiled in their order
 		for _, detail := range details {
 			if honoured {
 				properties[language+detail] = cmp.Or(a.options.Value(language+detail), a.Get("CMAKE_"+language+detail))

@@ -77,18 +77,18 @@ func addFileSets(call *interp.Call, target *model.Target, s section) error {
 
 func addFileSet(call *interp.Call, target *model.Target, scope string, args interp.Parsed) error {
 	name, setType, dirs := args.Value("FILE_SET"), args.Value("TYPE"), args.Values("BASE_DIRS")
-	if setType == "CXX_MODULES" || name == "CXX_MODULES" {
-		return call.Unsupported("a file set of C++ modules")
-	}
 	set := target.FileSet(name)
 	if set == nil {
-		if name != "HEADERS" && (name[0] == '_' || name[0] >= 'A' && name[0] <= 'Z' || strings.ContainsAny(name, ".:+-") || !model.IsTargetName(name)) {
+		if name != model.Headers && name != model.CXXModules && (name[0] == '_' || name[0] >= 'A' && name[0] <= 'Z' || strings.ContainsAny(name, ".:+-") || !model.IsTargetName(name)) {
 			return call.Errorf("the file set name %q must have only letters, digits and underscores, and start with a small letter or a digit", name)
 		}
-		if cmp.Or(setType, name) != "HEADERS" {
-			return call.Errorf("the new file set %q needs TYPE HEADERS", name)
+		set = &model.FileSet{Name: name, Type: cmp.Or(setType, name), Visibility: scope}
+		switch {
+		case set.Type != model.Headers && set.Type != model.CXXModules:
+			return call.Errorf("the new file set %q needs TYPE HEADERS or CXX_MODULES", name)
+		case set.Type == model.CXXModules && scope == "INTERFACE" && !target.Imported:
+			return call.Errorf("the file set %q of C++ modules cannot be INTERFACE, since they must be compiled", name).WithHint("make it PUBLIC")
 		}
-		set = &model.FileSet{Name: name, Type: "HEADERS", Visibility: scope}
 		target.FileSets = append(target.FileSets, set)
 		if len(dirs) == 0 {
 			dirs = []string{call.Dir().SourceDir}
@@ -106,6 +106,9 @@ func addFileSet(call *interp.Call, target *model.Target, scope string, args inte
 	for _, dir := range rejoinExpressions(dirs) {
 		dir = InSourceDir(call.Interp, dir)
 		set.BaseDirs = append(set.BaseDirs, entry(call.Interp, dir))
+		if set.Type != model.Headers {
+			continue
+		}
 		include := entry(call.Interp, "$<BUILD_INTERFACE:"+dir+">")
 		if scope != "INTERFACE" {
 			target.Props.Append("INCLUDE_DIRECTORIES", include)

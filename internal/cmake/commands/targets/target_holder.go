@@ -31,7 +31,7 @@ func (t targetHolder) get(in *interp.Interp, name string) (string, bool, error) 
 
 func (t targetHolder) set(in *interp.Interp, change edit) error {
 	switch change.name {
-	case "NAME", "TYPE", "MANUALLY_ADDED_DEPENDENCIES", "HEADER_SETS", "INTERFACE_HEADER_SETS":
+	case "NAME", "TYPE", "MANUALLY_ADDED_DEPENDENCIES", "HEADER_SETS", "INTERFACE_HEADER_SETS", "CXX_MODULE_SETS", "INTERFACE_CXX_MODULE_SETS":
 		return in.Errorf("the target property %s is read-only", change.name)
 	case "IMPORTED", "SOURCE_DIR", "BINARY_DIR", "ALIAS_GLOBAL":
 		if in.Policies().IsNew(160) {

@@ -24,7 +24,7 @@ func language(call *interp.Call) error {
 	}
 	call.Status("Looking for a %s compiler", name)
 	cache := model.Cache{}
-	for _, passed := range append(call.List("CMAKE_TRY_COMPILE_PLATFORM_VARIABLES"), "CMAKE_MODULE_PATH", "CMAKE_CUDA_HOST_COMPILER") {
+	for _, passed := range append(call.List("CMAKE_TRY_COMPILE_PLATFORM_VARIABLES"), "CMAKE_MODULE_PATH", "CMAKE_CUDA_HOST_COMPILER", "CMAKE_HIP_PLATFORM") {
 		if text, defined := call.Lookup(passed); defined {
 			cache[passed] = &model.CacheEntry{Name: passed, Value: text, Type: "STRING"}
 		}
@@ -75,13 +75,13 @@ func ipoSupported(call *interp.Call) error {
 	if !call.Policies().IsNew(69) {
 		return call.Errorf("check_ipo_supported() needs policy CMP0069 to be NEW").WithHint("call cmake_policy(SET CMP0069 NEW) first")
 	}
-	names, err := chosenLanguages(call, parsed, "C", "CXX", "CUDA")
+	names, err := chosenLanguages(call, parsed, "C", "CXX", "CUDA", "Fortran")
 	if err != nil {
 		return err
 	}
 	obstacle := ""
 	if len(names) == 0 {
-		obstacle = "none of the languages C, CXX and CUDA is enabled"
+		obstacle = "none of the languages C, CXX, CUDA and Fortran is enabled"
 	}
 	for i := 0; i < len(names) && obstacle == ""; i++ {
 		if obstacle, err = ipoObstacle(call.Interp, names[i]); err != nil {
@@ -115,7 +115,7 @@ func ipoObstacle(in *interp.Interp, language string) (string, error) {
 	err := in.InScope(func() error {
 		in.Set("CMAKE_TRY_COMPILE_TARGET_TYPE", "EXECUTABLE")
 		result, err := languages.TrySource(in, languages.Source{
-			Language: language, Text: emptyProgram + "\n", Options: []string{"CMAKE_FLAGS", "-DCMAKE_INTERPROCEDURAL_OPTIMIZATION=ON"},
+			Language: language, Text: toolchain.Describe(language).EmptyProgram, Options: []string{"CMAKE_FLAGS", "-DCMAKE_INTERPROCEDURAL_OPTIMIZATION=ON"},
 		})
 		if err == nil && !result.Built {
 			obstacle = result.Output

@@ -43,9 +43,7 @@ func Register(lib *interp.Library) {
 	add("CheckIncludeFileCXX", "", command{"check_include_file_cxx", 2, includeFile("CXX")})
 	add("CheckIncludeFiles", "", command{"check_include_files", 2, includeFiles})
 	add("CheckFunctionExists", "", command{"check_function_exists", 2, functionExists})
-	add("CheckFortranFunctionExists", "", command{"check_fortran_function_exists", 2, func(call *interp.Call) error {
-		return call.Unsupported("the language Fortran")
-	}})
+	add("CheckFortranFunctionExists", "", command{"check_fortran_function_exists", 2, fortranFunctionExists})
 	add("CheckLibraryExists", "", command{"check_library_exists", 4, libraryExists})
 	add("CheckVariableExists", "", command{"check_variable_exists", 2, variableExists})
 	add("CheckSymbolExists", "", command{"check_symbol_exists", 3, symbolExists("")})
@@ -66,6 +64,7 @@ func Register(lib *interp.Library) {
 
 	add("TestCXXAcceptsFlag", "", command{"check_cxx_accepts_flag", 2, acceptsFlag})
 	registerDialectTests(lib)
+	lib.Modules["FortranCInterface"] = fortranInterface
 }
 
 // module returns a module that includes others and defines commands, once.

@@ -80,7 +80,7 @@ func commonPatterns(call *interp.Call) error {
 
 // flagCheck reads (language, flag, variable).
 func flagCheck(call *interp.Call) *check {
-	c := newCheck(call.Interp, call.Args[2], call.Args[0], emptyProgram)
+	c := newCheck(call.Interp, call.Args[2], call.Args[0], toolchain.Describe(call.Args[0]).EmptyProgram)
 	c.complaints = append(flagComplaints(), "is valid for [^\n]* but not for ", "-Werror=[^\n]* is not valid for ", "-Werror=. argument [^\n]* is not valid for ")
 	return c
 }

@@ -55,6 +55,12 @@ func functionExists(call *interp.Call) error {
 	return linkCheck(call.Interp, call.Args[1], call.Args[0]).lookingFor(call.Args[0]).run()
 }
 
+func fortranFunctionExists(call *interp.Call) error {
+	c := newCheck(call.Interp, call.Args[1], "Fortran", "program calling\nexternal "+call.Args[0]+"\ncall "+call.Args[0]+"()\nend")
+	c.extension = ".f90"
+	return c.lookingFor("Fortran " + call.Args[0]).run()
+}
+
 func libraryExists(call *interp.Call) error {
 	library, function := call.Args[0], call.Args[1]
 	c := linkCheck(call.Interp, call.Args[3], function)

@@ -59,7 +59,7 @@ func findImplementation(s *kit.Script, name, function string, vendors []vendor, 
 			system = nil
 		}
 		result := strings.Join(kit.Words(name, strings.Fields(candidate.libraries), "WORKS"), "_")
-		if !slices.Contains(files, "") && hasFunction(s, result, function, slices.Concat(files, needs, system)...) {
+		if !slices.Contains(files, "") && hasProcedure(s, result, function, slices.Concat(files, needs, system)...) {
 			s.SetList(name+"_LIBRARIES", files, needs, system)
 			return true
 		}
@@ -68,11 +68,12 @@ func findImplementation(s *kit.Script, name, function string, vendors []vendor, 
 }
 
 func findBLAS(s *kit.Script) {
-	if probeLanguage(s) == "" {
-		s.Failf("FindBLAS needs C or CXX to be enabled")
+	if probeLanguage(s) != "" {
+		s.FindDependency("BLAS", "Threads")
+	} else if !s.Enabled("Fortran") {
+		s.Failf("FindBLAS needs C, CXX or Fortran to be enabled")
 	}
-	s.FindDependency("BLAS", "Threads")
-	findImplementation(s, "BLAS", "sgemm_", blasVendors(s), nil)
+	findImplementation(s, "BLAS", "sgemm", blasVendors(s), nil)
 	if s.Conclude(kit.Verdict{Name: "BLAS", Required: []string{"BLAS_LIBRARIES"}, Hint: "install a BLAS such as OpenBLAS, or check BLA_VENDOR"}) {
 		s.Import(kit.Imported{Name: "BLAS::BLAS", Links: s.Get("BLAS_LIBRARIES")})
 	}
@@ -85,7 +86,7 @@ func findLAPACK(s *kit.Script) {
 		if cmp.Or(s.Env("BLA_VENDOR"), s.Get("BLA_VENDOR")) == "OpenBLAS" && s.Get("BLA_SIZEOF_INTEGER") != "8" {
 			vendors = slices.Insert(vendors, 0, vendor{"OpenBLAS", "openblas"})
 		}
-		findImplementation(s, "LAPACK", "cheev_", vendors, s.List("BLAS_LIBRARIES"))
+		findImplementation(s, "LAPACK", "cheev", vendors, s.List("BLAS_LIBRARIES"))
 	}
 	if s.Conclude(kit.Verdict{Name: "LAPACK", Required: []string{"LAPACK_LIBRARIES"}, Hint: "install a BLAS and a LAPACK, or check BLA_VENDOR"}) {
 		blas := s.List("BLAS_LIBRARIES")

@@ -1,12 +1,14 @@
 package finders
 
 import (
+	"cmp"
 	"path"
 	"slices"
 	"strings"
 
 	"ortbuild/internal/base/distinct"
 	"ortbuild/internal/base/shell"
+	"ortbuild/internal/cmake/commands/languages"
 	"ortbuild/internal/cmake/modules/kit"
 	"ortbuild/internal/cmake/value"
 )
@@ -50,8 +52,8 @@ func findMPI(s *kit.Script) {
 	}
 	version := ""
 	var required []string
-	for _, language := range languageComponents(s, "MPI", "C", "CXX") {
-		names := map[string]string{"C": "mpicc mpiicc mpigcc", "CXX": "mpicxx mpiCC mpic++ mpiicpc"}[language]
+	for _, language := range languageComponents(s, "MPI", "C", "CXX", "Fortran") {
+		names := map[string]string{"C": "mpicc mpiicc mpigcc", "CXX": "mpicxx mpiCC mpic++ mpiicpc", "Fortran": "mpif95 mpif90 mpifort mpif77"}[language]
 		s.FindProgram("MPI_"+language+"_COMPILER", strings.ReplaceAll(names, " ", suffix+" ")+suffix, "HINTS", homes, "PATH_SUFFIXES", "bin", "sbin")
 		if findMPIFor(s, language) {
 			version = s.Get("MPI_" + language + "_VERSION")
@@ -115,7 +117,12 @@ func findMPIFor(s *kit.Script, language string) bool {
 		s.SetCache(prefix+ending, text, "STRING", "What the MPI compiler wrapper adds", !s.Truthy(prefix+ending))
 		s.Advance(prefix + ending)
 	}
-	header := s.FindPath(prefix+"HEADER_DIR", "mpi.h", "HINTS", compile.includeDirs)
+	headerDir, headerName := prefix+"HEADER_DIR", "mpi.h"
+	if language == "Fortran" {
+		headerDir, headerName = prefix+"F77_HEADER_DIR", "mpif.h"
+		s.FindPath(prefix+"MODULE_DIR", "mpi.mod", "HINTS", compile.includeDirs)
+	}
+	header := s.FindPath(headerDir, headerName, "HINTS", compile.includeDirs)
 	required := []string{}
 	var libraries []string
 	for _, name := range s.List(prefix + "LIB_NAMES") {
@@ -126,11 +133,15 @@ func findMPIFor(s *kit.Script, language string) bool {
 	s.SetList(prefix+"INCLUDE_DIRS", distinct.Of(kit.Words(s.List(prefix+"COMPILER_INCLUDE_DIRS"), header, s.List(prefix+"ADDITIONAL_INCLUDE_DIRS"))))
 	s.Set(prefix+"INCLUDE_PATH", s.Get(prefix+"INCLUDE_DIRS"))
 	s.Set(prefix+"COMPILE_FLAGS", strings.Join(kit.Words(s.List(prefix+"COMPILE_OPTIONS"), kit.Each("-D", s.List(prefix+"COMPILE_DEFINITIONS"))), " "))
-	s.SetBool(prefix+"WORKS", header != "" && builds(s, language, "MPI_RESULT_"+language, mpiProgram, map[string]string{
-		"INCLUDES": s.Get(prefix + "INCLUDE_DIRS"), "LIBRARIES": s.Get(prefix + "LIBRARIES"), "FLAGS": s.Get(prefix + "COMPILE_FLAGS"),
-	}))
-	version := headerVersion(s, header, "mpi.h", "MPI_VERSION MPI_SUBVERSION")
-	if !concludeLanguage(s, "MPI", language, version, append(required, prefix+"HEADER_DIR", prefix+"WORKS")...) {
+	settings := map[string]string{"INCLUDES": s.Get(prefix + "INCLUDE_DIRS"), "LIBRARIES": s.Get(prefix + "LIBRARIES"), "FLAGS": s.Get(prefix + "COMPILE_FLAGS")}
+	var version string
+	if language == "Fortran" {
+		version = tryMPIFromFortran(s, settings)
+	} else {
+		s.SetBool(prefix+"WORKS", header != "" && builds(s, language, "MPI_RESULT_"+language, mpiProgram, settings))
+		version, required = headerVersion(s, header, "mpi.h", "MPI_VERSION MPI_SUBVERSION"), append(required, headerDir)
+	}
+	if !concludeLanguage(s, "MPI", language, version, append(required, prefix+"WORKS")...) {
 		return false
 	}
 	target := kit.Imported{
@@ -145,9 +156,35 @@ func findMPIFor(s *kit.Script, language string) bool {
 	return true
 }
 
+// tryMPIFromFortran notes in which of its three ways Fortran can use MPI, and returns the version of the standard.
+func tryMPIFromFortran(s *kit.Script, settings map[string]string) (version string) {
+	const program = `
+character(*), parameter :: version = '<mpi ' // achar(48 + MPI_VERSION) // '.' // achar(48 + MPI_SUBVERSION)
+integer status
+call MPI_Init(status)
+print *, version
+end
+`
+	for _, way := range [][2]string{{"F77_HEADER", "include 'mpif.h'"}, {"F90_MODULE", "use mpi"}, {"F08_MODULE", "use mpi_f08"}} {
+		result, err := languages.TrySource(s.Interp, languages.Source{
+			Language: "Fortran", Extension: ".f90", Text: way[1] + program, KeepProduct: true,
+			Options: kit.Words("LINK_LIBRARIES", value.Split(settings["LIBRARIES"]),
+				"CMAKE_FLAGS", "-DCOMPILE_DEFINITIONS="+settings["FLAGS"], "-DINCLUDE_DIRECTORIES="+settings["INCLUDES"]),
+		})
+		if err != nil {
+			s.Fail(err)
+			return ""
+		}
+		s.SetBool("MPI_Fortran_HAVE_"+way[0], result.Built)
+		version = cmp.Or(version, kit.Capture(string(result.Product), `<mpi ([0-9.]{3})`))
+	}
+	s.SetBool("MPI_Fortran_WORKS", version != "")
+	return version
+}
+
 // setLegacyMPI sets the variables without a language, which follow C++ when there is one.
 func setLegacyMPI(s *kit.Script, language string) {
-	if language == "C" && s.Truthy("MPI_CXX_FOUND") {
+	if language == "Fortran" || language == "C" && s.Truthy("MPI_CXX_FOUND") {
 		return
 	}
 	for _, ending := range []string{"COMPILER", "COMPILE_FLAGS", "INCLUDE_PATH", "LINK_FLAGS", "LIBRARIES"} {

@@ -22,10 +22,24 @@ static const char date[] = "<openmp " EXPANDED(_OPENMP) ">";
 int main(void) { return date[omp_get_max_threads()]; }
 `
 
+// openMPInFortran does the same, after a line that brings in the declarations.
+const openMPInFortran = `
+#define DIGIT(place) achar(48 + mod(_OPENMP / place, 10))
+      character(*), parameter :: date = '<openmp ' //
+     & DIGIT(100000) //
+     & DIGIT(10000) //
+     & DIGIT(1000) //
+     & DIGIT(100) //
+     & DIGIT(10) //
+     & DIGIT(1)
+      print *, date, omp_get_max_threads()
+      end
+`
+
 func findOpenMP(s *kit.Script) {
 	version := ""
 	var required []string
-	for _, language := range languageComponents(s, "OpenMP", "C", "CXX") {
+	for _, language := range languageComponents(s, "OpenMP", "C", "CXX", "Fortran") {
 		if findOpenMPFor(s, language) {
 			if own := s.Get("OpenMP_" + language + "_VERSION"); version == "" || value.CompareVersions(own, version) < 0 {
 				version = own
@@ -76,9 +90,21 @@ func openMPRuntime(s *kit.Script, language, flags string) flagSet {
 
 // tryOpenMP reports whether a program builds, and returns the date of the specification.
 func tryOpenMP(s *kit.Script, language, flags string) (date string, works bool) {
+	if language != "Fortran" {
+		return tryOpenMPProgram(s, language, flags, openMPProgram)
+	}
+	for _, way := range [][2]string{{"HEADER", "      include 'omp_lib.h'"}, {"MODULE", "      use omp_lib"}} {
+		found, has := tryOpenMPProgram(s, language, flags, way[1]+openMPInFortran)
+		s.SetBool("OpenMP_Fortran_HAVE_OMPLIB_"+way[0], has)
+		date, works = cmp.Or(date, found), works || has
+	}
+	return date, works
+}
+
+func tryOpenMPProgram(s *kit.Script, language, flags, program string) (date string, works bool) {
 	prefix := "OpenMP_" + language + "_"
 	result, err := languages.TrySource(s.Interp, languages.Source{
-		Language: language, Text: openMPProgram, KeepProduct: true,
+		Language: language, Text: program, KeepProduct: true,
 		Options: kit.Words("LINK_LIBRARIES", s.List(prefix+"LIBRARIES"),
 			"CMAKE_FLAGS", "-DCOMPILE_DEFINITIONS="+flags, "-DINCLUDE_DIRECTORIES="+s.Get(prefix+"INCLUDE_DIRS")),
 	})

@@ -40,3 +40,12 @@ func hasFunction(s *kit.Script, variable, function string, libraries ...string) 
 	const declaration = "#ifdef __cplusplus\nextern \"C\"\n#endif\nchar "
 	return links(s, variable, declaration+function+"(void);\nint main(void) { return "+function+"(); }\n", libraries...)
 }
+
+// hasProcedure is hasFunction for one of Fortran's, which is called from that language if it is enabled.
+func hasProcedure(s *kit.Script, variable, procedure string, libraries ...string) bool {
+	if !s.Enabled("Fortran") {
+		return hasFunction(s, variable, procedure+"_", libraries...)
+	}
+	all := kit.Expand(kit.Words(s.Get("CMAKE_REQUIRED_LIBRARIES"), libraries))
+	return builds(s, "Fortran", variable, "      call "+procedure+"\n      end", map[string]string{"LIBRARIES": value.Join(all)})
+}

@@ -122,8 +122,10 @@ func (e *effects) isDeclared(file string) bool {
 
 // inputsOf leaves out what the job itself wrote, in this run or an earlier one.
 func (e *effects) inputsOf(report *observe.Report) []*observe.Fact {
+	made := e.job.Made()
 	return e.hideSecrets(e.view.Facts(slices.DeleteFunc(report.Inputs(), func(read observe.Read) bool {
-		holdsOutput := read.Aspect == observe.Presence && read.IsFolder() && paths.Within(e.job.output.Name, read.Path) // the engine makes those
+		holdsOutput := read.Aspect == observe.Presence && read.IsFolder() &&
+			slices.ContainsFunc(made, func(file string) bool { return paths.Within(file, read.Path) }) // the engine makes those
 		return holdsOutput || e.isDeclared(read.Path) || e.own[read.Path] && read.Existed()
 	})))
 }

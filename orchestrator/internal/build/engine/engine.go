@@ -107,6 +107,7 @@ type build struct {
 	cache   *cache
 
 	jobs     jobTable
+	added    additions
 	writes   writeLog
 	folders  sync.Map // those known to exist
 	mentions observe.Memo[mentionQuery, string]
@@ -146,8 +147,12 @@ func Build(ctx context.Context, request Request) (*Result, error) {
 	pruned := last.graph != graphDigest && !b.journal.readOnly && b.prune()
 	s := newScheduler(b)
 	defer s.close()
-	err = s.execute(p)
-	for s.pass = 1; b.settle(p) && err == nil && s.pass < maxPasses; s.pass++ {
+	if whole, failure := s.complete(p); failure != nil {
+		p, err = &plan{}, failure
+	} else {
+		p, err = whole, s.execute(whole)
+	}
+	for pass := 1; b.settle(p) && err == nil && pass < maxPasses; pass++ {
 		if p, err = b.plan(); err == nil {
 			err = s.execute(p)
 		}
@@ -227,6 +232,7 @@ func (b *build) load() (err error) {
 	}
 	b.roots = actor.Roots{Source: b.Graph.SourceDir, Build: b.Graph.BuildDir}
 	b.ledger = owned.Open(b.roots.Source, b.roots.Build, b.Store)
+	b.loadAdditions()
 	b.jobs = newJobTable(b.Graph, b.view, b.journal.records)
 	if b.Tools != nil {
 		b.tools = b.Tools(actor.Build{Context: b.ctx, View: b.view, Store: b.Store, Roots: b.roots, Scratch: statefile.Dir(b.BuildDir), Maker: b.jobs.makingAction})

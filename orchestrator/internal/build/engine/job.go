@@ -14,6 +14,7 @@ import (
 // job is an action's part in one build.
 type job struct {
 	*action.Action
+	index   int              // in the graph
 	output  *observe.Subject // the first, under which the record is kept
 	command digest.Digest    // the action's digest, with those of the phony actions that it reads
 	record  *record          // the latest; nil if there is none
@@ -25,10 +26,12 @@ type job struct {
 	waiting    int           // for so many upstream jobs
 	tail       time.Duration // the longest path from its end to the end of the build
 
-	unprompted bool // see markUnprompted
-	verified   bool // its record has held, or was made, in this build
-	wrote      bool // it made its outputs in this build
-	times      atomic.Pointer[digest.Digest]
+	unprompted       bool // see markUnprompted
+	verified         bool // its record has held, or was made, in this build
+	wrote            bool // it made its outputs in this build
+	failed           bool // in this build
+	planned, counted bool // it is in Counts.Total, and in one of the other counts
+	times            atomic.Pointer[digest.Digest]
 }
 
 // isProjects reports whether a job has any of the project's own commands, which no model covers.
@@ -38,7 +41,7 @@ func (j *job) hasSymlink(file string) bool {
 	return slices.ContainsFunc(j.Symlinks, func(link action.Symlink) bool { return link.Path == file })
 }
 
-// jobTable is the jobs of a graph, and who makes which file. It does not change once jobs have started.
+// jobTable is the jobs of a graph, and who makes which file. It does not change while jobs run.
 type jobTable struct {
 	all    []job
 	makers []*job // by the ID of a declared output
@@ -49,9 +52,26 @@ type jobTable struct {
 
 func newJobTable(graph *action.Graph, view *observe.View, records map[*observe.Subject]*record) jobTable {
 	t := jobTable{all: make([]job, len(graph.Actions)), undeclared: map[*observe.Subject]*job{}, logs: map[string]bool{}}
+	t.update(graph, view)
+	for i := range t.all {
+		j := &t.all[i]
+		j.record = records[j.output]
+		if j.record != nil {
+			for _, f := range slices.Concat(j.record.undeclared, j.record.overwritten) {
+				t.undeclared[f.Subject] = j
+			}
+			maps.Copy(t.logs, namesOf(j.record.logs))
+		}
+	}
+	return t
+}
+
+// update gives the jobs the graph's actions.
+func (t *jobTable) update(graph *action.Graph, view *observe.View) {
+	clear(t.makers)
 	for i, a := range graph.Actions {
 		j := &t.all[i]
-		j.Action = a
+		j.Action, j.index = a, i
 		for _, name := range a.Made() {
 			file := view.File(name)
 			if other := t.maker(file); other == nil || other.Kind == action.Phony {
@@ -62,15 +82,7 @@ func newJobTable(graph *action.Graph, view *observe.View, records map[*observe.S
 				j.output = file
 			}
 		}
-		j.record = records[j.output]
-		if j.record != nil {
-			for _, f := range slices.Concat(j.record.undeclared, j.record.overwritten) {
-				t.undeclared[f.Subject] = j
-			}
-			maps.Copy(t.logs, namesOf(j.record.logs))
-		}
 	}
-	return t
 }
 
 // grown returns a table that has room for an index.

@@ -22,10 +22,12 @@ type plan struct {
 	artifacts []*observe.Subject
 }
 
-func (b *build) plan() (*plan, error) {
+func (b *build) plan() (*plan, error) { return b.planFor(b.Targets) }
+
+func (b *build) planFor(targets []string) (*plan, error) {
 	p := &plan{}
 	var goals []*job
-	for _, name := range b.Targets {
+	for _, name := range targets {
 		target, err := b.target(name)
 		if err != nil {
 			return p, err
@@ -70,6 +72,7 @@ func Needed(graph *action.Graph, targets []string) ([]*action.Action, error) {
 	b := newBuild(context.Background(), Request{BuildDir: graph.BuildDir, Graph: graph, Targets: targets})
 	b.roots = actor.Roots{Source: graph.SourceDir, Build: graph.BuildDir}
 	b.view.Reserve(3 * len(graph.Actions))
+	b.added.declared = graph.Actions
 	b.jobs = newJobTable(graph, b.view, nil)
 	p, err := b.plan()
 	if err != nil {
@@ -163,7 +166,7 @@ func (w *walk) visit(j *job) (cycle []*job) {
 			j.upstream = append(j.upstream, maker)
 		}
 	}
-	for _, file := range j.Inputs {
+	for _, file := range w.orderingInputs(j) {
 		add(w.jobs.maker(w.view.File(file)))
 	}
 	read := len(j.upstream)

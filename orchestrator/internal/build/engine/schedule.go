@@ -26,7 +26,6 @@ const consolePool = "console"
 // against their records and the store; what they cannot settle waits for the Pool.
 type scheduler struct {
 	*build
-	pass    int // from 0; see maxPasses
 	planned int // how many actions the targets need
 	ownPool bool
 
@@ -84,9 +83,9 @@ func (s *scheduler) close() {
 	}
 }
 
-// isDone reports whether a job has nothing to do. One that runs in every build runs only in the first pass.
+// isDone reports whether a job has nothing to do. One that runs in every build runs only once in it.
 func (s *scheduler) isDone(j *job) bool {
-	if j.Kind == action.Phony || j.AlwaysRun && s.Ran[j.Digest] || s.pass > 0 && j.wrote && (j.AlwaysRun || j.record.status == unreliable) {
+	if j.Kind == action.Phony || j.AlwaysRun && s.Ran[j.Digest] || j.wrote && (j.AlwaysRun || j.record.status == unreliable) {
 		return true
 	}
 	return !s.outdatedAsDeclared(j) && (s.current(j) || s.currentAsDeclared(j))
@@ -143,8 +142,14 @@ func (s *scheduler) expectedDuration(j *job, sourceSize int64) time.Duration {
 // execute makes one pass over a plan.
 func (s *scheduler) execute(p *plan) error {
 	work := s.findWork(p)
-	if s.pass == 0 {
-		s.counts.Total, s.counts.UpToDate = s.planned, s.planned-work
+	for _, j := range p.jobs {
+		if j.Kind != action.Phony && !j.planned {
+			j.planned, j.counted = true, !j.dirty
+			s.counts.Total++
+			if !j.dirty {
+				s.counts.UpToDate++
+			}
+		}
 	}
 	if work > 0 {
 		s.Events(event.ActionsPlanned{Count: work, Recorded: p.recordedDurations(), Jobs: s.Pool.Jobs()})
@@ -217,7 +222,7 @@ func (s *scheduler) attempt(j *job, stage func(*job) outcome) {
 	o := outcome{abandoned: true}
 	func() {
 		defer diag.RecoverTo(func(problem *diag.Diagnostic) { o = failure(problem) })
-		if !s.stopped() {
+		if !s.stopped() && !j.failed {
 			o = stage(j)
 		}
 	}()
@@ -247,7 +252,7 @@ func (s *scheduler) end(j *job, o outcome) {
 	if j.Kind != action.Phony {
 		s.count(j, o)
 	}
-	j.verified = o.Outcome != event.Failed
+	j.verified, j.failed = o.Outcome != event.Failed, o.Outcome == event.Failed
 	if j.AlwaysRun && j.verified && s.Ran != nil {
 		s.ran = append(s.ran, j.Digest)
 	}
@@ -262,12 +267,13 @@ func (s *scheduler) end(j *job, o outcome) {
 }
 
 func (s *scheduler) count(j *job, o outcome) {
-	if s.pass > 0 { // it was counted before, and counts again if it had more to do
+	if j.counted { // it counts again if it had more to do
 		if o.Outcome == event.UpToDate {
 			return
 		}
 		s.counts.Total++
 	}
+	j.counted = true
 	switch o.Outcome {
 	case event.Ran:
 		s.counts.Ran++

@@ -10,7 +10,7 @@ import (
 	"ortbuild/internal/base/wire"
 )
 
-const graphFormat = "ortbuild graph 6"
+const graphFormat = "ortbuild graph 7"
 
 // A graph's strings are written as changes to earlier ones, since an action's are
 // mostly those of the action before it with another source's name in them. That makes
@@ -143,7 +143,7 @@ func (e *graphEncoder) tools(actions []*action.Action) map[*action.Tool]int {
 
 func (e *graphEncoder) action(a *action.Action, tool int) {
 	e.nextRow()
-	e.texts(string(a.Kind), a.Target, a.Description, a.Dir, a.Depfile, a.DepfileDir, a.Pool, a.Source)
+	e.texts(string(a.Kind), a.Target, a.Description, a.Dir, a.Depfile, a.DepfileDir, a.Pool, a.Source, a.Additions)
 	e.place(a.Origin)
 	e.Len(len(a.Commands))
 	for _, command := range a.Commands {
@@ -151,7 +151,7 @@ func (e *graphEncoder) action(a *action.Action, tool int) {
 		e.texts(command.Dir, string(command.Step))
 		e.place(command.Origin)
 	}
-	e.lists(a.Inputs, a.OrderOnly, a.Outputs, a.Byproducts)
+	e.lists(a.Inputs, a.OrderOnly, a.Outputs, a.Byproducts, a.Flags)
 	e.Len(len(a.Symlinks))
 	for _, link := range a.Symlinks {
 		e.texts(link.Path, link.Target)
@@ -212,8 +212,8 @@ func decodeGraph(data []byte) (*action.Graph, error) {
 		strings.nextRow()
 		return &action.Action{
 			Kind: action.Kind(text()), Target: text(), Description: text(),
-			Dir: text(), Depfile: text(), DepfileDir: text(), Pool: text(), Source: text(), Origin: place(), Commands: wire.List(d, command),
-			Inputs: list(), OrderOnly: list(), Outputs: list(), Byproducts: list(), Symlinks: wire.List(d, symlink),
+			Dir: text(), Depfile: text(), DepfileDir: text(), Pool: text(), Source: text(), Additions: text(), Origin: place(), Commands: wire.List(d, command),
+			Inputs: list(), OrderOnly: list(), Outputs: list(), Byproducts: list(), Flags: list(), Symlinks: wire.List(d, symlink),
 			Tool: wire.Pick(d, tools), AlwaysRun: d.Bool(), Incremental: d.Bool(), Unrepeatable: d.Bool(),
 			AlwaysUnlessObserved: d.Bool(), Digest: d.Digest(),
 		}

@@ -73,6 +73,7 @@ func actionDigest(a *action.Action, e *wire.Encoder) digest.Digest {
 	e.Strings(a.Inputs)
 	e.Strings(a.Outputs)
 	e.Strings(a.Byproducts)
+	e.Strings(a.Flags)
 	e.Len(len(a.Symlinks))
 	for _, link := range a.Symlinks {
 		e.Strings([]string{link.Path, link.Target})

@@ -9,7 +9,7 @@ import (
 	"ortbuild/internal/cmake/value"
 )
 
-// Feature is what one of the flags --cuda, --java, --python and --wasm means for a project.
+// Feature is what one of the flags --cuda, --java, --python, --rocm and --wasm means for a project.
 type Feature struct {
 	Selection
 	// Architectures are those that CUDA is built for when nothing else decides, and Reason says why.
@@ -17,7 +17,9 @@ type Feature struct {
 	Reason        string `toml:"reason"`
 	// ComputeCapabilities names the variable in which a project takes its architectures as FindCUDA spells them, such as 8.0+PTX.
 	ComputeCapabilities string `toml:"compute_capabilities"`
-	Needs               []Need `toml:"needs"`
+	// ArchitecturesEnv names the variable of the environment in which a project takes those of --rocm-arch.
+	ArchitecturesEnv string `toml:"architectures_env"`
+	Needs            []Need `toml:"needs"`
 }
 
 // Need is a package that a feature uses and that the project neither fetches nor looks for.
@@ -37,13 +39,14 @@ func (f Feature) architectures() []string {
 
 // over returns a user's feature, with the built-in one's keys for those that it leaves out.
 func (f Feature) over(base Feature) Feature {
-	if f.Set == nil && (f.Architectures != nil || f.Needs != nil || f.ComputeCapabilities != "") {
+	if f.Set == nil && (f.Architectures != nil || f.Needs != nil || f.ComputeCapabilities != "" || f.ArchitecturesEnv != "") {
 		f.Set = base.Set
 	}
 	if f.Architectures == nil {
 		f.Architectures, f.Reason = base.Architectures, cmp.Or(f.Reason, base.Reason)
 	}
 	f.ComputeCapabilities = cmp.Or(f.ComputeCapabilities, base.ComputeCapabilities)
+	f.ArchitecturesEnv = cmp.Or(f.ArchitecturesEnv, base.ArchitecturesEnv)
 	if f.Needs == nil {
 		f.Needs = base.Needs
 	}
@@ -56,6 +59,9 @@ func (f Feature) validate(name string, origin *diag.Origin) error {
 	}
 	if f.ComputeCapabilities != "" && name != "cuda" {
 		return diag.Errorf(origin, "[feature.%s] has `compute_capabilities`, which belongs in [feature.cuda]", name)
+	}
+	if f.ArchitecturesEnv != "" && name != "rocm" {
+		return diag.Errorf(origin, "[feature.%s] has `architectures_env`, which belongs in [feature.rocm]", name)
 	}
 	for _, architecture := range f.architectures() {
 		if generation(architecture) < 10 {

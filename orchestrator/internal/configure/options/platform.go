@@ -78,7 +78,7 @@ func (r *Resolved) valuesSoFar(world World, c request.Configuration) func(name s
 
 // Given returns what a configuration's plain flags, such as -D and --toolchain, set a variable to.
 func Given(c request.Configuration, name string) string {
-	var flags Resolved
+	flags := Resolved{profile: &Profile{}}
 	flags.applyPlainFlags(c)
 	setting, _ := flags.Lookup(name)
 	return setting.Value

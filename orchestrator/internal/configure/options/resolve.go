@@ -232,6 +232,9 @@ func (r *Resolved) applyPlainFlags(c request.Configuration) {
 	if c.CUDAArch != "" {
 		r.set(cudaArchitectures, architectureList(c.CUDAArch), "--cuda-arch")
 	}
+	if c.ROCmArch != "" {
+		r.giveROCmArchitectures(c.ROCmArch)
+	}
 	for _, define := range c.Defines {
 		r.define(define, commandLine)
 	}

@@ -11,6 +11,7 @@ import (
 	"ortbuild/internal/api/action"
 	"ortbuild/internal/base/proc"
 	"ortbuild/orchestrator/internal/build/engine"
+	"ortbuild/toolchain"
 	"ortbuild/toolchain/verdict"
 )
 
@@ -75,16 +76,17 @@ func (j *judge) answer(a *action.Action, run engine.RunFunc, args []string, dir 
 
 // buildEmptyProgram takes a compile's or a link's step with the same tool and none of the question's own flags.
 func (j *judge) buildEmptyProgram(a *action.Action, run engine.RunFunc, asked []string) (control verdict.Run, possible bool, err error) {
-	extension := map[string]string{"C": ".c", "CXX": ".cxx", "CUDA": ".cu", "OBJC": ".m", "OBJCXX": ".mm"}[a.Tool.Language]
+	spec := toolchain.Describe(a.Tool.Language)
+	extension := spec.Extension
 	end := slices.IndexFunc(asked, func(arg string) bool {
 		return strings.HasPrefix(arg, "-") || strings.HasSuffix(arg, ".o") || strings.HasSuffix(arg, ".obj")
 	})
-	if extension == "" || end < 1 {
+	if !toolchain.Compiles(spec.Name) || extension == "" || end < 1 {
 		return control, false, nil
 	}
 	args := slices.Clone(asked[:end])
 	for _, arg := range asked[end:] {
-		if name, _, _ := strings.Cut(arg, "="); name != arg && slices.Contains([]string{"--target", "--sysroot", "--gcc-toolchain", "-ccbin"}, name) {
+		if name, _, _ := strings.Cut(arg, "="); name != arg && slices.Contains([]string{"--target", "--sysroot", "--gcc-toolchain", "-ccbin", "--rocm-path", "--rocm-device-lib-path"}, name) {
 			args = append(args, arg)
 		}
 	}
@@ -92,7 +94,7 @@ func (j *judge) buildEmptyProgram(a *action.Action, run engine.RunFunc, asked []
 		args = append(args, "-c")
 	}
 	err = inScratch(func(root string) error {
-		if err := writeFile(root+"/empty"+extension, []byte("int main(void) { return 0; }\n")); err != nil {
+		if err := writeFile(root+"/empty"+extension, []byte(spec.EmptyProgram)); err != nil {
 			return err
 		}
 		control, err = j.persist(run, append(args, "empty"+extension, "-o", "empty.out"), root)

@@ -82,6 +82,11 @@ func (e *exportFile) interfaceOf(member exportedTarget) map[string]string {
 			properties[name] = e.translate(target, target.Props.Entries(name), "", true)
 		}
 	}
+	if e.planner.Target(target).Modules.Offers() {
+		for name := range strings.FieldsSeq(targets.ModuleProperties) {
+			properties[targets.ImportedModulesPrefix+name] = e.translate(target, target.Props.Entries(name), importPrefixFor(name), name == "LINK_LIBRARIES")
+		}
+	}
 	for _, name := range value.Split(target.Props.Get("EXPORT_PROPERTIES")) {
 		properties[name] = target.Props.Get(name)
 		if strings.HasPrefix(name, "IMPORTED_") || strings.HasPrefix(name, "INTERFACE_") {
@@ -104,6 +109,14 @@ func (e *exportFile) interfaceOf(member exportedTarget) map[string]string {
 		properties["SYSTEM"] = "0"
 	}
 	return properties
+}
+
+// importPrefixFor returns what goes before the relative paths in one of targets.ModuleProperties.
+func importPrefixFor(property string) string {
+	if property == "INCLUDE_DIRECTORIES" {
+		return importPrefix + "/"
+	}
+	return ""
 }
 
 // listers returns the target and those of its libraries whose listing property says which of its own properties go along.
@@ -279,9 +292,13 @@ func (e *exportFile) declareFileSet(c *code, member exportedTarget, set *model.F
 			files[i] = bases[0] + "/" + file.Relative
 		}
 	}
-	c.line("if(CMAKE_VERSION VERSION_LESS 3.23)")
-	c.line("  set_property(TARGET %s APPEND PROPERTY INTERFACE_INCLUDE_DIRECTORIES %s)", member.name, quoteAll(bases, importing))
-	c.line("else()")
+	if set.Type == model.Headers {
+		c.line("if(CMAKE_VERSION VERSION_LESS 3.23)")
+		c.line("  set_property(TARGET %s APPEND PROPERTY INTERFACE_INCLUDE_DIRECTORIES %s)", member.name, quoteAll(bases, importing))
+		c.line("else()")
+	} else {
+		c.line("if(NOT CMAKE_VERSION VERSION_LESS 3.28)")
+	}
 	c.line("  target_sources(%s INTERFACE FILE_SET %s TYPE %s BASE_DIRS %s FILES %s)",
 		member.name, set.Name, set.Type, quoteAll(bases, importing), quoteAll(files, importing))
 	c.line("endif()")

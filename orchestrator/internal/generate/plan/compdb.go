@@ -20,7 +20,9 @@ type compileEntry struct {
 func NewCompileDatabase(graph *action.Graph) CompileDatabase {
 	entries := make(CompileDatabase, 0, len(graph.Actions))
 	for _, a := range graph.Actions {
-		if a.Kind == action.Compile && len(a.Commands) > 0 {
+		if a.Whole != nil {
+			entries = append(entries, compileEntry{a, a.Whole})
+		} else if a.Kind == action.Compile && len(a.Commands) > 0 {
 			entries = append(entries, compileEntry{a, a.Commands[0].Args})
 		}
 	}
@@ -68,7 +70,7 @@ func (s *commandSpeller) append(text []byte, entry compileEntry) []byte {
 		switch arg := args[i]; {
 		case entry.Depfile != "" && (arg == "-MT" || arg == "-MF"):
 			i++
-		case arg != "/showIncludes" && (entry.Depfile == "" || arg != "-MD"):
+		case arg != "/showIncludes" && (entry.Depfile == "" || arg != "-MD" && arg != "-Mno-modules"):
 			if count > 0 {
 				text = append(text, ' ')
 			}

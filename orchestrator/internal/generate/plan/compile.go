@@ -16,16 +16,19 @@ import (
 // compiler holds what all of a target's sources in one language are compiled with.
 type compiler struct {
 	*language
-	t        *target
-	rule     [][]templateWord
-	depfile  bool
-	defines  []string
-	includes []string
-	system   map[string]bool
-	flags    []string
-	pool     string
-	launcher launcher
-	checkers []string // see checkerOptions
+	t       *target
+	rule    [][]templateWord
+	depfile bool
+	// preprocessesApart says that a scanned source is preprocessed by its scan, and not again by its compile.
+	preprocessesApart bool
+	defines           []string
+	includes          []string
+	system            map[string]bool
+	flags             []string
+	pool              string
+	launcher          launcher
+	scans             *scans   // nil until a source is scanned
+	checkers          []string // see checkerOptions
 	// values is reused from source to source, and its single words lie in words.
 	values placeholders
 	words  [4]string
@@ -45,7 +48,7 @@ func (t *target) compiler(name string) *compiler {
 		rule = strings.ReplaceAll(rule, "<FLAGS>", "<FLAGS> "+depfileFlags)
 		c.depfile = !l.showsIncludes() && strings.Contains(rule, "<DEP_FILE>")
 	}
-	c.rule = l.rule(rule, "COMPILE")
+	c.rule, c.preprocessesApart = l.rule(rule, "COMPILE"), l.Var("PREPROCESS_SOURCE") != ""
 	c.defines = l.defineFlags(t.Usage.Definitions(name))
 	c.includes = l.includeFlags(targets.Texts(t.Usage.IncludeDirs(l.Language)), c.system)
 	c.flags = t.flags(l).compile()
@@ -91,6 +94,9 @@ func (c *compiler) sourceFlags(src *targets.Source) []string {
 	if src.Props.Has("LANGUAGE") && c.t.Policies.IsNew(119) {
 		flags = append(c.Options("EXPLICIT_LANGUAGE"), flags...)
 	}
+	if c.preprocessesApart {
+		flags = extended(flags, c.formFlags(src))
+	}
 	if text := src.Props.Get("COMPILE_FLAGS"); text != "" {
 		flags = extended(flags, c.p.flags(c.p.Eval(c.t.Context(c.Name), text)))
 	}
@@ -108,9 +114,10 @@ func (c *compiler) compile(src *targets.Source, after []string) *action.Action {
 		a.Byproducts = append(a.Byproducts, filename.Absolute(c.BinaryDir, output))
 	}
 	flags := c.sourceFlags(src)
+	plainFlags := flags
 	if pch := t.Sources.Set().PCH[c.Name]; pch != nil && src.UsesPCH() {
 		flags = extended(flags, t.flags(c.language).pch(pch, src.Creates != nil))
-		a.Inputs = append(a.Inputs, pch.Header)
+		plainFlags, a.Inputs = extended(plainFlags, []string{"-include", pch.Header}), append(a.Inputs, pch.Header)
 		if src.Creates == nil && pch.File != "" {
 			a.Inputs = append(a.Inputs, pch.File)
 		} else if src.Creates != nil && pch.Linked {
@@ -138,6 +145,12 @@ func (c *compiler) compile(src *targets.Source, after []string) *action.Action {
 		a.Depfile = src.Object + ".d"
 	}
 	c.words = [...]string{src.Text, object, object[:strings.LastIndexByte(object, '/')], p.spell(a.Depfile)}
+	switch {
+	case t.Modules.Scans(src):
+		values = c.scan(src, a, plainFlags)
+	case c.preprocessesApart && c.isPreprocessed(src):
+		values["FLAGS"] = extended(flags, c.Options("PREPROCESS_ON"))
+	}
 	a.Commands = c.commands(c.rule, c.launch(c.launcher, values), values)
 	return a
 }

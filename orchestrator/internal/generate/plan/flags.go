@@ -31,12 +31,34 @@ func (f flagSpeller) common(compile bool) []string {
 	if l.Name == "CUDA" {
 		flags = append(flags, f.cudaArchitectures(compile)...)
 	}
+	flags = append(flags, f.architectures()...)
 	flags = append(flags, f.msvcChoice("MSVC_RUNTIME_LIBRARY")...)
 	flags = append(flags, f.msvcChoice("MSVC_DEBUG_INFORMATION_FORMAT")...)
 	if f.usesIPO() {
 		flags = append(flags, l.Options("IPO")...)
 	}
 	return append(flags, f.apple()...)
+}
+
+// architectures returns the flags for the GPUs of a compiler that takes one flag for each.
+func (f flagSpeller) architectures() (flags []string) {
+	t, l := f.t, f.l
+	flag := l.Get("_CMAKE_" + l.Name + "_ARCHITECTURE_FLAG")
+	if flag == "" {
+		return nil
+	}
+	property := l.Name + "_ARCHITECTURES"
+	setting := t.Props.Get(property)
+	if setting == "" {
+		t.p.Fail(diag.Errorf(t.Origin, "%s is empty for target %q", property, t.Name).WithHint("set CMAKE_%s", property))
+	}
+	if value.IsOff(setting) {
+		return nil
+	}
+	for _, architecture := range value.Split(setting) {
+		flags = append(flags, flag+architecture)
+	}
+	return flags
 }
 
 // msvcChoice returns the flags for a property that chooses among the variants of an MSVC-style compiler.
@@ -63,7 +85,7 @@ func (f flagSpeller) msvcChoice(property string) []string {
 func (f flagSpeller) usesIPO() bool {
 	t, l := f.t, f.l
 	property := t.Specific("INTERPROCEDURAL_OPTIMIZATION")
-	if !t.Props.Bool(property) || !t.Policies.IsNew(69) || !slices.Contains([]string{"C", "CXX", "CUDA", "OBJC", "OBJCXX"}, l.Name) {
+	if !t.Props.Bool(property) || !t.Policies.IsNew(69) || !slices.Contains([]string{"C", "CXX", "CUDA", "Fortran", "OBJC", "OBJCXX"}, l.Name) {
 		return false
 	}
 	for _, by := range []string{"_IPO_SUPPORTED_BY_CMAKE", "_IPO_MAY_BE_SUPPORTED_BY_COMPILER"} {
@@ -81,7 +103,7 @@ func (f flagSpeller) compile() []string {
 
 func (f flagSpeller) beforeOptions() []string {
 	t, l := f.t, f.l
-	flags := slices.Concat(f.common(true), f.positionIndependence(), f.visibility())
+	flags := slices.Concat(f.common(true), f.moduleDir(), f.positionIndependence(), f.visibility())
 	if colour, set := l.Lookup("CMAKE_COLOR_DIAGNOSTICS"); set && value.IsOn(colour) {
 		flags = append(flags, l.Options("COLOR_DIAGNOSTICS")...)
 	} else if set && colour != "" {

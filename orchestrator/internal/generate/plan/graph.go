@@ -48,7 +48,12 @@ func (t *target) phony(name string, inputs []string) string {
 	return name
 }
 
+// plan adds the target's actions, once.
 func (t *target) plan() {
+	if t.isPlanned {
+		return
+	}
+	t.isPlanned = true
 	for _, c := range t.Order.Customs {
 		if c.Owners[0] == t.Target && len(c.OutputFiles) > 0 {
 			a := t.customAction(c, c.OutputFiles)
@@ -74,6 +79,11 @@ func (t *target) plan() {
 		compile := compilers[src.Language].compile(src, t.ready())
 		compilers[src.Language].lint(src, compile)
 		t.p.add(compile)
+	}
+	for _, language := range set.Languages {
+		if compilers[language] != nil {
+			compilers[language].collate()
+		}
 	}
 	if t.Type == model.ObjectLibrary {
 		t.phony(t.Order.Product(), slices.Concat(set.Objects(), t.ready()))

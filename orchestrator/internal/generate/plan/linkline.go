@@ -342,6 +342,9 @@ func (b *lineBuilder) addHidden(library targets.LinkItem) {
 func (b *lineBuilder) addLanguageLibraries() {
 	own := value.Split(b.Var("IMPLICIT_LINK_LIBRARIES"))
 	for _, name := range b.t.Links.Languages() {
+		for _, library := range b.t.Links.WithInterfaces(b.t.Links.Runtime(name)) {
+			b.add(library)
+		}
 		var libraries []string
 		if name == "CUDA" {
 			libraries = b.t.cudaRuntime()

@@ -49,6 +49,7 @@ type target struct {
 	line       *linkLine
 	readyFiles []string // see ready
 	readyKnown bool
+	isPlanned  bool
 }
 
 func (p *Planner) target(resolved *targets.Target) *target {

@@ -14,6 +14,7 @@ import (
 type Order struct {
 	t        *Target
 	index    int
+	cycle    int       // from 1, the same for targets that depend on each other
 	Required []*Target // named by add_dependencies and by custom commands
 	Linked   []*Target // enough of its libraries to imply all of them
 	After    []*Target // both together, with cycles of libraries undone
@@ -172,12 +173,17 @@ func (p *Project) orderTargets(targets []*Target) {
 		}
 		outside = slices.Clip(distinct.InPlace(outside))
 		for _, t := range members {
-			t.Order.After = outside
+			t.Order.After, t.Order.cycle = outside, number+1
 		}
 		if len(members) > 1 {
 			p.orderCycle(members)
 		}
 	}
+}
+
+// follows reports whether the target is taken to come after one that it depends on. In a cycle, one of two must come first.
+func (o *Order) follows(other *Target) bool {
+	return o.cycle == 0 || o.cycle != other.Order.cycle || other.Order.index < o.index
 }
 
 func indices(targets []*Target) []int {

@@ -9,8 +9,9 @@ type Language struct {
 	*Directory
 	Name string
 	// Home is where the language was enabled if this directory does not see that, and else the directory itself.
-	Home   *Directory
-	naming *objectNaming
+	Home     *Directory
+	naming   *objectNaming
+	runtimes *[2]string // see Links.Runtime
 }
 
 // Lang returns a language as the directory sees it.

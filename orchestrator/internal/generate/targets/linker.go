@@ -1,8 +1,10 @@
 package targets
 
 import (
+	"cmp"
 	"slices"
 	"strconv"
+	"strings"
 
 	"ortbuild/internal/base/diag"
 	"ortbuild/internal/cmake/model"
@@ -95,4 +97,43 @@ func (k *Links) Linker() *Language {
 			WithHint("give it a source in an enabled language, or set its LINKER_LANGUAGE"))
 	}
 	return t.Scope.Lang(name)
+}
+
+// Runtime returns the targets that a language's code needs at run time, such as HIP's, which the project does not name.
+func (k *Links) Runtime(language string) (libraries []LinkItem) {
+	t := k.t
+	if language == "" {
+		return nil
+	}
+	l := t.Scope.Lang(language).Home.Lang(language)
+	if l.runtimes == nil {
+		l.runtimes = &[2]string{l.Var("RUNTIME_LIBRARIES_SHARED"), l.Var("RUNTIME_LIBRARIES_STATIC")}
+	}
+	if *l.runtimes == [2]string{} {
+		return nil
+	}
+	names := map[string]string{"SHARED": l.runtimes[0], "STATIC": l.runtimes[1]}
+	for _, name := range value.Split(names[strings.ToUpper(cmp.Or(t.Eval(language+"_RUNTIME_LIBRARY"), l.Var("RUNTIME_LIBRARY_DEFAULT")))]) {
+		libraries = append(libraries, LinkItem{Text: name, Target: t.p.Target(l.FindTarget(name)), Origin: t.Origin})
+	}
+	return libraries
+}
+
+// WithInterfaces returns libraries, each followed by those that linking it brings along.
+func (k *Links) WithInterfaces(libraries []LinkItem) (all []LinkItem) {
+	seen := map[linkKey]bool{}
+	var walk func(libraries []LinkItem)
+	walk = func(libraries []LinkItem) {
+		for _, library := range libraries {
+			if seen[library.key()] {
+				continue
+			}
+			seen[library.key()], all = true, append(all, library)
+			if library.Target != nil {
+				walk(library.Target.Links.InterfaceFor(k.t, Linking).Libraries)
+			}
+		}
+	}
+	walk(libraries)
+	return all
 }

@@ -58,6 +58,8 @@ type Project struct {
 	// sharedDirs holds, by file name, the folders in which a shared library is built.
 	sharedDirs map[string][]string
 
+	anyModules lazy[bool] // see hasCXXModules
+
 	noProperties model.Properties // of every source that was given none
 }
 

@@ -27,6 +27,8 @@ type Source struct {
 	Object   string
 	includes []*Source // what a unity source stands for
 	Creates  *PrecompiledHeader
+	// ModuleSet is the set of C++ modules that it is in, or nil.
+	ModuleSet *model.FileSet
 }
 
 // SourceSet is the files of a target, sorted by what becomes of them.
@@ -75,9 +77,11 @@ func (s *Sources) Set() *SourceSet {
 			set.All[i] = &found[i]
 		}
 		set.All = distinct.InPlaceBy(set.All, func(src *Source) string { return src.Text })
+		t.Modules.classify(set.All)
 		for _, src := range set.All {
 			s.classify(set, src)
 		}
+		t.Modules.check(set)
 		set.incomplete = t.p.errors.count > errors
 		for _, owner := range distinct.InPlace(slices.Clone(set.owners)) {
 			set.Languages = append(set.Languages, owner.Sources.Languages()...)
@@ -149,9 +153,6 @@ func (s *Sources) fileSetItems(ctx genex.Context) []Item {
 	t := s.t
 	var items []Item
 	for _, set := range t.FileSets {
-		if set.Type == "CXX_MODULES" {
-			t.p.Fail(diag.Errorf(t.Origin, "target %q has C++ modules, which ortbuild cannot build", t.Name))
-		}
 		for _, file := range s.FileSet(ctx, set).Files {
 			if set.Visibility != "INTERFACE" {
 				items = append(items, file.Item)
@@ -244,7 +245,7 @@ func (s *Sources) classify(set *SourceSet, src *Source) {
 // inFileSet reports whether a file that looks compilable was declared a header.
 func (s *Sources) inFileSet(src *Source) bool {
 	t := s.t
-	if len(t.FileSets) == 0 || t.Scope.languageOf(filename.Extension(src.Text)) == "" && !src.Props.Has("LANGUAGE") {
+	if len(t.FileSets) == 0 || src.ModuleSet != nil || t.Scope.languageOf(filename.Extension(src.Text)) == "" && !src.Props.Has("LANGUAGE") {
 		return false
 	}
 	return slices.Contains(Texts(s.fileSetItems(t.Context(""))), src.Text)

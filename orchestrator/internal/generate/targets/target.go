@@ -19,6 +19,7 @@ type Target struct {
 	Usage   Usage
 	Links   Links
 	Order   Order
+	Modules Modules
 
 	p         *Project
 	number    int // in the order in which targets were first asked for
@@ -34,7 +35,7 @@ func (p *Project) Target(m *model.Target) *Target {
 	t := p.targets[m]
 	if t == nil {
 		t = &Target{Target: m, p: p, Scope: p.Directory(m.Dir), number: len(p.targets)}
-		t.Output.t, t.Sources.t, t.Usage.t, t.Links.t, t.Order.t = t, t, t, t, t
+		t.Output.t, t.Sources.t, t.Usage.t, t.Links.t, t.Order.t, t.Modules.t = t, t, t, t, t, t
 		p.targets[m] = t
 	}
 	return t

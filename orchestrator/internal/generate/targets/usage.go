@@ -63,7 +63,25 @@ func (u *Usage) PurposeOf(property string) Purpose {
 
 // Gather returns a property of the target followed by what its libraries add to it, with repeats.
 func (u *Usage) Gather(ctx genex.Context, property string, why Purpose) []Item {
-	return u.gatherFrom(ctx, property, u.Providers(u.t.Links.Libraries(why), why, "INTERFACE_"+property))
+	libraries := u.t.Links.Libraries(why)
+	if runtime := u.runtimeFor(ctx, property); runtime != nil {
+		libraries = slices.Concat(libraries, runtime)
+	}
+	return u.gatherFrom(ctx, property, u.Providers(libraries, why, "INTERFACE_"+property))
+}
+
+// runtimeFor returns the libraries that a language brings to its sources, and to the link of a target that has any.
+func (u *Usage) runtimeFor(ctx genex.Context, property string) (libraries []LinkItem) {
+	t := u.t
+	if !strings.HasPrefix(property, "LINK_") {
+		return t.Links.Runtime(ctx.Language)
+	}
+	if t.Compiles() {
+		for _, language := range t.Sources.Languages() {
+			libraries = append(libraries, t.Links.Runtime(language)...)
+		}
+	}
+	return libraries
 }
 
 func (u *Usage) gatherFrom(ctx genex.Context, property string, providers []Provider) []Item {
@@ -130,6 +148,9 @@ func (u *Usage) IncludeDirs(l *Language) []Item {
 }
 
 func (l *Language) implicitIncludeDirs() string {
+	if l.On("_CMAKE_" + l.Name + "_KEEPS_IMPLICIT_INCLUDES") { // the compiler does not search them for modules
+		return ""
+	}
 	dirs := l.Var("IMPLICIT_INCLUDE_DIRECTORIES")
 	// With a system root, the host's folder of that name must not be searched either.
 	if strings.Contains(dirs+";", "/usr/include;") {
@@ -155,7 +176,7 @@ func (u *Usage) checkIncludeDir(dir Item) string {
 // SystemDirs returns the include folders whose headers the compiler is not to warn about.
 func (u *Usage) SystemDirs(l *Language) map[string]bool {
 	t := u.t
-	ctx, libraries := t.Context(l.Name), t.Links.Libraries(Compiling)
+	ctx, libraries := t.Context(l.Name), append(slices.Clip(t.Links.Libraries(Compiling)), t.Links.Runtime(l.Name)...)
 	system := map[string]bool{}
 	add := func(dirs []Item) {
 		for _, dir := range dirs {

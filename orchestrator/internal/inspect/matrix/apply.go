@@ -40,6 +40,8 @@ func (c Cell) Apply(base request.Configuration, workDir string) (request.Configu
 			config.Platform = strings.ToLower(choice.Value)
 		case choice.Axis == "cuda-arch":
 			config.CUDAArch = choice.Value
+		case choice.Axis == "rocm-arch":
+			config.ROCmArch = choice.Value
 		case choice.Axis == "toolchain":
 			config.Toolchain = file(choice.Value)
 		case choice.Axis == "ops-config":

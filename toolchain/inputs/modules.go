@@ -1,0 +1,99 @@
+package inputs
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"os"
+	"slices"
+
+	"ortbuild/internal/actor"
+	"ortbuild/internal/api/action"
+	"ortbuild/internal/observe"
+	"ortbuild/toolchain/modules"
+)
+
+// scanCall runs the preprocessor, if the scan has one, as the model of a compile says, and then reads its result.
+type scanCall struct{ *call }
+
+func (t *tools) describeScan(a *action.Action, declared []*observe.Subject) actor.Call {
+	if len(a.Commands) == 0 {
+		c := t.describeOwnWork(a, declared)
+		c.in.Note(actor.Other, fmt.Sprint(scanVersion, modules.WidthOf(a.Source, a.Flags)))
+		return scanCall{c}
+	}
+	compile := *a
+	compile.Kind = action.Compile
+	c := t.describeCall(&compile, declared)
+	c.in.Note(actor.Other, scanVersion)
+	return scanCall{c}
+}
+
+// scanVersion changes whenever a scan or a collation would come to write something else.
+const scanVersion = "modules 1"
+
+// describeOwnWork starts the call of an action that runs no command.
+func (t *tools) describeOwnWork(a *action.Action, declared []*observe.Subject) *call {
+	c := &call{action: a, recorder: recorder{tools: t}, needs: &Needs{}}
+	for _, file := range declared {
+		c.keyFile(c.consult(file))
+	}
+	return c
+}
+
+func (s scanCall) Finish(r actor.Runner, succeeded bool) ([]*observe.Subject, error) {
+	a := s.action
+	read, err := s.call.Finish(r, succeeded)
+	if !succeeded || err != nil {
+		return read, err
+	}
+	file := slices.Concat(a.Outputs[1:], a.Byproducts, []string{a.Source})[0]
+	text, err := os.ReadFile(file)
+	if err != nil {
+		return nil, err
+	}
+	var unit modules.Unit
+	if a.Tool.Language == "Fortran" {
+		unit = modules.ScanFortran(text, modules.WidthOf(a.Source, a.Flags))
+	} else {
+		unit = modules.ScanCXX(text)
+	}
+	for _, temporary := range a.Byproducts {
+		os.Remove(temporary)
+	}
+	list, err := json.Marshal(unit)
+	return read, errors.Join(err, actor.WriteOutput(a.Outputs[0], list))
+}
+
+func (scanCall) Ship(actor.Runner) (*actor.Shipment, error) { return nil, errors.New("a scan") }
+
+func (scanCall) Loose() actor.Call { return nil }
+
+// collateCall has done its work once it is described, since only that tells what it reads.
+type collateCall struct {
+	*call
+	files map[string][]byte
+	err   error
+}
+
+func (t *tools) describeCollation(a *action.Action, declared []*observe.Subject) actor.Call {
+	c := collateCall{call: t.describeOwnWork(a, declared)}
+	c.in.Note(actor.Other, scanVersion)
+	c.files, c.err = modules.Collate(a.Inputs[0], func(name string) ([]byte, bool) {
+		if !c.File(name) {
+			return nil, false
+		}
+		text, err := os.ReadFile(name)
+		return text, err == nil
+	})
+	return c
+}
+
+func (c collateCall) Run(actor.Runner) error {
+	for file, text := range c.files {
+		if err := actor.WriteOutput(file, text); err != nil {
+			return err
+		}
+	}
+	return c.err
+}
