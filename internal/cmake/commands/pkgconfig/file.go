@@ -32,7 +32,7 @@ func parseFile(text string, variables map[string]string, strictness string) (map
 		name := strings.Replace(match[1], "CFlags", "Cflags", 1)
 		content := reference.ReplaceAllStringFunc(match[3], func(used string) string {
 			text, defined := variables[used[2:len(used)-1]]
-			complain(strict && !defined, "%s is not defined", used)
+			complain(strict && !defined && match[2] == "=", "%s is not defined", used)
 			return text
 		})
 		complain(strict && own[name+match[2]], "%s is given twice", name)

@@ -192,7 +192,7 @@ func TestBrokenStreamsAreTakenUpAgain(t *testing.T) {
 	}{
 		"cut": {func(f *fake, run runner) error {
 			result := run()
-			f.locked(func() { f.pending = result })
+			f.locked(func() { f.pending = func() *repb.ActionResult { return result } })
 			return status.Error(codes.Unavailable, "cut")
 		}, 1, 2},
 		"forgotten": {func(*fake, runner) error { return status.Error(codes.Unavailable, "restarted") }, 1, 3},

@@ -52,7 +52,7 @@ type fake struct {
 	calls   map[string]int
 	trees   [][]string // the files of each action that ran
 	actions []*repb.Action
-	pending *repb.ActionResult // what WaitExecution answers
+	pending runner // what WaitExecution answers
 }
 
 type operations = grpc.ServerStreamingServer[longrunningpb.Operation]
@@ -227,14 +227,15 @@ func (f *fake) Execute(q *repb.ExecuteRequest, stream operations) (err error) {
 }
 
 func (f *fake) WaitExecution(_ *repb.WaitExecutionRequest, stream operations) error {
-	var result *repb.ActionResult
-	if f.locked(func() { result = f.pending }); result == nil {
+	var result runner
+	f.locked(func() { result = f.pending })
+	if result == nil {
 		return status.Error(codes.NotFound, "no such operation")
 	}
 	if f.waiting != nil {
 		f.waiting(stream)
 	}
-	return complete(stream, result)
+	return complete(stream, result())
 }
 
 func announce(stream operations, stage repb.ExecutionStage_Value) error {

@@ -11,6 +11,7 @@ import (
 	"os"
 	"os/exec"
 	"strings"
+	"sync"
 	"testing"
 	"time"
 
@@ -56,11 +57,11 @@ func TestCompileOutlastsTheProxysPatience(t *testing.T) {
 	const cuts = maxAttempts + 1
 	f := newFake(t, func(f *fake) {
 		f.running = func(stream operations, run runner) (*repb.ActionResult, error) {
-			if f.count("WaitExecution") > 0 {
-				return run(), nil
-			}
-			result := run()
+			result := sync.OnceValue(run) // on a slow machine the stream is cut before it ends
 			f.locked(func() { f.pending = result })
+			if f.count("WaitExecution") > 0 {
+				return result(), nil
+			}
 			<-stream.Context().Done()
 			return nil, stream.Context().Err()
 		}

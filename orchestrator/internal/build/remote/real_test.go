@@ -66,20 +66,24 @@ func TestRealServer(t *testing.T) {
 		m.forget().build().counted(5, 0, 0).sameArtifacts(remote)
 	})
 	t.Run("the server killed in mid-build", func(t *testing.T) {
-		// The compiler never ends on a worker, whose environment lacks the variable.
+		// Each compile keeps the assembler busy for far longer than it takes to see that one has begun.
 		m := newMachine(t, smallProject())
-		m.write(files{"cc": "#!/bin/sh\n[ -n \"$AT_HOME\" ] || { : >" + m.dir + "/begun; sleep 600; }\nexec cc \"$@\"\n"})
-		m.env = []string{"AT_HOME=1", "CC=" + m.dir + "/src/cc"}
+		m.write(files{
+			"slow.h":         `__asm__(".rept 2000\n.rept 3000\n.set busy, 1\n.endr\n.endr");` + "\n",
+			"CMakeLists.txt": strings.Replace(smallProject()["CMakeLists.txt"], "add_library", `add_compile_options("SHELL:-include ${CMAKE_SOURCE_DIR}/slow.h")`+"\nadd_library", 1),
+		})
 		go func() {
 			for t.Context().Err() == nil {
-				if _, err := os.Stat(m.dir + "/begun"); err == nil {
-					server.Kill()
-				}
-				time.Sleep(20 * time.Millisecond)
+				_ = filepath.WalkDir(server.Work, func(path string, _ fs.DirEntry, _ error) error {
+					if filepath.Base(path) == "slow.h" {
+						server.Kill()
+					}
+					return nil
+				})
+				time.Sleep(10 * time.Millisecond)
 			}
 		}()
 		m.build("--remote-exec", server.URL).counted(4, 0, 0).warned("going on without the server").prints("42")
-		m.read("begun")
 	})
 }
 
