@@ -9,6 +9,7 @@ import (
 	"sync"
 
 	"ortbuild/internal/base/digest"
+	"ortbuild/internal/base/filetree"
 	"ortbuild/internal/base/parallel"
 	"ortbuild/internal/base/quickio"
 )
@@ -70,7 +71,13 @@ func (s *Store) WriteTo(w io.Writer, sum digest.Digest) error {
 
 // CopyOut replaces the file at path with a copy of a blob, making its folder
 // if need be. After an error, ErrMiss included, no file is left there.
-func (s *Store) CopyOut(sum digest.Digest, path string, mode fs.FileMode) error {
+// The Info is what quickio.File.Backdate gave, and may be zero.
+func (s *Store) CopyOut(blob Blob, path string, mode fs.FileMode) (quickio.Info, error) {
+	if blob.Size >= worthCloning {
+		if err := s.cloneOut(blob.Digest, path, mode); !errors.Is(err, errors.ErrUnsupported) {
+			return quickio.Info{}, err
+		}
+	}
 	var file quickio.File
 	create := func() (err error) {
 		file, err = quickio.Create(path, mode)
@@ -84,30 +91,59 @@ func (s *Store) CopyOut(sum digest.Digest, path string, mode fs.FileMode) error 
 		}
 	}
 	if err != nil {
-		return err
+		return quickio.Info{}, err
 	}
-	if err = errors.Join(s.WriteTo(file, sum), file.Close()); err != nil {
+	err = s.WriteTo(file, blob.Digest)
+	info := file.Backdate()
+	if err = errors.Join(err, file.Close()); err != nil {
 		os.Remove(path)
 	}
-	return err
+	return info, err
 }
 
-// largeChunk is what copyHashed takes at a time of content that has proved large.
-const largeChunk = 2 << 20
+// worthCloning is the size from which sharing a file's blocks costs less than writing them.
+const worthCloning = 256 << 10
 
-var largeBuffers = sync.Pool{New: func() any { return new([largeChunk]byte) }}
+// cloneOut is CopyOut by a clone, which is then read through to check it. It fails with errors.ErrUnsupported if none could be made.
+func (s *Store) cloneOut(sum digest.Digest, path string, mode fs.FileMode) error {
+	stored := s.path(blobArea, sum)
+	os.Remove(path)
+	if inFolder(path, func() error { return filetree.Clone(stored, path, mode) }) != nil {
+		return errors.ErrUnsupported
+	}
+	Touch(stored)
+	got, _, err := digest.File(path)
+	if err == nil && got == sum {
+		return nil
+	}
+	os.Remove(path)
+	if err == nil {
+		os.Remove(stored)
+	}
+	return ErrMiss
+}
 
-// copyHashed hashes and writes large content side by side, since a large output is mostly one that all else waits for.
+// largeChunk is what copyHashed takes at a time of content that has proved large. Two fit a processor's cache.
+const largeChunk = 512 << 10
+
+var largeBuffers = sync.Pool{New: func() any { return new([2][largeChunk]byte) }}
+
+// copyHashed hashes one chunk of large content while it writes that and reads the next, since a large output is mostly one that all else waits for.
 func copyHashed(to io.Writer, from io.Reader) (Blob, error) {
 	hash := sha256.New()
 	size, err := digest.Copy(io.MultiWriter(hash, to), io.LimitReader(from, largeChunk))
-	if size == largeChunk {
-		buffer := largeBuffers.Get().(*[largeChunk]byte)
-		defer largeBuffers.Put(buffer)
-		for chunk := buffer[:]; len(chunk) == largeChunk && err == nil; size += int64(len(chunk)) {
-			if chunk, err = fill(buffer[:], from); err == nil {
-				parallel.Do(func() { hash.Write(chunk) }, func() { _, err = to.Write(chunk) })
-			}
+	if size == largeChunk && err == nil {
+		buffers := largeBuffers.Get().(*[2][largeChunk]byte)
+		defer largeBuffers.Put(buffers)
+		var chunk, next []byte
+		chunk, err = fill(buffers[0][:], from)
+		for turn := 1; len(chunk) > 0 && err == nil; turn, chunk = 1-turn, next {
+			size, next = size+int64(len(chunk)), nil
+			parallel.Do(func() { hash.Write(chunk) }, func() {
+				if _, err = to.Write(chunk); err == nil && len(chunk) == largeChunk {
+					next, err = fill(buffers[turn][:], from)
+				}
+			})
 		}
 	}
 	return Blob{digest.Digest(hash.Sum(nil)), size}, err

@@ -5,8 +5,12 @@ import (
 	"errors"
 	"io"
 	"math/rand/v2"
+	"os"
+	"path/filepath"
+	"runtime"
 	"testing"
 	"testing/iotest"
+	"time"
 
 	"ortbuild/internal/base/digest"
 )
@@ -24,5 +28,41 @@ func TestLargeContentIsCopiedWholeOrNotAtAll(t *testing.T) {
 		if _, err := s.PutReader(io.MultiReader(bytes.NewReader(content), iotest.ErrReader(io.ErrUnexpectedEOF))); err == nil {
 			t.Errorf("%d bytes that were cut short were stored", size)
 		}
+	}
+}
+
+// On Btrfs, XFS and APFS the copy is a clone. TMPDIR chooses the file system.
+func TestALargeCopyIsAFileOfItsOwnAndIsChecked(t *testing.T) {
+	s, out := Open(t.TempDir()), filepath.Join(t.TempDir(), "new/out")
+	data := bytes.Repeat([]byte("large"), worthCloning)
+	blob, err := s.Put(data)
+	must(t, err)
+	stored, longAgo := s.path(blobArea, blob.Digest), time.Now().Add(-2*useResolution)
+	must(t, os.Chtimes(stored, longAgo, longAgo))
+	damage := func(path string) {
+		file, err := os.OpenFile(path, os.O_WRONLY, 0)
+		must(t, err)
+		_, err = file.WriteAt([]byte("x"), worthCloning)
+		must(t, errors.Join(err, file.Close()))
+	}
+	for range 2 { // the damage to the first copy must not reach the second
+		_, err := s.CopyOut(blob, out, 0o777)
+		must(t, err)
+		if got, _ := os.ReadFile(out); !bytes.Equal(got, data) {
+			t.Fatal("the copy differs")
+		}
+		for _, path := range []string{out, stored} {
+			info, err := os.Stat(path)
+			must(t, err)
+			if time.Since(info.ModTime()) > useResolution || runtime.GOOS != "windows" && (info.Mode()&0o100 != 0) != (path == out) {
+				t.Errorf("%s has the time %v and the mode %v", path, info.ModTime(), info.Mode())
+			}
+		}
+		damage(out)
+	}
+	damage(stored)
+	_, err = s.CopyOut(blob, out, 0o666)
+	if _, left := os.Stat(out); !errors.Is(err, ErrMiss) || left == nil || s.Has(blob) {
+		t.Errorf("a damaged blob gave %v; the copy: %v; still stored: %v", err, left, s.Has(blob))
 	}
 }

@@ -58,7 +58,7 @@ func Open(dir string) *Store { return &Store{dir: dir, Limit: DefaultLimit} }
 // Dir returns the store's folder.
 func (s *Store) Dir() string { return s.dir }
 
-// Touch records a use of an entry of the sources folder, so that it is collected last.
+// Touch records a use of an entry, so that it is collected last.
 func Touch(path string) {
 	if info, err := os.Stat(path); err == nil {
 		noteUse(path, info.ModTime())

@@ -31,13 +31,14 @@ func TestDamagedBlobIsAMissAndLeavesNoFile(t *testing.T) {
 	s, out := Open(t.TempDir()), filepath.Join(t.TempDir(), "new", "file")
 	blob, err := s.Put([]byte("content"))
 	must(t, err)
-	must(t, s.CopyOut(blob.Digest, out, 0o666))
+	_, err = s.CopyOut(blob, out, 0o666)
+	must(t, err)
 	must(t, os.WriteFile(out, []byte("altered"), 0o666))
 	if data, err := s.Get(blob.Digest); string(data) != "content" {
 		t.Fatalf("writing to the copy gave %q, %v", data, err)
 	}
 	must(t, os.WriteFile(s.path(blobArea, blob.Digest), []byte("damaged"), 0o666))
-	if err := s.CopyOut(blob.Digest, out, 0o666); !errors.Is(err, ErrMiss) {
+	if _, err := s.CopyOut(blob, out, 0o666); !errors.Is(err, ErrMiss) {
 		t.Fatal(err)
 	}
 	if _, err := os.Stat(out); err == nil || s.Has(blob) {

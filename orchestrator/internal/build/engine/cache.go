@@ -141,11 +141,15 @@ func (c *cache) copyOut(file *observe.Subject, stored store.File) error {
 	if c.stillHas(file, observe.State{Kind: kind, Digest: stored.Digest}) {
 		return nil
 	}
-	if err := c.Store.CopyOut(stored.Digest, file.Name, mode); err != nil {
-		return err
+	backdated, err := c.Store.CopyOut(stored.Blob, file.Name, mode)
+	switch {
+	case err != nil:
+	case backdated.Size > 0 && backdated.Mode&0o100 == mode&0o100: // this spares walking its path three times
+		c.view.Assume(file, observe.State{Kind: kind, Digest: stored.Digest}, observe.Stamp{Stamp: backdated.Stamp, Kind: kind})
+	default:
+		c.view.Adopt(file, stored.Digest, observe.Stat(file.Name))
 	}
-	c.view.Adopt(file, stored.Digest, observe.Stat(file.Name))
-	return nil
+	return err
 }
 
 // place is copyOut for an output that the store holds in its portable form.
