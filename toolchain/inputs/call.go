@@ -30,7 +30,7 @@ type tools struct {
 
 	installations   observe.Memo[digest.Digest, *installation] // by epoch
 	samples         sync.Map                                   // the same keys to what the store has, or would
-	keyNames        sync.Map                                   // a subject to its name in keys
+	alike           sync.Map                                   // a likeness to its *modelled
 	heads           sync.Map                                   // the fact of a file to its first bytes
 	dynamicSections sync.Map                                   // the fact of a file to its *dynamicSection
 	naming          sync.Map                                   // the fact of an object or an archive to whether it names libraries
@@ -99,8 +99,11 @@ func (t *tools) Describe(a *action.Action, declared []*observe.Subject) actor.Ca
 }
 
 func (t *tools) describeCall(a *action.Action, declared []*observe.Subject) *call {
-	c := &call{action: a, recorder: recorder{tools: t, byInterface: linksByInterface(a)}}
-	c.in.Facts, c.in.Parts = make([]*observe.Fact, 0, 128+len(declared)), make([]actor.Part, 0, 48+len(declared)+argumentCount(a))
+	const laterParts = 6 // the notes here and those of the engine
+	m := t.modelOf(a)
+	c := &call{action: a, recorder: recorder{tools: t, byInterface: linksByInterface(a), programs: m.programs}, needs: new(m.needs), brought: m.brought}
+	c.in.Facts = make([]*observe.Fact, 0, len(declared)+len(m.in.Facts))
+	c.in.Parts = make([]actor.Part, 0, argumentCount(a)+len(declared)+len(m.in.Parts)+laterParts)
 	c.describeCommands()
 	var source *Source
 	if a.Source != "" {
@@ -113,16 +116,7 @@ func (t *tools) describeCall(a *action.Action, declared []*observe.Subject) *cal
 			c.in.Parts[len(c.in.Parts)-1].Digest = f.Digest // touching a stamp is its whole message
 		}
 	}
-	c.needs = (&describer{action: a, world: &c.recorder, call: c}).describe()
-	if a.Kind == action.Link {
-		c.indirectLibraries()
-	}
-	if a.Kind != action.Custom {
-		c.describeWrappers(c.needs)
-	}
-	for _, in := range c.brought {
-		c.in.Add(&actor.Inputs{Facts: in.facts, Parts: in.parts})
-	}
+	c.in.Add(&m.in)
 	if source != nil {
 		c.needs.leaveUnmodelled(source.Unmodelled)
 	}

@@ -41,16 +41,7 @@ func (r *recorder) keyFile(f *observe.Fact) {
 	if r.byInterface && f.Kind.IsFile() && r.linkOf(f.Subject) != nil {
 		sum = r.interfaceOf(f)
 	}
-	r.in.Parts = append(r.in.Parts, actor.Part{Role: actor.File, Name: r.keyName(f.Subject), Digest: sum})
-}
-
-// keyName returns a file's path with marks for the roots. A header is in many keys.
-func (t *tools) keyName(file *observe.Subject) string {
-	name, known := t.keyNames.Load(file)
-	if !known {
-		name, _ = t.keyNames.LoadOrStore(file, t.Roots.Abstract(file.Name))
-	}
-	return name.(string)
+	r.in.Parts = append(r.in.Parts, actor.Part{Role: actor.File, Name: r.Roots.Abstract(f.Subject.Name), Digest: sum})
 }
 
 func (r *recorder) Getenv(name string) string {

@@ -18,8 +18,14 @@ type search struct {
 	quoted, angled []*observe.Subject
 
 	mu      sync.Mutex
-	names   map[Include]*lookup
+	names   map[request]*lookup
 	sources map[*Source]*directives
+}
+
+// request is a name to look up, on the search path and before that in a home folder, unless that is nil.
+type request struct {
+	Include
+	home *observe.Subject
 }
 
 // lookup is every file that a name may lead to, in the compiler's order, and the facts that say so.
@@ -53,7 +59,7 @@ func (t *tools) searchFor(s *Search) *search {
 		}
 		return &search{
 			view: t.View, quoted: folders(slices.Concat(s.Quoted, s.Angled)), angled: folders(s.Angled),
-			names: map[Include]*lookup{}, sources: map[*Source]*directives{},
+			names: map[request]*lookup{}, sources: map[*Source]*directives{},
 		}
 	})
 }
@@ -84,27 +90,35 @@ func (s *search) directivesOf(file *observe.Subject, source *Source) *directives
 	return d
 }
 
-// find looks up a name as files in the home folders would.
+// find looks up a name as files in the home folders would. The result must not be changed.
 func (s *search) find(include Include, homes []*observe.Subject) *lookup {
-	s.mu.Lock()
-	shared := s.names[include]
-	s.mu.Unlock()
-	if shared == nil {
-		dirs := s.angled
-		if include.Quoted {
-			dirs = s.quoted
-		}
-		shared = s.findIn(dirs, include.Name)
-		s.mu.Lock()
-		s.names[include] = shared
-		s.mu.Unlock()
+	switch {
+	case !include.Quoted:
+		return s.remembered(request{include, nil}, func() *lookup { return s.findIn(s.angled, include.Name) })
+	case len(homes) == 1:
+		return s.remembered(request{include, homes[0]}, func() *lookup { return s.findQuoted(include, homes) })
 	}
-	if !include.Quoted {
-		return shared
-	}
+	return s.findQuoted(include, homes)
+}
+
+func (s *search) findQuoted(include Include, homes []*observe.Subject) *lookup {
+	shared := s.remembered(request{include, nil}, func() *lookup { return s.findIn(s.quoted, include.Name) })
 	l := s.findIn(homes, include.Name)
 	l.matches, l.facts = append(l.matches, shared.matches...), append(l.facts, shared.facts...)
 	l.precompiled, l.folders = append(l.precompiled, shared.precompiled...), shared.folders
+	return l
+}
+
+func (s *search) remembered(r request, find func() *lookup) *lookup {
+	s.mu.Lock()
+	l := s.names[r]
+	s.mu.Unlock()
+	if l == nil {
+		l = find()
+		s.mu.Lock()
+		s.names[r] = l
+		s.mu.Unlock()
+	}
 	return l
 }
 

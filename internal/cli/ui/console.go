@@ -41,6 +41,7 @@ type Console struct {
 	downloading  map[string]bool
 	firstFailure *event.ActionFinished
 	warnings     shownWarnings
+	held         strings.Builder // see hold
 }
 
 // NewConsole returns a console that writes progress to out and problems to err.
@@ -77,6 +78,7 @@ func (c *Console) Show(e event.Event) {
 func (c *Console) Close() {
 	c.mu.Lock()
 	defer c.mu.Unlock()
+	c.release()
 	c.bar.clear()
 	c.progress = progress{}
 	if c.firstFailure != nil {
@@ -101,7 +103,28 @@ func (c *Console) ShowError(err error) {
 	c.Show(event.Message{Level: event.Notice, Text: "ortbuild: " + c.paint(red, "error:") + " " + err.Error()})
 }
 
+// hold keeps a line for a moment, to write it with the next. Thousands of results come from the store in a second.
+func (c *Console) hold(line string) {
+	const moment = 50 * time.Millisecond
+	if c.held.Len() == 0 {
+		time.AfterFunc(moment, func() {
+			c.mu.Lock()
+			defer c.mu.Unlock()
+			c.release()
+		})
+	}
+	c.held.WriteString(line)
+}
+
+func (c *Console) release() {
+	if text := c.held.String(); text != "" {
+		c.held.Reset()
+		c.write(c.out, text)
+	}
+}
+
 func (c *Console) write(to io.Writer, text string) {
+	c.release()
 	c.bar.clear()
 	_, _ = io.WriteString(to, c.Inert(text)) // a closed terminal must not fail the build
 }
@@ -160,12 +183,15 @@ func (c *Console) showFinished(f event.ActionFinished) {
 		c.firstFailure = &f
 		c.write(c.out, line)
 	case f.Outcome == event.Failed:
+		c.release()
 		c.showFailure(f)
 	case c.style.Verbose:
 		c.write(c.out, line+commandLines(f.Action)+stepLines(f.Steps)+c.jobOutput(f.Output))
 	default:
 		output := c.warnings.withoutRepeats(f.Output)
-		if c.bar == nil || output != "" {
+		if c.bar == nil && output == "" && f.Outcome == event.Cached && c.progress.finished < c.progress.planned {
+			c.hold(line)
+		} else if c.bar == nil || output != "" {
 			c.write(c.out, line+c.jobOutput(output))
 		}
 	}
