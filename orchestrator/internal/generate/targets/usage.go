@@ -65,7 +65,7 @@ func (u *Usage) PurposeOf(property string) Purpose {
 func (u *Usage) Gather(ctx genex.Context, property string, why Purpose) []Item {
 	libraries := u.t.Links.Libraries(why)
 	if runtime := u.runtimeFor(ctx, property); runtime != nil {
-		libraries = slices.Concat(libraries, runtime)
+		libraries = slices.Concat(runtime, libraries)
 	}
 	return u.gatherFrom(ctx, property, u.Providers(libraries, why, "INTERFACE_"+property))
 }
