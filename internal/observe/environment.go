@@ -51,6 +51,14 @@ func isOfSession(name string) bool {
 	return false
 }
 
+// WithoutSession returns the variables, each NAME=VALUE, that may be an input of a command.
+func WithoutSession(env []string) []string {
+	return slices.DeleteFunc(slices.Clone(env), func(entry string) bool {
+		name, _, _ := strings.Cut(entry, "=")
+		return isOfSession(proc.EnvKey(name))
+	})
+}
+
 func (v *View) variableNames(prefix string) (names []string) {
 	for _, entry := range v.options.Env {
 		name, _, _ := strings.Cut(entry, "=")

@@ -29,12 +29,12 @@ type Observer struct {
 	// BeforeChange, unless nil, is called while a file that is about to change is still as it was.
 	BeforeChange func(path string)
 
-	realRoots         []string
-	files             map[string]*trace.File // by path
-	order             []*trace.File
-	changed           map[string]*trace.File // by real path
-	unknown           string
-	disturbed, random bool
+	realRoots                  []string
+	files                      map[string]*trace.File // by path
+	order                      []*trace.File
+	changed                    map[string]*trace.File // by real path
+	unknown                    string
+	disturbed, random, devices bool
 }
 
 // Run is proc.Run.
@@ -118,7 +118,7 @@ func (o *Observer) add(log *trace.Log) {
 	case len(log.Daemons) > 0:
 		o.noteUnknown("it talks to a daemon")
 	}
-	o.random = o.random || log.Random
+	o.random, o.devices = o.random || log.Random, o.devices || log.Devices
 	if o.files == nil {
 		o.files, o.changed = map[string]*trace.File{}, map[string]*trace.File{}
 	}
@@ -156,6 +156,8 @@ type Report struct {
 	Unknown string
 	// Random says that they read the system's random bytes.
 	Random bool
+	// Devices says that they opened a device, and Touched that they set the times or the mode of one of the Reads.
+	Devices, Touched bool
 }
 
 // Read is something that commands learnt of a file that they left as it was.
@@ -172,6 +174,12 @@ type Read struct {
 
 // Existed reports whether the commands found anything there.
 func (r Read) Existed() bool { return r.before != nil }
+
+// Again returns the read as commands that ran now would make it.
+func (r Read) Again() Read {
+	r.before, _ = os.Lstat(r.Path) // nil for an absent file
+	return r
+}
 
 // Write is a file that commands made, changed or removed.
 type Write struct {
@@ -190,7 +198,7 @@ type Write struct {
 
 // Report sums up the commands so far. It leaves out files that they both made and removed.
 func (o *Observer) Report() *Report {
-	r := &Report{Unknown: o.unknown, Random: o.random}
+	r := &Report{Unknown: o.unknown, Random: o.random, Devices: o.devices}
 	for _, f := range o.order {
 		changed := o.changed[f.Real]
 		switch {
@@ -200,7 +208,7 @@ func (o *Observer) Report() *Report {
 		case f.Changes == trace.Touched:
 			read := readOf(f)
 			read.before, _ = os.Lstat(f.Path) // a new time or mode is the commands' own doing
-			r.Reads = append(r.Reads, read)
+			r.Reads, r.Touched = append(r.Reads, read), true
 		default:
 			w := Write{Path: f.Path, Existed: f.Existed(), Kind: presence(f.Path).Kind, InPlace: f.InPlace}
 			w.Checked, w.Read = f.Uses != 0, f.Uses&(trace.Read|trace.Executed) != 0

@@ -5,6 +5,7 @@ package trace
 import (
 	"io/fs"
 	"os"
+	"slices"
 
 	"golang.org/x/sys/unix"
 )
@@ -15,6 +16,7 @@ import (
 // open records opening a path with the flags of open(2).
 func (r *recorder) open(path string, flags uint64) {
 	r.random = r.random || path == "/dev/urandom" || path == "/dev/random"
+	r.devices = r.devices || isDevice(path)
 	exclusive := flags&(unix.O_CREAT|unix.O_EXCL) == unix.O_CREAT|unix.O_EXCL
 	links := linkMode(flags&unix.O_NOFOLLOW == 0 && !exclusive)
 	switch {
@@ -27,6 +29,12 @@ func (r *recorder) open(path string, flags uint64) {
 	default:
 		r.openToWrite(path, links, flags)
 	}
+}
+
+// isDevice reports whether a path is that of a device other than the command's own streams and those with no state.
+func isDevice(path string) bool {
+	return within(path, "/dev") && isVirtual(path) && !within(path, "/dev/fd") &&
+		!slices.Contains([]string{"/dev/null", "/dev/zero", "/dev/stdin", "/dev/stdout", "/dev/stderr"}, path)
 }
 
 func (r *recorder) openToWrite(path string, links linkMode, flags uint64) {

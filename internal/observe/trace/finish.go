@@ -33,6 +33,7 @@ func (r *recorder) finish() *Log {
 		Network:      slices.Sorted(maps.Keys(r.network)),
 		Daemons:      slices.Sorted(maps.Keys(r.daemons)),
 		Random:       r.random,
+		Devices:      r.devices,
 		Gaps:         r.gaps,
 		Unprivileged: slices.Sorted(maps.Keys(r.unprivileged)),
 		Interrupted:  r.signals.mayHaveInterrupted(),

@@ -13,6 +13,8 @@ type Log struct {
 	Daemons []string
 	// Random is set if the command opened a device that gives random bytes.
 	Random bool
+	// Devices is set if it opened any device that has a state, such as a terminal or a GPU.
+	Devices bool
 	// Gaps says why the log may lack something. Without any, it is complete.
 	Gaps []Gap
 

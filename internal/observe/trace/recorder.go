@@ -20,9 +20,10 @@ type recorder struct {
 	changed map[string]*File  // by real path: the spelling that has the changes
 	folders map[string]string // the real paths of folders that exist
 
-	caller process              // the thread whose call is being recorded
-	askers map[string][]process // by real path: the first few threads that learnt of a file
-	random bool
+	caller  process              // the thread whose call is being recorded
+	askers  map[string][]process // by real path: the first few threads that learnt of a file
+	random  bool
+	devices bool
 
 	network, daemons, ownSockets, unprivileged map[string]bool
 

@@ -2,7 +2,6 @@ package engine
 
 import (
 	"cmp"
-	"path"
 	"slices"
 	"strings"
 
@@ -198,7 +197,7 @@ func (e *effects) noteInputs(report *observe.Report) {
 
 // asksForDate returns a reason to go by times if commands ran the program that tells the time, and else "".
 func asksForDate(report *observe.Report) string {
-	if slices.ContainsFunc(report.Reads, func(read observe.Read) bool { return read.Executed && path.Base(read.Path) == "date" }) {
+	if report.RanDate() {
 		return "it asks for the date"
 	}
 	return ""

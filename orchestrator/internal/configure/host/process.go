@@ -96,13 +96,12 @@ func (p *Processes) run(temporary string, pipeline []proc.Spec, timeout time.Dur
 		ctx, cancel = context.WithTimeout(ctx, timeout)
 		defer cancel()
 	}
-	exits, err := runObserved(ctx, observer, r.specs)
+	exits, report, err := p.runOrRestore(ctx, observer, r.specs, again != nil && r.copies == nil)
 	if r.query != nil && err == nil {
 		r.query.end(exits[0])
 	} else {
 		r.query = nil
 	}
-	report := observer.Report()
 	captured := isCaptured(pipeline[len(pipeline)-1].Stdout)
 	if again != nil {
 		again.noteWriter(report, err == nil && !anyFailed(exits) && !captured)

@@ -70,7 +70,7 @@ func (q *query) end(exit proc.Exit) {
 
 // newQuery returns nil for a process that cannot be run again from the record, or whose command line must not be kept there.
 func (p *Processes) newQuery(spec *proc.Spec, ownEnv []string) *query {
-	q := &query{command: command{dir: spec.Dir, args: spec.Args, merged: spec.Stdout != nil && spec.Stdout == spec.Stderr}}
+	q := &query{command: command{dir: spec.Dir, args: spec.Args, merged: isMerged(*spec)}}
 	for key := range p.env.assigned {
 		pair, isSet := p.env.variables[key]
 		if !isSet {

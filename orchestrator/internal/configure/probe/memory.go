@@ -6,6 +6,7 @@ import (
 
 	"ortbuild/internal/actor"
 	"ortbuild/internal/base/digest"
+	"ortbuild/internal/base/sealed"
 	"ortbuild/internal/observe"
 	"ortbuild/internal/store"
 	"ortbuild/orchestrator/internal/build/engine"
@@ -89,7 +90,7 @@ func (p *Prober) remember(q question, at actor.Roots, find func() (*answer, erro
 			if found, err = find(); err != nil {
 				return nil, err
 			}
-			if found.Sealed, err = seal(q, found.result); err != nil {
+			if found.Sealed, err = sealed.Seal(q, found.result); err != nil {
 				return nil, err
 			}
 		}
@@ -119,7 +120,7 @@ func (p *Prober) include(record *observe.Record) {
 
 // opened returns a stored answer with its result, or nil if it is nil or damaged.
 func (found *answer) opened(q question) *answer {
-	if found == nil || !unseal(q, found.Sealed, &found.result) {
+	if found == nil || !sealed.Open(q, found.Sealed, &found.result) {
 		return nil
 	}
 	return found
@@ -127,7 +128,7 @@ func (found *answer) opened(q question) *answer {
 
 func (s *Shared) load(key ticket) *answer {
 	var found answer
-	if data, ok := s.store.GetRecord(recordKind, key.address()); !ok || !unseal(key, data, &found) {
+	if data, ok := s.store.GetRecord(recordKind, key.address()); !ok || !sealed.Open(key, data, &found) {
 		return nil
 	}
 	return &found
@@ -135,7 +136,7 @@ func (s *Shared) load(key ticket) *answer {
 
 // save may fail: a store that is full or read-only only makes the next run slower.
 func (s *Shared) save(key ticket, found *answer) {
-	if data, err := seal(key, found); err == nil {
+	if data, err := sealed.Seal(key, found); err == nil {
 		_ = s.store.PutRecord(recordKind, key.address(), data)
 	}
 }

@@ -1,14 +1,11 @@
 package probe
 
 import (
-	"crypto/aes"
-	"crypto/cipher"
 	"path/filepath"
 	"slices"
 	"strings"
 
 	"ortbuild/internal/base/digest"
-	"ortbuild/internal/base/exactjson"
 )
 
 // A tool may repeat any part of its command line, in any spelling, in what it prints or makes, and
@@ -25,36 +22,6 @@ func (q question) ticket() ticket { return ticket(digest.Strings("probe ticket",
 
 // address is the key under which stores and caches keep an answer.
 func (t ticket) address() digest.Digest { return digest.Strings("probe address", string(t[:])) }
-
-func sealer(key digest.Digest) (cipher.AEAD, error) {
-	block, err := aes.NewCipher(key[:])
-	if err != nil {
-		return nil, err
-	}
-	return cipher.NewGCMWithRandomNonce(block)
-}
-
-func seal[K question | ticket](key K, content any) ([]byte, error) {
-	data, err := exactjson.Marshal(content)
-	if err != nil {
-		return nil, err
-	}
-	aead, err := sealer(digest.Digest(key))
-	if err != nil {
-		return nil, err
-	}
-	return aead.Seal(nil, nil, data, nil), nil
-}
-
-// unseal reports whether sealed is whole and was made with this key.
-func unseal[K question | ticket, T any](key K, sealed []byte, content *T) bool {
-	aead, err := sealer(digest.Digest(key))
-	if err != nil {
-		return false
-	}
-	data, err := aead.Open(nil, nil, sealed, nil)
-	return err == nil && exactjson.Unmarshal(data, content) == nil
-}
 
 // minSecret is the length below which a variable's value turns up in a tool's output by chance.
 const minSecret = 8

@@ -10,6 +10,7 @@ import (
 
 	"ortbuild/internal/actor"
 	"ortbuild/internal/base/digest"
+	"ortbuild/internal/base/sealed"
 	"ortbuild/internal/base/wire"
 	"ortbuild/internal/observe"
 	"ortbuild/internal/store"
@@ -41,8 +42,8 @@ type portable struct {
 	Programs []byte            // a record with only what wrappers may have read of the environment
 }
 
-func decodePortable(key ticket, sealed []byte) (list []portable) {
-	if !unseal(key, sealed, &list) {
+func decodePortable(key ticket, data []byte) (list []portable) {
+	if !sealed.Open(key, data, &list) {
 		return nil
 	}
 	return list
@@ -50,8 +51,8 @@ func decodePortable(key ticket, sealed []byte) (list []portable) {
 
 // decodeRemote returns the answers in a remote cache's result, whose output must be text.
 func decodeRemote(key ticket, remote *store.Result) []portable {
-	sealed, _ := base64.StdEncoding.DecodeString(remote.Output) // what is damaged does not unseal
-	return decodePortable(key, sealed)
+	data, _ := base64.StdEncoding.DecodeString(remote.Output) // what is damaged does not unseal
+	return decodePortable(key, data)
 }
 
 func remoteKey(key ticket) digest.Digest { return digest.Strings(PortableKind, key.address().String()) }
@@ -123,7 +124,7 @@ func (s *Shared) publish(key ticket, found *answer) {
 		same := func(other portable) bool {
 			return maps.Equal(other.Contents, own.Contents) && maps.Equal(other.Answer.Local, own.Answer.Local) && other.Answer.Home == own.Answer.Home
 		}
-		data, err := seal(key, append([]portable{own}, known[:min(len(known), maxPortable-1)]...))
+		data, err := sealed.Seal(key, append([]portable{own}, known[:min(len(known), maxPortable-1)]...))
 		if err != nil || slices.ContainsFunc(known, same) {
 			return nil
 		}
@@ -168,7 +169,7 @@ func (s *Shared) Export(buildDir string) map[digest.Digest][]byte {
 			continue
 		}
 		if packed, ok := s.pack(found); ok {
-			if data, err := seal(key, []portable{packed}); err == nil {
+			if data, err := sealed.Seal(key, []portable{packed}); err == nil {
 				records[key.address()] = data
 			}
 		}

@@ -1,0 +1,218 @@
+package host
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"ortbuild/internal/api/event"
+	"ortbuild/internal/base/digest"
+	"ortbuild/internal/base/paths"
+	"ortbuild/internal/base/proc"
+	"ortbuild/internal/base/sealed"
+	"ortbuild/internal/observe"
+)
+
+// A slow process that proves to be a function of its files and environment is restored from the store. No tracer sees a
+// program read the clock, draw a random number or take the build folder's path apart. So the proof is that two
+// runs gave the same: in two folders, if it is to serve a third, and the later one today and on this machine.
+//
+// The store has two records. Under the command are the names of the files that it was seen to use. Under the command and
+// the state of those files is its result. Each is encrypted under just that, since either may hold any secret.
+
+const (
+	pureKind = "pure process 1"
+	// worthRestoring is the processor time from which a process is kept. One that only waits is run for its waiting.
+	worthRestoring = 200 * time.Millisecond
+	// maxFootprints is for how many different sets of files a command is known.
+	maxFootprints = 4
+)
+
+// pure is a command that may be such a function.
+type pure struct {
+	*common
+	key digest.Digest
+	// place is the build folder as results name it; see portable.
+	place string
+}
+
+// footprint is the files that one run used, by their portable names.
+type footprint struct {
+	Reads  []observe.Read
+	Writes []observe.Write
+}
+
+// evidence is a result, and what speaks for its being the only one.
+type evidence struct {
+	Result result
+	// Folder and Occasion are those of the latest run.
+	Folder, Occasion string
+	// Agreed says that the run before gave the same, Anywhere that one in another folder did, and Varied that one ever did not.
+	Agreed, Anywhere, Varied bool
+}
+
+// runOrRestore is runObserved with its report. With mayRestore, the store may stand in for the process.
+func (p *Processes) runOrRestore(ctx context.Context, observer *observe.Observer, specs []proc.Spec, mayRestore bool) ([]proc.Exit, *observe.Report, error) {
+	if !mayRestore || len(specs) > 1 || specs[0].Stdin != nil || p.scratch == "" || p.Shared.store == nil {
+		exits, err := runObserved(ctx, observer, specs)
+		return exits, observer.Report(), err
+	}
+	c, spec, start := newPure(p.common, specs[0]), specs[0], time.Now()
+	if known, kept := c.find(); kept != nil {
+		report, err := c.restore(known, kept, spec)
+		p.Events(event.Span{Category: "configure", Name: "restore a run of " + path.Base(spec.Args[0]), Start: start, End: time.Now()})
+		return []proc.Exit{{}}, report, err
+	}
+	stdout, stderr := &keepingWriter{next: spec.Stdout}, &keepingWriter{next: spec.Stderr}
+	if isMerged(spec) {
+		spec.Stdout, spec.Stderr = stdout, stdout
+	} else {
+		spec.Stdout, spec.Stderr = stdout, stderr
+	}
+	exits, err := runObserved(ctx, observer, []proc.Spec{spec})
+	report := observer.Report()
+	if err == nil && !anyFailed(exits) && exits[0].ProcessorTime >= worthRestoring && c.mayBePure(report) {
+		c.witness(report, stdout.kept, stderr.kept, start)
+	}
+	return exits, report, err
+}
+
+func isMerged(spec proc.Spec) bool { return spec.Stdout != nil && spec.Stdout == spec.Stderr }
+
+func newPure(c *common, spec proc.Spec) *pure {
+	p := &pure{common: c, place: placeMark}
+	// A program might quote or resolve such a path, where it did neither to those of the runs that agreed.
+	const plain = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789/._-"
+	if strings.Trim(c.BuildDir, plain) != "" || observe.ResolveLinks(c.BuildDir) != c.BuildDir {
+		p.place = c.BuildDir
+	}
+	// The way back to the sources is the same from neighbouring folders, so their agreeing says nothing of it.
+	back, _ := filepath.Rel(c.BuildDir, c.SourceDir)
+	permissions, _ := diskMode(c.BuildDir, true) // which show the umask
+	program, _ := proc.LookPath(spec.Args[0], spec.Dir, spec.Env)
+	words := slices.Concat([]string{program, spec.Dir}, spec.Args, observe.WithoutSession(spec.Env))
+	for i, word := range words {
+		words[i] = p.portable(word)
+	}
+	p.key = digest.Strings(append(words, pureKind, p.place, back, fmt.Sprint(len(spec.Args), isMerged(spec), permissions, os.Getuid()))...)
+	return p
+}
+
+// occasion differs from one day, and from one start of a machine, to the next.
+func (p *pure) occasion() string {
+	now := time.Now()
+	return fmt.Sprint(now.Format(time.DateOnly), now.UTC().Format(time.DateOnly), p.view.Ask(observe.Machine, "").Digest, observe.PropertyValue(observe.Processors))
+}
+
+// mayBePure reports whether all is known of a process, and it changed nothing but for making files in the build folder.
+func (p *pure) mayBePure(report *observe.Report) bool {
+	isUnsteady := func(read observe.Read) bool {
+		return read.ChangedSinceRead() || read.Existed() != read.Again().Existed()
+	}
+	isOther := func(w observe.Write) bool {
+		return !observe.IsCache(w.Path) && (w.Existed || w.Kind == observe.Link || w.Kind == observe.Device || !paths.Within(w.Path, p.scratch))
+	}
+	return report.Unknown == "" && !report.Random && !report.Devices && !report.Touched && !report.RanDate() &&
+		!slices.ContainsFunc(report.Inputs(), isUnsteady) && !slices.ContainsFunc(report.Writes, isOther)
+}
+
+// find returns a proven result for the files as they are, or nil.
+func (p *pure) find() (footprint, result) {
+	for _, known := range load[[]footprint](p, p.key) {
+		if slices.ContainsFunc(known.Writes, func(w observe.Write) bool { return isPresent(p.local(w.Path)) }) {
+			continue
+		}
+		e := load[evidence](p, p.keyOf(known))
+		if e.Agreed && !e.Varied && e.Occasion == p.occasion() && (e.Anywhere || e.Folder == p.BuildDir) {
+			return known, e.Result
+		}
+	}
+	return footprint{}, nil
+}
+
+// witness adds a run that has just ended to the evidence.
+func (p *pure) witness(report *observe.Report, stdout, stderr []byte, start time.Time) {
+	var used footprint
+	for _, read := range report.Inputs() {
+		used.Reads = append(used.Reads, observe.Read{Path: p.portable(read.Path), Aspect: read.Aspect, Executed: read.Executed, Opened: read.Opened})
+	}
+	slices.SortFunc(used.Reads, func(a, b observe.Read) int { return strings.Compare(a.Path, b.Path) })
+	for _, w := range report.Writes {
+		if !observe.IsCache(w.Path) {
+			w.Path = p.portable(w.Path)
+			used.Writes = append(used.Writes, w)
+		}
+	}
+	made, fits := p.collect(used.Writes, stdout, stderr, start)
+	if !fits {
+		return
+	}
+	key := p.keyOf(used)
+	e := load[evidence](p, key)
+	if e.Folder != "" {
+		e.Agreed = e.Result.equal(made)
+		e.Anywhere, e.Varied = e.Anywhere || e.Folder != p.BuildDir, e.Varied || !e.Agreed
+	}
+	e.Result, e.Folder, e.Occasion = made, p.BuildDir, p.occasion()
+	p.save(key, e)
+	others := slices.DeleteFunc(load[[]footprint](p, p.key), func(other footprint) bool {
+		return slices.Equal(other.Reads, used.Reads) && slices.Equal(other.Writes, used.Writes)
+	})
+	p.save(p.key, append([]footprint{used}, others[:min(len(others), maxFootprints-1)]...))
+}
+
+// keyOf digests the command with the present state of the files that it reads.
+func (p *pure) keyOf(used footprint) digest.Digest {
+	words := []string{string(p.key[:])}
+	for _, read := range used.Reads {
+		words = append(words, read.Path, p.stateOf(p.local(read.Path), read.Aspect))
+	}
+	for _, w := range used.Writes {
+		words = append(words, w.Path, fmt.Sprint(w.Kind))
+	}
+	return digest.Strings(words...)
+}
+
+// stateOf spells what a process can learn of a file. In the build folder, where all is made anew, that leaves out times and the folder's path.
+func (p *pure) stateOf(name string, aspect observe.Aspect) string {
+	mode, exists := diskMode(name, false)
+	state := fmt.Sprint(mode, exists)
+	switch {
+	case mode&os.ModeSymlink != 0:
+		target, _ := os.Readlink(name) // one that is gone has none
+		return state + p.portable(target)
+	case aspect != observe.Content:
+		return state
+	case mode.IsDir():
+		entries, _ := p.Shared.folders.Read(name) // nor has that any
+		return fmt.Sprint(state, entries)
+	case paths.Within(name, p.scratch):
+		if text, _, fits := smallFile(name); fits {
+			return state + p.newContent(text).digest().String()
+		}
+	}
+	return fmt.Sprint(state, p.view.Ask(observe.Content, name).State, p.view.Ask(observe.Time, name).State)
+}
+
+func addressOf(key digest.Digest) digest.Digest { return digest.Strings(pureKind, string(key[:])) }
+
+// load returns the record under a key, or the zero one.
+func load[T any](p *pure, key digest.Digest) T {
+	var kept, zero T
+	if data, ok := p.Shared.store.GetRecord(pureKind, addressOf(key)); !ok || !sealed.Open(key, data, &kept) {
+		return zero
+	}
+	return kept
+}
+
+// save may fail: a store that is full or read-only only makes the next run slower.
+func (p *pure) save(key digest.Digest, record any) {
+	if data, err := sealed.Seal(key, record); err == nil {
+		_ = p.Shared.store.PutRecord(pureKind, addressOf(key), data)
+	}
+}
