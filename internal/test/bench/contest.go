@@ -28,15 +28,16 @@ type contest struct {
 // side is ortbuild, or CMake with Ninja. Each has its own copies of everything.
 type side struct {
 	*contest
-	ours    bool
-	names   int
-	sources string   // a copy of the tree
-	built   string   // a finished build of sources; "" until a row needs one
-	cache   string   // a store or ccache that has seen the whole tree; "" until a row needs one
-	settled string   // the build that has been left to age
-	warmed  []string // see secondTime
-	edits   int
-	server  *worker.Server // a remote cache that has seen the whole tree; nil until a row needs one
+	ours       bool
+	names      int
+	sources    string   // a copy of the tree
+	built      string   // a finished build of sources; "" until a row needs one
+	cache      string   // a store or ccache that has seen the whole tree; "" until a row needs one
+	configured string   // a store that has seen it configured; "" until a row needs one
+	settled    string   // the build that has been left to age
+	warmed     []string // see secondTime
+	edits      int
+	server     *worker.Server // a remote cache that has seen the whole tree; nil until a row needs one
 }
 
 // sample is one measurement.

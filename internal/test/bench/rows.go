@@ -66,16 +66,17 @@ func configureCold(s *side) (sample, error) {
 	return s.start(job{sources: s.sources, folder: s.fresh("build"), cache: s.fresh("cache")})
 }
 
+// configureWarm measures a folder that two others came before: only then are the project's own processes restored.
 func configureWarm(s *side) (sample, error) {
-	j := job{sources: s.sources, folder: s.fresh("build"), cache: s.cache}
-	if s.ours && j.cache == "" {
-		j.cache = s.fresh("cache")
-		if _, err := s.start(j); err != nil {
-			return sample{}, err
+	if s.ours && s.configured == "" {
+		s.configured = s.fresh("cache")
+		for range 2 {
+			if _, err := configureWarm(s); err != nil {
+				return sample{}, err
+			}
 		}
-		j.folder = s.fresh("build")
 	}
-	return s.start(j)
+	return s.start(job{sources: s.sources, folder: s.fresh("build"), cache: s.configured})
 }
 
 // checkoutAtOnePath is the job of a CI service, which checks out at the same path every time.

@@ -190,7 +190,8 @@ func (p *pure) stateOf(name string, aspect observe.Aspect) string {
 		return state
 	case mode.IsDir():
 		entries, _ := p.Shared.folders.Read(name) // nor has that any
-		return fmt.Sprint(state, entries)
+		isCache := func(entry observe.Entry) bool { return observe.IsCache(join(name, entry.Name)) }
+		return fmt.Sprint(state, slices.DeleteFunc(slices.Clone(entries), isCache))
 	case paths.Within(name, p.scratch):
 		if text, _, fits := smallFile(name); fits {
 			return state + p.newContent(text).digest().String()
