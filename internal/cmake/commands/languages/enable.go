@@ -27,7 +27,10 @@ type findings struct {
 // Fork implements interp.Forkable.
 func (f *findings) Fork() any {
 	copied := *f
-	copied.system, copied.compilers = maps.Clone(f.system), maps.Clone(f.compilers)
+	copied.system, copied.compilers = maps.Clone(f.system), map[string]saved{}
+	for language, variables := range f.compilers {
+		copied.compilers[language] = maps.Clone(variables)
+	}
 	return &copied
 }
 
