@@ -107,7 +107,11 @@ func (f *Folder) Actions(ctx context.Context, targets ...string) ([]*action.Acti
 	if err := f.loadGraph(ctx); err != nil {
 		return nil, err
 	}
-	return engine.Needed(f.graph, targets)
+	actions, err := engine.Needed(f.graph, targets)
+	for i, a := range actions {
+		actions[i] = inputs.Plain(a)
+	}
+	return actions, err
 }
 
 func (f *Folder) loadGraph(ctx context.Context) error {

@@ -3,6 +3,7 @@ package observe
 import (
 	"cmp"
 	"context"
+	"errors"
 	"io/fs"
 	"os"
 	"path"
@@ -16,6 +17,9 @@ import (
 
 // Available returns nil if commands can be observed on this system, or else the reason why not.
 func Available() error { return trace.Available() }
+
+// IsObserved reports whether another process observes this one, and so all that it starts.
+func IsObserved() bool { return errors.Is(trace.Available(), trace.ErrNested) }
 
 // Observer runs the commands of one piece of work, one after another, and sums up what they did to files.
 // Where they cannot be observed, they run all the same, and the Report says that it is incomplete.

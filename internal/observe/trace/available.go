@@ -23,7 +23,7 @@ func checkSystem() error {
 	})
 	switch err := <-installed; {
 	case errors.Is(err, unix.EBUSY):
-		return errors.New("this process is itself being observed, and Linux allows only one observer")
+		return ErrNested
 	case errors.Is(err, unix.EINVAL):
 		return errors.New("observing commands needs Linux 5.19 or later, with seccomp filters")
 	case err != nil:

@@ -34,6 +34,9 @@ func Available() error {
 	return checkSystemOnce()
 }
 
+// ErrNested is why a process that another one observes cannot observe.
+var ErrNested = errors.New("this process is itself being observed, and Linux allows only one observer")
+
 var checkSystemOnce = sync.OnceValue(checkSystem)
 
 // Hook is called once for each file that a command is about to change for the first

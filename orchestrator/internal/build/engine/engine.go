@@ -189,6 +189,7 @@ func newBuild(ctx context.Context, request Request) *build {
 		b.Env = os.Environ()
 	}
 	b.Env = slices.Clip(b.Env)
+	b.AuditInputs = b.AuditInputs && !observe.IsObserved() // a build that an audited one starts has inherited the wish
 	b.view = observe.NewView(observe.Options{Env: b.Env, Store: b.Store, Scratch: b.BuildDir})
 	b.cache = &cache{build: b}
 	b.configured = sync.OnceValue(func() map[string]bool {
