@@ -26,6 +26,11 @@ func Seal[K Key](key K, content any) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
+	return SealBytes(key, data)
+}
+
+// SealBytes is Seal for content that needs no encoding.
+func SealBytes[K Key](key K, data []byte) ([]byte, error) {
 	aead, err := sealer(digest.Digest(key))
 	if err != nil {
 		return nil, err
@@ -35,10 +40,16 @@ func Seal[K Key](key K, content any) ([]byte, error) {
 
 // Open undoes Seal. It reports whether sealed is whole and was made with this key.
 func Open[K Key, T any](key K, sealed []byte, content *T) bool {
+	data, ok := OpenBytes(key, sealed)
+	return ok && exactjson.Unmarshal(data, content) == nil
+}
+
+// OpenBytes undoes SealBytes.
+func OpenBytes[K Key](key K, sealed []byte) (data []byte, ok bool) {
 	aead, err := sealer(digest.Digest(key))
 	if err != nil {
-		return false
+		return nil, false
 	}
-	data, err := aead.Open(nil, nil, sealed, nil)
-	return err == nil && exactjson.Unmarshal(data, content) == nil
+	data, err = aead.Open(nil, nil, sealed, nil)
+	return data, err == nil
 }

@@ -16,7 +16,8 @@ import (
 // open records opening a path with the flags of open(2).
 func (r *recorder) open(path string, flags uint64) {
 	r.random = r.random || path == "/dev/urandom" || path == "/dev/random"
-	r.devices = r.devices || isDevice(path)
+	triesTerminal := path == "/dev/tty" && flags&unix.O_NONBLOCK != 0 // as bash does whenever it starts
+	r.devices = r.devices || isDevice(path) && !triesTerminal
 	exclusive := flags&(unix.O_CREAT|unix.O_EXCL) == unix.O_CREAT|unix.O_EXCL
 	links := linkMode(flags&unix.O_NOFOLLOW == 0 && !exclusive)
 	switch {

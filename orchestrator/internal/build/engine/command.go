@@ -84,6 +84,10 @@ func (m *mainRun) launch() error {
 		if !j.HasSteps() {
 			x.outcome.Start = m.start
 		}
+		x.generation = m.newGeneration()
+		if x.generation.replay() {
+			return nil
+		}
 		x.Events(event.ActionStarted{Action: j.Action})
 		err := m.description.call.Run(m)
 		m.listSteps()

@@ -26,6 +26,10 @@ type effects struct {
 	protection *protection     // nil unless this is an extra run
 	copied     []string        // the files whose originals keepOriginal has kept
 
+	// replayed, unless nil, is the writes that the store has made in place of the project's commands, and replayedInputs what those read.
+	replayed       *observe.Report
+	replayedInputs []*observe.Fact
+
 	// These are known once the commands have ended.
 	unknown       string          // as in a Report
 	relied        bool            // see reliesOn
@@ -147,7 +151,7 @@ func (e *effects) conclude(succeeded bool) {
 		all = *e.tool.Report()
 	}
 	if e.project != nil {
-		report := e.project.Report()
+		report := cmp.Or(e.replayed, e.project.Report())
 		if e.protection != nil {
 			e.protection.settle(report)
 		}
@@ -165,7 +169,7 @@ func (e *effects) conclude(succeeded bool) {
 
 func (e *effects) noteInputs(report *observe.Report) {
 	next := e.next
-	next.observed, next.byTimes = e.inputsOf(report), cmp.Or(next.byTimes, report.Unknown)
+	next.observed, next.byTimes = append(e.inputsOf(report), e.replayedInputs...), cmp.Or(next.byTimes, report.Unknown)
 	if e.job.Incremental || e.reliesOn(next, report) {
 		// It may have skipped a part of its work, and with that the reading of that part's inputs.
 		seen, written := namesOf(next.observed), map[string]bool{}

@@ -12,6 +12,7 @@
 // It understands no command. What one reads it learns from actor.Tools, or by observing
 // it (effects.go). An action whose inputs are not all known either way also runs again
 // whenever a tool that goes by times would run it (times.go), and is never stored.
+// A custom command is stored only once its runs have shown that they agree (generated.go).
 //
 // Its state is in BUILD/.ortbuild; losing or damaging any of it costs only time.
 package engine

@@ -24,6 +24,8 @@ type execution struct {
 	outcome outcome
 	printed transcript
 	effects *effects
+	// generation is the latest run of a custom command; nil if the store has no part in that.
+	generation *generation
 
 	leaveRemote func() // frees its slot of the RemotePool; nil if it is not meant for the Executor
 }
@@ -67,7 +69,9 @@ func (x *execution) run(j *job) outcome {
 	}
 	if err == nil {
 		x.succeed()
-	} else {
+		err = x.generation.conclude()
+	}
+	if err != nil {
 		o.Outcome, o.Err, o.uncacheable = event.Failed, err, ""
 		r.status, r.facts, r.reported, r.traced = failed, nil, nil, nil
 		if x.ctx.Err() != nil || errors.Is(err, errStopped) {
@@ -351,6 +355,8 @@ func (m *mainRun) judge(r *reading) (uncacheable string) {
 	}
 	x.next.byTimes = unknown
 	switch {
+	case x.effects.replayed != nil:
+		return ""
 	case x.job.Kind == action.Custom:
 		return d.Uncacheable
 	case m.changed != nil:

@@ -65,8 +65,8 @@ func TestJournalStaysSmall(t *testing.T) {
 	}
 }
 
-// sealed gives content a right checksum, so that the fuzzer gets past it.
-func sealed(format string, content []byte) []byte {
+// framed gives content a right checksum, so that the fuzzer gets past it.
+func framed(format string, content []byte) []byte {
 	frame := wire.NewFrame(format)
 	frame.Data = append(frame.Data, content...)
 	return frame.Seal()
@@ -75,7 +75,7 @@ func sealed(format string, content []byte) []byte {
 func FuzzSnapshot(f *testing.F) {
 	f.Add(append(make([]byte, 64), 1, 1, 0, 1, 'a', 0, 0, 1, 1, 0))
 	f.Fuzz(func(t *testing.T, content []byte) {
-		s := decodeSnapshot(sealed(snapshotFormat, content), observe.NewView(observe.Options{}))
+		s := decodeSnapshot(framed(snapshotFormat, content), observe.NewView(observe.Options{}))
 		for _, subject := range slices.Concat(s.artifacts, s.needed, s.others) {
 			if subject == nil || subject.Latest() == nil {
 				t.Fatal("a subject has no answer")

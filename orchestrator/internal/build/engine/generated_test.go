@@ -1,0 +1,151 @@
+//go:build unix
+
+package engine
+
+import (
+	"bytes"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"testing"
+	"time"
+
+	"ortbuild/internal/api/event"
+	"ortbuild/internal/base/digest"
+)
+
+// generators returns a project whose commands run side by side, each for long enough to be stored.
+func generators(t *testing.T, scripts map[string]string) *project {
+	needObservation(t)
+	p := newProject(t)
+	p.Pool.Close()
+	p.Pool = NewPool(len(scripts), 1<<40)
+	p.Env = []string{"PATH=" + os.Getenv("PATH"), "TOKEN=https://me:env-secret@example.invalid/", "WORD=one"}
+	p.write("in", "text\n")
+	for name, script := range scripts {
+		p.write(name+".sh", "sleep 0.5\n"+script+"\n")
+		p.shell("out/"+name, "", "sh "+name+".sh out/"+name+" arg-secret")
+	}
+	return p
+}
+
+// afresh builds in a new folder, and returns what the store served.
+func (p *project) afresh() (served []string) {
+	p.Helper()
+	p.must(os.RemoveAll(p.out))
+	_, err := p.try()
+	p.must(err)
+	for _, f := range p.finished() {
+		if f.Outcome == event.Cached {
+			served = append(served, f.Action.Description)
+		}
+	}
+	return served
+}
+
+// untilServed requires that the store comes to serve one output, and never another. How soon depends on when the minutes turn.
+func (p *project) untilServed(name string) {
+	p.Helper()
+	for round := range 20 {
+		switch served := p.afresh(); {
+		case len(served) > 0 && (round < 2 || !slices.Equal(served, []string{name})):
+			p.Fatalf("build %d took %q from the store", round+1, served)
+		case len(served) > 0:
+			return
+		}
+	}
+	p.why("out/"+name, fromStore)
+}
+
+func TestACommandThatAgreesWithItselfIsRestored(t *testing.T) {
+	p := generators(t, map[string]string{"made": `cat in >$1; [ -f extra ] && cat extra >>$1; echo "$WORD" >>$1
+		mkdir out/side out/side/void; cp in out/side/tool; chmod 750 out/side/tool; echo said`})
+	p.untilServed("made")
+	if p.read("out/made") != "text\none\n" || p.read("out/side/tool") != "text\n" || modeOf(p.path("out/side/tool")) != 0o750 ||
+		!modeOf(p.path("out/side/void")).IsDir() || p.finished()[0].Output != "said\n" {
+		t.Fatal("the store did not give what the command makes")
+	}
+	p.build("")
+
+	// The record is that of a run: it has what the command read and wrote undeclared.
+	p.must(os.Remove(p.path("out/side/tool")))
+	p.must(os.Remove(p.path("out/side/void")))
+	p.must(os.Remove(p.path("out/side")))
+	if result, err := p.try(); err != nil || result.UpToDate != 0 || p.read("out/side/tool") != "text\n" {
+		t.Fatal("a deleted file was not made again", err)
+	}
+	p.write("extra", "more\n")
+	p.must(os.RemoveAll(p.path("out/side")))
+	p.build("made")
+	p.must(os.Remove(p.path("extra")))
+
+	p.Env[2] = "WORD=two"
+	if served := p.afresh(); served != nil || p.read("out/made") != "text\ntwo\n" {
+		t.Fatal("a variable did not count")
+	}
+	p.Env[2] = "WORD=one"
+	p.must(os.RemoveAll(p.Store.Dir() + "/v1/cas"))
+	if served := p.afresh(); served != nil || p.read("out/side/tool") != "text\n" {
+		t.Fatal("lost files were no miss")
+	}
+}
+
+func TestWhatIsNeverRestoredAndNoSecretIsStored(t *testing.T) {
+	p := generators(t, map[string]string{
+		"pure":     "echo $2 $TOKEN | tee $1 out/$2",
+		"process":  "echo $$ >$1",
+		"clock":    "touch $1; stat -c %Y $1 | cksum >$1",
+		"random":   "head -c1 /dev/urandom >/dev/null; cp in $1",
+		"terminal": "(true </dev/tty) 2>/dev/null; cp in $1",
+		"outside":  "cp in $1; echo ran >>log",
+		"touching": "cp in $1; chmod +x other",
+		"dating":   "cp in $1; touch -t 200001010000 $1",
+		"linking":  "cp in $1; ln -s linking $1.link",
+	})
+	p.write("other", "")
+	p.untilServed("pure")
+	p.contains(p.read("out/arg-secret"), "arg-secret", "env-secret")
+	for name, reason := range map[string]string{
+		"process": "different files", "clock": "different files", "random": "random bytes", "terminal": "the terminal", "outside": "changes log",
+		"touching": "time or the mode of a file", "dating": "sets the time", "linking": "neither a file",
+	} {
+		p.why("out/"+name, reason)
+	}
+	p.must(filepath.WalkDir(p.Store.Dir(), func(name string, _ fs.DirEntry, err error) error {
+		if data, _ := os.ReadFile(name); bytes.Contains(data, []byte("-secret")) {
+			t.Errorf("%s holds a secret: %q", name, data)
+		}
+		return err
+	}))
+}
+
+func TestEvidenceCoversOnlyWhatItHasSeenChange(t *testing.T) {
+	start := time.Date(2030, time.March, 5, 10, 10, 10, 0, time.Local)
+	const day = 24 * time.Hour
+	at := func(run, file time.Duration) []span {
+		now, written := start.Add(run).UnixNano(), start.Add(file).UnixNano()
+		return []span{{now, now}, {written, written}}
+	}
+	e := &evidence{}
+	e.weigh(digest.Digest{}, at(0, 0))
+	for _, step := range []struct{ run, file, covered, coveredFile, uncovered, uncoveredFile time.Duration }{
+		{run: time.Second, uncovered: 5 * time.Second},
+		{run: 5 * time.Second, covered: 30 * time.Second, uncovered: time.Minute},
+		{run: time.Minute, covered: 9 * time.Minute, uncovered: time.Hour},
+		{run: 26 * time.Hour, covered: 2 * day, uncovered: 7 * day},
+		{run: 40 * day, covered: 200 * day, uncovered: 365 * day},
+		{run: 41 * day, covered: 42 * day, uncovered: 42 * day, uncoveredFile: time.Millisecond},
+		{run: 42 * day, file: time.Minute, covered: 43 * day, coveredFile: 2 * time.Minute, uncovered: 43 * day, uncoveredFile: day},
+	} {
+		agrees := e.weigh(digest.Digest{}, at(step.run, step.file))
+		e.products = []product{{}}
+		e = decodeEvidence(e.encode())
+		if !agrees || !e.covers(at(step.covered, step.coveredFile)) || e.covers(at(step.uncovered, step.uncoveredFile)) {
+			t.Errorf("wrong after %+v", step)
+		}
+	}
+	if e.weigh(digest.Digest{1}, at(43*day, 0)) || e.weigh(digest.Digest{}, at(44*day, 0)) || e.covers(at(45*day, 0)) {
+		t.Error("a run that differed was forgotten")
+	}
+}
