@@ -141,8 +141,7 @@ func (s *side) start(j job) (sample, error) {
 	case s.ours:
 		return s.time(env, slices.Concat([]string{s.ortbuild, "configure"}, flags))
 	case j.ccache:
-		// These let ccache hit in another checkout, and on files that were only just written.
-		env = []string{"CCACHE_DIR=" + j.cache, "CCACHE_BASEDIR=" + j.sources, "CCACHE_NOHASHDIR=1", "CCACHE_SLOPPINESS=include_file_ctime,include_file_mtime"}
+		env = ccacheEnv(j.cache, j.sources)
 		flags = append(flags, "-DCMAKE_C_COMPILER_LAUNCHER=ccache", "-DCMAKE_CXX_COMPILER_LAUNCHER=ccache")
 	}
 	commands := [][]string{append([]string{s.cmake, "-G", "Ninja"}, flags...)}
@@ -150,6 +149,11 @@ func (s *side) start(j job) (sample, error) {
 		commands = append(commands, s.ninja(j.folder))
 	}
 	return s.time(env, commands...)
+}
+
+// ccacheEnv lets ccache hit in another checkout, and on files that were only just written.
+func ccacheEnv(cache, sources string) []string {
+	return []string{"CCACHE_DIR=" + cache, "CCACHE_BASEDIR=" + sources, "CCACHE_NOHASHDIR=1", "CCACHE_SLOPPINESS=include_file_ctime,include_file_mtime"}
 }
 
 func (s *side) ninja(folder string) []string {

@@ -41,6 +41,7 @@ func rows() []row {
 		{name: "nothing", title: "Nothing to do", goal: idleGoal, runs: 21, measure: nothingToDo},
 		{name: "edit", title: "One edited source", goal: goal(0.8), runs: 9, measure: appendToSource("extern int bench_edit%[1]d;\nint bench_edit%[1]d = 1;")},
 		{name: "comment", title: "One edited comment", goal: goal(0.8), runs: 5, measure: appendToSource("/* %d */")},
+		{name: "comment-cached", title: "One edited comment, against ccache", goal: goal(0.8), runs: 5, applies: notHuge, measure: commentWithCaches},
 		{name: "matrix", title: "Check every combination of switches", goal: goal(0.05), runs: 1, applies: hasSwitches, measure: checkMatrix},
 	}
 }
@@ -81,9 +82,31 @@ func configureWarm(s *side) (sample, error) {
 
 // checkoutAtOnePath is the job of a CI service, which checks out at the same path every time.
 func checkoutAtOnePath(s *side) (sample, error) {
-	dir := filepath.Join(s.dir, s.owner()+"-job")
-	return s.secondTime("checkout", func() (sample, error) { return s.buildCheckout(dir) })
+	return s.secondTime("checkout", func() (sample, error) { return s.buildCheckout(s.jobFolder()) })
 }
+
+func (s *side) jobFolder() string { return filepath.Join(s.dir, s.owner()+"-job") }
+
+// commentWithCaches adds a comment to a file of such a checkout, whose build goes through ccache.
+func commentWithCaches(s *side) (sample, error) {
+	dir := s.jobFolder()
+	folder := filepath.Join(dir, checkoutBuild)
+	if _, err := os.Stat(folder); err != nil {
+		if _, err := s.buildCheckout(dir); err != nil {
+			return sample{}, err
+		}
+	}
+	if err := s.appendTo(dir, "/* %d */"); err != nil {
+		return sample{}, err
+	}
+	if s.ours {
+		return s.start(job{sources: dir, folder: folder, cache: s.cache, build: true})
+	}
+	return s.time(ccacheEnv(s.cache, dir), s.ninja(folder))
+}
+
+// checkoutBuild is the build folder within a checkout.
+const checkoutBuild = "bench-build"
 
 // checkoutAtNewPaths gives the flags to ortbuild alone: ccache is always set up to hit across paths.
 func checkoutAtNewPaths(flags ...string) func(*side) (sample, error) {
@@ -113,7 +136,7 @@ func (s *side) buildCheckout(dir string, flags ...string) (sample, error) {
 	if err := s.replaceByCopy(dir); err != nil {
 		return sample{}, err
 	}
-	return s.start(job{sources: dir, folder: filepath.Join(dir, "bench-build"), cache: s.cache, build: true, ccache: true, flags: flags})
+	return s.start(job{sources: dir, folder: filepath.Join(dir, checkoutBuild), cache: s.cache, build: true, ccache: true, flags: flags})
 }
 
 // settle leaves a finished build whose files are all older than a file system's coarsest clock.
@@ -148,14 +171,19 @@ func (s *side) edit(format string) (sample, error) {
 	if err := s.settle(); err != nil {
 		return sample{}, err
 	}
-	file := filepath.Join(s.sources, s.tree.edited)
-	text, err := os.ReadFile(file)
-	if err != nil {
-		return sample{}, err
-	}
-	s.edits++
-	if err := os.WriteFile(file, fmt.Appendf(text, "\n"+format+"\n", s.edits), 0o666); err != nil {
+	if err := s.appendTo(s.sources, format); err != nil {
 		return sample{}, err
 	}
 	return s.rebuild()
+}
+
+// appendTo adds a numbered line to the edited file of a checkout.
+func (s *side) appendTo(dir, format string) error {
+	file := filepath.Join(dir, s.tree.edited)
+	text, err := os.ReadFile(file)
+	if err != nil {
+		return err
+	}
+	s.edits++
+	return os.WriteFile(file, fmt.Appendf(text, "\n"+format+"\n", s.edits), 0o666)
 }
