@@ -3,6 +3,7 @@ package toolchain
 import (
 	"strings"
 
+	"ortbuild/internal/cmake/model"
 	"ortbuild/internal/cmake/vars"
 	"ortbuild/toolchain/language"
 )
@@ -57,7 +58,7 @@ func declarePerConfig(s vars.Scope, name, fromEnvironment, tool string) {
 		}
 	}
 	declare(name, fromEnvironment+" "+s.Get(name+"_INIT"), "Flags of "+tool+" in every configuration.")
-	configs := "Debug;Release;MinSizeRel;RelWithDebInfo;" + s.Get("CMAKE_BUILD_TYPE") + ";" + s.Get("CMAKE_CONFIGURATION_TYPES")
+	configs := "Debug;Release;MinSizeRel;RelWithDebInfo;" + strings.Join(model.Configurations(s.Get), ";")
 	for config := range strings.SplitSeq(strings.ToUpper(configs), ";") {
 		if config != "" {
 			declare(name+"_"+config, s.Get(name+"_"+config+"_INIT"), "Flags of "+tool+" in the "+config+" configuration.")

@@ -33,3 +33,10 @@ install(SCRIPT helpers.cmake)
 # A relative header belongs to the directory that installs it.
 set_target_properties(plugin PROPERTIES PUBLIC_HEADER data/notes.txt)
 install(TARGETS plugin LIBRARY DESTINATION lib PUBLIC_HEADER DESTINATION include)
+
+# Rules and globs are listed by name, and a dependency is traced to the command that needs it.
+file(GLOB later CONFIGURE_DEPENDS z*.txt a*.txt)
+add_custom_command(OUTPUT z.txt COMMAND app)
+add_custom_command(OUTPUT a.txt COMMAND app)
+add_custom_target(texts DEPENDS z.txt a.txt)
+install(DIRECTORY lib/../data DESTINATION again)

@@ -40,7 +40,7 @@ var table = []Language{
 	},
 	{
 		Name: "CXX", CompilerEnv: "CXX", FlagsEnv: "CXXFLAGS", Programs: []string{"c++", "g++", "cl", "clang++"},
-		Sources: []string{"C", "M", "c++", "cc", "cpp", "cxx", "mm", "mpp", "CPP", "ixx", "cppm", "ccm", "cxxm", "c++m"},
+		Sources: []string{"C", "M", "c++", "cc", "cpp", "cxx", "m", "mm", "mpp", "CPP", "ixx", "cppm", "ccm", "cxxm", "c++m"},
 		Install: "Debian: apt install g++", LinkerPreference: "30", Propagates: true, Extension: ".cxx", EmptyProgram: emptyC,
 		Memory: 700 * megabyte, Slowness: 8,
 	},

@@ -3,9 +3,9 @@ package ui
 import (
 	"fmt"
 	"io"
+	"strings"
 
 	"github.com/dustin/go-humanize"
-	"github.com/schollz/progressbar/v3"
 
 	"ortbuild/internal/api/event"
 )
@@ -15,14 +15,13 @@ import (
 type statusBar struct {
 	to    io.Writer
 	width int
-	bar   *progressbar.ProgressBar // nil while the line is empty
+	shown bool
 }
 
 const (
-	barSteps = 1000
 	barWidth = 10
-	// barOverhead is the room that the percentage and the bar's edges take.
-	barOverhead = 10
+	// eraseRest clears a terminal's line from the cursor on.
+	eraseRest = "\x1b[K"
 )
 
 func newStatusBar(to io.Writer, width int) *statusBar { return &statusBar{to: to, width: width} }
@@ -35,25 +34,21 @@ func (s *statusBar) draw(done, total int64, text string) {
 	if s == nil {
 		return
 	}
-	if s.bar == nil {
-		s.bar = progressbar.NewOptions(barSteps, progressbar.OptionSetWriter(s.to), progressbar.OptionSetWidth(barWidth),
-			progressbar.OptionUseANSICodes(true), progressbar.OptionSetPredictTime(false),
-			progressbar.OptionSetElapsedTime(false), progressbar.OptionShowDescriptionAtLineEnd())
-	}
-	text = oneLine(text)
-	if room, letters := max(s.width-barWidth-barOverhead, 0), []rune(text); len(letters) > room {
-		text = string(letters[:room])
-	}
+	filled := 0
 	if total > 0 {
-		// A full bar would finish, and more work may yet be announced.
-		_ = s.bar.Set64(min(done*barSteps/total, barSteps-1))
+		filled = int(min(done*barWidth/total, barWidth))
 	}
-	s.bar.Describe(text)
+	line := []rune("|" + strings.Repeat("█", filled) + strings.Repeat(" ", barWidth-filled) + "| " + oneLine(text))
+	if len(line) >= s.width { // a line that wraps could not be drawn over
+		line = append(line[:max(s.width-2, 0)], '…')
+	}
+	fmt.Fprint(s.to, "\r"+string(line)+eraseRest)
+	s.shown = true
 }
 
 func (s *statusBar) clear() {
-	if s != nil && s.bar != nil {
-		_ = s.bar.Clear()
-		s.bar = nil
+	if s != nil && s.shown {
+		fmt.Fprint(s.to, "\r"+eraseRest)
+		s.shown = false
 	}
 }

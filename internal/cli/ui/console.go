@@ -205,7 +205,7 @@ func (c *Console) showProgress() {
 		latest  = 250 * time.Millisecond
 	)
 	p, now := &c.progress, time.Now()
-	if c.bar == nil || p.hasConsoleJob() {
+	if c.bar == nil || p.planned == 0 || p.hasConsoleJob() {
 		c.bar.clear()
 		return
 	}

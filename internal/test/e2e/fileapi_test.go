@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"encoding/json"
 	"fmt"
+	"io/fs"
 	"maps"
 	"os"
 	"os/exec"
@@ -18,6 +19,7 @@ import (
 	"github.com/santhosh-tekuri/jsonschema/v6"
 
 	"ortbuild/internal/base/shell"
+	"ortbuild/internal/observe"
 	"ortbuild/internal/test/oracle"
 )
 
@@ -40,8 +42,43 @@ func TestFileAPIEqualsCMakes(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			args := slices.Concat([]string{"-S", source}, flags, strings.Fields(os.Getenv("ORTBUILD_TEST_FLAGS")))
-			compareFields(t, fileAPIFields(t, tools.CMake, args), fileAPIFields(t, tools.Ortbuild, append([]string{"cmake"}, args...)))
+			want, got := fileAPIFields(t, tools.CMake, args), fileAPIFields(t, tools.Ortbuild, append([]string{"cmake"}, args...))
+			if os.Getenv("ORTBUILD_TEST_PROJECT") != "" {
+				dropWhatModulesKeep(t, source, want, got)
+			}
+			compareFields(t, want, got)
 		})
+	}
+}
+
+// dropWhatModulesKeep leaves out what differences.md lists for a project that uses standard modules: the cache
+// entries and help texts that the project's own files do not have, and what only ortbuild tells of a backtrace or a compiler.
+func dropWhatModulesKeep(t *testing.T, source string, want, got map[string]string) {
+	var code strings.Builder
+	if err := filepath.WalkDir(source, func(file string, entry fs.DirEntry, err error) error {
+		if err == nil && entry.Type().IsRegular() && (entry.Name() == "CMakeLists.txt" || filepath.Ext(file) == ".cmake") {
+			var text []byte
+			text, err = os.ReadFile(file)
+			code.Write(text)
+		}
+		return err
+	}); err != nil {
+		t.Fatal(err)
+	}
+	entryField := regexp.MustCompile(`\.entries\[([^]]*)\]\.(properties)?`)
+	all := maps.Clone(want)
+	maps.Copy(all, got)
+	for field := range all {
+		entry := entryField.FindStringSubmatch(field)
+		drop := (strings.HasSuffix(field, ".backtrace") || strings.Contains(field, ".toolchains[")) && want[field] == ""
+		if entry != nil {
+			drop = !observe.Mentions([]byte(code.String()), entry[1]) ||
+				entry[2] != "" && strings.HasSuffix(field, ".value") && !strings.Contains(code.String(), strings.Trim(want[field], "<>"))
+		}
+		if drop {
+			delete(want, field)
+			delete(got, field)
+		}
 	}
 }
 
@@ -87,6 +124,7 @@ type replyReader struct {
 	t          *testing.T
 	build, dir string
 	fields     map[string]string
+	targets    []any // of the configuration that is being read
 	schemas    *jsonschema.Compiler
 }
 
@@ -112,17 +150,25 @@ func (r *replyReader) follow(at, name string) {
 }
 
 var (
-	hashes = regexp.MustCompile(`::@[0-9a-f]+|Export/[0-9a-f]+`)
+	hashes    = regexp.MustCompile(`::@[0-9a-f]+|Export/[0-9a-f]+`)
+	idleSteps = regexp.MustCompile(`/(\.?/)+`)
 	// ownEntries are those of the cache that each program keeps for itself and its search for compilers.
 	ownEntries = regexp.MustCompile(`^(_|ORTBUILD_|CMAKE_)`)
+	// ownFiles are CMake's standard modules and templates.
+	ownFiles         = regexp.MustCompile(`/share/cmake-[0-9.]+/`)
+	dashboardTargets = regexp.MustCompile(`^(Nightly|Experimental|Continuous)(Start|Update|Configure|Build|Test|Coverage|MemCheck|MemoryCheck|Submit)?$`)
 )
 
 // flatten leaves out or levels what may differ: ids, hashes, the wording of errors and of project()'s help, the numbering of
-// backtraces, quoting, empty fragments, the order of dependencies and files, and the program's own files and values.
+// backtraces and targets, the case of commands, quoting, empty fragments, the order of dependencies and files, the program's
+// own files and values, and what ortbuild lacks: dashboard targets and the installers of C++ modules.
 func (r *replyReader) flatten(at string, value any, graph map[string]any) {
 	member := at[strings.LastIndexByte(at, '.')+1:]
 	switch v := value.(type) {
 	case map[string]any:
+		if targets, isConfiguration := v["targets"].([]any); isConfiguration {
+			r.targets = targets
+		}
 		for name, inner := range v {
 			switch {
 			case name == "backtraceGraph" || at == ".cmake" && name == "paths" || name == "properties" && v["type"] == "STATIC":
@@ -135,7 +181,7 @@ func (r *replyReader) flatten(at string, value any, graph map[string]any) {
 			}
 		}
 	case []any:
-		if member != "commandFragments" {
+		if member != "commandFragments" && member != "targetIndexes" {
 			r.fields[at] = "a list"
 		}
 		place := 0
@@ -150,8 +196,10 @@ func (r *replyReader) flatten(at string, value any, graph map[string]any) {
 		switch {
 		case member == "error":
 			text = "present"
+		case member == "targetIndex" || member == "index" || strings.HasPrefix(member, "targetIndexes"):
+			text = r.targetName(v)
 		case member == "fragment":
-			text = fmt.Sprintf("%q", shell.POSIX.Words(text))
+			text = fmt.Sprintf("%q", shell.POSIX.Words(strings.ReplaceAll(text, "$$", "$"))) // CMake leaves Ninja's escape in some
 		case strings.HasPrefix(member, "backtrace"):
 			text = spellBacktrace(graph, v)
 		}
@@ -159,8 +207,12 @@ func (r *replyReader) flatten(at string, value any, graph map[string]any) {
 	}
 }
 
+func (r *replyReader) targetName(index any) string {
+	return r.targets[int(index.(float64))].(map[string]any)["name"].(string)
+}
+
 func (r *replyReader) level(text string) string {
-	return hashes.ReplaceAllString(strings.NewReplacer(r.build, "BUILD", "/./", "/").Replace(text), "")
+	return hashes.ReplaceAllString(idleSteps.ReplaceAllString(strings.ReplaceAll(text, r.build, "BUILD"), "/"), "")
 }
 
 // keyOf returns the name of an element of a list whose order means nothing, and whether it is compared at all.
@@ -174,7 +226,13 @@ func (r *replyReader) keyOf(list string, element any) (key string, compared bool
 	case "entries":
 		return text("name"), !ownEntries.MatchString(text("name"))
 	case "inputs":
-		return text("path"), o["isCMake"] == nil && !strings.HasPrefix(text("path"), "BUILD/CMakeFiles/")
+		return text("path"), !ownFiles.MatchString(text("path")) && !strings.HasPrefix(text("path"), "BUILD/CMakeFiles/")
+	case "targets":
+		return "", !dashboardTargets.MatchString(text("name"))
+	case "targetIndexes":
+		return "", !dashboardTargets.MatchString(r.targetName(element))
+	case "installers":
+		return "", text("type") != "cxxModuleBmi"
 	case "dependencies":
 		return text("id"), true
 	case "commandFragments":
@@ -192,7 +250,9 @@ func spellBacktrace(graph map[string]any, index any) (text string) {
 	}
 	for index != nil {
 		node := pick("nodes", index).(map[string]any)
-		text += fmt.Sprintf("%v:%v %v; ", pick("files", node["file"]), node["line"], pick("commands", node["command"]))
+		if file := pick("files", node["file"]).(string); !ownFiles.MatchString(file) {
+			text += fmt.Sprintf("%v:%v %v; ", file, node["line"], strings.ToLower(pick("commands", node["command"]).(string)))
+		}
 		index = node["parent"]
 	}
 	return text

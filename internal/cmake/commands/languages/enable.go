@@ -188,10 +188,13 @@ func describeLanguage(in *interp.Interp, language string) error {
 	if in.Get("CMAKE_"+language+"_COMPILE_FEATURES") == "" && toolchain.Compiles(language) {
 		toolchain.SetFeatures(s, language)
 	}
-	// Objective-C takes its extensions from C and C++ as soon as it is enabled.
-	for other, extensions := range map[string][]string{"C": {"m"}, "CXX": {"M", "mm"}} {
-		if name := "CMAKE_" + other + "_SOURCE_FILE_EXTENSIONS"; in.Truthy(name) && in.Truthy("CMAKE_OBJ"+other+"_COMPILER_LOADED") {
-			kept := slices.DeleteFunc(in.List(name), func(extension string) bool { return slices.Contains(extensions, extension) })
+	// The extensions of Objective-C go to the language that is nearest to it, as soon as that is enabled.
+	for _, claim := range []struct {
+		by, from   string
+		extensions []string
+	}{{"OBJC", "C", []string{"m"}}, {"OBJC", "CXX", []string{"m"}}, {"C", "CXX", []string{"m"}}, {"OBJCXX", "CXX", []string{"M", "mm"}}} {
+		if name := "CMAKE_" + claim.from + "_SOURCE_FILE_EXTENSIONS"; in.Truthy(name) && in.Truthy("CMAKE_"+claim.by+"_COMPILER_LOADED") {
+			kept := slices.DeleteFunc(in.List(name), func(extension string) bool { return slices.Contains(claim.extensions, extension) })
 			in.Set(name, strings.Join(kept, ";"))
 		}
 	}

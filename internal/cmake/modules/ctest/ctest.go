@@ -13,6 +13,7 @@ func includeCTest(s *kit.Script) {
 		return
 	}
 	s.Run("enable_testing")
+	s.Run("include", s.Get("PROJECT_SOURCE_DIR")+"/CTestConfig.cmake", "OPTIONAL")
 	timeout, given := s.Lookup("DART_TESTING_TIMEOUT")
 	if !given {
 		timeout = "1500"

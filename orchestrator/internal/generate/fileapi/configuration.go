@@ -2,6 +2,7 @@ package fileapi
 
 import (
 	"slices"
+	"sort"
 
 	"ortbuild/internal/base/distinct"
 	"ortbuild/internal/base/paths"
@@ -37,7 +38,9 @@ func (r *reply) cmakeFiles() object {
 		inputs = append(inputs, object{"path": r.inSource(file)}.
 			with("isGenerated", inBuild && source != build).with("isExternal", !inBuild && !paths.Within(file, source)))
 	}
-	for _, glob := range r.project.WatchedGlobs {
+	watched := slices.Clone(r.project.WatchedGlobs)
+	sort.SliceStable(watched, func(i, j int) bool { return watched[i].Pattern < watched[j].Pattern })
+	for _, glob := range watched {
 		globs = append(globs, object{"expression": glob.Pattern, "paths": append([]string{}, glob.Matches...)}.
 			with("recurse", glob.Recurse).with("listDirectories", glob.Directories).
 			with("followSymlinks", glob.FollowSymlinks).with("relative", glob.RelativeTo))

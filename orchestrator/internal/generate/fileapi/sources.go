@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"ortbuild/internal/base/diag"
 	"ortbuild/internal/cmake/model"
 	"ortbuild/orchestrator/internal/generate/targets"
 )
@@ -81,11 +82,28 @@ func (l *sourceList) addRules() {
 		}
 		l.addComposed(name+".rule").with("isGenerated", true)
 	}
-	for _, custom := range l.t.Order.Customs {
-		if custom.MainDependency == "" && len(custom.OutputFiles) > 0 {
+	for _, custom := range l.customs() {
+		if custom.MainDependency == "" {
 			l.addComposed(custom.OutputFiles[0]+".rule").with("isGenerated", true)
 		}
 	}
+}
+
+// customs returns the target's custom commands: those that make its sources, then by name those that it only depends on.
+func (d *target) customs() []*targets.Custom {
+	listed := map[string]bool{}
+	for _, src := range d.t.Sources.Set().All {
+		listed[src.Text] = true
+	}
+	rank := func(custom *targets.Custom) string {
+		if slices.ContainsFunc(custom.OutputFiles, func(file string) bool { return listed[file] }) {
+			return ""
+		}
+		return custom.OutputFiles[0]
+	}
+	customs := slices.DeleteFunc(slices.Clone(d.t.Order.Customs), func(custom *targets.Custom) bool { return len(custom.OutputFiles) == 0 })
+	slices.SortStableFunc(customs, func(a, b *targets.Custom) int { return strings.Compare(rank(a), rank(b)) })
+	return customs
 }
 
 func (l *sourceList) add(file string) object {
@@ -177,21 +195,25 @@ func (d *target) compileGroup(src *targets.Source) (group object, key string) {
 	return group, fmt.Sprintf("%s %q %q %q", src.Language, targets.Texts(settings.Flags), targets.Texts(settings.Definitions), targets.Texts(settings.IncludeDirs))
 }
 
-// standard is traced to the last compile feature that asks for it, and else to the property.
+// standard is traced to each compile feature that asks for it, and else to the property.
 func (d *target) standard(language string) object {
 	standard := d.t.Usage.Standard(language)
 	if standard == "" {
 		return nil
 	}
-	origin := d.t.OriginOf(language + "_STANDARD")
-	for _, feature := range d.t.Usage.Requirement(d.t.Context(""), "COMPILE_FEATURES") {
-		if of, _ := model.FeatureLanguage(feature.Text); of == language && model.FeatureStandard(feature.Text, d.t.Dir.Get) == standard {
-			origin = cmp.Or(d.bringers[feature.From], feature.Origin)
+	var traces []int
+	add := func(origin *diag.Origin) {
+		if trace := d.traces.of(origin); trace != nil {
+			traces = append(traces, *trace)
 		}
 	}
-	described := object{"standard": standard}
-	if trace := d.traces.of(origin); trace != nil {
-		described["backtraces"] = []int{*trace}
+	for _, feature := range d.t.Usage.Requirement(d.t.Context(""), "COMPILE_FEATURES") {
+		if of, _ := model.FeatureLanguage(feature.Text); of == language && model.FeatureStandard(feature.Text, d.t.Dir.Get) == standard {
+			add(cmp.Or(d.bringers[feature.From], feature.Origin))
+		}
 	}
-	return described
+	if traces == nil {
+		add(d.t.OriginOf(language + "_STANDARD"))
+	}
+	return object{"standard": standard}.with("backtraces", traces)
 }

@@ -137,6 +137,17 @@ func (d *target) dependencies() (dependencies []object) {
 	if d.t.Compiles() {
 		d.t.Links.EachLinked(func(linked *targets.Target) { origins[linked.Target] = d.bringers[linked] })
 	}
+	commands := d.customs()
+	for _, event := range slices.Concat(d.t.PreBuild, d.t.PreLink, []*model.CustomCommand{d.t.Command}, d.t.PostBuild) {
+		if event != nil {
+			commands = append(commands, d.t.Scope.Event(event))
+		}
+	}
+	for _, command := range slices.Backward(commands) { // the first that needs a target is named
+		for _, needed := range command.Needs {
+			origins[needed.Target] = command.Origin
+		}
+	}
 	for _, entry := range d.t.Dependencies {
 		origins[d.t.Dir.FindTarget(entry.Text)] = entry.Origin
 	}

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"path"
 	"slices"
+	"strings"
 
 	"ortbuild/internal/cmake/model"
 	"ortbuild/orchestrator/internal/generate/plan"
@@ -45,7 +46,7 @@ func Describe(planner *plan.Planner, dir *model.Directory, rule *model.Install) 
 		if rule.Rename != "" {
 			name = s.eval(dir, rule.Origin, rule.Rename)
 		}
-		copies = append(copies, Copy{path.Clean(file), path.Clean(name)})
+		copies = append(copies, Copy{strings.TrimSuffix(file, "/"), path.Clean(name)})
 	}
 	return destination, copies
 }
