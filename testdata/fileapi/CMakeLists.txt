@@ -40,3 +40,8 @@ add_custom_command(OUTPUT z.txt COMMAND app)
 add_custom_command(OUTPUT a.txt COMMAND app)
 add_custom_target(texts DEPENDS z.txt a.txt)
 install(DIRECTORY lib/../data DESTINATION again)
+
+add_library(waits INTERFACE)
+add_dependencies(waits texts)
+add_library(waiting STATIC plain.c)
+target_link_libraries(waiting PRIVATE waits)

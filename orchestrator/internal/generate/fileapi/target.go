@@ -2,6 +2,7 @@ package fileapi
 
 import (
 	"cmp"
+	"maps"
 	"path"
 	"slices"
 
@@ -150,6 +151,14 @@ func (d *target) dependencies() (dependencies []object) {
 	}
 	for _, entry := range d.t.Dependencies {
 		origins[d.t.Dir.FindTarget(entry.Text)] = entry.Origin
+	}
+	// A library that is not built, such as an interface library, passes on what it waits for.
+	for _, library := range slices.Collect(maps.Keys(origins)) {
+		if _, isBuilt := d.targetIndex[library]; library != nil && !isBuilt {
+			for _, entry := range library.Dependencies {
+				origins[library.Dir.FindTarget(entry.Text)] = entry.Origin
+			}
+		}
 	}
 	var needed []*model.Target
 	for other := range origins {
