@@ -87,12 +87,12 @@ func umask() string {
 type sighting struct {
 	facts []*observe.Fact
 	key   digest.Digest
-	times []span // as in evidence
+	times []observe.Span // as in evidence
 }
 
 // look takes a sighting for a run. Listings leave out what the run has written.
-func (g *generation) look(inputs []*observe.Subject, run span, written map[string]bool) sighting {
-	s, state := sighting{times: []span{run}}, wire.Encoder{}
+func (g *generation) look(inputs []*observe.Subject, run observe.Span, written map[string]bool) sighting {
+	s, state := sighting{times: []observe.Span{run}}, wire.Encoder{}
 	state.Digest(g.base)
 	for _, subject := range inputs {
 		f, stamp := g.execution.view.Reobserve(subject)
@@ -107,7 +107,7 @@ func (g *generation) look(inputs []*observe.Subject, run span, written map[strin
 		}
 		if subject.Aspect == observe.Content && f.Kind != observe.Absent {
 			state.Uint(uint64(modeOf(subject.Name)))
-			s.times = append(s.times, span{stamp.Modified, stamp.Modified})
+			s.times = append(s.times, stamp.Written())
 		}
 	}
 	s.key = digest.Bytes(state.Data)
@@ -156,10 +156,10 @@ func (g *generation) replay() bool {
 	if g == nil || g.execution.VerifyHits || g.execution.AuditInputs {
 		return false
 	}
-	x, now := g.execution, time.Now().UnixNano()
+	x, now := g.execution, time.Now()
 	for _, v := range decodeManifest(g.manifest(), true) {
 		_, inputs := v.subjects(x.view, x.roots)
-		s := g.look(inputs, span{now, now}, nil)
+		s := g.look(inputs, observe.Between(now, now), nil)
 		e := decodeEvidence(g.load(generationEvidenceKind, s.key))
 		if !e.covers(s.times) {
 			continue
@@ -238,7 +238,7 @@ func (g *generation) conclude() error {
 	for _, w := range report.Writes {
 		written[w.Path] = true
 	}
-	s := g.look(observe.Subjects(read), span{g.start.UnixNano(), x.outcome.End.UnixNano()}, written)
+	s := g.look(observe.Subjects(read), g.span(), written)
 	if !slices.EqualFunc(read, s.facts, sameOutput) {
 		return nil
 	}
@@ -268,6 +268,8 @@ func (g *generation) conclude() error {
 	return nil
 }
 
+func (g *generation) span() observe.Span { return observe.Between(g.start, g.execution.outcome.End) }
+
 // productsOf returns what a run made, or why to restore that would not do what the run did.
 func (g *generation) productsOf(report *observe.Report) (products []product, err error) {
 	x := g.execution
@@ -294,7 +296,7 @@ func (g *generation) productsOf(report *observe.Report) (products []product, err
 			return nil, errors.New("it writes " + name + ", outside the build folder")
 		case w.Kind == observe.Link || w.Kind == observe.Device:
 			return nil, errors.New("it makes " + name + ", which is neither a file nor a folder")
-		case time.Unix(0, stamp.Modified).Before(g.start.Add(-minimumGap)) || time.Unix(0, stamp.Modified).After(time.Now()):
+		case !stamp.Written().IsDuring(g.span()):
 			return nil, errors.New("it sets the time of " + name)
 		case stamp.Size > largestProduct:
 			return nil, errors.New(name + " is too large")

@@ -13,6 +13,7 @@ import (
 
 	"ortbuild/internal/api/event"
 	"ortbuild/internal/base/digest"
+	"ortbuild/internal/observe"
 )
 
 // generators returns a project whose commands run side by side, each for long enough to be stored.
@@ -123,9 +124,9 @@ func TestWhatIsNeverRestoredAndNoSecretIsStored(t *testing.T) {
 func TestEvidenceCoversOnlyWhatItHasSeenChange(t *testing.T) {
 	start := time.Date(2030, time.March, 5, 10, 10, 10, 0, time.Local)
 	const day = 24 * time.Hour
-	at := func(run, file time.Duration) []span {
-		now, written := start.Add(run).UnixNano(), start.Add(file).UnixNano()
-		return []span{{now, now}, {written, written}}
+	at := func(run, file time.Duration) []observe.Span {
+		now, written := start.Add(run), start.Add(file)
+		return []observe.Span{observe.Between(now, now), observe.Between(written, written)}
 	}
 	e := &evidence{}
 	e.weigh(digest.Digest{}, at(0, 0))

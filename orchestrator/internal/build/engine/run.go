@@ -298,7 +298,7 @@ func (m *mainRun) verifiedReading(reported []*observe.Subject) *reading {
 		}
 	}
 	if m.changed != nil {
-		// What was worked out once for many actions, such as a compiler's installation, may rest on the old
+		// What was worked out once for many actions, such as a tool's installation, may rest on the old
 		// file. If that were kept, every later action would seem to have had an input change under it.
 		x.view.EndEpoch()
 	}
