@@ -101,7 +101,8 @@ func (p *Planner) LinkParts(resolved *targets.Target) (parts []LinkPart) {
 		add(flagsRole, option, l.linkerWords([]string{option.Text}))
 	}
 	typeFlags, _ := k.typeFlags()
-	add(flagsRole, targets.Item{}, slices.Concat(typeFlags, k.codeFlags(), k.appleVersionFlags()))
+	exports, _ := k.definitionFile()
+	add(flagsRole, targets.Item{}, slices.Concat(typeFlags, k.codeFlags(), exports, k.appleVersionFlags()))
 
 	line, dirs := t.buildLinkLine(true), t.Usage.LinkRequirement("LINK_DIRECTORIES")
 	for _, flag := range line.searchFlags {

@@ -190,20 +190,33 @@ func (k linkSpeller) codeFlags() []string {
 	return flags
 }
 
-// definitionFileFlags returns the flag that names the target's exports, and adds the command that lists them if one must.
-func (k linkSpeller) definitionFileFlags(a *action.Action) []string {
+func (k linkSpeller) exportsAll() bool {
+	return k.l.On("CMAKE_SUPPORT_WINDOWS_EXPORT_ALL_SYMBOLS") && k.t.Props.Bool("WINDOWS_EXPORT_ALL_SYMBOLS")
+}
+
+// definitionFile returns the flag that names the target's exports, if any. merged is that file if the build must make it.
+func (k linkSpeller) definitionFile() (flags []string, merged string) {
 	t, l := k.t, k.l
 	flag, files := l.VarOrGeneral("LINK_DEF_FILE_FLAG"), t.Sources.Set().DefFiles
 	_, understood := l.Lookup("CMAKE_LINK_DEF_FILE_FLAG")
-	exportsAll := l.On("CMAKE_SUPPORT_WINDOWS_EXPORT_ALL_SYMBOLS") && t.Props.Bool("WINDOWS_EXPORT_ALL_SYMBOLS")
-	if !understood && flag == "" || !t.ExportsSymbols() || len(files) == 0 && !exportsAll {
-		return nil
+	if !understood && flag == "" || !t.ExportsSymbols() || len(files) == 0 && !k.exportsAll() {
+		return nil, ""
 	}
-	if len(files) == 1 && !exportsAll {
-		return attach(flag, t.p.spell(files[0]))
+	if len(files) == 1 && !k.exportsAll() {
+		return attach(flag, t.p.spell(files[0])), ""
 	}
-	merged := t.WorkDir() + "/exports.def"
-	if exportsAll {
+	merged = t.WorkDir() + "/exports.def"
+	return attach(flag, t.p.spell(merged)), merged
+}
+
+// definitionFileFlags returns that flag, and adds the command that lists the exports if one must.
+func (k linkSpeller) definitionFileFlags(a *action.Action) []string {
+	t, l, files := k.t, k.l, k.t.Sources.Set().DefFiles
+	flags, merged := k.definitionFile()
+	if merged == "" {
+		return flags
+	}
+	if k.exportsAll() {
 		files = slices.Concat(slices.DeleteFunc(slices.Clone(a.Inputs), func(object string) bool { return filename.Extension(object) != "obj" }), files)
 	}
 	t.p.Write(t.Origin, merged+".objs", strings.Join(t.p.spellAll(files), "\n")+"\n")
@@ -211,7 +224,7 @@ func (k linkSpeller) definitionFileFlags(a *action.Action) []string {
 	a.Commands = append(a.Commands, action.Command{
 		Args: []string{l.Get("CMAKE_COMMAND"), "-E", "__create_def", t.p.spell(merged), t.p.spell(merged + ".objs")},
 	})
-	return attach(flag, t.p.spell(merged))
+	return flags
 }
 
 // versionParts returns the first three numbers of a version, 0 where it has none.
