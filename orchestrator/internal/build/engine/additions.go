@@ -42,8 +42,8 @@ func (b *build) loadAdditions() {
 	}
 }
 
-// readAdditions applies a file to the graph, and reports whether that changed any action's outputs.
-func (b *build) readAdditions(file string) (changed bool) {
+// readAdditions applies a file to the graph.
+func (b *build) readAdditions(file string) {
 	var all action.Additions
 	if text, err := os.ReadFile(file); err != nil || json.Unmarshal(text, &all) != nil {
 		all = nil // its maker has yet to run, or will run again
@@ -53,10 +53,8 @@ func (b *build) readAdditions(file string) (changed bool) {
 		more := all[a.Outputs[0]]
 		a.Inputs, a.Byproducts = slices.Concat(a.Inputs, more.Inputs), slices.Concat(a.Byproducts, more.Byproducts)
 		a.Digest = digest.Strings(slices.Concat([]string{string(a.Digest[:])}, more.Inputs, []string{""}, more.Byproducts)...)
-		changed = changed || !slices.Equal(a.Byproducts, b.Graph.Actions[i].Byproducts)
 		b.Graph.Actions[i] = &a
 	}
-	return changed
 }
 
 // orderingInputs returns those of a job's inputs that a plan may rest on. What an earlier build added may close a cycle that is gone.
@@ -106,18 +104,39 @@ func (s *scheduler) complete(p *plan) (*plan, error) {
 	return p, nil
 }
 
-// takeAdditions reads files that are up to date. An output that has left them is removed, since a search might find it.
+// takeAdditions reads files that are up to date.
 func (b *build) takeAdditions(files []string) error {
-	changed := false
 	for _, file := range files {
 		b.added.settled[file] = true
-		changed = b.readAdditions(file) || changed
+		b.readAdditions(file)
 	}
 	b.jobs.update(b.Graph, b.view)
-	if changed && !b.journal.readOnly {
-		b.prune()
+	removed := false
+	for _, file := range files {
+		for _, i := range b.added.takers[file] {
+			removed = b.removeUnmade(b.jobs.all[i].record) || removed
+		}
+	}
+	if removed {
+		b.view.EndEpoch()
 	}
 	return b.checkAddedOutputs()
+}
+
+// removeUnmade removes those outputs of a record, which may be nil, that no job makes any more, since a search might
+// find them. It goes by the record because the build in which they left the additions may have ended before this point.
+func (b *build) removeUnmade(r *record) (found bool) {
+	if r == nil || !r.added || b.journal.readOnly {
+		return false
+	}
+	for _, f := range r.outputs {
+		if file := f.Subject.Name; b.jobs.maker(f.Subject) == nil && !b.configured()[file] {
+			b.claimRecorded(r, func(other string) bool { return other == file })
+			b.removeAbandoned(file)
+			found = true
+		}
+	}
+	return found
 }
 
 // checkAddedOutputs refuses two jobs that turn out to make one file.

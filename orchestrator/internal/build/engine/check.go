@@ -146,6 +146,7 @@ func (d *description) serve(start time.Time) (o outcome, settled bool) {
 // newRecord starts a job's next record. Call it before touching the outputs.
 func (b *build) newRecord(j *job) *record {
 	next := j.record.successor(j.command)
+	next.added = j.Additions != ""
 	next.reason, next.owned = b.reasonFor(j), next.owned || j.Kind != action.Custom
 	return next
 }

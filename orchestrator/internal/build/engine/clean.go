@@ -28,6 +28,7 @@ func (b *build) prune() (pruned bool) {
 	inUse := NamedFiles(b.Graph)
 	abandoned := func(file string) bool { return !inUse[file] && paths.Within(file, b.roots.Build) }
 	for output, r := range gone {
+		b.removeUnmade(r)
 		b.claimRecorded(r, abandoned)
 		b.restoreOriginals(output, slices.DeleteFunc(slices.Clone(r.edited), func(f *observe.Fact) bool { return !b.isProduct(nil, f.Subject.Name) }))
 		if !r.keepsState {
@@ -41,12 +42,17 @@ func (b *build) prune() (pruned bool) {
 		inUse[file.Name] = true
 	}
 	for _, file := range slices.DeleteFunc(b.ledger.Files(owned.Build), func(file string) bool { return !abandoned(file) }) {
-		if removed, _ := b.ledger.Remove(file); !removed { // one that cannot be removed is no worse than under Ninja
-			b.setAsideIfRead(file)
-		}
+		b.removeAbandoned(file)
 	}
 	b.view.EndEpoch()
 	return len(gone) > 0
+}
+
+func (b *build) removeAbandoned(file string) {
+	removed, _ := b.ledger.Remove(file) // one that cannot be removed is no worse than under Ninja
+	if !removed {
+		b.setAsideIfRead(file)
+	}
 }
 
 // setAsideIfRead deals with an abandoned output that was altered, and so is not ours to remove. It stays

@@ -19,7 +19,7 @@ import (
 
 const (
 	journalFile   = "journal"
-	journalHeader = "ortbuild journal 3\n"
+	journalHeader = "ortbuild journal 4\n"
 )
 
 // journal is the append-only file of records. Each frame is a length, a
@@ -83,7 +83,7 @@ func (j *journal) number(f *observe.Fact) {
 
 func decodeRecord(d *wire.Decoder, table []*observe.Fact) *record {
 	r := &record{
-		status: status(d.Uint()), command: d.Digest(), key: d.Digest(), pins: actor.Pins(d.Uint()), owned: d.Bool(), keepsState: d.Bool(), appends: d.Bool(),
+		status: status(d.Uint()), command: d.Digest(), key: d.Digest(), pins: actor.Pins(d.Uint()), owned: d.Bool(), keepsState: d.Bool(), appends: d.Bool(), added: d.Bool(),
 		duration: time.Duration(d.Int()), peakMemory: d.Int(), reason: d.String(), origin: d.String(), byTimes: d.String(),
 	}
 	if d.Bool() {
@@ -104,6 +104,7 @@ func (j *journal) encodeRecord(e *wire.Encoder, r *record) {
 	e.Bool(r.owned)
 	e.Bool(r.keepsState)
 	e.Bool(r.appends)
+	e.Bool(r.added)
 	e.Int(int64(r.duration))
 	e.Int(r.peakMemory)
 	e.String(r.reason)

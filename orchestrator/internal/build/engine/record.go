@@ -46,6 +46,8 @@ type record struct {
 	owned bool
 	// keepsState says that the commands skip work whose files are there, and appends that they add to a declared file.
 	keepsState, appends bool
+	// added says that the action took additions. Its outputs are a tool's, and none can have become a source.
+	added bool
 
 	duration   time.Duration
 	peakMemory int64
