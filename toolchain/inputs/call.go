@@ -209,6 +209,9 @@ func (c *call) Finish(r actor.Runner, succeeded bool) ([]*observe.Subject, error
 	if err := c.replacePlaceholders(r, succeeded); err != nil {
 		return nil, err
 	}
+	if err := c.forgetModuleTimes(); err != nil {
+		return nil, err
+	}
 	var read []*observe.Subject
 	if a.Source != "" {
 		read = append(read, c.View.File(a.Source))
