@@ -111,8 +111,8 @@ func repeatableFlags(a *action.Action, args, maps []string) []string {
 			added = append(added, "--objdir-as-tempdir") // or the object names a random temporary file
 		}
 		return append(added, maps...)
-	case strings.Contains(a.Tool.ID, "Clang") && isPrecompiledHeader(a.Outputs[0]):
-		// Clang would refuse the header after a change of time alone, which rebuilds nothing here.
+	case strings.Contains(a.Tool.ID, "Clang") && (isPrecompiledHeader(a.Outputs[0]) || a.Additions != "" && slices.ContainsFunc(a.Inputs, isPrecompiledHeader)):
+		// Clang would refuse the header, or a module that rests on it, after a change of time alone, which rebuilds nothing here.
 		return append([]string{"-Xclang", "-fno-pch-timestamp"}, maps...)
 	}
 	return maps

@@ -9,6 +9,7 @@ import (
 
 	"ortbuild/internal/actor"
 	"ortbuild/internal/api/action"
+	"ortbuild/internal/base/distinct"
 	"ortbuild/internal/observe"
 	"ortbuild/toolchain/modules"
 )
@@ -30,7 +31,7 @@ func (t *tools) describeScan(a *action.Action, declared []*observe.Subject) acto
 }
 
 // scanVersion changes whenever a scan or a collation would come to write something else.
-const scanVersion = "modules 1"
+const scanVersion = "modules 2"
 
 // describeOwnWork starts the call of an action that runs no command.
 func (t *tools) describeOwnWork(a *action.Action, declared []*observe.Subject) *call {
@@ -55,6 +56,9 @@ func (s scanCall) Finish(r actor.Runner, succeeded bool) ([]*observe.Subject, er
 	var unit modules.Unit
 	if a.Tool.Language == "Fortran" {
 		unit = modules.ScanFortran(text, modules.WidthOf(a.Source, a.Flags))
+		if file != a.Source { // gfortran writes no depfile until the modules are there
+			read = distinct.InPlace(append(read, s.resolveAll(a.Dir, modules.Headers(text))...))
+		}
 	} else {
 		unit = modules.ScanCXX(text)
 	}

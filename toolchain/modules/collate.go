@@ -26,6 +26,8 @@ type Target struct {
 	Sources []Source
 	// Below are the indexes of the targets whose modules it may use, the nearest first.
 	Below []string
+	// Beside are the Targets of libraries that link it in turn. Their indexes wait for its own, so their scans are read instead.
+	Beside []string `json:",omitempty"`
 	// Additions and Index are the files to write.
 	Additions, Index string
 	// Problem, unless "", is why the target cannot be built.
@@ -74,7 +76,7 @@ func Collate(targetFile string, read Files) (map[string][]byte, error) {
 	if c.Problem != "" {
 		return nil, errors.New(c.Problem)
 	}
-	if err := cmp.Or(c.readScans(), c.readBelow()); err != nil {
+	if err := cmp.Or(c.readScans(), c.readBeside(), c.readBelow()); err != nil {
 		return nil, err
 	}
 	written, additions := map[string][]byte{}, action.Additions{}
@@ -134,10 +136,26 @@ func (c *collation) readBelow() error {
 		if err := c.decode(file, &below); err != nil {
 			return err
 		}
-		maps.Copy(below, c.index)
-		maps.Copy(c.index, below)
+		c.addFarther(below)
 	}
 	return nil
+}
+
+func (c *collation) readBeside() error {
+	for _, file := range c.Beside {
+		beside := &collation{read: c.read, index: map[string]module{}}
+		if err := cmp.Or(beside.decode(file, &beside.Target), beside.readScans()); err != nil {
+			return err
+		}
+		c.addFarther(beside.index)
+	}
+	return nil
+}
+
+// addFarther adds the modules whose names the index lacks.
+func (c *collation) addFarther(index map[string]module) {
+	maps.Copy(index, c.index)
+	c.index = index
 }
 
 // followIncludes adds to a unit what its included files say, and returns those.

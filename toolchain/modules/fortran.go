@@ -37,7 +37,7 @@ func WidthOf(file string, flags []string) Width {
 	return Width(width)
 }
 
-type fortranPatterns struct{ module, submodule, use, include *regexp.Regexp }
+type fortranPatterns struct{ module, submodule, use, include, includeLine, header *regexp.Regexp }
 
 // A module statement has one name, which tells it from MODULE PROCEDURE and its kin.
 var fortran = sync.OnceValue(func() fortranPatterns {
@@ -47,6 +47,9 @@ var fortran = sync.OnceValue(func() fortranPatterns {
 		submodule: regexp.MustCompile(`(?i)^submodule\s*\(\s*` + name + `\s*(?::\s*` + name + `\s*)?\)\s*` + name + `$`),
 		use:       regexp.MustCompile(`(?i)^use(?:\s*,\s*non_intrinsic\s*::\s*|\s*::\s*|\s+)` + name + `\s*(?:,|$)`),
 		include:   regexp.MustCompile(`(?i)^include\s*(?:'([^']+)'|"([^"]+)")$`),
+
+		includeLine: regexp.MustCompile(`(?i)^include\s*['"]`),
+		header:      regexp.MustCompile(`(?m)^# \d+ "(.+)" 1\b`),
 	}
 })
 
@@ -69,6 +72,44 @@ func ScanFortran(text []byte, width Width) Unit {
 		}
 	}
 	return unit
+}
+
+// Headers returns the files that the preprocessor entered, as its result names them.
+func Headers(preprocessed []byte) (files []string) {
+	unescape := strings.NewReplacer(`\\`, `\`, `\"`, `"`).Replace
+	for _, match := range fortran().header.FindAllSubmatch(preprocessed, -1) {
+		files = append(files, unescape(string(match[1])))
+	}
+	return files
+}
+
+// InOrder returns sources with each Fortran module before its users, and otherwise as they were.
+// It is for a build that has no scans, and so takes no account of the preprocessor.
+func InOrder(sources []string, text func(source string) []byte) []string {
+	units, providers := map[string]Unit{}, map[string]string{}
+	for _, source := range sources {
+		units[source] = ScanFortran(text(source), WidthOf(source, nil))
+		for _, name := range units[source].Provides {
+			providers[name] = source
+		}
+	}
+	var ordered []string
+	var place func(source string)
+	place = func(source string) {
+		unit, waiting := units[source]
+		if !waiting {
+			return
+		}
+		delete(units, source)
+		for _, name := range unit.Uses {
+			place(providers[name])
+		}
+		ordered = append(ordered, source)
+	}
+	for _, source := range sources {
+		place(source)
+	}
+	return ordered
 }
 
 // fortranStatements yields the statements without comments, each in one piece, in a buffer that the next one reuses.
@@ -124,6 +165,8 @@ func codeOf(line []byte, width Width) (code []byte, continues bool) {
 	switch {
 	case len(blank) == 0 || line[0] == '#':
 		return nil, false
+	case width != FreeForm && len(line)-len(blank) < field-1 && fortran().includeLine.Match(blank): // it is no statement, and may start in any column
+		return blank, false
 	case width == FreeForm && bytes.HasPrefix(blank, []byte("!$ ")):
 		return blank[2:], false
 	case width == FreeForm && blank[0] == '&':

@@ -17,6 +17,7 @@ func TestScanFortran(t *testing.T) {
 		{"a.f90", "us&\n! between\n\n &e &\n split\nprint *, 'x&\n&; use no'", " < split + "},
 		{"a.f90", "submodule (a) b\nsubmodule(a : b) c\n  !$ use omp\n!$omp use no\ninclude \"It.inc\"", "a@b,a@c < a@,a@b,omp + It.inc"},
 		{"a.f", "c     use no\n* use no\n      use\nC\n     1 yes\n\tuse tab\nc$    use omp\n  ! use no", " < yes,tab,omp + "},
+		{"a.f", "      use a\ninclude 'one.inc'\n  INCLUDE 'two.inc' ! c", " < a + one.inc,two.inc"},
 		{"a.F", "      MODULE M" + strings.Repeat(" ", 58) + "SEQ00010\n# 1 \"a.F\"\n", "m,m@ <  + "},
 	} {
 		if got := summary(ScanFortran([]byte(c.text), WidthOf(c.file, nil))); got != c.want {

@@ -69,7 +69,8 @@ func goesWithout(in *interp.Interp, language string) bool {
 	if !slices.Contains(toolchain.Languages(), language) && !isUnsupported(language) {
 		return false
 	}
-	if _, err := toolchain.Locate(scopeOf(in), language); err == nil {
+	command, err := toolchain.Locate(scopeOf(in), language)
+	if err == nil && (language != "HIP" || !isPlainClang(in, command)) {
 		return false
 	}
 	in.Status("The %s compiler identification is unknown", language)

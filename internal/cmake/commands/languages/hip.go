@@ -24,7 +24,7 @@ func checkHIP(s recorder, clang *toolchain.Compiler) error {
 		return s.Errorf("the HIP compiler %s is a wrapper", compiler).WithHint("name the Clang that it runs in HIPCXX, or name none")
 	case clang.ID != "Clang":
 		return s.Errorf("the HIP compiler %s is not Clang", compiler).WithHint("name ROCm's clang++ in HIPCXX")
-	case strings.Contains(clang.Problem, "--rocm-path"):
+	case lacksROCm(clang):
 		return s.Errorf("the HIP compiler %s does not find ROCm", compiler).WithNote("%s", clang.Problem).
 			WithHint("install it (%s); name its Clang in HIPCXX, and give --rocm-path=DIR and --rocm-device-lib-path=DIR in HIPFLAGS", toolchain.Describe("HIP").Install)
 	}
@@ -49,6 +49,21 @@ func checkHIP(s recorder, clang *toolchain.Compiler) error {
 		s.SetCache(architectures, cmp.Or(presentAMDGPUs(s.scope, root), clang.HIP.DefaultArchitecture), "STRING", "The GPU architectures to compile for.", false)
 	}
 	return nil
+}
+
+func lacksROCm(clang *toolchain.Compiler) bool { return strings.Contains(clang.Problem, "--rocm-path") }
+
+// isPlainClang reports whether what was found for HIP is only a Clang without ROCm, and says so.
+func isPlainClang(in *interp.Interp, command []string) bool {
+	if in.Truthy("CMAKE_HIP_COMPILER_ID_RUN") || in.Truthy("CMAKE_HIP_INFORMATION_LOADED") {
+		return false
+	}
+	clang, err := in.Host.Identify(toolchain.NewQuery(scopeOf(in), "HIP", command))
+	if err != nil || !lacksROCm(clang) { // enabling the language reports the error
+		return false
+	}
+	in.Status("HIP is not used: %s does not find ROCm", command[0])
+	return true
 }
 
 // distinctFirst returns a list that starts with one element, and has it only there.

@@ -11,6 +11,7 @@ import (
 	"ortbuild/internal/cmake/interp"
 	"ortbuild/internal/cmake/model"
 	"ortbuild/internal/cmake/value"
+	"ortbuild/toolchain/modules"
 )
 
 // trialTarget is the name of what a try_compile builds. It never varies, so that results can be shared.
@@ -89,6 +90,15 @@ func (a *attempt) configureSources() (*model.Project, error) {
 	languages, err := a.languagesOf(sources)
 	if err != nil {
 		return nil, err
+	}
+	if len(sources) > 1 && slices.Contains(languages, "Fortran") {
+		sources = modules.InOrder(sources, func(source string) []byte {
+			if path.Dir(source) == folder {
+				return []byte(a.contents[path.Base(source)])
+			}
+			text, _ := a.Host.ReadFile(source) // the compiler will say what is wrong
+			return text
+		})
 	}
 	nested := Nest(a.Interp, folder, folder, a.trialCache(true), a.passErrors)
 	err = nested.ConfigureWith(func() error {

@@ -83,6 +83,7 @@ func (e *exportFile) interfaceOf(member exportedTarget) map[string]string {
 		}
 	}
 	if e.planner.Target(target).Modules.Offers() {
+		properties["CXX_EXTENSIONS"] = target.Props.Get("CXX_EXTENSIONS") // Clang imports no module of the other dialect
 		for name := range strings.FieldsSeq(targets.ModuleProperties) {
 			properties[targets.ImportedModulesPrefix+name] = e.translate(target, target.Props.Entries(name), importPrefixFor(name), name == "LINK_LIBRARIES")
 		}

@@ -29,6 +29,8 @@ func (t *target) moduleFile(language, suffix string) string {
 	return t.WorkDir() + "/" + language + suffix
 }
 
+func scanFile(src *targets.Source) string { return src.Object + ".ddi" }
+
 // moduleDir returns the flag that says where modules are written, if the compiler takes one and they do not go to its working folder.
 func (f flagSpeller) moduleDir() []string {
 	t, flag := f.t, f.l.Var("MODDIR_FLAG")
@@ -82,7 +84,7 @@ func (c *compiler) scan(src *targets.Source, compile *action.Action, flags []str
 	if len(c.scans.rule) == 0 {
 		return c.values // the collation says why
 	}
-	entry := modules.Source{File: src.Text, Scan: src.Object + ".ddi", Object: src.Object, ModuleDir: t.Modules.Dir(src)}
+	entry := modules.Source{File: src.Text, Scan: scanFile(src), Object: src.Object, ModuleDir: t.Modules.Dir(src)}
 	scan := &action.Action{
 		Kind: action.Scan, Target: t.Name, Description: "Scanning " + p.display(src.Text), Origin: compile.Origin, Dir: compile.Dir, Tool: compile.Tool,
 		Source: src.Text, Inputs: append([]string{src.Text}, t.Sources.ObjectDepends(src)...), OrderOnly: t.ready(), Outputs: []string{entry.Scan},
@@ -146,9 +148,19 @@ func (c *compiler) collate() {
 			t.Name, c.Var("COMPILER_ID"), c.Var("COMPILER_VERSION"))
 	}
 	for _, below := range t.Modules.Below() {
-		if slices.ContainsFunc(below.Sources.Set().Compiled, func(src *targets.Source) bool { return src.Language == c.Name && below.Modules.Scans(src) }) {
+		if len(below.Modules.Scanned(c.Name)) > 0 {
 			p.target(below).plan() // nothing else plans one that compiles an imported target's modules
 			all.Below = append(all.Below, p.target(below).moduleFile(c.Name, ".modules"))
+		}
+	}
+	var scansBeside []string
+	for _, beside := range t.Modules.Beside() {
+		sources := beside.Modules.Scanned(c.Name)
+		if len(sources) > 0 && len(c.scans.rule) > 0 {
+			all.Beside = append(all.Beside, p.target(beside).moduleFile(c.Name, ".json"))
+			for _, src := range sources {
+				scansBeside = append(scansBeside, scanFile(src))
+			}
 		}
 	}
 	file := t.moduleFile(c.Name, ".json")
@@ -156,7 +168,7 @@ func (c *compiler) collate() {
 	p.Write(t.Origin, file, string(text))
 	a := &action.Action{
 		Kind: action.Collate, Target: t.Name, Description: "Ordering the modules of " + t.Name, Origin: place(t.Origin), Dir: p.Model.BinaryDir,
-		Inputs: append([]string{file}, all.Below...), Outputs: []string{all.Additions, all.Index},
+		Inputs: slices.Concat([]string{file}, all.Below, all.Beside, scansBeside), Outputs: []string{all.Additions, all.Index},
 	}
 	for _, src := range all.Sources {
 		a.Inputs = append(a.Inputs, src.Scan)

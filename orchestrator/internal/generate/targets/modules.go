@@ -42,7 +42,7 @@ func (m *Modules) classify(sources []*Source) {
 		}
 		for _, file := range t.Sources.FileSet(t.Context(""), set).Files {
 			if at := slices.IndexFunc(sources, func(src *Source) bool { return src.Text == file.Text }); at >= 0 {
-				sources[at].ModuleSet = set
+				sources[at].ModuleSet, sources[at].takesNoPrefix = set, t.Scope.Lang("CXX").Var("MODULE_MAP_FORMAT") == "gcc"
 			}
 		}
 	}
@@ -51,19 +51,25 @@ func (m *Modules) classify(sources []*Source) {
 // Scans reports whether one of the target's compiled sources is scanned. Where no C++ module
 // is in reach, none can be provided or imported, so that scanning C++ would find nothing.
 func (m *Modules) Scans(src *Source) bool {
+	return src.ModuleSet != nil || m.isOpenToScans(src) && (src.Language != "CXX" || m.isInReach() && m.hasCXX20())
+}
+
+// isOpenToScans reports whether the project's properties and policies let a source be scanned.
+func (m *Modules) isOpenToScans(src *Source) bool {
 	t, property := m.t, src.Language+"_SCAN_FOR_MODULES"
 	wanted := cmp.Or(src.Props.Get(property), t.Props.Get(property))
 	switch {
-	case src.ModuleSet != nil:
-		return true
 	case src.Creates != nil || wanted != "" && value.IsOff(wanted):
 		return false
-	case t.Scope.Lang(src.Language).Var("MODDIR_FLAG") != "":
-		return true
-	case src.Language != "CXX" || wanted == "" && !t.Policies.IsNew(155):
-		return false
+	case src.Language == "CXX":
+		return wanted != "" || t.Policies.IsNew(155)
 	}
-	return m.isInReach() && m.hasCXX20()
+	return t.Scope.Lang(src.Language).Var("MODDIR_FLAG") != ""
+}
+
+// keepsApart reports whether a source stays out of a unity build. So does one that CMake would scan, though no module is in reach.
+func (m *Modules) keepsApart(src *Source) bool {
+	return m.Scans(src) || m.isOpenToScans(src) && m.t.Scope.Lang(src.Language).Var("SCANDEP_SOURCE") != "" && m.hasCXX20()
 }
 
 func (m *Modules) hasCXX20() bool {
@@ -129,6 +135,17 @@ func (m *Modules) Below() []*Target {
 	return slices.DeleteFunc(distinct.InPlace(below), func(other *Target) bool { return !other.Compiles() || other == t || !t.Order.follows(other) })
 }
 
+// Beside returns the other libraries of the target's cycle that Below leaves out. Their modules may be used too.
+func (m *Modules) Beside() []*Target {
+	t := m.t
+	return slices.DeleteFunc(slices.Clone(t.Order.Peers), func(other *Target) bool { return other == t || t.Order.follows(other) })
+}
+
+// Scanned returns the target's sources in a language that are scanned.
+func (m *Modules) Scanned(language string) []*Source {
+	return slices.DeleteFunc(slices.Clone(m.t.Sources.Set().Compiled), func(src *Source) bool { return src.Language != language || !m.Scans(src) })
+}
+
 // Compiled returns a target that compiles the modules of an imported one, whose interfaces only come as sources.
 func (m *Modules) Compiled() *Target {
 	t := m.t
@@ -142,8 +159,10 @@ func (m *Modules) Compiled() *Target {
 	for name := range strings.FieldsSeq(ModuleProperties) {
 		own.Props.Set(name, t.Props.Get(ImportedModulesPrefix+name), t.Origin)
 	}
+	// Its own usage requirements count too: they are all that names its installed headers.
+	own.Props.Append("LINK_LIBRARIES", model.Entry{Text: "$<COMPILE_ONLY:" + t.Name + ">", Origin: t.Origin})
 	for _, name := range []string{"CXX_STANDARD", "CXX_EXTENSIONS"} {
-		if text, set := t.Scope.Lookup("CMAKE_" + name); set {
+		if text := cmp.Or(t.Scope.Get("CMAKE_"+name), t.Props.Get(name)); text != "" {
 			own.Props.Set(name, text, t.Origin)
 		}
 	}

@@ -43,7 +43,7 @@ func (s *Sources) precompile(set *SourceSet) {
 
 // UsesPCH reports whether the source takes its target's precompiled header, if there is one.
 func (s *Source) UsesPCH() bool {
-	return !s.Props.Bool("SKIP_PRECOMPILE_HEADERS") && s.ModuleSet == nil
+	return !s.Props.Bool("SKIP_PRECOMPILE_HEADERS") && !s.takesNoPrefix
 }
 
 func (s *Sources) reusedPCH(set *SourceSet, language string) *PrecompiledHeader {

@@ -29,6 +29,8 @@ type Source struct {
 	Creates  *PrecompiledHeader
 	// ModuleSet is the set of C++ modules that it is in, or nil.
 	ModuleSet *model.FileSet
+	// takesNoPrefix says that its compiler refuses any text before its module's declaration.
+	takesNoPrefix bool
 }
 
 // SourceSet is the files of a target, sorted by what becomes of them.

@@ -61,7 +61,7 @@ func (s *Sources) unityBatches(sources []*Source, language string) map[string][]
 	batches, count := map[string][]*Source{}, 0
 	for _, src := range sources {
 		hasOwnFlags := slices.ContainsFunc([]string{"COMPILE_OPTIONS", "COMPILE_DEFINITIONS", "COMPILE_FLAGS", "INCLUDE_DIRECTORIES"}, src.Props.Has)
-		if src.Language != language || hasOwnFlags || src.Props.Bool("SKIP_UNITY_BUILD_INCLUSION") || t.Modules.Scans(src) {
+		if src.Language != language || hasOwnFlags || src.Props.Bool("SKIP_UNITY_BUILD_INCLUSION") || t.Modules.keepsApart(src) {
 			continue
 		}
 		name := src.Props.Get("UNITY_GROUP")
