@@ -24,9 +24,10 @@ type looseCall struct {
 type optionalFlag struct{ name, value string }
 
 // recordingFlags put the command line or all macros into the object, or have it made from a precompiled header, whose words are unknown.
-var recordingFlags = flagsOf(`-g3 -ggdb3 -fdebug-macro -frecord-* -grecord-command-line -fembed-bitcode* -include-pch -Winvalid-pch -S -E @*`)
+var recordingFlags = flagsOf(`-g3 -ggdb3 -fdebug-macro -frecord-* -grecord-command-line -gcodeview* -fembed-bitcode* -include-pch -Winvalid-pch -S -E @*`)
 
 var commentFlags = flagsOf(`-Wdocumentation* -Werror=documentation* -Weverything -Wimplicit-fallthrough=1 -Wimplicit-fallthrough=2 -Wtraditional -Wc90-c99-compat
+	-Werror=implicit-fallthrough=1 -Werror=traditional -Werror=c90-c99-compat
 	-ansi -std=c89 -std=c90 -std=gnu89 -std=gnu90 -std=iso9899* -finput-charset=* -Wtrailing-whitespace* -Wleading-whitespace*`)
 
 var folderFlags = flagsOf(`-Wmissing-include-dirs -Werror=missing-include-dirs -Wpoison-system-directories -Weverything -I-`)

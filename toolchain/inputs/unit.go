@@ -98,7 +98,7 @@ func (u *unit) pasting(counts func(piece string) bool) func(name string) bool {
 	var heads, tails wordSet
 	in := func(set wordSet, text string) bool {
 		w, known := u.numbers[text]
-		return known && set.has(w)
+		return known && set.has(w) || isNumber(text)
 	}
 	spend := func(left int, piece string) int {
 		if counts(piece) {
@@ -131,6 +131,12 @@ func (u *unit) pasting(counts func(piece string) bool) func(name string) bool {
 		}
 		return spells(name, mostPieces, true)
 	}
+}
+
+// isNumber reports whether a piece may be in no file and yet be pasted, as the value of __LINE__ or __GNUC__ is.
+func isNumber(piece string) bool {
+	digits := strings.TrimRight(piece, "UL")
+	return digits != "" && strings.Trim(digits, "0123456789") == ""
 }
 
 // mostPieces bounds the pasting that is taken to hide a name. Any at all could be spelt from the single letters that templates use.

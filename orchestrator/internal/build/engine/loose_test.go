@@ -30,6 +30,7 @@ func TestChangesThatCannotAlterAnObject(t *testing.T) {
 		"comment that moves code": {header: "// first\n" + header},
 		"comment before code":     {header: edited("static", "/**/static"), flags: "-g"},
 		"note of a fall-through":  {header: edited("note", "fall through")},
+		"any comment is a note":   {header: edited("note", "other"), flags: "-Werror=implicit-fallthrough=1"},
 		"comment for Clang":       {compiler: "clang", header: header + "// more\n", hit: true},
 		"checksum of Clang's":     {compiler: "clang", header: header + "// more\n", flags: "-gdwarf-5"},
 
@@ -38,6 +39,7 @@ func TestChangesThatCannotAlterAnObject(t *testing.T) {
 		"definition in a macro":  {source: "#define NAME WIDE\nint NAME;", added: "-DWIDE=w"},
 		"definition in a flag":   {source: "int NAME;", flags: "-DNAME=WIDE", added: "-DWIDE=w"},
 		"pasted definition":      {source: "#define HAS(a, b) HAVE_##a##_##b\n#if HAS(FAST, MATH)\nint w;\n#endif", added: "-DHAVE_FAST_MATH"},
+		"pasted line number":     {source: "#define J(a, b) a##b\n#define K(a, b) J(a, b)\n#if K(AT_, __LINE__)\nint w;\n#endif", added: "-DAT_5"},
 		"definition in a pragma": {source: `void g(void) { _Pragma("omp parallel num_threads(MANY)"); }`, flags: "-fopenmp -DMANY=2", added: "-UMANY"},
 		"recorded definition":    {flags: "-g3", added: "-DREVISION"},
 
