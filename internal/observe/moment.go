@@ -59,7 +59,12 @@ func (m *Moment) Learn(other Span) {
 	_, apart := m.first.compare(other)
 	m.fields |= apart
 	m.instant = m.instant || time.Duration(other.start-m.first.start).Abs() >= minimumGap
+	if same, _ := m.first.compare(m.first); same != allFields() { // the minute turned during it, so no other run has the same
+		m.first = other
+	}
 }
+
+func allFields() uint64 { return 1<<len(calendar(0)) - 1 }
 
 // Covers reports whether a run that had another time would agree.
 func (m *Moment) Covers(other Span) bool {
@@ -67,7 +72,7 @@ func (m *Moment) Covers(other Span) bool {
 		return true
 	}
 	same, _ := m.first.compare(other)
-	return m.instant && same|m.fields == 1<<len(calendar(0))-1
+	return m.instant && same|m.fields == allFields()
 }
 
 // NewMoment returns the moment of a first run.

@@ -104,6 +104,14 @@ func IsCache(path string) bool {
 	return strings.Contains(path+"/", "/__pycache__/") || strings.Contains(path, "/.git/") && strings.HasSuffix(path, "/index")
 }
 
+// MakesCaches reports whether the commands may have been run for the sake of such files:
+// they compile Python's modules other than by importing them, or start an index of git's.
+func (r *Report) MakesCaches() bool {
+	compiles := func(read Read) bool { return read.Existed() && strings.HasSuffix(read.Path, "/py_compile.py") }
+	isNewIndex := func(w Write) bool { return !w.Existed && IsCache(w.Path) && strings.HasSuffix(w.Path, "/index") }
+	return slices.ContainsFunc(r.Reads, compiles) || slices.ContainsFunc(r.Writes, isNewIndex)
+}
+
 // CacheFolders returns where a compiler cache keeps its files. They stand for what it would else have compiled.
 func CacheFolders(env []string) (folders []string) {
 	for _, place := range [][2]string{

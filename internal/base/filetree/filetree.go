@@ -132,3 +132,17 @@ func walk(dir string, visit func(name string, info fs.FileInfo) error) error {
 		return visit(filepath.ToSlash(name), info)
 	})
 }
+
+// EvenTimes gives files that were just written the time of the first, so that to make none is out of date against another.
+func EvenTimes(names []string) error {
+	if len(names) < 2 {
+		return nil
+	}
+	first, err := os.Stat(names[0])
+	for _, name := range names[1:] {
+		if err == nil {
+			err = os.Chtimes(name, first.ModTime(), first.ModTime())
+		}
+	}
+	return err
+}

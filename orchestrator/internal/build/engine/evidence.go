@@ -19,15 +19,16 @@ type evidence struct {
 	refuted bool          // a later run made others
 	// moments are the time of the run, and then that of each file that it read or folder that it listed.
 	moments []observe.Moment
+	common  observe.Circumstances
 	// products and printed are those of the latest run that agreed. They are empty until one has.
 	products []product
 	printed  string
 }
 
 // weigh enters a run, and reports whether it agrees with an earlier one and with all of them.
-func (e *evidence) weigh(result digest.Digest, times []observe.Span) (agrees bool) {
+func (e *evidence) weigh(result digest.Digest, times []observe.Span, had observe.Circumstances) (agrees bool) {
 	if len(e.moments) != len(times) {
-		*e = evidence{result: result}
+		*e = evidence{result: result, common: had}
 		for _, first := range times {
 			e.moments = append(e.moments, observe.NewMoment(first))
 		}
@@ -40,12 +41,13 @@ func (e *evidence) weigh(result digest.Digest, times []observe.Span) (agrees boo
 	for i, other := range times {
 		e.moments[i].Learn(other)
 	}
+	e.common.Learn(had)
 	return true
 }
 
-// covers reports whether a run that had some times would make the products.
-func (e *evidence) covers(times []observe.Span) bool {
-	if len(e.products) == 0 || len(e.moments) != len(times) {
+// covers reports whether a run that had some times and circumstances would make the products.
+func (e *evidence) covers(times []observe.Span, has observe.Circumstances) bool {
+	if len(e.products) == 0 || len(e.moments) != len(times) || !e.common.Covers(has) {
 		return false
 	}
 	for i, other := range times {
@@ -64,6 +66,7 @@ func (e *evidence) encode() []byte {
 	for _, m := range e.moments {
 		m.Encode(&out)
 	}
+	e.common.Encode(&out)
 	encodeProducts(&out, e.products)
 	out.String(e.printed)
 	return out.Data
@@ -88,6 +91,7 @@ func decodeEvidence(data []byte) *evidence {
 	d := wire.NewDecoder(data)
 	e := &evidence{result: d.Digest(), refuted: d.Bool()}
 	e.moments = wire.List(d, func() observe.Moment { return observe.DecodeMoment(d) })
+	e.common = observe.DecodeCircumstances(d)
 	e.products = wire.List(d, func() product {
 		write := observe.Write{Path: d.String(), Kind: observe.Kind(d.Uint()), Checked: d.Bool(), InPlace: d.Bool(), Probed: d.Bool(), WasEmpty: true}
 		return product{write, fs.FileMode(d.Uint()), store.Blob{Digest: d.Digest(), Size: d.Int()}}

@@ -16,6 +16,7 @@ import (
 	"ortbuild/internal/api/action"
 	"ortbuild/internal/api/event"
 	"ortbuild/internal/base/digest"
+	"ortbuild/internal/base/filetree"
 	"ortbuild/internal/base/sealed"
 	"ortbuild/internal/base/wire"
 	"ortbuild/internal/observe"
@@ -28,7 +29,7 @@ import (
 
 const (
 	generationInputsKind   = "custom command's inputs 1"
-	generationEvidenceKind = "custom command's evidence 1"
+	generationEvidenceKind = "custom command's evidence 2"
 
 	// worthStoring is the duration below which a command is simply run.
 	worthStoring = 500 * time.Millisecond
@@ -161,7 +162,7 @@ func (g *generation) replay() bool {
 		_, inputs := v.subjects(x.view, x.roots)
 		s := g.look(inputs, observe.Between(now, now), nil)
 		e := decodeEvidence(g.load(generationEvidenceKind, s.key))
-		if !e.covers(s.times) {
+		if !e.covers(s.times, g.circumstances()) {
 			continue
 		}
 		report := g.restore(e.products, s.key)
@@ -185,16 +186,20 @@ func (g *generation) replay() bool {
 func (g *generation) restore(products []product, key digest.Digest) *observe.Report {
 	x, report := g.execution, &observe.Report{}
 	defer x.view.EndEpoch()
+	var made []string
 	for _, p := range products { // a folder comes before its files
 		if isTaken(p.Path) || g.create(p, key) != nil {
-			for _, w := range slices.Backward(report.Writes) {
-				os.Remove(w.Path)
-			}
-			return nil
+			break
 		}
-		report.Writes = append(report.Writes, p.Write)
+		report.Writes, made = append(report.Writes, p.Write), append(made, p.Path)
 	}
-	return report
+	if len(made) == len(products) && filetree.EvenTimes(made) == nil {
+		return report
+	}
+	for _, name := range slices.Backward(made) {
+		os.Remove(name)
+	}
+	return nil
 }
 
 func (g *generation) create(p product, key digest.Digest) error {
@@ -245,14 +250,14 @@ func (g *generation) conclude() error {
 	var made wire.Encoder
 	encodeProducts(&made, products)
 	e := decodeEvidence(g.load(generationEvidenceKind, s.key))
-	wouldServe := e.covers(s.times)
-	switch agrees := e.weigh(digest.Bytes(made.Data), s.times); {
+	wouldServe := e.covers(s.times, g.circumstances())
+	switch agrees := e.weigh(digest.Bytes(made.Data), s.times, g.circumstances()); {
 	case e.refuted:
 		r.origin = "it ran, and is never cached: runs with the same inputs have made different files"
 	case !agrees:
 		r.origin = "it ran, since no earlier run had these inputs and variables"
 	default:
-		r.origin = "it ran, to show that its files do not depend on the time"
+		r.origin = "it ran, to show that its files do not depend on the time or the terminal"
 		if err := g.keep(e, products, s.key); err != nil {
 			r.origin = "it ran, and was not cached: " + err.Error()
 		}
@@ -268,6 +273,10 @@ func (g *generation) conclude() error {
 	return nil
 }
 
+func (g *generation) circumstances() observe.Circumstances {
+	return observe.CircumstancesOf(g.execution.Env, g.execution.roots.Build)
+}
+
 func (g *generation) span() observe.Span { return observe.Between(g.start, g.execution.outcome.End) }
 
 // productsOf returns what a run made, or why to restore that would not do what the run did.
@@ -280,6 +289,8 @@ func (g *generation) productsOf(report *observe.Report) (products []product, err
 		return nil, errors.New("it prints more than can be replayed")
 	case len(x.outcome.Steps) > 0:
 		return nil, errors.New("it runs in steps, which are cached one by one")
+	case report.MakesCaches():
+		return nil, errors.New("it compiles Python's modules or makes an index of git's, which are no outputs")
 	case report.Touched:
 		return nil, errors.New("it sets the time or the mode of a file that was there before")
 	}

@@ -60,12 +60,15 @@ func (p *project) untilServed(name string) {
 }
 
 func TestACommandThatAgreesWithItselfIsRestored(t *testing.T) {
-	p := generators(t, map[string]string{"made": `cat in >$1; [ -f extra ] && cat extra >>$1; echo "$WORD" >>$1
+	p := generators(t, map[string]string{"made": `cat in >$1; [ -f extra ] && cat extra >>$1; echo "$WORD$COLUMNS" >>$1
 		mkdir out/side out/side/void; cp in out/side/tool; chmod 750 out/side/tool; echo said`})
 	p.untilServed("made")
 	if p.read("out/made") != "text\none\n" || p.read("out/side/tool") != "text\n" || modeOf(p.path("out/side/tool")) != 0o750 ||
 		!modeOf(p.path("out/side/void")).IsDir() || p.finished()[0].Output != "said\n" {
 		t.Fatal("the store did not give what the command makes")
+	}
+	if made, tool := observe.Stat(p.path("out/made")), observe.Stat(p.path("out/side/tool")); made.Modified != tool.Modified {
+		t.Fatal("make would find one of the files out of date")
 	}
 	p.build("")
 
@@ -90,6 +93,10 @@ func TestACommandThatAgreesWithItselfIsRestored(t *testing.T) {
 	if served := p.afresh(); served != nil || p.read("out/side/tool") != "text\n" {
 		t.Fatal("lost files were no miss")
 	}
+	p.Env = append(p.Env, "COLUMNS=40")
+	if served := p.afresh(); served != nil || p.read("out/made") != "text\none40\n" {
+		t.Fatal("a variable of the terminal did not count")
+	}
 }
 
 func TestWhatIsNeverRestoredAndNoSecretIsStored(t *testing.T) {
@@ -102,6 +109,7 @@ func TestWhatIsNeverRestoredAndNoSecretIsStored(t *testing.T) {
 		"outside":  "cp in $1; echo ran >>log",
 		"touching": "cp in $1; chmod +x other",
 		"dating":   "cp in $1; touch -t 200001010000 $1",
+		"indexing": "cp in $1; mkdir -p out/repo/.git; cp in out/repo/.git/index",
 		"linking":  "cp in $1; ln -s linking $1.link",
 	})
 	p.write("other", "")
@@ -109,7 +117,7 @@ func TestWhatIsNeverRestoredAndNoSecretIsStored(t *testing.T) {
 	p.contains(p.read("out/arg-secret"), "arg-secret", "env-secret")
 	for name, reason := range map[string]string{
 		"process": "different files", "clock": "different files", "random": "random bytes", "terminal": "the terminal", "outside": "changes log",
-		"touching": "time or the mode of a file", "dating": "sets the time", "linking": "neither a file",
+		"touching": "time or the mode of a file", "dating": "sets the time", "linking": "neither a file", "indexing": "an index of git",
 	} {
 		p.why("out/"+name, reason)
 	}
@@ -129,7 +137,7 @@ func TestEvidenceCoversOnlyWhatItHasSeenChange(t *testing.T) {
 		return []observe.Span{observe.Between(now, now), observe.Between(written, written)}
 	}
 	e := &evidence{}
-	e.weigh(digest.Digest{}, at(0, 0))
+	e.weigh(digest.Digest{}, at(0, 0), nil)
 	for _, step := range []struct{ run, file, covered, coveredFile, uncovered, uncoveredFile time.Duration }{
 		{run: time.Second, uncovered: 5 * time.Second},
 		{run: 5 * time.Second, covered: 30 * time.Second, uncovered: time.Minute},
@@ -139,14 +147,28 @@ func TestEvidenceCoversOnlyWhatItHasSeenChange(t *testing.T) {
 		{run: 41 * day, covered: 42 * day, uncovered: 42 * day, uncoveredFile: time.Millisecond},
 		{run: 42 * day, file: time.Minute, covered: 43 * day, coveredFile: 2 * time.Minute, uncovered: 43 * day, uncoveredFile: day},
 	} {
-		agrees := e.weigh(digest.Digest{}, at(step.run, step.file))
+		agrees := e.weigh(digest.Digest{}, at(step.run, step.file), nil)
 		e.products = []product{{}}
 		e = decodeEvidence(e.encode())
-		if !agrees || !e.covers(at(step.covered, step.coveredFile)) || e.covers(at(step.uncovered, step.uncoveredFile)) {
+		if !agrees || !e.covers(at(step.covered, step.coveredFile), nil) || e.covers(at(step.uncovered, step.uncoveredFile), nil) {
 			t.Errorf("wrong after %+v", step)
 		}
 	}
-	if e.weigh(digest.Digest{1}, at(43*day, 0)) || e.weigh(digest.Digest{}, at(44*day, 0)) || e.covers(at(45*day, 0)) {
+	if e.weigh(digest.Digest{1}, at(43*day, 0), nil) || e.weigh(digest.Digest{}, at(44*day, 0), nil) || e.covers(at(45*day, 0), nil) {
 		t.Error("a run that differed was forgotten")
+	}
+}
+
+func TestEvidenceOfARunDuringWhichTheMinuteTurned(t *testing.T) {
+	at := func(from, to int) []observe.Span {
+		second := func(n int) time.Time { return time.Date(2030, time.March, 5, 10, 10, n, 0, time.Local) }
+		return []observe.Span{observe.Between(second(from), second(to))}
+	}
+	e := &evidence{}
+	e.weigh(digest.Digest{}, at(59, 61), nil)
+	e.weigh(digest.Digest{}, at(65, 67), nil)
+	e.products = []product{{}}
+	if !e.covers(at(70, 70), nil) || e.covers(at(120, 120), nil) {
+		t.Error("it does not cover just the minute of the second run")
 	}
 }

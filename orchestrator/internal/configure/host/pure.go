@@ -15,22 +15,25 @@ import (
 	"ortbuild/internal/base/paths"
 	"ortbuild/internal/base/proc"
 	"ortbuild/internal/base/sealed"
+	"ortbuild/internal/base/wire"
 	"ortbuild/internal/observe"
 )
 
 // A slow process that proves to be a function of its files and environment is restored from the store. No tracer sees a
 // program read the clock, draw a random number or take the build folder's path apart. So the proof is that two
-// runs gave the same: in two folders, if it is to serve a third, and the later one today and on this machine.
+// runs gave the same, the later one today and on this machine. That rules out only what differed between them.
 //
 // The store has two records. Under the command are the names of the files that it was seen to use. Under the command and
 // the state of those files is its result. Each is encrypted under just that, since either may hold any secret.
 
 const (
-	pureKind = "pure process 1"
+	pureKind = "pure process 2"
 	// worthRestoring is the processor time from which a process is kept. One that only waits is run for its waiting.
 	worthRestoring = 200 * time.Millisecond
 	// maxFootprints is for how many different sets of files a command is known.
 	maxFootprints = 4
+	// clockSlack is by how much the time of a new file may lag the clock.
+	clockSlack = 2 * time.Second
 )
 
 // pure is a command that may be such a function.
@@ -38,7 +41,8 @@ type pure struct {
 	*common
 	key digest.Digest
 	// place is the build folder as results name it; see portable.
-	place string
+	place         string
+	circumstances observe.Circumstances
 }
 
 // footprint is the files that one run used, by their portable names.
@@ -50,10 +54,39 @@ type footprint struct {
 // evidence is a result, and what speaks for its being the only one.
 type evidence struct {
 	Result result
-	// Folder and Occasion are those of the latest run.
-	Folder, Occasion string
-	// Agreed says that the run before gave the same, Anywhere that one in another folder did, and Varied that one ever did not.
-	Agreed, Anywhere, Varied bool
+	// Occasion is that of the latest run.
+	Occasion string
+	// Unproven is what the runs may have had in common: an observe.Moment and observe.Circumstances, encoded.
+	Unproven []byte
+	// Agreed says that the run before gave the same, and Varied that one ever did not.
+	Agreed, Varied bool
+}
+
+func (e *evidence) unproven() (observe.Moment, observe.Circumstances) {
+	d := wire.NewDecoder(e.Unproven)
+	return observe.DecodeMoment(d), observe.DecodeCircumstances(d)
+}
+
+// weigh enters a run.
+func (e *evidence) weigh(made result, run observe.Span, had observe.Circumstances) {
+	moment, common := observe.NewMoment(run), had
+	if e.Result != nil {
+		e.Agreed = e.Result.equal(made)
+		e.Varied = e.Varied || !e.Agreed
+		moment, common = e.unproven()
+		moment.Learn(run)
+		common.Learn(had)
+	}
+	var encoded wire.Encoder
+	moment.Encode(&encoded)
+	common.Encode(&encoded)
+	e.Result, e.Unproven = made, encoded.Data
+}
+
+// covers reports whether another run would give the result.
+func (e *evidence) covers(run observe.Span, has observe.Circumstances) bool {
+	moment, common := e.unproven()
+	return e.Agreed && !e.Varied && moment.Covers(run) && common.Covers(has)
 }
 
 // runOrRestore is runObserved with its report. With mayRestore, the store may stand in for the process.
@@ -85,7 +118,7 @@ func (p *Processes) runOrRestore(ctx context.Context, observer *observe.Observer
 func isMerged(spec proc.Spec) bool { return spec.Stdout != nil && spec.Stdout == spec.Stderr }
 
 func newPure(c *common, spec proc.Spec) *pure {
-	p := &pure{common: c, place: placeMark}
+	p := &pure{common: c, place: placeMark, circumstances: observe.CircumstancesOf(spec.Env, c.BuildDir)}
 	// A program might quote or resolve such a path, where it did neither to those of the runs that agreed.
 	const plain = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789/._-"
 	if strings.Trim(c.BuildDir, plain) != "" || observe.ResolveLinks(c.BuildDir) != c.BuildDir {
@@ -117,18 +150,19 @@ func (p *pure) mayBePure(report *observe.Report) bool {
 	isOther := func(w observe.Write) bool {
 		return !observe.IsCache(w.Path) && (w.Existed || w.Kind == observe.Link || w.Kind == observe.Device || !paths.Within(w.Path, p.scratch))
 	}
-	return report.Unknown == "" && !report.Random && !report.Devices && !report.Touched && !report.RanDate() &&
+	return report.Unknown == "" && !report.Random && !report.Devices && !report.Touched && !report.RanDate() && !report.MakesCaches() &&
 		!slices.ContainsFunc(report.Inputs(), isUnsteady) && !slices.ContainsFunc(report.Writes, isOther)
 }
 
 // find returns a proven result for the files as they are, or nil.
 func (p *pure) find() (footprint, result) {
+	now := time.Now()
 	for _, known := range load[[]footprint](p, p.key) {
 		if slices.ContainsFunc(known.Writes, func(w observe.Write) bool { return isPresent(p.local(w.Path)) }) {
 			continue
 		}
 		e := load[evidence](p, p.keyOf(known))
-		if e.Agreed && !e.Varied && e.Occasion == p.occasion() && (e.Anywhere || e.Folder == p.BuildDir) {
+		if e.Occasion == p.occasion() && e.covers(observe.Between(now, now), p.circumstances) {
 			return known, e.Result
 		}
 	}
@@ -154,11 +188,8 @@ func (p *pure) witness(report *observe.Report, stdout, stderr []byte, start time
 	}
 	key := p.keyOf(used)
 	e := load[evidence](p, key)
-	if e.Folder != "" {
-		e.Agreed = e.Result.equal(made)
-		e.Anywhere, e.Varied = e.Anywhere || e.Folder != p.BuildDir, e.Varied || !e.Agreed
-	}
-	e.Result, e.Folder, e.Occasion = made, p.BuildDir, p.occasion()
+	e.weigh(made, observe.Between(start, time.Now()), p.circumstances)
+	e.Occasion = p.occasion()
 	p.save(key, e)
 	others := slices.DeleteFunc(load[[]footprint](p, p.key), func(other footprint) bool {
 		return slices.Equal(other.Reads, used.Reads) && slices.Equal(other.Writes, used.Writes)
@@ -178,7 +209,7 @@ func (p *pure) keyOf(used footprint) digest.Digest {
 	return digest.Strings(words...)
 }
 
-// stateOf spells what a process can learn of a file. In the build folder, where all is made anew, that leaves out times and the folder's path.
+// stateOf spells what a process can learn of a file. In the build folder, that leaves out the folder's path, and the times of what is made anew.
 func (p *pure) stateOf(name string, aspect observe.Aspect) string {
 	mode, exists := diskMode(name, false)
 	state := fmt.Sprint(mode, exists)
@@ -194,6 +225,9 @@ func (p *pure) stateOf(name string, aspect observe.Aspect) string {
 		return fmt.Sprint(state, slices.DeleteFunc(slices.Clone(entries), isCache))
 	case paths.Within(name, p.scratch):
 		if text, _, fits := smallFile(name); fits {
+			if modified := observe.Stat(name).Modified; modified < p.start.Add(-clockSlack).UnixNano() { // as of a copy that keeps the time
+				state += fmt.Sprint(modified)
+			}
 			return state + p.newContent(text).digest().String()
 		}
 	}

@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"ortbuild/internal/base/digest"
+	"ortbuild/internal/base/filetree"
 	"ortbuild/internal/base/proc"
 	"ortbuild/internal/observe"
 )
@@ -64,7 +65,7 @@ func (p *pure) collect(writes []observe.Write, stdout, stderr []byte, start time
 	made, room := result{p.newContent(stdout), p.newContent(stderr)}, int64(largestResult-len(stdout)-len(stderr))
 	for _, w := range writes {
 		info, err := os.Lstat(p.local(w.Path))
-		if err != nil || info.Size() > room || info.IsDir() && info.Mode().Perm()&0o700 != 0o700 || info.ModTime().Before(start.Add(-2*time.Second)) {
+		if err != nil || info.Size() > room || info.IsDir() && info.Mode().Perm()&0o700 != 0o700 || info.ModTime().Before(start.Add(-clockSlack)) {
 			return nil, false
 		}
 		var data []byte
@@ -88,12 +89,16 @@ func (p *pure) restore(used footprint, made result, spec proc.Spec) (*observe.Re
 		read.Path = p.local(read.Path)
 		report.Reads = append(report.Reads, read.Again())
 	}
+	var names []string
 	for i, w := range used.Writes { // sorted, so a folder comes before what it holds
 		w.Path = p.local(w.Path)
 		if err := p.restoreFile(w.Path, made[2+i]); err != nil {
 			return report, err
 		}
-		report.Writes = append(report.Writes, w)
+		report.Writes, names = append(report.Writes, w), append(names, w.Path)
+	}
+	if err := filetree.EvenTimes(names); err != nil {
+		return report, err
 	}
 	for i, output := range []io.Writer{spec.Stdout, spec.Stderr} {
 		if data := p.dataOf(made[i]); output != nil && len(data) > 0 {
