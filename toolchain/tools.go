@@ -49,7 +49,7 @@ func FindTools(s vars.Scope, language string) []string {
 	if id == "GNU" || id == "Clang" {
 		finder.findPluginArchiver(prefix, id, version)
 	}
-	if id == "Clang" { // ortbuild scans without it, but projects ask for it to see whether they may have modules
+	if id == "Clang" && language == "CXX" { // ortbuild scans without it, but projects ask for it to see whether they may have modules
 		major, _, _ := strings.Cut(version, ".")
 		finder.declare(prefix+"COMPILER_CLANG_SCAN_DEPS", []string{"clang-scan-deps-" + major, "clang-scan-deps"}, path.Dir(finder.compiler))
 	}

@@ -47,6 +47,20 @@ func (f flagSpeller) moduleDir() []string {
 	return attach(flag, t.p.spell(dir))
 }
 
+// moduleDirOf returns the folder in which a source's modules are written. A project may name it by a flag of its own.
+func (c *compiler) moduleDirOf(src *targets.Source, flags []string) string {
+	prefix := c.Var("MODDIR_FLAG")
+	at := slices.IndexFunc(flags, func(flag string) bool { return strings.HasPrefix(flag, prefix) })
+	if prefix == "" || at < 0 {
+		return c.t.Modules.Dir(src)
+	}
+	dir := flags[at][len(prefix):]
+	if dir == "" && at+1 < len(flags) {
+		dir = flags[at+1]
+	}
+	return filename.Absolute(c.p.Model.BinaryDir, dir)
+}
+
 // setting returns a property of the language, as a source has it or else its target.
 func (c *compiler) setting(src *targets.Source, name string) string {
 	return cmp.Or(src.Props.Get(c.Name+name), c.t.Props.Get(c.Name+name))
@@ -84,7 +98,7 @@ func (c *compiler) scan(src *targets.Source, compile *action.Action, flags []str
 	if len(c.scans.rule) == 0 {
 		return c.values // the collation says why
 	}
-	entry := modules.Source{File: src.Text, Scan: scanFile(src), Object: src.Object, ModuleDir: t.Modules.Dir(src)}
+	entry := modules.Source{File: src.Text, Scan: scanFile(src), Object: src.Object, ModuleDir: c.moduleDirOf(src, flags)}
 	scan := &action.Action{
 		Kind: action.Scan, Target: t.Name, Description: "Scanning " + p.display(src.Text), Origin: compile.Origin, Dir: compile.Dir, Tool: compile.Tool,
 		Source: src.Text, Inputs: append([]string{src.Text}, t.Sources.ObjectDepends(src)...), OrderOnly: t.ready(), Outputs: []string{entry.Scan},
