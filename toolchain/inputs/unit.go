@@ -144,6 +144,9 @@ const mostPieces = 3
 
 // mentioning returns a function that reports whether a macro of some name could make a difference to the unit.
 func (u *unit) mentioning() func(name string) bool {
+	if slices.ContainsFunc(u.files, func(f unitFile) bool { return f.obscure }) {
+		return func(string) bool { return true }
+	}
 	u.mu.Lock()
 	defer u.mu.Unlock()
 	all := make(wordSet, len(u.entries))

@@ -47,12 +47,14 @@ type words struct {
 	macros []macro
 	// heads could have another pasted after them: they end an argument or a definition, or stand before "##". tails are the reverse.
 	heads, tails []word
-	// quoted are those in a string that is in a directive or starts the arguments of a call, which _Pragma would make code of.
+	// quoted are those in a string that is in a directive or among the arguments of a call, which _Pragma would make code of.
 	quoted []word
 	// calls are those in conditions and definitions that would not show Scan a header's name, were they tests for one.
 	calls []macroCall
 	// reenablesAsserts says that it undefines NDEBUG.
 	reenablesAsserts bool
+	// obscure says that it may have words or pieces besides these, through a digraph, a trigraph or a backslash.
+	obscure bool
 }
 
 type macro struct {
@@ -103,11 +105,11 @@ func (d *dictionary) read(text []byte) *words {
 	for previous, last, depth := byte('\n'), noWord, 0; ; {
 		switch kind := r.next(); kind {
 		case endOfText:
-			return &words{r.code, r.macros, r.heads, r.tails, r.quoted, r.calls, r.reenablesAsserts} // without the text
+			return &words{r.code, r.macros, r.heads, r.tails, r.quoted, r.calls, r.reenablesAsserts, r.obscure} // without the text
 		case wordToken:
 			last = r.add(r.token())
 			r.use(last)
-			if previous == '(' || previous == ',' && depth > 0 {
+			if previous == '(' || (previous == ',' || previous == '\n') && depth > 0 {
 				r.tail(last)
 			}
 			previous = 'a'
@@ -117,6 +119,9 @@ func (d *dictionary) read(text []byte) *words {
 					continue
 				}
 			}
+			if previous == 'a' && depth > 0 {
+				r.head(last)
+			}
 			previous = '\n'
 		case quotedToken, punctuator:
 			c := r.text[r.start]
@@ -124,7 +129,7 @@ func (d *dictionary) read(text []byte) *words {
 				r.head(last)
 			}
 			switch {
-			case kind == quotedToken && previous == '(':
+			case kind == quotedToken && depth > 0:
 				r.readString()
 			case c == '(':
 				depth++
@@ -137,6 +142,19 @@ func (d *dictionary) read(text []byte) *words {
 			previous = c
 		}
 	}
+}
+
+func (r *wordReader) next() tokenKind {
+	kind := r.tokenizer.next()
+	if kind == punctuator {
+		switch rest := r.text[r.start:]; rest[0] {
+		case '\\':
+			r.obscure = true
+		case '%', '?':
+			r.obscure = r.obscure || bytes.HasPrefix(rest, []byte("%:")) || bytes.HasPrefix(rest, []byte("??"))
+		}
+	}
+	return kind
 }
 
 func (r *wordReader) use(w word)  { r.enter(&r.code, &r.entries[w].inCode, w) }
