@@ -13,6 +13,7 @@ import (
 	"strings"
 
 	"ortbuild/internal/api/action"
+	"ortbuild/internal/base/shell"
 )
 
 // Options are the user's choices that bear on caching.
@@ -135,7 +136,7 @@ func addWasmFiles(a *action.Action) {
 func isNvcc(tool *action.Tool) bool { return tool != nil && tool.ID == "NVIDIA" }
 
 func isNvccOverCl(tool *action.Tool) bool {
-	return isNvcc(tool) && (programName(tool.HostCompiler) == "cl" || strings.HasSuffix(tool.Path, ".exe"))
+	return isNvcc(tool) && (programName(tool.HostCompiler) == "cl" || strings.EqualFold(path.Ext(tool.Path), ".exe"))
 }
 
 func isEmscripten(tool *action.Tool) bool {
@@ -157,8 +158,12 @@ func isPrecompiledHeader(file string) bool {
 // isModuleOfGCC reports whether a file is a C++ module as GCC writes it, with the time in it.
 func isModuleOfGCC(file string) bool { return strings.HasSuffix(file, ".gcm") }
 
-// programName returns a program's name without its folder and Windows suffix.
+// programName returns a program's name without its folder. One with a suffix of Windows, where
+// MSBuild writes CL.exe and Python emcc.BAT, loses that and is put in lower case.
 func programName(program string) string {
 	name := program[strings.LastIndexAny(program, `/\`)+1:]
-	return strings.TrimSuffix(strings.TrimSuffix(name, ".exe"), ".bat")
+	if suffix := path.Ext(name); strings.EqualFold(suffix, ".exe") || shell.IsBatchFile(name) {
+		return strings.ToLower(strings.TrimSuffix(name, suffix))
+	}
+	return name
 }

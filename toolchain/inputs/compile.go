@@ -46,7 +46,7 @@ func (d *describer) compileGNU(args []string, in *installation) {
 			standard = nil
 		case strings.HasSuffix(r.arg, "=native"):
 			native = append(native, r.arg)
-		case isNvccOverCl(tool) && r.is("-g"):
+		case isNvccOverCl(tool) && r.is("-g", "--debug"):
 			d.Uncacheable = sharedDatabase
 		case isNvcc(tool) && r.option("--threads", "-t"):
 			if threads, _ = strconv.Atoi(r.value); threads <= 0 {
@@ -73,7 +73,7 @@ func (d *describer) compileGNU(args []string, in *installation) {
 
 	if isNvccOverCl(tool) {
 		d.Search.Angled = append(d.Search.Angled, d.windowsPathList("INCLUDE")...)
-		for _, arg := range args {
+		for _, arg := range slices.Concat(args, splitWords(d.world.Getenv("CL")+" "+d.world.Getenv("_CL_"), false)) {
 			if arg != "" && (arg[0] == '-' || arg[0] == '/') {
 				d.debugFormat(arg[1:], true)
 			}

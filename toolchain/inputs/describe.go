@@ -354,7 +354,7 @@ func (d *describer) expand(args []string, depth int) []string {
 		switch arg := r.arg; {
 		case depth == maxDepth || len(arg) < 2 || arg[0] != '-' && arg[0] != '@':
 			expanded = append(expanded, arg)
-		case arg[0] == '@' && !strings.Contains(arg, "_path") && !strings.HasPrefix(arg, "@rpath"):
+		case arg[0] == '@' && !isLoaderPath(arg):
 			inner = splitWords(decodeResponse(d.world.Read(d.absolute(arg[1:]), maxSize)), !msvc)
 		case nvcc && r.option("--options-file", "-optf"):
 			inner = splitWords(string(d.world.Read(d.absolute(r.value), maxSize)), true)
@@ -371,6 +371,12 @@ func (d *describer) expand(args []string, depth int) []string {
 		}
 	}
 	return expanded
+}
+
+// isLoaderPath reports whether an argument that starts with "@" is a path for Apple's loader, and so no response file.
+func isLoaderPath(arg string) bool {
+	start, _, _ := strings.Cut(arg, "/")
+	return start == "@rpath" || start == "@loader_path" || start == "@executable_path"
 }
 
 // flagReader walks a command line.

@@ -14,10 +14,11 @@ import (
 type fakeWorld struct {
 	files    map[string]string
 	programs map[string]string
+	env      map[string]string
 	found    []string
 }
 
-func (w *fakeWorld) Getenv(string) string                        { return "" }
+func (w *fakeWorld) Getenv(name string) string                   { return w.env[name] }
 func (w *fakeWorld) Program(name, _ string) string               { return w.programs[name] }
 func (w *fakeWorld) Ask([]string)                                {}
 func (w *fakeWorld) Tool(*action.Tool, action.Kind, func(World)) {}
@@ -50,7 +51,7 @@ func TestDescribe(t *testing.T) {
 	wide, _ := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String("#include <list>\r\n1 ICON \".\\\\a.map\"")
 	files := map[string]string{
 		"/s/a.c": wide, "/b/marked": "\ufeff-fplugin=list",
-		"/b/list": "", "/b/a.gcda": "", "/b/flags": "-fplugin=list", "/b/x.ld": "INCLUDE list", "/b/a.map": "",
+		"/b/my_path/flags": "-fplugin=list", "/b/list": "", "/b/a.gcda": "", "/b/flags": "-fplugin=list", "/b/x.ld": "INCLUDE list", "/b/a.map": "",
 		"/lib/libz.so": "\x00", "/lib/libz.a": "!<arch>", "/b/sdk/k.lib": "", "/b/F.framework/F": "",
 		"/b/search.ld": "SEARCH_DIR(sdk) INPUT(-lk)", "/b/sdk/libk.a": "!<arch>", "/b/script.o": "INPUT(list)",
 	}
@@ -68,6 +69,9 @@ func TestDescribe(t *testing.T) {
 		{action.Compile, cl, "/showIncludes /Zi", "", "writes a shared program database"},
 		{action.Compile, overCl, "-Xcompiler=-Zi", "", sharedDatabase},
 		{action.Compile, overCl, "-Xcompiler=/Od,/ZI", "", sharedDatabase},
+		{action.Compile, overCl, "--debug", "", sharedDatabase},
+		{action.Compile, action.Tool{ID: "NVIDIA", Language: "CUDA", HostCompiler: "C:/VS/CL.EXE"}, "-Xcompiler=-Zi", "", sharedDatabase},
+		{action.Compile, gcc, "@my_path/flags", "/b/my_path/flags /b/list", ""},
 		{action.Compile, gcc, "@marked", "/b/marked /b/list", ""},
 		{action.Compile, action.Tool{Language: "RC"}, "/I /b", "/s/a.c /b/list /b/a.map", ""},
 		{action.Link, gcc, "-lz", "/lib/libz.so", ""},
@@ -120,11 +124,53 @@ func TestResponseFilesForMicrosoftsTools(t *testing.T) {
 		{action.Compile, cl, "/I Jürgen", "\ufeff/I Jürgen LONG\n"},
 		{action.Link, cl, "a.obj", "a.obj\nLONG\n"},
 		{action.Compile, action.Tool{Language: "RC"}, "/I a", ""},
+		{action.Compile, action.Tool{Language: "ASM_NASM"}, "-I a", ""},
 	} {
 		a := sampleAction(c.kind, c.tool, c.flags+" "+long)
 		_, text := responseFile(a, a.Commands[0].Args, "file")
 		if got := strings.Replace(text, long, "LONG", 1); got != c.want {
 			t.Errorf("%s: %q, want %q", c.flags, got, c.want)
+		}
+	}
+}
+
+func TestResponseFileGoesToTheToolAndNotItsLauncher(t *testing.T) {
+	for command, want := range map[string]string{
+		"time -p /bin/llvm-ar-14 qc a.o": "time -p /bin/llvm-ar-14 @file",
+		"cmake -E time C:/VS/LINK.EXE":   "cmake -E time C:/VS/LINK.EXE @file",
+		"pack a.o lib":                   "pack @file",
+	} {
+		a := sampleAction(action.Link, action.Tool{}, "")
+		short, _ := responseFile(a, append(strings.Fields(command), strings.Repeat("x", 200<<10)), "file")
+		if got := strings.Join(short, " "); got != want {
+			t.Errorf("%s: runs %.80s", command, got)
+		}
+	}
+}
+
+func TestClBeneathNvccTakesFlagsFromTheEnvironment(t *testing.T) {
+	a := sampleAction(action.Compile, action.Tool{ID: "NVIDIA", Language: "CUDA", HostCompiler: "cl"}, "")
+	if needs := Describe(a, &fakeWorld{env: map[string]string{"_CL_": "/Od /Zi"}}); needs.Uncacheable != sharedDatabase {
+		t.Errorf("uncacheable %q", needs.Uncacheable)
+	}
+}
+
+func TestFilesThatAResourceScriptNames(t *testing.T) {
+	for _, c := range []struct{ script, flags, want string }{
+		{"1 ICON DISCARDABLE res\\a.ico // ours\r\n", "", "/s/res/a.ico"},
+		{"1 RCDATA \"LICENSE\"", "", "/s/LICENSE"},
+		{"1 ICON NAME", `-DNAME="res/a.ico"`, "/s/res/a.ico"},
+		{"#define PART \"part.h\"\n#include PART", "", "/s/part.h /s/LICENSE"},
+		{"rcinclude part.h", "", "/s/part.h /s/LICENSE"},
+		{"#include <team.h>\n#include <windows.h>", "", "/team/team.h"},
+		{strings.Join(strings.Split("#include <team.h>\n", ""), "\x00"), "", "/team/team.h"},
+	} {
+		world := &fakeWorld{env: map[string]string{"INCLUDE": "/team;/Program Files/Kits"}, files: map[string]string{
+			"/s/a.c": c.script, "/s/res/a.ico": "", "/s/LICENSE": "", "/s/part.h": "2 RCDATA LICENSE\n", "/team/team.h": "", "/Program Files/Kits/windows.h": "",
+		}}
+		Describe(sampleAction(action.Compile, action.Tool{Language: "RC"}, c.flags), world)
+		if got := strings.Join(slices.DeleteFunc(world.found, func(file string) bool { return file == "/s/a.c" }), " "); got != c.want {
+			t.Errorf("%q reads %q", c.script, got)
 		}
 	}
 }

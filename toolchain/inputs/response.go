@@ -1,9 +1,11 @@
 package inputs
 
 import (
+	"regexp"
 	"runtime"
 	"slices"
 	"strings"
+	"sync"
 	"unicode/utf8"
 
 	"golang.org/x/text/encoding/unicode"
@@ -29,9 +31,9 @@ func responseFile(a *action.Action, args []string, file string) (short []string,
 	if size < limit || a.Kind == action.Custom {
 		return args, ""
 	}
-	keep, flag, windows := 1, []string{"@" + file}, false
+	keep, flag, windows := toolAt(a, args)+1, []string{"@" + file}, false
 	if a.Tool != nil {
-		keep, windows = max(compilerAt(a.Tool, args), 0)+1, a.Tool.MSVCStyle
+		windows = a.Tool.MSVCStyle
 		if isNvcc(a.Tool) && args[keep-1] == a.Tool.Path {
 			flag = []string{"--options-file", file}
 		}
@@ -41,6 +43,8 @@ func responseFile(a *action.Action, args []string, file string) (short []string,
 		return args, ""
 	case a.Tool != nil && (a.Tool.Language == "RC" && !strings.Contains(name, "windres") || name == "armasm" || name == "armasm64"):
 		return args, "" // they read no such file
+	case a.Tool != nil && a.Tool.Language == "ASM_NASM" && a.Kind == action.Compile:
+		return args, "" // nasm's has no quoting, and yasm reads none
 	case runtime.GOOS == "darwin" && (name == "ar" || name == "libtool"):
 		return args, "" // Apple's read no such file, and its limit is far off
 	case name == "lib" || name == "llvm-lib":
@@ -56,6 +60,27 @@ func responseFile(a *action.Action, args []string, file string) (short []string,
 	}
 	return slices.Concat(args[:keep], flag), encodeResponse(a, strings.Join(words, separator)+"\n", windows)
 }
+
+// toolAt returns the place in a command of the compiler, archiver or linker, which a launcher may precede. It is 0 if there is none.
+func toolAt(a *action.Action, args []string) int {
+	if at := compilerAt(a.Tool, args); at >= 0 {
+		return at
+	}
+	for i, arg := range args {
+		if file := Absolute(a.Dir, arg); slices.Contains(a.Outputs, file) || slices.Contains(a.Inputs, file) {
+			break
+		}
+		if name := programName(arg); !strings.HasPrefix(arg, "-") && (archiverName().MatchString(name) || linkerName().MatchString(name)) {
+			return i
+		}
+	}
+	return 0
+}
+
+// linkerName matches link, lld-link, ld and ld.lld, with any target before them and any version after.
+var linkerName = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`(^|-)(link|ld(64)?(\.(bfd|gold|lld|mold))?)(-[0-9.]+)?$`)
+})
 
 // encodeResponse spells a response file as its reader expects. Microsoft's tools take the ANSI code page unless
 // a mark says otherwise. On Windows, binutils, nvcc and GCC before 13 take nothing else.
