@@ -61,19 +61,20 @@ func (d Dialect) Script(commands ...[]string) []string {
 const windowsLineLimit = 8000
 
 // Scripts is Script in as many calls as the shell's limit on a line requires. Each later call first
-// repeats the changes of folder and of variables. Commands that call a batch file stay together,
-// since what that changes is unknown.
+// repeats the changes of folder and of variables. From the first command whose effect on the
+// shell cannot be repeated so, the rest stay together.
 func (d Dialect) Scripts(commands ...[]string) [][]string {
 	whole := d.Script(commands...)
 	if d != Windows || len(whole[2]) <= windowsLineLimit {
 		return [][]string{whole}
 	}
 	var calls, settings [][]string
+	commands = unchain(commands)
 	for i, words := range commands {
-		switch name := strings.ToLower(Text(words[0])); {
-		case name == "call" || IsBatchFile(name):
+		switch {
+		case steersCmd(words), isSetting(words) && i == len(commands)-1:
 			return append(calls, d.Script(slices.Concat(settings, commands[i:])...))
-		case slices.Contains([]string{"cd", "chdir", "pushd", "popd", "set", "setlocal"}, name):
+		case isSetting(words):
 			settings = append(settings, words)
 		case len(settings) == 0:
 			calls = append(calls, d.Command(words))
@@ -81,10 +82,38 @@ func (d Dialect) Scripts(commands ...[]string) [][]string {
 			calls = append(calls, d.Script(append(slices.Clip(settings), words)...))
 		}
 	}
-	if calls == nil {
-		return [][]string{whole}
-	}
 	return calls
+}
+
+// unchain divides commands of cmd.exe at each &&. Script joins them to the same text again.
+func unchain(commands [][]string) (simple [][]string) {
+	for _, words := range commands {
+		for at := slices.Index(words, Raw("&&")); at > 0 && at < len(words)-1; at = slices.Index(words, Raw("&&")) {
+			simple, words = append(simple, words[:at]), words[at+1:]
+		}
+		simple = append(simple, words)
+	}
+	return simple
+}
+
+func cmdName(words []string) string { return strings.ToLower(strings.TrimPrefix(Text(words[0]), "@")) }
+
+// isSetting reports whether a command changes the folder or a variable of cmd.exe.
+func isSetting(words []string) bool {
+	name := cmdName(words)
+	return slices.Contains([]string{"cd", "chdir", "pushd", "popd", "path", "set", "setlocal"}, name) || len(name) == 2 && name[1] == ':'
+}
+
+// steersCmd reports whether a command may decide if later ones run, or change cmd.exe in a way that cannot be repeated.
+func steersCmd(words []string) bool {
+	name := cmdName(words)
+	if IsBatchFile(name) || strings.HasPrefix(name, "(") || slices.Contains([]string{"call", "if", "for", "exit", "rem"}, name) {
+		return true
+	}
+	return slices.ContainsFunc(words, func(word string) bool {
+		text := strings.ReplaceAll(word, ">&", ">")
+		return IsRaw(word) && (strings.Contains(text, "&") || strings.Contains(text, "||") || isSetting(words) && strings.ContainsAny(text, "<>|"))
+	})
 }
 
 // Command returns the arguments that run words: the words themselves, unless they need the shell.

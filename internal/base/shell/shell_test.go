@@ -104,3 +104,33 @@ func TestScriptsKeepWithinCmdsLimit(t *testing.T) {
 		t.Errorf("a compiler that is a batch file is hidden in %q", got)
 	}
 }
+
+func TestScriptsRunEachCommandOnce(t *testing.T) {
+	first := []string{"tool", strings.Repeat("x", 9000)}
+	for lines, want := range map[string]string{
+		"cd sub && make":             "cd sub && make",
+		"cd sub && make; last":       "cd sub && make; cd sub && last",
+		"make && cd sub; last":       "make; cd sub && last",
+		"set > all.txt":              "set > all.txt",
+		"cd absent":                  "cd absent",
+		"D:; make 2>&1; last":        "D: && make 2>&1; D: && last",
+		"if exist a cd a; one; two":  "if exist a cd a && one && two",
+		"one || cd a; two; exit; no": "one || cd a && two && exit && no",
+	} {
+		commands := [][]string{first}
+		for line := range strings.SplitSeq(lines, "; ") {
+			words := strings.Fields(line)
+			for i, word := range words {
+				words[i] = Verbatim(word)
+			}
+			commands = append(commands, words)
+		}
+		var got []string
+		for _, call := range Windows.Scripts(commands...)[1:] {
+			got = append(got, call[len(call)-1])
+		}
+		if strings.Join(got, "; ") != want {
+			t.Errorf("%s: runs %q", lines, got)
+		}
+	}
+}
