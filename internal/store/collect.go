@@ -160,7 +160,7 @@ func (s *Store) remove(e entry) error {
 	}
 	// A tree must vanish at once, or an interrupted removal would leave half of it in use.
 	doomed := s.temporaryName()
-	if err := inFolder(doomed, func() error { return os.Rename(e.path, doomed) }); err != nil {
+	if err := inFolder(doomed, func() error { return filetree.Rename(e.path, doomed) }); err != nil {
 		return err
 	}
 	return os.RemoveAll(doomed)

@@ -89,6 +89,11 @@ func TestNoCodeNamesAProject(t *testing.T) {
 	forbid(t, files, `(?i:onnxruntime|pytorch|mindspore|sentencepiece)|OCOS_`, "what is particular to a project belongs in its profile")
 }
 
+func TestRenamesWaitForAScanner(t *testing.T) {
+	files := slices.DeleteFunc(wholeProduct(t), func(f sourceFile) bool { return within(f.name, "internal/base/filetree") })
+	forbid(t, files, `\bos\.Rename\(`, "on Windows a scanner may hold the file, and only filetree.Rename waits for it")
+}
+
 func TestNoGlobalState(t *testing.T) {
 	files := wholeProduct(t)
 	forbid(t, files, `os\.(Setenv|Unsetenv|Chdir|Clearenv)\(`, "many configurations share one process")

@@ -138,7 +138,7 @@ func (b *build) canRestore(editor *observe.Subject, edit *observe.Fact) bool {
 func (b *build) restoreOriginals(editor *observe.Subject, edited []*observe.Fact) {
 	for _, f := range edited {
 		original := b.originalPath(editor, f.Subject.Name)
-		if now, _ := b.view.Reobserve(f.Subject); now.Same(f.State) && os.Rename(original, f.Subject.Name) == nil {
+		if now, _ := b.view.Reobserve(f.Subject); now.Same(f.State) && filetree.Rename(original, f.Subject.Name) == nil {
 			b.view.Reobserve(f.Subject)
 		} else {
 			os.Remove(original)

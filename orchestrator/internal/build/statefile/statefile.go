@@ -10,6 +10,7 @@ import (
 	"syscall"
 
 	"ortbuild/internal/base/diag"
+	"ortbuild/internal/base/filetree"
 )
 
 // Dir returns the folder of a build folder's state.
@@ -28,7 +29,7 @@ func Replace(path string, data []byte) error {
 	if err == nil {
 		// Renaming over a file makes ext4 write the new one out first, which a checksummed file has no need of.
 		os.Remove(path)
-		err = os.Rename(temp, path)
+		err = filetree.Rename(temp, path)
 	}
 	if err != nil {
 		os.Remove(temp)
