@@ -49,6 +49,7 @@ func adoptNDK(s recorder, known *findings) error {
 	for name, text := range map[string]string{
 		"ANDROID_ABI": cmp.Or(s.Get("CMAKE_ANDROID_ARCH_ABI"), abis[s.Get("CMAKE_ANDROID_ARCH")], abis[s.Get("CMAKE_SYSTEM_PROCESSOR")]),
 		"ANDROID_STL": s.Get("CMAKE_ANDROID_STL_TYPE"), "ANDROID_PLATFORM": level,
+		"ANDROID_ARM_NEON": choose("CMAKE_ANDROID_ARM_NEON", "TRUE", "FALSE"),
 		"ANDROID_ARM_MODE": choose("CMAKE_ANDROID_ARM_MODE", "arm", "thumb"), "ANDROID_CPP_FEATURES": value.Join(value.Split(features)),
 	} {
 		if text = cmp.Or(s.Get(name), text); text != "" {
