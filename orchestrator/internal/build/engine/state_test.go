@@ -31,7 +31,7 @@ func TestTornAndDamagedState(t *testing.T) {
 	p.write(snapshot, "")
 	p.build("")
 	p.write(snapshot, "")
-	p.write(journal, strings.Replace(whole, "journal 3", "journal 0", 1))
+	p.write(journal, strings.Replace(whole, journalHeader, "ortbuild journal 0\n", 1))
 	p.build("a b")
 
 	p.write(snapshot, "")
