@@ -125,6 +125,9 @@ func duplicate(from, to string) error {
 	})
 }
 
+// Before returns the content that the file had.
+func (g *Guard) Before() digest.Digest { return g.before }
+
 // Regenerated reports whether an edit was overwritten with just what had been
 // generated before it, so that nothing would be gained by losing the edit.
 func (g *Guard) Regenerated() bool {

@@ -20,6 +20,9 @@ type claims struct {
 	undo    undoLog // of the build folder, in a dry run
 	// removed pairs each source that the project has removed with its saved copy.
 	removed [][2]string
+	// moves guards each source that was given another name, and destinations are the files and folders that file(RENAME) made.
+	moves        []move
+	destinations []string
 }
 
 // alteration is a file on disk that configuring changes.

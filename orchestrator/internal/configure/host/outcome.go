@@ -152,6 +152,7 @@ func (o *Outcome) Settle(keepEdits bool) error {
 	if o.Dry {
 		return errors.Join(failures...)
 	}
+	o.claims.settleMoves()
 	o.claims.warnOfRemovals()
 	if o.inputs.writers != nil {
 		failures = append(failures, o.inputs.writers.save(o.BuildDir))

@@ -3,12 +3,16 @@ package host
 import (
 	"fmt"
 	"io/fs"
+	"maps"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"ortbuild/internal/api/event"
 	"ortbuild/internal/base/diag"
+	"ortbuild/internal/base/digest"
 	"ortbuild/internal/observe"
+	"ortbuild/internal/observe/owned"
 )
 
 // isRecent reports whether a file may be the work of a process of this configure that was not observed.
@@ -48,11 +52,82 @@ func (f *Files) beforeRemovingFolder(dir string) error {
 
 // settleRemoval keeps a copy of somebody's work that the project has removed.
 func (c *claims) settleRemoval(name string, a *alteration) {
-	if a.moved || a.recent || !c.Owned.AmongSources(name) && !a.inCopy {
+	switch {
+	case a.recent || !c.Owned.AmongSources(name) && !a.inCopy:
 		a.guard.Release()
-	} else if saved := a.guard.Keep(); saved != "" {
+	case a.moved:
+		c.moves = append(c.moves, move{name, a.guard})
+	default:
+		c.keepRemoved(name, a.guard)
+	}
+}
+
+func (c *claims) keepRemoved(name string, guard *owned.Guard) {
+	if saved := guard.Keep(); saved != "" {
 		c.removed = append(c.removed, [2]string{name, saved})
 	}
+}
+
+// move is a source that has left its path.
+type move struct {
+	name  string
+	guard *owned.Guard
+}
+
+// beforeMoving saves the work that a file or a folder of sources holds, since the project may go on to remove it under its new name.
+func (f *Files) beforeMoving(from, to string) error {
+	c := f.claims
+	c.destinations = append(c.destinations, to)
+	if !f.isSource(from) {
+		return nil
+	}
+	for _, name := range filesAt(from) {
+		if !f.isSource(name) || observe.IsCache(name) || c.altered[name] != nil || c.isRecent(name) || c.holdsNoWork(name) {
+			continue
+		}
+		guard, err := f.Owned.GuardEdit(name)
+		if err != nil {
+			return err
+		}
+		c.moves = append(c.moves, move{name, guard})
+	}
+	return nil
+}
+
+// filesAt lists a file, or those below a folder.
+func filesAt(root string) (files []string) {
+	_ = filepath.WalkDir(root, func(name string, entry fs.DirEntry, err error) error {
+		if err == nil && !entry.IsDir() { // what cannot be listed is left out
+			files = append(files, filepath.ToSlash(name))
+		}
+		return nil
+	})
+	return files
+}
+
+// settleMoves keeps the copy of each moved source whose content is no longer in any file that configuring wrote.
+func (c *claims) settleMoves() {
+	if len(c.moves) == 0 {
+		return
+	}
+	written := slices.Collect(maps.Keys(c.altered))
+	for _, destination := range c.destinations {
+		written = append(written, filesAt(destination)...)
+	}
+	present := map[digest.Digest]bool{}
+	for _, name := range written {
+		if content, exists := owned.Content(name); exists {
+			present[content] = true
+		}
+	}
+	for _, m := range c.moves {
+		if present[m.guard.Before()] {
+			m.guard.Release()
+		} else {
+			c.keepRemoved(m.name, m.guard)
+		}
+	}
+	c.moves = nil
 }
 
 // warnOfRemovals tells once of all such copies, since a folder may have held thousands of files.

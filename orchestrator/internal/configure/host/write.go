@@ -296,6 +296,9 @@ func (f *Files) Rename(from, to string) error {
 		if err := f.claims.beforeChanging(to, nil); err != nil {
 			return err
 		}
+		if err := f.beforeMoving(from, to); err != nil {
+			return err
+		}
 		return filetree.Rename(from, to)
 	})
 }
