@@ -1,6 +1,7 @@
 package orchestrator
 
 import (
+	"cmp"
 	"context"
 
 	"ortbuild/internal/api/event"
@@ -16,12 +17,7 @@ func (f *Folder) checkNeeds(ctx context.Context, resolved *options.Resolved, fou
 	for _, need := range resolved.Needs(f.config.Features, resolved.Value) {
 		w := f.newWorld(ctx, true)
 		resolved.ApplyEnv(w)
-		language := "CXX"
-		if need.Feature == "cuda" {
-			language = "CUDA"
-		} else if need.Feature == "rocm" {
-			language = "HIP"
-		}
+		language := cmp.Or(map[string]string{"cuda": "CUDA", "rocm": "HIP"}[need.Feature], "CXX")
 		if top, err := f.enable(ctx, w, resolved, language); err == nil {
 			found(need, preflight.Lacks(need, top, interp.Searcher{Machine: w}))
 		}
