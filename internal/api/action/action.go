@@ -93,7 +93,7 @@ type Action struct {
 	Additions string
 	// Flags are those of the compile that a Scan is for. They say how its Source is to be read.
 	Flags []string
-	// Whole is one command that does the work of a compile and its scan, for the compilation database. It is not saved.
+	// Whole is one command that does the work of a compile and its scan, for the compilation database.
 	Whole []string
 
 	Tool      *Tool

@@ -151,7 +151,7 @@ func (e *graphEncoder) action(a *action.Action, tool int) {
 		e.texts(command.Dir, string(command.Step))
 		e.place(command.Origin)
 	}
-	e.lists(a.Inputs, a.OrderOnly, a.Outputs, a.Byproducts, a.Flags)
+	e.lists(a.Inputs, a.OrderOnly, a.Outputs, a.Byproducts, a.Flags, a.Whole)
 	e.Len(len(a.Symlinks))
 	for _, link := range a.Symlinks {
 		e.texts(link.Path, link.Target)
@@ -213,7 +213,7 @@ func decodeGraph(data []byte) (*action.Graph, error) {
 		return &action.Action{
 			Kind: action.Kind(text()), Target: text(), Description: text(),
 			Dir: text(), Depfile: text(), DepfileDir: text(), Pool: text(), Source: text(), Additions: text(), Origin: place(), Commands: wire.List(d, command),
-			Inputs: list(), OrderOnly: list(), Outputs: list(), Byproducts: list(), Flags: list(), Symlinks: wire.List(d, symlink),
+			Inputs: list(), OrderOnly: list(), Outputs: list(), Byproducts: list(), Flags: list(), Whole: list(), Symlinks: wire.List(d, symlink),
 			Tool: wire.Pick(d, tools), AlwaysRun: d.Bool(), Incremental: d.Bool(), Unrepeatable: d.Bool(),
 			AlwaysUnlessObserved: d.Bool(), Digest: d.Digest(),
 		}

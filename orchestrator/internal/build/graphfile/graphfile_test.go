@@ -21,7 +21,7 @@ func sampleGraph() *action.Graph {
 		Targets: []action.Target{{Name: "all", Outputs: list, Artifacts: list[1:]}},
 		Actions: []*action.Action{{
 			Kind: action.Link, Target: "t", Description: "d", Origin: diag.Pos{File: "o", Line: 2}, Dir: "/b", Depfile: "f", DepfileDir: "g", Tool: tool, AlwaysRun: true, Incremental: true, Unrepeatable: true,
-			AlwaysUnlessObserved: true, Source: "s", Pool: "p",
+			AlwaysUnlessObserved: true, Source: "s", Pool: "p", Additions: "a", Flags: list, Whole: list[1:],
 			Commands: []action.Command{{Args: list, Dir: "w", Step: action.PostBuild, Origin: diag.Pos{File: "p", Line: 3}}, {Args: []string{"x", "z", "y"}}},
 			Inputs:   list, OrderOnly: list[1:], Outputs: list[:1], Byproducts: []string{"b"}, Symlinks: []action.Symlink{{Path: "l", Target: "x"}},
 		}},
