@@ -113,5 +113,5 @@ func (e *evaluation) generateScripts() error {
 	for _, project := range projects {
 		err = cmp.Or(err, project.Err())
 	}
-	return err
+	return cmp.Or(err, targets.CheckGenerated(projects))
 }

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"ortbuild/internal/base/diag"
+	"ortbuild/internal/base/digest"
 	"ortbuild/internal/cmake/genex"
 	"ortbuild/internal/cmake/model"
 	"ortbuild/orchestrator/internal/generate/filename"
@@ -15,6 +16,7 @@ type generation struct {
 	*model.GeneratedFile
 	ctx  genex.Context
 	path string
+	sum  digest.Digest // of its content, once that is known
 }
 
 // generateFiles writes the files of file(GENERATE). All are named before any is
@@ -43,8 +45,24 @@ func (p *Project) generateFiles() {
 				p.Failf(g.Origin, "cannot write %s: %w", g.path, err)
 			}
 		}
-		contents[g.path] = content
+		contents[g.path], g.sum = content, digest.Strings(content)
+		p.generated = append(p.generated, g)
 	}
+}
+
+// CheckGenerated fails if the configurations of a project give a file of file(GENERATE) different contents.
+func CheckGenerated(configurations []*Project) error {
+	sums := map[string]digest.Digest{}
+	for _, p := range configurations {
+		for _, g := range p.generated {
+			if earlier, written := sums[g.path]; written && earlier != g.sum {
+				return diag.Errorf(g.Origin, "file(GENERATE) would write %s for several configurations, with different content", g.path).
+					WithHint("put $<CONFIG> in the file's name too")
+			}
+			sums[g.path] = g.sum
+		}
+	}
+	return nil
 }
 
 // generations returns what one call writes: a file for each language, which are usually the same file.
@@ -73,7 +91,7 @@ func (p *Project) generations(file *model.GeneratedFile) []generation {
 		}
 		path := filename.Absolute(file.Dir.BinaryDir, p.Eval(ctx, file.Output))
 		p.written[path] = true
-		all = append(all, generation{file, ctx, path})
+		all = append(all, generation{GeneratedFile: file, ctx: ctx, path: path})
 	}
 	return all
 }

@@ -38,12 +38,13 @@ type Project struct {
 	errors errorLog
 	warned map[string]bool
 
-	targets  map[*model.Target]*Target
-	dirs     map[*model.Directory]*Directory
-	built    []*Target          // see Resolve
-	written  map[string]bool    // files made at planning time
-	objectOf map[string]*Target // the objects that expressions have named
-	asked    []question         // the $<TARGET_PROPERTY> evaluations under way
+	targets   map[*model.Target]*Target
+	dirs      map[*model.Directory]*Directory
+	built     []*Target       // see Resolve
+	written   map[string]bool // files made at planning time
+	generated []generation
+	objectOf  map[string]*Target // the objects that expressions have named
+	asked     []question         // the $<TARGET_PROPERTY> evaluations under way
 
 	provided      map[string]bool // see isProvided
 	contributions map[contributionKey]*contribution
