@@ -6,6 +6,7 @@ import (
 	"os"
 	"path"
 	"slices"
+	"strings"
 
 	"ortbuild/internal/base/digest"
 	"ortbuild/internal/base/filetree"
@@ -31,7 +32,8 @@ func (p passes) file(t *test) string {
 	return path.Join(p.dir, digest.Strings(t.dir, t.name, t.config).String())
 }
 
-// identity covers what a test is started with and judged by, but for the environment, which its record has.
+// identity covers what a test is started with and judged by. A test may be about a terminal, a display or an empty
+// variable, so all of the environment counts, but for what a shell changes from one command to the next.
 func identity(t *test, spec proc.Spec, limit timeLimit) []byte {
 	properties := map[string]string{}
 	for name, text := range t.properties {
@@ -40,7 +42,11 @@ func identity(t *test, spec proc.Spec, limit timeLimit) []byte {
 		}
 	}
 	described, _ := json.Marshal([]any{spec.Args, spec.Dir, properties, limit.timeout}) // none of these can fail
-	sum := digest.Bytes(described)
+	env := slices.DeleteFunc(slices.Sorted(slices.Values(spec.Env)), func(entry string) bool {
+		name, _, _ := strings.Cut(entry, "=")
+		return slices.Contains([]string{"_", "PWD", "OLDPWD", "SHLVL"}, name)
+	})
+	sum := digest.Strings(append(env, string(described))...)
 	return sum[:]
 }
 
@@ -67,9 +73,6 @@ func (p passes) note(t *test, spec proc.Spec, limit timeLimit, report *observe.R
 		return
 	}
 	view, record := p.view(spec), &observe.Record{}
-	for _, fact := range view.Environment("") {
-		record.Answers = append(record.Answers, view.Ask(fact.Subject.Aspect, fact.Subject.Name))
-	}
 	for _, read := range report.Inputs() {
 		switch {
 		case paths.Within(read.Path, "/proc") || paths.Within(read.Path, "/sys"): // they read differently every time

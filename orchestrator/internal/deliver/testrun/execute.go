@@ -57,7 +57,8 @@ type runner struct {
 }
 
 func newRunner(options Options, out *printer) *runner {
-	return &runner{env: options.Env, timeout: cmp.Or(options.Timeout, folderTimeout(options)), out: out, passes: newPasses(options), affected: options.Affected}
+	affected := options.Affected && options.Repeat != "until-fail" // which asks for the runs, whatever the last one gave
+	return &runner{env: options.Env, timeout: cmp.Or(options.Timeout, folderTimeout(options)), out: out, passes: newPasses(options), affected: affected}
 }
 
 // program returns the file that a test runs, or "". It may lie in a folder named after the configuration.
