@@ -12,6 +12,7 @@ import (
 	"ortbuild/internal/api/request"
 	"ortbuild/internal/observe"
 	"ortbuild/orchestrator/internal/build/engine"
+	"ortbuild/orchestrator/internal/configure/host"
 	"ortbuild/orchestrator/internal/inspect/watch"
 )
 
@@ -19,6 +20,8 @@ import (
 type Watcher struct {
 	folder  *Folder
 	changes *watch.Watcher
+	// record is that of the last configure which finished.
+	record []byte
 }
 
 // Watch starts to note changes. Call it before the first build, and Close the Watcher when done.
@@ -34,7 +37,7 @@ func (s *Session) Watch(ctx context.Context, config request.Configuration) (*Wat
 	changes, err := watch.New(trees, func(dir string) bool {
 		return dir == f.Dir() || dir == s.settings.CacheDir || exists(dir+"/CMakeCache.txt")
 	})
-	return &Watcher{f, changes}, err
+	return &Watcher{folder: f, changes: changes}, err
 }
 
 // Close ends the watch.
@@ -51,7 +54,23 @@ func (w *Watcher) Wait(ctx context.Context, targets []string, failed bool, idle 
 	if err != nil && !failed {
 		return err
 	}
-	return w.changes.Wait(ctx, watch.Interest{Files: files, Failed: failed, Idle: idle, Outdated: func() bool { return w.isOutdated(ctx) }})
+	if record, err := os.ReadFile(recordFile(f.Dir())); err == nil {
+		w.record = record
+	}
+	read, globs := host.Places(w.record)
+	return w.changes.Wait(ctx, watch.Interest{
+		Files: withRealPaths(slices.Collect(maps.Keys(files))), Configured: withRealPaths(read), Globs: globs,
+		Failed: failed, Idle: idle, Outdated: func() bool { return w.isOutdated(ctx) },
+	})
+}
+
+// withRealPaths adds what links lead to, since the system tells of a change under that name.
+func withRealPaths(files []string) map[string]bool {
+	all := map[string]bool{}
+	for _, file := range files {
+		all[file], all[observe.ResolveLinks(file)] = true, true
+	}
+	return all
 }
 
 // isOutdated is false after a configure that failed, and for a reason that every build gives anew.

@@ -25,6 +25,18 @@ func (r *Record) Sort() {
 	r.Answers = slices.CompactFunc(r.Answers, func(a, b Answer) bool { return a.Name == b.Name && a.Aspect == b.Aspect && a.State == b.State })
 }
 
+// Places returns the files that the work found and did not write, and its searches for names.
+func (r *Record) Places() (files []string, globs []Glob) {
+	for _, a := range r.Answers {
+		if a.Aspect == Matches {
+			globs = append(globs, parseGlob(a.Name))
+		} else if a.Role == Input && a.Aspect.OnDisk() && a.Kind.IsFile() && a.Kind != Device {
+			files = append(files, a.Name)
+		}
+	}
+	return files, globs
+}
+
 // Tolerance says which changes a check lets pass.
 type Tolerance struct {
 	// Roles are those of the files whose present state becomes the recorded one.

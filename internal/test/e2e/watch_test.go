@@ -78,4 +78,23 @@ int main(int argc, char **argv) { fclose(fopen("log.txt", "w")); printf("ran %s 
 	write("src/CMakeLists.txt", lists+"message(STATUS mended)\n")
 	expect("mended")
 	expect("ran second given")
+
+	// A header that hides another counts. So do, outside the project's folder too, the far end of a link and what only configuring reads.
+	write("common/settings.cmake", "")
+	write("far/word.h", "#define WORD \"third\"\n")
+	if err := os.Symlink("../../far/word.h", filepath.Join(work, "src/code/word.h")); err != nil {
+		t.Fatal(err)
+	}
+	expect("ran third given")
+	write("far/word.h", "#define WORD \"fourth\"\n")
+	expect("ran fourth given")
+	write("src/CMakeLists.txt", lists+"include(../common/settings.cmake)\n")
+	expect("ran fourth given")
+	write("extra/README", "")
+	write("common/settings.cmake", "broken(\n")
+	expect("waiting for a change")
+	write("common/settings.cmake", "file(GLOB_RECURSE found ${CMAKE_SOURCE_DIR}/../extra/*.txt)\nmessage(STATUS \"found ${found}\")\n")
+	expect("ran fourth given")
+	write("extra/deep/new.txt", "")
+	expect("new.txt")
 }

@@ -46,6 +46,11 @@ func decodeRecord(data []byte) *record {
 	return r
 }
 
+// Places is observe.Record.Places for the configure that left a record.
+func Places(encoded []byte) (files []string, globs []observe.Glob) {
+	return decodeRecord(encoded).main.Places()
+}
+
 // Check says why configuring again might give another result than the run that left a record, or
 // returns "" if it would not. It may then return a record to keep in place of the old one.
 // It leaves every file as it found it, for which it needs the build folder's ledger.

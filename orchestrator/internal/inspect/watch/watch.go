@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"io/fs"
+	"maps"
 	"os"
 	"path"
 	"path/filepath"
@@ -15,6 +16,9 @@ import (
 	"github.com/fsnotify/fsnotify"
 
 	"ortbuild/internal/base/diag"
+	"ortbuild/internal/base/paths"
+	"ortbuild/internal/cmake/cmpath"
+	"ortbuild/internal/observe"
 )
 
 // quiet is how long the disk must be still before a save counts as complete.
@@ -23,7 +27,10 @@ const quiet = 30 * time.Millisecond
 // Interest is what the last build depended on.
 type Interest struct {
 	Files map[string]bool
-	// Outdated, which is asked when any other file of the trees changes, reports whether configuring must be repeated.
+	// Configured holds the files that configuring read, and Globs its searches. Both may lie outside the trees.
+	Configured map[string]bool
+	Globs      []observe.Glob
+	// Outdated, which is asked when one of those or any other file of the trees changes, reports whether configuring must be repeated.
 	Outdated func() bool
 	// Failed says that the build did not finish, so that any file of the trees may be one that it needs.
 	Failed bool
@@ -37,6 +44,8 @@ type Watcher struct {
 	trees      []string
 	skip       func(dir string) bool
 	buildStart time.Time
+	// harmless holds the files that were taken to hide an input, and have not become one.
+	harmless map[string]bool
 }
 
 // New watches some folders with all below them, but for hidden ones and those for which skip is true.
@@ -45,7 +54,7 @@ func New(trees []string, skip func(dir string) bool) (*Watcher, error) {
 	if err != nil {
 		return nil, cannotWatch(err)
 	}
-	w := &Watcher{notify: notify, trees: trees, skip: skip, buildStart: time.Now()}
+	w := &Watcher{notify: notify, trees: trees, skip: skip, buildStart: time.Now(), harmless: map[string]bool{}}
 	for _, tree := range trees {
 		if err := w.addTree(tree); err != nil {
 			w.Close()
@@ -101,6 +110,46 @@ func (w *Watcher) addFolders(files map[string]bool) (missed bool) {
 	return missed
 }
 
+// addSearched watches the folders in which a new name could match one of globs.
+func (w *Watcher) addSearched(globs []observe.Glob) error {
+	for _, g := range globs {
+		switch {
+		case w.isProjects(g.Base) || w.inSkipped(g.Base):
+		case g.Recurse:
+			if err := w.addTree(g.Base); err != nil {
+				return err
+			}
+		default:
+			_ = w.notify.Add(g.Base) // it need not exist
+		}
+	}
+	return nil
+}
+
+// mayChangeMatches reports whether a name has come or gone where one of globs looks.
+func (w *Watcher) mayChangeMatches(event fsnotify.Event, globs []observe.Glob) bool {
+	file := filepath.ToSlash(event.Name)
+	return !event.Has(fsnotify.Write) && slices.ContainsFunc(globs, func(g observe.Glob) bool {
+		return g.Recurse && paths.Within(file, g.Base) || path.Dir(file) == g.Base && cmpath.Match(g.Parts[0], path.Base(file))
+	}) && !w.inSkipped(file)
+}
+
+// mayHide reports whether a new file has the name of an input, so that a compiler could find it first.
+// It says so once for a file, since a build or a program may make that anew each time.
+func (w *Watcher) mayHide(event fsnotify.Event, inputs map[string]bool) bool {
+	file := filepath.ToSlash(event.Name)
+	if !event.Has(fsnotify.Create) || w.harmless[file] {
+		return false
+	}
+	for input := range inputs {
+		if path.Base(input) == path.Base(file) {
+			w.harmless[file] = true
+			return true
+		}
+	}
+	return false
+}
+
 // inSkipped reports whether a folder is, or lies in, one that builds write to.
 func (w *Watcher) inSkipped(dir string) bool {
 	return dir != path.Dir(dir) && (w.skip(dir) || w.inSkipped(path.Dir(dir)))
@@ -109,7 +158,13 @@ func (w *Watcher) inSkipped(dir string) bool {
 // Wait returns once something of interest has changed since the last call, or with ctx's error.
 func (w *Watcher) Wait(ctx context.Context, interest Interest) error {
 	defer func() { w.buildStart = time.Now() }()
-	if w.addFolders(interest.Files) {
+	if err := w.addSearched(interest.Globs); err != nil {
+		return err
+	}
+	maps.DeleteFunc(w.harmless, func(file string, _ bool) bool { return interest.Files[file] })
+	inputs := maps.Clone(interest.Files)
+	maps.Copy(inputs, interest.Configured)
+	if w.addFolders(inputs) {
 		return nil
 	}
 	// What is queued already may be the failed build's own doing, which must not start the next one.
@@ -136,11 +191,11 @@ func (w *Watcher) Wait(ctx context.Context, interest Interest) error {
 			changed, settled = true, time.After(quiet)
 		case event := <-w.notify.Events:
 			file := filepath.ToSlash(event.Name)
-			isInput := interest.Files[file]
-			if !isInput && !w.isProjects(file) {
+			isSearched := w.mayChangeMatches(event, interest.Globs)
+			if !inputs[file] && !isSearched && !w.isProjects(file) {
 				continue
 			}
-			if info, err := os.Lstat(file); err == nil && info.IsDir() && w.isProjects(file) {
+			if info, err := os.Lstat(file); err == nil && info.IsDir() && (isSearched || w.isProjects(file)) {
 				if err := w.addTree(file); err != nil {
 					return err
 				}
@@ -149,7 +204,7 @@ func (w *Watcher) Wait(ctx context.Context, interest Interest) error {
 			if !changed { // else a file that is written without pause would put the build off for ever
 				settled = time.After(quiet)
 			}
-			changed, unexplained = changed || isInput || interest.Failed && (isIdle || isCode), true
+			changed, unexplained = changed || interest.Files[file] || w.mayHide(event, interest.Files) || interest.Failed && (isIdle || isCode), true
 		}
 	}
 }
