@@ -31,8 +31,8 @@ func Record(s vars.Scope, language string, command []string, compiler *Compiler)
 	}
 	if compiler != nil {
 		recordIdentity(s, language, compiler)
-	} else if size := s.Get("CMAKE_" + language + "_SIZEOF_DATA_PTR"); size != "" {
-		s.Set("CMAKE_SIZEOF_VOID_P", size)
+	} else if Compiles(language) {
+		recordVouched(s, language)
 	}
 	if s.Get("CMAKE_"+language+"_COMPILER_ID") == "GNU" {
 		switch language {
@@ -44,6 +44,17 @@ func Record(s vars.Scope, language string, command []string, compiler *Compiler)
 			s.Set("CMAKE_COMPILER_IS_GNUG77", "1")
 			set("COMPILER_SUPPORTS_F90", "1")
 		}
+	}
+}
+
+// recordVouched completes what a toolchain file says of a compiler that is not asked. A list that it does not give is empty.
+func recordVouched(s vars.Scope, language string) {
+	if size := s.Get("CMAKE_" + language + "_SIZEOF_DATA_PTR"); size != "" {
+		s.Set("CMAKE_SIZEOF_VOID_P", size)
+	}
+	for _, list := range []string{"INCLUDE_DIRECTORIES", "LINK_DIRECTORIES", "LINK_LIBRARIES", "LINK_FRAMEWORK_DIRECTORIES"} {
+		name := "CMAKE_" + language + "_IMPLICIT_" + list
+		s.Set(name, s.Get(name))
 	}
 }
 

@@ -125,6 +125,7 @@ type replyReader struct {
 	build, dir string
 	fields     map[string]string
 	targets    []any // of the configuration that is being read
+	sources    []any // of the target that is being read
 	schemas    *jsonschema.Compiler
 }
 
@@ -155,7 +156,10 @@ var (
 	// ownEntries are those of the cache that each program keeps for itself and its search for compilers.
 	ownEntries = regexp.MustCompile(`^(_|ORTBUILD_|CMAKE_)`)
 	// ownFiles are CMake's standard modules and templates.
-	ownFiles         = regexp.MustCompile(`/share/cmake-[0-9.]+/`)
+	ownFiles = regexp.MustCompile(`/share/cmake-[0-9.]+/`)
+	// privateFiles serve only CMake's way of working: the rules of add_jar's inner steps, the script that makes
+	// an external project's folders, and a toolchain's copy of the module that loads the system's description.
+	privateFiles     = regexp.MustCompile(`\.dir/java_(class_filelist|compiled_[^/]+)\.rule$|^BUILD/.*-mkdirs\.cmake$|/CMakeSystemSpecificInformation\.cmake$`)
 	dashboardTargets = regexp.MustCompile(`^(Nightly|Experimental|Continuous)(Start|Update|Configure|Build|Test|Coverage|MemCheck|MemoryCheck|Submit)?$`)
 )
 
@@ -168,6 +172,9 @@ func (r *replyReader) flatten(at string, value any, graph map[string]any) {
 	case map[string]any:
 		if targets, isConfiguration := v["targets"].([]any); isConfiguration {
 			r.targets = targets
+		}
+		if sources, isTarget := v["sources"].([]any); isTarget {
+			r.sources = sources
 		}
 		for name, inner := range v {
 			switch {
@@ -226,7 +233,11 @@ func (r *replyReader) keyOf(list string, element any) (key string, compared bool
 	case "entries":
 		return text("name"), !ownEntries.MatchString(text("name"))
 	case "inputs":
-		return text("path"), !ownFiles.MatchString(text("path")) && !strings.HasPrefix(text("path"), "BUILD/CMakeFiles/")
+		return text("path"), !ownFiles.MatchString(text("path")) && !strings.HasPrefix(text("path"), "BUILD/CMakeFiles/") && !privateFiles.MatchString(text("path"))
+	case "sources":
+		return "", !privateFiles.MatchString(text("path"))
+	case "sourceIndexes":
+		return "", !privateFiles.MatchString(r.sources[int(element.(float64))].(map[string]any)["path"].(string))
 	case "targets":
 		return "", !dashboardTargets.MatchString(text("name"))
 	case "targetIndexes":
