@@ -81,7 +81,7 @@ func (f *Folder) withObjects(ctx context.Context, targets []string) ([]string, e
 	var replaced []string
 	for _, name := range targets {
 		end := path.Clean(filepath.ToSlash(name))
-		whole := cmpath.Absolute(end, f.session.settings.WorkDir)
+		whole := cmpath.Collapse(end, f.session.settings.WorkDir)
 		objects := f.objectsOf(func(source string) bool { return source == whole })
 		if objects == nil {
 			objects = f.objectsOf(func(source string) bool { return strings.HasSuffix(source, "/"+end) })

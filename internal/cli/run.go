@@ -80,8 +80,10 @@ func (a *app) execCommand() *cli.Command {
 		Name: "exec", Usage: "Run a command with ortbuild standing in for cmake, ctest, cpack and ninja", ArgsUsage: "-- COMMAND [ARGS]",
 		Description: examples("ortbuild exec -- ./build.sh", "ortbuild exec --offline -- pip install ."),
 		Action: func(c *cli.Context) error {
-			own, passed := splitOperands(c)
-			command := slices.Concat(own, passed)
+			command := c.Args().Slice()
+			if slices.Index(command, "--") == 0 { // one after the command's name is the command's
+				command = command[1:]
+			}
 			if len(command) == 0 {
 				return request.Usagef("exec needs a command after --")
 			}
