@@ -37,19 +37,6 @@ func (f *Folder) Build(ctx context.Context, targets ...string) (report.Build, er
 	return built, err
 }
 
-// Outdated returns what Build could run, and runs nothing: no install, test or package step either.
-func (f *Folder) Outdated(ctx context.Context, targets ...string) (listed []report.Pending, err error) {
-	targets, _ = f.finalSteps(ctx, targets)
-	if targets, err = f.withObjects(ctx, targets); err != nil {
-		return nil, err
-	}
-	pending, err := engine.Outdated(ctx, f.buildRequest(targets))
-	for _, p := range pending {
-		listed = append(listed, report.Pending{Description: p.Description, Reason: p.Reason})
-	}
-	return listed, err
-}
-
 func (f *Folder) buildUnlessBlocked(ctx context.Context, targets []string) (*engine.Result, error) {
 	if err := f.checkObstacles(ctx, targets); err != nil {
 		return nil, err

@@ -122,30 +122,45 @@ func (f *Folder) otherConfigurations() map[string]bool {
 // BuildType returns the chosen configuration if the folder's generator has several, and else "".
 func (f *Folder) BuildType() string { return f.savedValues().Value(model.ConfigurationVariable) }
 
+// defaultBuildType is BuildType for the configuration that a build gets when it names none.
+func (f *Folder) defaultBuildType() string {
+	first, _, _ := strings.Cut(f.savedValues().Value(model.ConfigurationsVariable), ";")
+	return first
+}
+
 // Choose makes the names of targets stand for a configuration, or for "" the generator's default.
 // As under CMake, it does nothing if the generator has only one.
 func (f *Folder) Choose(ctx context.Context, config string) error {
+	reason, err := f.askFor(config)
+	if reason == "" {
+		return err
+	}
+	inform(f.events, "configuring again: %s", reason)
+	return f.configure(ctx)
+}
+
+// askFor puts a configuration into the folder's request. It says why that takes a configure, or returns "".
+func (f *Folder) askFor(config string) (reason string, err error) {
 	saved := f.savedValues()
 	present, choices := saved.Value(model.ConfigurationVariable), value.Split(saved.Value(model.ConfigurationsVariable))
 	if present == "" || len(choices) == 0 || config == "" && engine.IsNested(f.Dir()) {
-		return nil
+		return "", nil
 	}
 	chosen, err := chooseAmong(choices, config)
 	switch {
 	case err != nil || chosen == present:
-		return err
+		return "", err
 	case engine.IsNested(f.Dir()):
-		return diag.Errorf(nil, "cannot build %s in %s, whose %s build started this one", chosen, f.Dir(), present).
+		return "", diag.Errorf(nil, "cannot build %s in %s, whose %s build started this one", chosen, f.Dir(), present).
 			WithHint("a folder builds one configuration at a time; pass --config $<CONFIG>, or use another build folder")
 	}
-	inform(f.events, "configuring again: for %s in place of %s", chosen, present)
 	if f.config.CMake != nil {
 		f.config.CMake = &request.CMakeMode{BuildType: chosen}
 	} else {
 		f.config.BuildType = chosen
 		f.config.Defines = slices.DeleteFunc(slices.Clone(f.config.Defines), func(d request.Define) bool { return d.Name == "CMAKE_BUILD_TYPE" })
 	}
-	return f.configure(ctx)
+	return "for " + chosen + " in place of " + present, nil
 }
 
 // CleanConfiguration is Clean as cmake --build does it: of several configurations, it takes only the one that Choose would.

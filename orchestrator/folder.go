@@ -50,6 +50,15 @@ func (s *Session) Configure(ctx context.Context, config request.Configuration) (
 // Reopen is Configure as cmake --build does it: the folder keeps what it was
 // given, but its commands run in the present environment.
 func (s *Session) Reopen(ctx context.Context, dir string) (*Folder, error) {
+	f, err := s.locateAgain(ctx, dir)
+	if err != nil {
+		return nil, err
+	}
+	return f, f.open(ctx)
+}
+
+// locateAgain is locate for Reopen.
+func (s *Session) locateAgain(ctx context.Context, dir string) (*Folder, error) {
 	if _, err := os.Stat(stateFile(dir)); err != nil {
 		return nil, cmp.Or[error](checkNotCMakes(dir),
 			diag.Errorf(nil, "%s is not a build folder of ortbuild", dir).WithHint("configure it first: cmake -S SOURCE -B %s", dir))
@@ -59,7 +68,7 @@ func (s *Session) Reopen(ctx context.Context, dir string) (*Folder, error) {
 		return nil, err
 	}
 	f.buildEnv = s.settings.Env
-	return f, f.open(ctx)
+	return f, nil
 }
 
 // Dir returns the build folder's path.

@@ -6,12 +6,15 @@ import (
 	"os"
 	"path"
 	"slices"
+	"strings"
 
 	"ortbuild/internal/api/action"
 	"ortbuild/internal/api/event"
 	"ortbuild/internal/api/request"
 	"ortbuild/internal/base/diag"
 	"ortbuild/internal/base/proc"
+	"ortbuild/internal/base/shell"
+	"ortbuild/internal/cmake/model"
 	"ortbuild/internal/cmake/value"
 	"ortbuild/orchestrator/internal/deliver/pack"
 )
@@ -51,6 +54,20 @@ func (f *Folder) stepSettings() (settings stepSettings) {
 	return settings
 }
 
+// InTurns parts goals into builds that keep make's order: clean stands alone, and what follows a final step waits for it.
+func InTurns(goals []string) (turns [][]string) {
+	isStep := func(goal string) bool {
+		return goal == "test" || goal == "package" || goal == "install" || strings.HasPrefix(goal, "install/")
+	}
+	start := 0
+	for i := 1; i < len(goals); i++ {
+		if goals[i] == "clean" || goals[i-1] == "clean" || isStep(goals[i-1]) && !isStep(goals[i]) {
+			turns, start = append(turns, goals[start:i]), i
+		}
+	}
+	return append(turns, goals[start:])
+}
+
 // finalSteps takes install, its variants, test and package out of targets. They are no
 // actions: they follow a build of the default targets, which then stands in their place.
 func (f *Folder) finalSteps(ctx context.Context, targets []string) (rest []string, steps []func() error) {
@@ -86,9 +103,12 @@ func (f *Folder) finalSteps(ctx context.Context, targets []string) (rest []strin
 	return rest, steps
 }
 
-// testStep is the target test. Arguments from the project are in ctest's language, so ctest reads them.
+// testStep is the target test. Arguments from the project, and those in make's ARGS, are in ctest's language, so ctest reads them.
 func (f *Folder) testStep(ctx context.Context) error {
 	arguments := f.stepSettings().CTestArguments
+	if UsesMake(f.savedValues().Value(model.GeneratorVariable)) {
+		arguments = append(arguments, shell.POSIX.Words(proc.Getenv(f.buildEnv, "ARGS"))...)
+	}
 	if len(arguments) == 0 {
 		return f.Test(ctx, request.Tests{Jobs: 1, OutputOnFailure: true})
 	}

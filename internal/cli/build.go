@@ -18,13 +18,14 @@ func (a *app) buildCommand() *cli.Command {
 	return &cli.Command{
 		Name: "build", Usage: "Resolve, fetch, configure, compile and link", ArgsUsage: "[TARGET|SOURCE...]",
 		Description: examples("ortbuild --preset token_api_only --cuda", "ortbuild build --config Release -DWITH_TESTS=OFF mylib"),
-		Flags:       []cli.Flag{switchFlag("", "dry-run", "configure, then list what is out of date and why, and build nothing", "n")},
+		Flags:       []cli.Flag{switchFlag("", "dry-run", "list what is out of date and why, and change nothing", "n")},
 		Action: func(c *cli.Context) error {
-			build := a.build
-			if c.Bool("dry-run") {
-				build = a.dryRun
-			}
-			err := a.withFolder(c, func(folder *orchestrator.Folder) error { return build(folder, c.Args().Slice()...) })
+			err := a.withConfiguration(c, func(session *orchestrator.Session, config request.Configuration) error {
+				if c.Bool("dry-run") {
+					return a.showPending(session.Outdated(a.ctx, config, c.Args().Slice()))
+				}
+				return a.inFolder(session, config, func(folder *orchestrator.Folder) error { return a.build(folder, c.Args().Slice()...) })
+			})
 			if errors.Is(err, action.ErrUnknownTarget) {
 				return a.suggestCommand(diag.From(err), c.Args().First())
 			}
@@ -54,9 +55,8 @@ func (a *app) build(folder *orchestrator.Folder, targets ...string) error {
 	return err
 }
 
-// dryRun shows what building targets could run.
-func (a *app) dryRun(folder *orchestrator.Folder, targets ...string) error {
-	pending, err := folder.Outdated(a.ctx, targets...)
+// showPending shows the result of a dry run.
+func (a *app) showPending(pending []report.Pending, err error) error {
 	if err != nil {
 		return err
 	}

@@ -18,6 +18,7 @@ import (
 type nativeBuild struct {
 	dir, preset, config            string
 	targets                        []string
+	variables                      []string // make's NAME=VALUE, which it passes on in the environment
 	jobs                           int
 	keepGoing, verbose, cleanFirst bool
 	dryRun                         bool
@@ -132,6 +133,8 @@ func (a *app) readNinja(build *nativeBuild, args []string) error {
 			build.verbose = true
 		case strings.HasPrefix(words.rest[0], "-"):
 			return request.Usagef("ortbuild stands in for the build tool, and takes only -C, -f, -j, -k, -l, -n and -v, not %s", words.rest[0])
+		case isAssignment(words.rest[0]):
+			build.variables = append(build.variables, words.next())
 		default:
 			build.targets = append(build.targets, words.next())
 		}
@@ -139,40 +142,60 @@ func (a *app) readNinja(build *nativeBuild, args []string) error {
 	return words.err
 }
 
+func isAssignment(word string) bool {
+	name, _, assigns := strings.Cut(word, "=")
+	return assigns && name != "" && !strings.ContainsAny(name, `/\.+:?`)
+}
+
 func (a *app) runNativeBuild(build *nativeBuild, env map[string]*string) error {
 	a.openConsole(build.verbose, false)
 	adjust := func(settings *request.Settings) {
 		settings.Jobs, settings.KeepGoing = cmp.Or(build.jobs, settings.Jobs), build.keepGoing || settings.KeepGoing
 		settings.Env = request.Overlay(settings.Env, env)
+		for _, assignment := range build.variables {
+			name, text, _ := strings.Cut(assignment, "=")
+			settings.Env = request.Overlay(settings.Env, map[string]*string{name: &text})
+		}
 	}
-	targets := slices.DeleteFunc(slices.Clone(build.targets), func(target string) bool { return target == "clean" })
-	onlyClean := len(targets) == 0 && len(build.targets) > 0
+	turns := orchestrator.InTurns(build.targets)
+	if build.cleanFirst && !slices.Equal(turns[0], []string{"clean"}) {
+		turns = slices.Insert(turns, 0, []string{"clean"})
+	}
 	return a.withPlainSession(adjust, func(session *orchestrator.Session) error {
-		if cleans := build.cleanFirst || len(targets) < len(build.targets); cleans && build.dryRun {
-			_, err := fmt.Fprintf(a.stdout, "Dry run: a build would first clean %s.\n", build.dir)
-			return err
-		} else if cleans {
-			if err := session.CleanConfiguration(a.ctx, build.dir, build.config); err != nil || onlyClean {
+		for _, targets := range turns {
+			if slices.Equal(targets, []string{"clean"}) && build.dryRun { // what follows would depend on it
+				_, err := fmt.Fprintf(a.stdout, "Dry run: a build would clean %s.\n", build.dir)
+				return err
+			}
+			if err := a.runTurn(session, build, targets); err != nil {
 				return err
 			}
 		}
-		folder, err := session.Reopen(a.ctx, build.dir)
-		if err != nil {
-			return err
-		}
-		defer folder.Close()
-		if slices.Equal(targets, []string{"help"}) {
-			listed, err := folder.Targets()
-			if err != nil || !slices.ContainsFunc(listed.Targets, func(t report.Target) bool { return t.Name == "help" }) {
-				return cmp.Or(err, ui.WriteTargets(a.stdout, listed, a.workDir))
-			}
-		}
-		if err := folder.Choose(a.ctx, build.config); err != nil {
-			return err
-		}
-		if build.dryRun {
-			return a.dryRun(folder, targets...)
-		}
-		return a.build(folder, targets...)
+		return nil
 	})
+}
+
+func (a *app) runTurn(session *orchestrator.Session, build *nativeBuild, targets []string) error {
+	isHelp := slices.Equal(targets, []string{"help"})
+	switch {
+	case slices.Equal(targets, []string{"clean"}):
+		return session.CleanConfiguration(a.ctx, build.dir, build.config)
+	case build.dryRun && !isHelp:
+		return a.showPending(session.OutdatedIn(a.ctx, build.dir, build.config, targets))
+	}
+	folder, err := session.Reopen(a.ctx, build.dir)
+	if err != nil {
+		return err
+	}
+	defer folder.Close()
+	if isHelp {
+		listed, err := folder.Targets()
+		if err != nil || build.dryRun || !slices.ContainsFunc(listed.Targets, func(t report.Target) bool { return t.Name == "help" }) {
+			return cmp.Or(err, ui.WriteTargets(a.stdout, listed, a.workDir))
+		}
+	}
+	if err := folder.Choose(a.ctx, build.config); err != nil {
+		return err
+	}
+	return a.build(folder, targets...)
 }

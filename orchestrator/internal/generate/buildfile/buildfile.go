@@ -12,17 +12,17 @@ import (
 
 const notice = "# Written by ortbuild. It has no rules of its own: every goal goes to ortbuild.\n"
 
-// The first word of MAKEFLAGS holds make's one-letter flags. The plus sign lends ortbuild the jobserver,
-// and runs it under -n, which it is told of. It would also run it under -q and -t.
+// MFLAGS holds make's flags without the variables, with which MAKEFLAGS can start before make 4. The plus
+// sign lends ortbuild the jobserver, and runs it under -n, which it is told of. It would also run it under -q and -t.
 const makefile = notice + `.SUFFIXES:
 ortbuild_goals := $(or $(MAKECMDGOALS),all)
-ortbuild_has = $(findstring $(1),$(firstword -$(MAKEFLAGS)))
+ortbuild_has = $(findstring $(1),$(filter-out --%% -I%% -O%%,$(filter -%%,$(MFLAGS))))
 .PHONY: $(ortbuild_goals) .ortbuild-goals
 $(ortbuild_goals): .ortbuild-goals
 	@:
 .ortbuild-goals:
 	@$(if $(call ortbuild_has,q)$(call ortbuild_has,t),,+)%s \
-	  $(foreach goal,$(ortbuild_goals),--target $(if $(filter all clean install install/%% test,$(goal)),%s)'$(goal)') \
+	  $(foreach goal,$(patsubst preinstall,all,$(ortbuild_goals:/fast=)),--target $(if $(filter all clean install install/%% test,$(goal)),%s)'$(goal)') \
 	  -- $(filter -j%%,$(MAKEFLAGS)) $(if $(call ortbuild_has,k),-k) $(if $(call ortbuild_has,n),-n)
 `
 
