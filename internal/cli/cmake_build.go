@@ -167,7 +167,7 @@ func (a *app) runNativeBuild(build *nativeBuild, env map[string]*string) error {
 				_, err := fmt.Fprintf(a.stdout, "Dry run: a build would clean %s.\n", build.dir)
 				return err
 			}
-			if err := a.runTurn(session, build, targets); err != nil {
+			if err := build.runTurn(a, session, targets); err != nil {
 				return err
 			}
 		}
@@ -175,7 +175,7 @@ func (a *app) runNativeBuild(build *nativeBuild, env map[string]*string) error {
 	})
 }
 
-func (a *app) runTurn(session *orchestrator.Session, build *nativeBuild, targets []string) error {
+func (build *nativeBuild) runTurn(a *app, session *orchestrator.Session, targets []string) error {
 	isHelp := slices.Equal(targets, []string{"help"})
 	switch {
 	case slices.Equal(targets, []string{"clean"}):
