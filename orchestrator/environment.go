@@ -188,10 +188,11 @@ func (f *Folder) checkWithheld() error {
 }
 
 // withConfiguredEnv adds to env what the folder's CMake preset and its platform's kit do. The
-// preset's part is worked out anew in each run, since it may hold or pass on a secret.
+// preset's part is worked out anew in each run, since it may hold or pass on a secret. Under CMake's
+// command line it is left out: there a build preset brings it, with its own changes on top.
 func (f *Folder) withConfiguredEnv(ctx context.Context, env []string) ([]string, error) {
 	changes := map[string]*string{}
-	if f.state.EnvPreset != "" {
+	if f.state.EnvPreset != "" && f.config.CMake == nil {
 		file, err := presets.Load(host.New(ctx, host.Options{Env: f.env, Dry: true}), f.config.SourceDir)
 		if err != nil {
 			return nil, err
