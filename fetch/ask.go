@@ -60,7 +60,8 @@ func (f *Fetcher) ask(ctx context.Context, q question) (answer, error) {
 			return q.stored, nil
 		}
 		f.warn(err, "%s: %s from an earlier run is used", q.name, q.instead)
-		if now = q.stored; last.Content == now.Content {
+		now = q.stored
+		if last.Content == now.Content {
 			now.Version = last.Version
 		}
 	}

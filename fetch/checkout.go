@@ -29,7 +29,8 @@ func (f *Fetcher) checkout(ctx context.Context, name string, spec source.Spec) (
 		if resolved, err = f.resolve(ctx, name, spec); err != nil {
 			return Tree{}, err
 		}
-		if want.Commit = cmp.Or(want.Commit, resolved.Commit); !strings.HasPrefix(want.Commit, resolved.Commit) {
+		want.Commit = cmp.Or(want.Commit, resolved.Commit)
+		if !strings.HasPrefix(want.Commit, resolved.Commit) {
 			return Tree{}, fmt.Errorf("%s of %s is commit %s, not %s", want.Ref, spec.Location(), resolved.Commit, want.Commit)
 		}
 	}

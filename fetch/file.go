@@ -264,7 +264,8 @@ func hashFile(path, algorithm string) (sum string, other source.Hash, err error)
 	first := sha256.New()
 	second, both := first, io.Writer(first)
 	if algorithm != "" && algorithm != "SHA256" {
-		if second = source.NewHasher(algorithm); second == nil {
+		second = source.NewHasher(algorithm)
+		if second == nil {
 			return "", source.Hash{}, fmt.Errorf("%s is not one of the hash algorithms %s", algorithm, source.Algorithms)
 		}
 		both = io.MultiWriter(first, second)

@@ -43,7 +43,8 @@ func mirrorNames(address string, spec source.Spec) []string {
 	var paths []string
 	switch {
 	case spec.Git != nil:
-		if paths = []string{plain}; mark != "" && strings.Contains(plain, source.Redacted) {
+		paths = []string{plain}
+		if mark != "" && strings.Contains(plain, source.Redacted) {
 			paths = []string{plain + "@" + mark, plain, unhidden}
 		}
 		for _, name := range paths {

@@ -215,7 +215,8 @@ func (f *Fetcher) Verify(ctx context.Context) (checked int, damaged []string, er
 			if !isOwn(kind, entry) {
 				continue
 			}
-			if checked++; f.shelf.intact(kind, entry.Name()) {
+			checked++
+			if f.shelf.intact(kind, entry.Name()) {
 				continue
 			}
 			path := f.shelf.path(kind, entry.Name())

@@ -32,7 +32,8 @@ func (e *evaluation) findMake() string {
 func (e *evaluation) settleBuildTool(cache model.Cache, ninja string) {
 	asked, program := cache.Value(model.GeneratorVariable), ""
 	if e.config.CMake != nil && UsesMake(asked) {
-		if program = cache.Value("CMAKE_MAKE_PROGRAM"); program == "" || strings.HasPrefix(path.Base(program), "ninja") {
+		program = cache.Value("CMAKE_MAKE_PROGRAM")
+		if program == "" || strings.HasPrefix(path.Base(program), "ninja") {
 			program = e.findMake()
 		}
 	}

@@ -141,7 +141,8 @@ func (t *transcript) listen(events event.Sink) event.Sink {
 	return func(e event.Event) {
 		if m, ok := e.(event.Message); ok && (m.Level == event.Status || m.Level == event.Notice) {
 			t.mu.Lock()
-			if t.size += len(m.Text); t.size <= limit {
+			t.size += len(m.Text)
+			if t.size <= limit {
 				t.texts = append(t.texts, m.Text)
 			}
 			t.mu.Unlock()

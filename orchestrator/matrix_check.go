@@ -87,7 +87,8 @@ func (m *Matrix) Check(ctx context.Context) (report.Matrix, error) {
 
 // group adds member to the group of key, and returns the keys in the order first seen.
 func group[K comparable, V any](groups map[K][]V, order []K, key K, member V) []K {
-	if groups[key] = append(groups[key], member); len(groups[key]) == 1 {
+	groups[key] = append(groups[key], member)
+	if len(groups[key]) == 1 {
 		return append(order, key)
 	}
 	return order
@@ -144,7 +145,8 @@ func (c *checker) evaluate(choices matrix.Cell, buildDir string) (plan digest.Di
 	if err != nil {
 		return plan, err
 	}
-	if cell.config.BuildDir = buildDir; cell.config.OpsConfig != "" {
+	cell.config.BuildDir = buildDir
+	if cell.config.OpsConfig != "" {
 		c.generating.Lock()
 		defer c.generating.Unlock()
 	}

@@ -33,7 +33,8 @@ func (r Roots) Abstract(text string) string {
 				break
 			}
 			start, end := from+i, from+i+len(dir)
-			if from = end; end == len(text) || strings.IndexByte("/=,:;\"' \n", text[end]) >= 0 {
+			from = end
+			if end == len(text) || strings.IndexByte("/=,:;\"' \n", text[end]) >= 0 {
 				text, from = text[:start]+mark+text[end:], start+len(mark)
 			}
 		}

@@ -99,7 +99,8 @@ func separate(args []string, known map[string]bool) (flags, operands, passed []s
 			return nil, nil, nil, unknownFlag(arg, name, known)
 		}
 		if takesValue && !attached {
-			if i++; i == len(args) {
+			i++
+			if i == len(args) {
 				return nil, nil, nil, request.Usagef("%s needs a value", arg)
 			}
 			value, attached = args[i], true

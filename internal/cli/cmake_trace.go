@@ -34,7 +34,8 @@ func (o *traceOptions) read(words *wordReader) bool {
 	case words.option("--trace-redirect"):
 		o.file = words.value
 	case words.option("--trace-format"):
-		if o.json = words.value == "json-v1"; !o.json && words.value != "human" {
+		o.json = words.value == "json-v1"
+		if !o.json && words.value != "human" {
 			words.err = request.Unknown("trace format", words.value, []string{"human", "json-v1"})
 		}
 	default:

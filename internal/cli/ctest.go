@@ -175,7 +175,8 @@ func readTestRunning(words *wordReader, tests *request.Tests) bool {
 	case words.flag("--stop-on-failure"):
 		tests.StopOnFailure = true
 	case words.option("--no-tests"):
-		if tests.RequireTests = words.value == "error"; !tests.RequireTests && words.value != "ignore" {
+		tests.RequireTests = words.value == "error"
+		if !tests.RequireTests && words.value != "ignore" {
 			words.err = request.Usagef("--no-tests takes error or ignore, not %q", words.value)
 		}
 	case words.flag("--force-new-ctest-process"), words.option("--interactive-debug-mode", "--test-load"):

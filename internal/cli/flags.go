@@ -174,7 +174,8 @@ func (a *app) settings(c *cli.Context) (request.Settings, error) {
 }
 
 func parseJobs(text string) (int, error) {
-	if text = strings.TrimSpace(text); text == "" {
+	text = strings.TrimSpace(text)
+	if text == "" {
 		return 0, nil
 	}
 	jobs, err := strconv.Atoi(text)

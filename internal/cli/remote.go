@@ -78,7 +78,8 @@ func (a *app) remoteSettings(flags flagValues) (r request.Remote, err error) {
 	}
 	text := func(name, inFile string) string { return cmp.Or(flags.text("remote-"+name), inFile) }
 	r.Cache, r.Exec, r.Instance = text("cache", file.Cache), text("exec", file.Exec), text("instance", file.Instance)
-	if r.Upload = file.Upload; flags.text("remote-upload") != "" {
+	r.Upload = file.Upload
+	if flags.text("remote-upload") != "" {
 		r.Upload = flags.on("remote-upload")
 	}
 	if !r.Used() && flags.c != nil && flags.c.Bool("remote-upload") {
@@ -113,7 +114,8 @@ func (a *app) remoteSettings(flags flagValues) (r request.Remote, err error) {
 	r.Headers = map[string]string{}
 	for _, source := range []map[string]string{file.Headers, headers} {
 		for name, secret := range source {
-			if name = strings.ToLower(name); !isHeader(name, secret) {
+			name = strings.ToLower(name)
+			if !isHeader(name, secret) {
 				return r, request.Usagef("a header for the remote server is malformed: write NAME=VALUE, in printable ASCII, with a name of letters, digits, - and _")
 			}
 			r.Headers[name] = secret

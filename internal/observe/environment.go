@@ -62,7 +62,8 @@ func WithoutSession(env []string) []string {
 func (v *View) variableNames(prefix string) (names []string) {
 	for _, entry := range v.options.Env {
 		name, _, _ := strings.Cut(entry, "=")
-		if name = proc.EnvKey(name); strings.HasPrefix(name, prefix) && !isOfSession(name) && proc.Getenv(v.options.Env, name) != "" {
+		name = proc.EnvKey(name)
+		if strings.HasPrefix(name, prefix) && !isOfSession(name) && proc.Getenv(v.options.Env, name) != "" {
 			names = append(names, name)
 		}
 	}

@@ -73,7 +73,8 @@ func (v *View) Check(r *Record, tolerance Tolerance) (reason string, refreshed b
 		}
 		return true
 	})
-	if reason = cmp.Or(reasons...); reason == "" && !tolerance.ProgramVariables {
+	reason = cmp.Or(reasons...)
+	if reason == "" && !tolerance.ProgramVariables {
 		reason, refreshed = r.Programs.check(v, tolerance.Variables)
 	}
 	return reason, reason == "" && (refreshed || learned.Load())

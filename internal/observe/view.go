@@ -71,7 +71,8 @@ func (v *View) Subject(aspect Aspect, name string) *Subject {
 	v.mu.Lock()
 	defer v.mu.Unlock()
 	v.index()
-	if s = v.byName[aspect][name]; s == nil {
+	s = v.byName[aspect][name]
+	if s == nil {
 		s = &Subject{Aspect: aspect, Name: name, id: int32(len(v.all))}
 		v.all = append(v.all, s)
 		v.index()

@@ -182,7 +182,8 @@ func (s *Store) readItems(ctx context.Context, from io.Reader, blobs *Usage) (ma
 			if err != nil {
 				return nil, err
 			}
-			if blobs.add(blob.Size); blob != (Blob{header.Name, header.Size}) {
+			blobs.add(blob.Size)
+			if blob != (Blob{header.Name, header.Size}) {
 				return nil, errDamagedBundle
 			}
 		case (header.Kind == resultItem || header.Kind == recordItem) && header.Size <= maxEntrySize:
@@ -204,7 +205,8 @@ func (e *endOnError) Read(buffer []byte) (n int, err error) {
 	if !e.ended {
 		n, err = e.from.Read(buffer)
 	}
-	if e.ended = e.ended || err != nil; e.ended {
+	e.ended = e.ended || err != nil
+	if e.ended {
 		return n, io.EOF
 	}
 	return n, nil

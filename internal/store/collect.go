@@ -199,7 +199,8 @@ func (s *Store) Tidy(ctx context.Context) error {
 	earlier, _ := os.ReadFile(tally)
 	// An update lost to a race, or a damaged number, only delays a collection.
 	before, _ := strconv.ParseInt(string(earlier), 10, 64)
-	if added += max(before, 0); added < s.Limit/10 {
+	added += max(before, 0)
+	if added < s.Limit/10 {
 		return os.WriteFile(tally, strconv.AppendInt(nil, added, 10), 0o666)
 	}
 	os.Remove(tally)

@@ -49,7 +49,8 @@ func (d *describer) compileGNU(args []string, in *installation) {
 		case isNvccOverCl(tool) && r.is("-g", "--debug"):
 			d.Uncacheable = sharedDatabase
 		case isNvcc(tool) && r.option("--threads", "-t"):
-			if threads, _ = strconv.Atoi(r.value); threads <= 0 {
+			threads, _ = strconv.Atoi(r.value)
+			if threads <= 0 {
 				threads = runtime.NumCPU()
 			}
 		case isNvcc(tool) && r.option("-ccbin", "--compiler-bindir"):
@@ -211,7 +212,8 @@ func (d *describer) compileMSVC(args []string) {
 		case r.joined("FI"):
 			d.Search.Forced = append(d.Search.Forced, Include{Name: r.value, Quoted: true})
 		case r.prefix("showIncludes"):
-			if d.IncludesPrefix = tool.IncludesPrefix; d.IncludesPrefix == "" {
+			d.IncludesPrefix = tool.IncludesPrefix
+			if d.IncludesPrefix == "" {
 				d.IncludesPrefix = "Note: including file:"
 			}
 		case r.prefix("flto", "gdwarf", "gcodeview", "gline-"):

@@ -51,7 +51,8 @@ func ParseDepfile(text []byte) ([]string, error) {
 				i++
 			} else if continues {
 				endWord()
-				if i++; next == '\r' && i+1 < len(text) {
+				i++
+				if next == '\r' && i+1 < len(text) {
 					i++
 				}
 			}
@@ -66,7 +67,8 @@ func ParseDepfile(text []byte) ([]string, error) {
 				i++
 			}
 		case c == '\n':
-			if endWord(); inRule && !afterColon {
+			endWord()
+			if inRule && !afterColon {
 				return nil, errors.New("a rule has no colon")
 			}
 			afterColon, inRule = false, false

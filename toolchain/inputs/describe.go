@@ -394,7 +394,8 @@ func (r *flagReader) next() bool {
 }
 
 func (r *flagReader) takeValue() {
-	if r.value = ""; len(r.args) > 0 {
+	r.value = ""
+	if len(r.args) > 0 {
 		r.value, r.args = r.args[0], r.args[1:]
 	}
 }

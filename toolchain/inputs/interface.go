@@ -133,11 +133,13 @@ func encodeSymbols(e *wire.Encoder, library *elf.File, symbols []elf.Symbol) {
 	for _, s := range symbols {
 		e.String(s.Name)
 		e.Uint(uint64(s.Info)<<8 | uint64(s.Other))
-		if e.Bool(s.Section == elf.SHN_UNDEF); s.Section == elf.SHN_UNDEF {
+		e.Bool(s.Section == elf.SHN_UNDEF)
+		if s.Section == elf.SHN_UNDEF {
 			continue
 		}
 		e.Len(variableAt[s.Value])
-		if e.Bool(int(s.Section) >= len(library.Sections)); int(s.Section) >= len(library.Sections) { // absolute or common
+		e.Bool(int(s.Section) >= len(library.Sections))
+		if int(s.Section) >= len(library.Sections) { // absolute or common
 			e.Uint(uint64(s.Section))
 			e.Uint(s.Value)
 			e.Uint(s.Size)
@@ -145,7 +147,8 @@ func encodeSymbols(e *wire.Encoder, library *elf.File, symbols []elf.Symbol) {
 		}
 		section := library.Sections[s.Section]
 		e.Uint(uint64(section.Type))
-		if e.Uint(uint64(section.Flags)); isVariable(s) {
+		e.Uint(uint64(section.Flags))
+		if isVariable(s) {
 			e.Uint(s.Size)
 			e.Uint(section.Addralign)
 			e.Len(bits.TrailingZeros64(s.Value | max(section.Addralign, 1)))

@@ -313,7 +313,8 @@ func (d *describer) linkMSVC(args []string) {
 		case "wholearchive", "defaultlib":
 			files = append(files, value)
 		case "debug", "map", "incremental", "manifest", "useprofile":
-			if value = strings.ToLower(value); value != "no" && value != "none" && !strings.HasPrefix(value, "embed") {
+			value = strings.ToLower(value)
+			if value != "no" && value != "none" && !strings.HasPrefix(value, "embed") {
 				d.writesMore()
 			}
 		case "out", "implib", "pdb":

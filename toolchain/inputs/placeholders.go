@@ -85,7 +85,8 @@ func misplaced(roots actor.Roots, object []byte) actor.Pins {
 		mark := roots.Abstract(p.New)
 		for rest := object; ; {
 			var found bool
-			if _, rest, found = bytes.Cut(rest, []byte(p.Old)); !found {
+			_, rest, found = bytes.Cut(rest, []byte(p.Old))
+			if !found {
 				break
 			}
 			tail, _, _ := bytes.Cut(rest, []byte{0})

@@ -161,7 +161,8 @@ func (s *search) descend(dir *observe.Subject, name string, l *lookup) *observe.
 		l.facts = append(l.facts, listing)
 		if mode&fs.ModeSymlink != 0 {
 			target := s.view.Observe(next)
-			if l.facts = append(l.facts, target); !target.Kind.IsFile() {
+			l.facts = append(l.facts, target)
+			if !target.Kind.IsFile() {
 				return nil
 			}
 		}

@@ -165,7 +165,8 @@ func handsOver(text []byte) []string {
 	}
 	var commands []string
 	for line := range strings.Lines(rest) {
-		if line = strings.TrimSpace(line); line != "" && line[0] != '#' {
+		line = strings.TrimSpace(line)
+		if line != "" && line[0] != '#' {
 			commands = append(commands, line)
 		}
 	}

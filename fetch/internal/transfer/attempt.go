@@ -157,7 +157,8 @@ type watchedBody struct {
 
 func (b *watchedBody) Read(buffer []byte) (int, error) {
 	n, err := b.ReadCloser.Read(buffer)
-	if b.done += int64(n); b.total > 0 && b.done > b.total {
+	b.done += int64(n)
+	if b.total > 0 && b.done > b.total {
 		return 0, &failure{code: source.CodePartial, reason: "the server sent more than it announced", transient: true}
 	}
 	if n > 0 {

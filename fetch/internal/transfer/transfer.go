@@ -123,7 +123,8 @@ func get(ctx context.Context, request *Request) (Result, error) {
 		if errors.Is(err, ErrUnchanged) {
 			return Result{}, ErrUnchanged
 		}
-		if failures++; have.size() > furthest {
+		failures++
+		if have.size() > furthest {
 			furthest, request.Spare = have.size(), false
 			if request.Verified || have.validator() != "" {
 				failures = 0
@@ -160,7 +161,8 @@ func parse(text string) (*url.URL, error) {
 		return text
 	}
 	user, password, given := strings.Cut(login, ":")
-	if address.User = url.User(unescape(user)); given {
+	address.User = url.User(unescape(user))
+	if given {
 		address.User = url.UserPassword(unescape(user), unescape(password))
 	}
 	return address, nil

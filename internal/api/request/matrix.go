@@ -30,7 +30,8 @@ func (c Choice) String() string { return c.Axis + "=" + c.Value }
 // ParseAxis reads NAME=VALUE,VALUE.
 func ParseAxis(text string) (Axis, error) {
 	name, values, found := strings.Cut(text, "=")
-	if name = strings.TrimSpace(name); !found || name == "" {
+	name = strings.TrimSpace(name)
+	if !found || name == "" {
 		return Axis{}, Usagef("--axis %s needs the form NAME=VALUE,VALUE", text)
 	}
 	return Axis{Name: name, Values: splitCommas(values)}, nil

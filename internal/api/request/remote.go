@@ -58,7 +58,8 @@ func ParseEndpoint(text string) (address string, secure bool, err error) {
 	}
 	secure, port := parsed.Scheme == "grpcs", parsed.Port()
 	if port == "" {
-		if port = "80"; secure {
+		port = "80"
+		if secure {
 			port = "443"
 		}
 	}

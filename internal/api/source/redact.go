@@ -109,7 +109,8 @@ func Redact(address string, hidden ...string) string {
 	if a.Garbled() {
 		return a.Scheme + Redacted + "/" + Redacted
 	}
-	if a = a.Anonymous(); a.Query != "" {
+	a = a.Anonymous()
+	if a.Query != "" {
 		a.Query = Redacted
 	}
 	for _, text := range hidden {

@@ -186,7 +186,8 @@ func (p Packing) header(member Member) (*tar.Header, error) {
 	if err != nil {
 		return nil, fmt.Errorf("cannot pack %s: %w", member.Path, err)
 	}
-	if header.Name = path.Clean(member.Name); info.IsDir() {
+	header.Name = path.Clean(member.Name)
+	if info.IsDir() {
 		header.Name += "/"
 	}
 	if !p.ModTime.IsZero() {
@@ -195,7 +196,8 @@ func (p Packing) header(member Member) (*tar.Header, error) {
 	header.ModTime, header.AccessTime, header.ChangeTime = header.ModTime.Truncate(time.Second), time.Time{}, time.Time{}
 	if p.Reproducible {
 		header.Uid, header.Gid, header.Uname, header.Gname = 0, 0, "", ""
-		if header.Mode = 0o644; info.Mode()&0o100 != 0 {
+		header.Mode = 0o644
+		if info.Mode()&0o100 != 0 {
 			header.Mode = 0o755
 		}
 	}

@@ -103,11 +103,13 @@ func (x *extractor) visit(entry Entry, content io.Reader) error {
 	if x.Select != nil && !x.Select(entry) {
 		return nil
 	}
-	if x.entries++; x.entries > x.MaxEntries {
+	x.entries++
+	if x.entries > x.MaxEntries {
 		return fmt.Errorf("the archive has more than %s entries", humanize.Comma(x.MaxEntries))
 	}
 	stored := entry.Name
-	if entry.Name = path.Clean(stored); !filepath.IsLocal(entry.Name) {
+	entry.Name = path.Clean(stored)
+	if !filepath.IsLocal(entry.Name) {
 		return fmt.Errorf("entry %q leaves the folder", stored)
 	}
 	if err := x.write(entry, content); err != nil {
@@ -168,7 +170,8 @@ func (x *extractor) writeFile(entry Entry, content io.Reader) error {
 	if err := errors.Join(err, file.Close()); err != nil {
 		return err
 	}
-	if x.bytes += size; x.bytes > x.MaxBytes {
+	x.bytes += size
+	if x.bytes > x.MaxBytes {
 		return fmt.Errorf("the archive unpacks to more than %s", humanize.IBytes(uint64(x.MaxBytes)))
 	}
 	return x.date(entry)

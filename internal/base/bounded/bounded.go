@@ -46,7 +46,8 @@ type Spool struct {
 }
 
 func (s *Spool) Write(data []byte) (int, error) {
-	if s.data = append(s.data, data...); len(s.data) > spoolMemory {
+	s.data = append(s.data, data...)
+	if len(s.data) > spoolMemory {
 		s.flush()
 	}
 	return len(data), s.err

@@ -18,7 +18,8 @@ func InPlaceBy[T any, K comparable](list []T, key func(T) K) []T {
 	}
 	seen, kept := make(map[K]struct{}, len(list)), list[:0]
 	for _, element := range list {
-		if seen[key(element)] = struct{}{}; len(seen) > len(kept) {
+		seen[key(element)] = struct{}{}
+		if len(seen) > len(kept) {
 			kept = append(kept, element)
 		}
 	}

@@ -98,7 +98,8 @@ func (o *object) planEdits(replacements []Replacement) error {
 			return errors.New("two texts to replace overlap")
 		}
 		if s == nil || !s.holds(e) {
-			if s = o.editableSection(e); s == nil {
+			s = o.editableSection(e)
+			if s == nil {
 				return fmt.Errorf("%s occurs outside the paths of its debug information", o.data[e.start:e.end])
 			}
 			o.edited = append(o.edited, s)

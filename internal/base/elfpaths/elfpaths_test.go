@@ -59,7 +59,8 @@ func describe(t *testing.T, object []byte) string {
 	must(t, err)
 	for entries := data.Reader(); ; {
 		entry, err := entries.Next()
-		if must(t, err); entry == nil {
+		must(t, err)
+		if entry == nil {
 			return text.String()
 		}
 		for _, field := range entry.Field {

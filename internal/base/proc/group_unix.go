@@ -47,7 +47,8 @@ func (p *Running) launch(start func(*exec.Cmd) error, interactive bool) error {
 	if err != nil {
 		return err
 	}
-	if p.target = p.cmd.Process.Pid; !interactive {
+	p.target = p.cmd.Process.Pid
+	if !interactive {
 		p.target = -p.target
 	}
 	return nil

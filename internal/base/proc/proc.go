@@ -88,7 +88,8 @@ func Pipeline(ctx context.Context, specs []Spec) ([]Exit, error) {
 		}
 		input.Close()
 		output.Close()
-		if input = next; startError != nil {
+		input = next
+		if startError != nil {
 			input.Close()
 			stop()
 			finished.Wait()

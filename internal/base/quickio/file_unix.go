@@ -56,7 +56,8 @@ func (f File) Read(buffer []byte) (int, error) {
 func (f File) Write(data []byte) (written int, err error) {
 	for written < len(data) {
 		n, err := unix.Write(f.fd, data[written:min(len(data), written+1<<30)])
-		if written += max(n, 0); err != nil && err != unix.EINTR {
+		written += max(n, 0)
+		if err != nil && err != unix.EINTR {
 			return written, failure("write", f.path, err)
 		}
 	}

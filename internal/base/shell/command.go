@@ -28,7 +28,8 @@ func quoteWindows(word string) string {
 		if c == '"' {
 			out = append(out, strings.Repeat(`\`, backslashes+1)...)
 		}
-		if backslashes++; c != '\\' {
+		backslashes++
+		if c != '\\' {
 			backslashes = 0
 		}
 		out = append(out, c)

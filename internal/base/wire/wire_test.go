@@ -22,7 +22,8 @@ func TestFrameRoundTripAndDamage(t *testing.T) {
 	if d.Int() != math.MinInt64 || !slices.Equal(d.Strings(), list) || d.Digest() != sum || !d.Bool() || d.More() || d.Err() != nil {
 		t.Fatal("the values changed")
 	}
-	if d.Uint(); d.Err() == nil {
+	d.Uint()
+	if d.Err() == nil {
 		t.Error("read past the end")
 	}
 	if OpenFrame("format 2", frame).Err() == nil {

@@ -222,7 +222,8 @@ func (c *Console) tick() {
 	defer diag.RecoverTo(func(*diag.Diagnostic) {}) // a fault of the display must not end the build
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if c.redraw = nil; len(c.progress.running) > 0 {
+	c.redraw = nil
+	if len(c.progress.running) > 0 {
 		c.showProgress()
 	}
 }

@@ -77,7 +77,8 @@ var builtin struct {
 
 func (ctx Context) eval(text string) (string, error) {
 	nodes, tooDeep := parse(text)
-	if ctx.depth++; tooDeep || ctx.depth > maxDepth {
+	ctx.depth++
+	if tooDeep || ctx.depth > maxDepth {
 		return "", diag.Errorf(ctx.Origin, "generator expressions nest more than %d deep", maxDepth).
 			WithHint("look for a property whose value refers to itself")
 	}
@@ -157,7 +158,8 @@ func (ctx *Context) call(name string, fn function, args []sequence) (string, err
 		if values[i], err = ctx.sequence(arg); err != nil {
 			return "", err
 		}
-		if size += len(values[i]); size > maxSize {
+		size += len(values[i])
+		if size > maxSize {
 			return "", errTooLarge
 		}
 	}

@@ -45,12 +45,14 @@ func Strip(list string) string {
 	for i := range len(list) {
 		switch {
 		case opensAt(list, i):
-			if depth++; depth == 1 {
+			depth++
+			if depth == 1 {
 				out.WriteString(list[kept:i])
 				kept = i
 			}
 		case list[i] == '>' && depth > 0:
-			if depth--; depth == 0 {
+			depth--
+			if depth == 0 {
 				kept = i + 1
 			}
 		}

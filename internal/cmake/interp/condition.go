@@ -92,7 +92,8 @@ func (c *conditions) appendOperands(operands []operand, statement *syntax.Statem
 			continue
 		}
 		text, err := c.expander.argumentText(arg, macro)
-		if size += len(text); err == nil {
+		size += len(text)
+		if err == nil {
 			c.expander.scratch, err = c.expander.appendArgument(c.expander.scratch[:0], text, arg.Quoting, size)
 		}
 		if err != nil {
@@ -147,7 +148,8 @@ func (c *conditions) reduceGroups(operands []operand, depth int) (reduced []oper
 		if next.is("(") {
 			start := i + 1
 			for open := 1; open > 0; {
-				if i++; i == len(operands) {
+				i++
+				if i == len(operands) {
 					return nil, nil, errors.New("a ( is not closed")
 				}
 				if operands[i].is("(") {

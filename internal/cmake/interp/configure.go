@@ -15,7 +15,8 @@ func (e *expander) ConfigureText(text string, atOnly, escapeQuotes bool) (string
 		if err != nil {
 			return "", err
 		}
-		if out.WriteString(body); ended {
+		out.WriteString(body)
+		if ended {
 			out.WriteByte('\n')
 		}
 	}

@@ -34,7 +34,8 @@ func (e *expander) arguments(statement *syntax.Statement, macro *macroCall) ([]s
 			continue
 		}
 		text, err := e.argumentText(arg, macro)
-		if size += len(text); err == nil {
+		size += len(text)
+		if err == nil {
 			args, err = e.appendArgument(args, text, arg.Quoting, size)
 		}
 		if err != nil {
@@ -133,7 +134,8 @@ func (e *expander) evaluate(parts []syntax.Part, escapeQuotes bool) (string, err
 			}
 		}
 		if part.Source != syntax.Literal {
-			if text = e.reference(part.Source, text); escapeQuotes {
+			text = e.reference(part.Source, text)
+			if escapeQuotes {
 				text = strings.ReplaceAll(text, `"`, `\"`)
 			}
 		}

@@ -31,7 +31,8 @@ func (l *limits) checkHeap(args []string) error {
 	if heapSize() <= limit+limit/4 {
 		return nil
 	}
-	if runtime.GC(); heapSize() <= limit {
+	runtime.GC()
+	if heapSize() <= limit {
 		return nil
 	}
 	return l.stack.Fatalf("running the CMake code takes more than the limit of %d MiB of memory", limit>>20).

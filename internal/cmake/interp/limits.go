@@ -101,7 +101,8 @@ func (l *limits) enterCall() error {
 
 // tick returns the context's error, if it has one, every so many calls.
 func (l *limits) tick() error {
-	if l.ticks++; l.ticks%256 != 0 {
+	l.ticks++
+	if l.ticks%256 != 0 {
 		return nil
 	}
 	return l.ctx.Err()

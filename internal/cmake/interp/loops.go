@@ -125,7 +125,8 @@ func readRange(variables, args []string) (series, error) {
 	}
 	start, stop, step := numbers[0], numbers[1], numbers[2]
 	if step == 0 {
-		if step = 1; start > stop {
+		step = 1
+		if start > stop {
 			step = -1
 		}
 	}

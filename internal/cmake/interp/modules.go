@@ -141,7 +141,8 @@ func (m *moduleFinder) stat(file string) (FileInfo, bool) {
 	if !strings.HasPrefix(file, Root) {
 		return m.host.Stat(file)
 	}
-	if file = path.Clean(file); file == Root || file == modulesDir {
+	file = path.Clean(file)
+	if file == Root || file == modulesDir {
 		return FileInfo{Mode: fs.ModeDir | 0o555}, true
 	}
 	_, isData := m.StandardFile(file)

@@ -60,7 +60,8 @@ func (d *directories) AtDirectoryEnd(dir *model.Directory, hook func() error) {
 
 // workingPath resolves a path as the operating system would for CMake, which runs in the top binary folder.
 func (d *directories) workingPath(path string) string {
-	if path = filepath.ToSlash(path); paths.IsAbs(path) {
+	path = filepath.ToSlash(path)
+	if paths.IsAbs(path) {
 		return path
 	}
 	return d.running[0].BinaryDir + "/" + path

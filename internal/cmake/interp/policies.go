@@ -87,7 +87,8 @@ func (p *policyStack) Policies() *model.Policies {
 func (p *policyStack) SetPolicy(id model.Policy, state model.PolicyState) {
 	for i := len(p.entries) - 1; ; i-- {
 		entry := &p.entries[i]
-		if entry.settings.Set(id, state); !entry.porous {
+		entry.settings.Set(id, state)
+		if !entry.porous {
 			return
 		}
 	}

@@ -174,7 +174,8 @@ func (in *Interp) runBlock(statement *syntax.Statement, macro *macroCall) error 
 				return errors.New("SCOPE_FOR takes VARIABLES, POLICIES or both")
 			}
 		}
-		if propagated = parsed.Values("PROPAGATE"); !variables && len(propagated) > 0 {
+		propagated = parsed.Values("PROPAGATE")
+		if !variables && len(propagated) > 0 {
 			return errors.New("PROPAGATE needs a scope for VARIABLES")
 		}
 		return nil

@@ -140,7 +140,8 @@ func (v *scopes) clone(cache model.Cache) scopes {
 		s := &slot{hidden: append(slices.Clip(original.hidden), original.binding)}
 		for i := range s.hidden {
 			b := &s.hidden[i]
-			if b.room = nil; b.depth > 0 {
+			b.room = nil
+			if b.depth > 0 {
 				copied.bound[b.depth] = append(copied.bound[b.depth], s)
 			}
 		}

@@ -34,7 +34,8 @@ func (in *Interp) trace(statement *syntax.Statement, macro *macroCall) {
 		case macro != nil && arg.Quoting != syntax.Bracket:
 			text, err = in.substituteMacro(macro, text)
 		}
-		if args[i] = text; err != nil { // the command itself will report it
+		args[i] = text
+		if err != nil { // the command itself will report it
 			args[i] = arg.Raw
 		}
 	}

@@ -37,7 +37,8 @@ func (t Transformer) Apply(elements, args []string) error {
 		if elements[index], err = change(elements[index]); err != nil {
 			return err
 		}
-		if size += len(elements[index]); size > t.Limit {
+		size += len(elements[index])
+		if size > t.Limit {
 			return fmt.Errorf("the result is larger than the limit of %d MiB", t.Limit>>20)
 		}
 	}

@@ -232,7 +232,8 @@ func (f *File) open(kind, name string) (object, *expander, error) {
 		if err != nil {
 			return nil, nil, err
 		}
-		if generator = configure.text("generator"); fields["inheritConfigureEnvironment"] != false {
+		generator = configure.text("generator")
+		if fields["inheritConfigureEnvironment"] != false {
 			env = merge(env, configure.child("environment"))
 		}
 	}

@@ -95,7 +95,8 @@ func (re *Regexp) attempt(match *Match, start int, seen *visits, stack []retry) 
 			ok = pos < len(subject) && step.set.has(subject[pos])
 			pos++
 		case opRun:
-			if ok = seen.first(step.choice, pos); ok {
+			ok = seen.first(step.choice, pos)
+			if ok {
 				low := pos
 				for pos < len(subject) && step.set.has(subject[pos]) && seen.first(step.choice, pos+1) {
 					pos++
@@ -110,7 +111,8 @@ func (re *Regexp) attempt(match *Match, start int, seen *visits, stack []retry) 
 				seen.exhausted = true
 				return stack, false
 			}
-			if ok = seen.first(step.choice, pos); ok {
+			ok = seen.first(step.choice, pos)
+			if ok {
 				stack = append(stack, retry{pc + step.other, int32(pos), int32(pos)})
 				advance = step.next
 			}
@@ -138,7 +140,8 @@ func (re *Regexp) attempt(match *Match, start int, seen *visits, stack []retry) 
 			} else {
 				pc, pos, ok = top.pc, int(top.high), true
 			}
-			if top.high--; top.pc < 0 || top.high < top.low {
+			top.high--
+			if top.pc < 0 || top.high < top.low {
 				stack = stack[:len(stack)-1]
 			}
 		}

@@ -111,7 +111,8 @@ func (s *scanner) body(depth int) (body []Statement, end Statement, err error) {
 		if err != nil || statement.Name == "" || openerOf(statement.Name) != "" {
 			return body, statement, err
 		}
-		if statement.Kind = kindOf(statement.Name); statement.Kind != Command {
+		statement.Kind = kindOf(statement.Name)
+		if statement.Kind != Command {
 			if err := s.block(&statement, depth+1); err != nil {
 				return nil, statement, err
 			}

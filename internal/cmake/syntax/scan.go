@@ -112,7 +112,8 @@ func (s *scanner) arguments(statement *Statement) error {
 		case s.words+len(s.args) >= MaxWords:
 			return s.errorf(s.line, "the file has more than the limit of %d commands and arguments", MaxWords)
 		case isBlank(b) || b == '\n':
-			if s.pos++; b == '\n' {
+			s.pos++
+			if b == '\n' {
 				s.line++
 			}
 			touching, bracketed = false, false
@@ -124,7 +125,8 @@ func (s *scanner) arguments(statement *Statement) error {
 			statement.Args = slices.Clone(s.args)
 			return nil
 		case b == '(' || b == ')':
-			if depth++; b == ')' {
+			depth++
+			if b == ')' {
 				depth -= 2
 			}
 			if depth > MaxNesting {
@@ -216,7 +218,8 @@ func (s *scanner) quoted() (string, error) {
 			s.take(i + 1 - s.pos)
 			return text, nil
 		case '\\':
-			if i++; i < len(s.text) && s.text[i] == '\n' {
+			i++
+			if i < len(s.text) && s.text[i] == '\n' {
 				joined = append(joined, s.text[start:i-1]...)
 				start = i + 1
 			}

@@ -31,7 +31,8 @@ func names(name string) func(pair string) bool {
 // Assign applies NAME=VALUE, or removes a bare NAME.
 func (e *Environment) Assign(pair string) {
 	name, _, hasValue := strings.Cut(pair, "=")
-	if e.pairs = slices.DeleteFunc(e.pairs, names(name)); hasValue {
+	e.pairs = slices.DeleteFunc(e.pairs, names(name))
+	if hasValue {
 		e.pairs = append(e.pairs, pair)
 	}
 }

@@ -37,7 +37,8 @@ func lint(in *invocation) error {
 		name, text, _ := strings.Cut(strings.TrimPrefix(arg, "--"), "=")
 		job.options[name] = text
 	}
-	if job.source = job.options["source"]; job.source == "" || job.options["stamp"] == "" {
+	job.source = job.options["source"]
+	if job.source == "" || job.options["stamp"] == "" {
 		return errors.New("--source and --stamp are needed")
 	}
 	stamp := in.path(job.options["stamp"])

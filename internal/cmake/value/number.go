@@ -54,7 +54,8 @@ func LeadingFloat(text string) (number float64, length int) {
 	if first := rest[0] | 0x20; first == 'i' || first == 'n' {
 		for _, word := range []string{"infinity", "inf", "nan"} {
 			if len(rest) >= len(word) && strings.EqualFold(rest[:len(word)], word) {
-				if number, _ = strconv.ParseFloat(word, 64); unsigned > start && text[start] == '-' {
+				number, _ = strconv.ParseFloat(word, 64)
+				if unsigned > start && text[start] == '-' {
 					number = -number
 				}
 				return number, unsigned + len(word)

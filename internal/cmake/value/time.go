@@ -9,11 +9,13 @@ import (
 
 // FormatTime formats a time as string(TIMESTAMP) and file(TIMESTAMP) do. An empty format means ISO 8601.
 func FormatTime(t time.Time, format string, utc bool) string {
-	if t = t.Local(); utc {
+	t = t.Local()
+	if utc {
 		t = t.UTC()
 	}
 	if format == "" {
-		if format = "%Y-%m-%dT%H:%M:%S"; utc {
+		format = "%Y-%m-%dT%H:%M:%S"
+		if utc {
 			format += "Z"
 		}
 	}

@@ -35,7 +35,8 @@ type Guard struct {
 // Guard starts to watch over a file.
 func (l *Ledger) Guard(file string) (*Guard, error) {
 	g := &Guard{ledger: l, file: file}
-	if g.before, g.existed = Content(file); !g.existed {
+	g.before, g.existed = Content(file)
+	if !g.existed {
 		return g, nil
 	}
 	g.earlier, _ = l.Lookup(file)
@@ -47,7 +48,8 @@ func (l *Ledger) Guard(file string) (*Guard, error) {
 func (l *Ledger) GuardEdit(file string) (*Guard, error) {
 	g := &Guard{ledger: l, file: file, origin: edited}
 	g.earlier, _ = l.Lookup(file)
-	if g.before, g.existed = Content(file); !g.existed {
+	g.before, g.existed = Content(file)
+	if !g.existed {
 		return g, nil
 	}
 	return g, g.makeCopy()

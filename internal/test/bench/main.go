@@ -107,7 +107,8 @@ func run(ctx context.Context) error {
 		c.tree.switches = strings.Fields(*switches)
 		var measured []result
 		measured, err = c.run()
-		if results = append(results, measured...); err != nil {
+		results = append(results, measured...)
+		if err != nil {
 			break
 		}
 	}

@@ -53,7 +53,8 @@ func TestFilesAreReadHoweverTheyWereSaved(t *testing.T) {
 			dir := t.TempDir()
 			files := map[string]string{"pinned.txt": pinned, "generate.sh": "#!" + shell + "\nsed -n 's/^domain;1;\\([A-Za-z]*\\)$/set(OPS \\1)/p' \"$1\" >ops.cmake\n"}
 			for name, text := range settingsFiles {
-				if files[name] = text; name == changed {
+				files[name] = text
+				if name == changed {
 					files[name] = save(text)
 				}
 			}

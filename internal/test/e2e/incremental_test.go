@@ -96,7 +96,8 @@ type subject struct {
 
 func newSubject(t *testing.T, binary string, seed uint64) *subject {
 	s := &subject{T: t, Rand: rand.New(rand.NewPCG(seed, 0)), binary: binary, src: t.TempDir(), store: t.TempDir(), defines: map[string]string{}}
-	if s.out = filepath.Join(s.src, "out"); seed%2 == 0 {
+	s.out = filepath.Join(s.src, "out")
+	if seed%2 == 0 {
 		s.out = filepath.Join(t.TempDir(), "out")
 	}
 	return s

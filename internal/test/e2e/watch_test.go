@@ -48,7 +48,8 @@ int main(int argc, char **argv) { fclose(fopen("log.txt", "w")); printf("ran %s 
 	defer time.AfterFunc(time.Minute, stop).Stop()
 	defer func() {
 		stop()
-		if _ = command.Wait(); command.ProcessState.ExitCode() != 130 {
+		_ = command.Wait()
+		if command.ProcessState.ExitCode() != 130 {
 			t.Errorf("an interrupt ended the watch with %v", command.ProcessState)
 		}
 	}()

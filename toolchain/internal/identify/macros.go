@@ -131,7 +131,8 @@ func (m macros) compiler(frontend string) *Compiler {
 	if m.has("_MSC_VER") {
 		c.Architecture = m.first("_M_ARM64EC", "ARM64EC", "_M_X64", "x64", "_M_IX86", "X86", "_M_ARM64", "ARM64", "_M_ARM", "ARMV7")
 	}
-	if c.PointerSize = m.number("__SIZEOF_POINTER__"); c.PointerSize == 0 {
+	c.PointerSize = m.number("__SIZEOF_POINTER__")
+	if c.PointerSize == 0 {
 		c.PointerSize, _ = strconv.Atoi(m.first("_WIN64", "8", "_WIN32", "4"))
 	}
 	if m["__BYTE_ORDER__"] == "4321" {

@@ -38,7 +38,8 @@ func (s session) nvcc(query Query) *Compiler {
 	var version string
 	parallel.Do(
 		func() {
-			if dry = s.run(command, query.Flags, []string{"--dryrun", "main.cu", "-o", "main.out"}); dry.ok {
+			dry = s.run(command, query.Flags, []string{"--dryrun", "main.cu", "-o", "main.out"})
+			if dry.ok {
 				compiler = s.readDryRun(toolkit, dry.stderr+dry.stdout, query)
 			}
 		},

@@ -109,7 +109,8 @@ func (s *search) visualStudio() error {
 	listing, _ := unicode.UTF16(unicode.LittleEndian, unicode.IgnoreBOM).NewDecoder().String(s.Output(command...))
 	for line := range strings.Lines(listing) {
 		name, text, _ := strings.Cut(strings.TrimRight(line, "\r\n"), "=")
-		if name = strings.ToUpper(name); isStudioVariable(name) {
+		name = strings.ToUpper(name)
+		if isStudioVariable(name) {
 			s.Env[name] = text
 		}
 	}

@@ -36,7 +36,8 @@ func include(call *interp.Call) error {
 	found := call.Exists(path)
 	switch {
 	case found && isFolder(call, path):
-		if found = false; !optional {
+		found = false
+		if !optional {
 			return errors.New(path + " is a folder, not a file")
 		}
 	case found:

@@ -135,7 +135,8 @@ func jsonLine(node any) (string, bool) {
 				return "", false
 			}
 			var fits bool
-			if pieces[i], fits = jsonLine(element); !fits {
+			pieces[i], fits = jsonLine(element)
+			if !fits {
 				return "", false
 			}
 		}

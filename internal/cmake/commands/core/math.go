@@ -102,7 +102,8 @@ func (c *calculator) expression(power, depth int) int64 {
 
 func (c *calculator) operand(depth int) int64 {
 	token := c.token
-	if c.advance(); depth > syntax.MaxNesting {
+	c.advance()
+	if depth > syntax.MaxNesting {
 		c.fail(fmt.Errorf("it is nested more than %d deep", syntax.MaxNesting))
 		return 0
 	}

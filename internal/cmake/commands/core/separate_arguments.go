@@ -40,7 +40,8 @@ func separateArguments(call *interp.Call) error {
 	}
 	words := split(line)
 	if parsed.Has("PROGRAM") && len(words) > 0 {
-		if words[0] = call.ProgramPath(words[0]); words[0] == "" {
+		words[0] = call.ProgramPath(words[0])
+		if words[0] == "" {
 			words = nil
 		}
 	}

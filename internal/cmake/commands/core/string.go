@@ -119,7 +119,8 @@ func stringSubstring(call *interp.Call, args []string) error {
 	case length < -1:
 		return fmt.Errorf("the length is %d, but must be -1 or more", length)
 	}
-	if text = text[begin:]; length >= 0 && length < int64(len(text)) {
+	text = text[begin:]
+	if length >= 0 && length < int64(len(text)) {
 		text = text[:length]
 	}
 	return store(call, args[3], text)

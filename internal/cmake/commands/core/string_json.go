@@ -167,7 +167,8 @@ func (c jsonChange) apply(node any, depth int) (any, error) {
 	}
 	switch node := node.(type) {
 	case map[string]any:
-		if node[path[depth]] = child; last && c.remove {
+		node[path[depth]] = child
+		if last && c.remove {
 			delete(node, path[depth])
 		}
 		return node, nil
@@ -179,7 +180,8 @@ func (c jsonChange) apply(node any, depth int) (any, error) {
 		if err != nil {
 			return nil, err
 		}
-		if node[index] = child; last && c.remove {
+		node[index] = child
+		if last && c.remove {
 			return slices.Delete(node, index, index+1), nil
 		}
 		return node, nil

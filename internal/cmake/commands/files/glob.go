@@ -32,13 +32,15 @@ func glob(call *interp.Call, args []string) error {
 		case (arg == "RELATIVE" || arg == "LIST_DIRECTORIES") && i+1 == len(args):
 			return failure(call, "needs a value after %s", arg)
 		case arg == "RELATIVE":
-			if i++; i+1 == len(args) {
+			i++
+			if i+1 == len(args) {
 				return failure(call, "needs a pattern after RELATIVE %s", args[i])
 			}
 			relative = args[i]
 		case arg == "LIST_DIRECTORIES":
 			i++
-			if search.Directories = value.IsOn(args[i]); !search.Directories && !value.IsOff(args[i]) {
+			search.Directories = value.IsOn(args[i])
+			if !search.Directories && !value.IsOff(args[i]) {
 				return failure(call, "needs true or false after LIST_DIRECTORIES, not \"%s\"", args[i])
 			}
 		default:

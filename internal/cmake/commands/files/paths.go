@@ -120,12 +120,14 @@ func getFilenameComponent(call *interp.Call) error {
 		if len(options.Values("BASE_DIR")) > 0 {
 			base = options.Value("BASE_DIR")
 		}
-		if result = against(expandTilde(call, name), base); component == "REALPATH" {
+		result = against(expandTilde(call, name), base)
+		if component == "REALPATH" {
 			result = resolved(call, result)
 		}
 	case "PROGRAM":
 		var arguments string
-		if result, arguments = call.SplitProgram(name); arguments != "" && options.Value("PROGRAM_ARGS") != "" {
+		result, arguments = call.SplitProgram(name)
+		if arguments != "" && options.Value("PROGRAM_ARGS") != "" {
 			set(options.Value("PROGRAM_ARGS"), arguments)
 		}
 	default:
@@ -141,10 +143,12 @@ func against(name, base string) string {
 	if len(name) > 2 && name[1] == ':' && (name[2] == '/' || name[2] == '\\') { // a drive counts on every system
 		return name[:2] + cmpath.Collapse(name[2:], "")
 	}
-	if name = strings.ReplaceAll(name, `\`, "/"); cmpath.IsFull(name) || cmpath.IsFull(base) {
+	name = strings.ReplaceAll(name, `\`, "/")
+	if cmpath.IsFull(name) || cmpath.IsFull(base) {
 		return cmpath.Collapse(name, cmpath.Generic(base))
 	}
-	if name = path.Join(cmpath.Generic(base), name); name != "." {
+	name = path.Join(cmpath.Generic(base), name)
+	if name != "." {
 		return name
 	}
 	return ""

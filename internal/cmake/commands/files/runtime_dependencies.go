@@ -108,7 +108,8 @@ func (w *dependencyWalk) lists(keyword, file string) bool {
 
 func (w *dependencyWalk) visit(name string, file binary, inherited []string, seen map[string]bool) {
 	dirs := file.runpath
-	if inherited = slices.Concat(file.rpath, inherited); len(dirs) == 0 {
+	inherited = slices.Concat(file.rpath, inherited)
+	if len(dirs) == 0 {
 		dirs = inherited
 	}
 	dirs = slices.Concat(dirs, w.system(file), w.options.Values("DIRECTORIES"))

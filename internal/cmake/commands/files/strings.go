@@ -92,7 +92,8 @@ func readStrings(call *interp.Call, args []string) error {
 		start, _ := input.Peek(len(known.mark)) // scan meets any error again
 		marked := string(start) == known.mark
 		if known.name == options.Value("ENCODING") || marked && len(options.Values("ENCODING")) == 0 {
-			if code = known; marked {
+			code = known
+			if marked {
 				_, _ = input.Discard(len(start))
 			}
 			break
@@ -138,7 +139,8 @@ func (s *stringScanner) scan(call *interp.Call, input io.Reader, code encoding) 
 	for !s.full {
 		data, err := pieces.Peek(pieces.Size())
 		if errors.Is(err, io.EOF) {
-			if s.take(data, code.width, code); !s.full && len(s.run) > 0 {
+			s.take(data, code.width, code)
+			if !s.full && len(s.run) > 0 {
 				s.offer(s.run)
 			}
 			break
@@ -189,16 +191,19 @@ func (s *stringScanner) offer(run []byte) {
 	text := string(run)
 	if s.pattern != nil {
 		match, err := s.pattern.Search(text)
-		if s.failure, s.full = err, err != nil; !match.Has(0) {
+		s.failure, s.full = err, err != nil
+		if !match.Has(0) {
 			return
 		}
 		s.lastMatch = match
 	}
-	if s.output += len(text) + 1; s.output >= s.maxOutput {
+	s.output += len(text) + 1
+	if s.output >= s.maxOutput {
 		s.full = true
 		return
 	}
-	if s.count++; s.count > 1 {
+	s.count++
+	if s.count > 1 {
 		s.found.WriteByte(';')
 	}
 	s.found.WriteString(strings.ReplaceAll(text, ";", `\;`))
@@ -224,7 +229,8 @@ func decodeHexRecords(data []byte) []byte {
 		if err != nil || line[0] != data[0] || len(record) < 4 || int(record[0]) != len(record)-uncounted {
 			return data
 		}
-		if isData = isData || data[0] == ':' && record[3] == 0; isData && len(record) > header {
+		isData = isData || data[0] == ':' && record[3] == 0
+		if isData && len(record) > header {
 			payload = append(payload, record[header:len(record)-1]...)
 		}
 	}

@@ -56,7 +56,8 @@ func (t Table) RunWith(call *interp.Call, args []string) error {
 		}
 		return problem
 	}
-	if args = args[1:]; len(args) < chosen.least || chosen.most != Many && len(args) > chosen.most {
+	args = args[1:]
+	if len(args) < chosen.least || chosen.most != Many && len(args) > chosen.most {
 		return call.Errorf("%s) was given %d arguments", opening(), len(args)).
 			WithHint("write %s); quote an argument that may be empty or a list", strings.TrimSpace(opening()+" "+chosen.usage))
 	}

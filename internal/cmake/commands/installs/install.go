@@ -118,7 +118,8 @@ func settleDestination(call *interp.Call, rule *model.Install, kind string) erro
 	case kind != "" && rule.Destination != "":
 		return call.Errorf("install %s given both TYPE and DESTINATION; give only one", call.Args[0])
 	case kind != "":
-		if rule.Destination = typeDestination(call.Interp, kind); rule.Destination == "" {
+		rule.Destination = typeDestination(call.Interp, kind)
+		if rule.Destination == "" {
 			return call.Errorf("install %s given unknown TYPE %q", call.Args[0], kind)
 		}
 	case rule.Destination == "":
@@ -256,7 +257,8 @@ func installCode(call *interp.Call) error {
 		if keyword != "SCRIPT" && keyword != "CODE" {
 			continue
 		}
-		if i++; i == len(call.Args) {
+		i++
+		if i == len(call.Args) {
 			return call.Errorf("install given no value for %s", keyword)
 		}
 		rule := newRule(call, model.InstallCode, options)

@@ -29,7 +29,8 @@ func parseArtifactOptions(call *interp.Call, general interp.Keywords) (*artifact
 			words[kind] = append(words[kind], call.Args[i])
 			continue
 		}
-		if kind = call.Args[i]; kind == "FILE_SET" && i+1 < len(call.Args) {
+		kind = call.Args[i]
+		if kind == "FILE_SET" && i+1 < len(call.Args) {
 			i++
 			kind += " " + call.Args[i]
 		}

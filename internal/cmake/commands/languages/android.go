@@ -52,7 +52,8 @@ func adoptNDK(s recorder, known *findings) error {
 		"ANDROID_ARM_NEON": choose("CMAKE_ANDROID_ARM_NEON", "TRUE", "FALSE"),
 		"ANDROID_ARM_MODE": choose("CMAKE_ANDROID_ARM_MODE", "arm", "thumb"), "ANDROID_CPP_FEATURES": value.Join(value.Split(features)),
 	} {
-		if text = cmp.Or(s.Get(name), text); text != "" {
+		text = cmp.Or(s.Get(name), text)
+		if text != "" {
 			s.Set(name, text)
 		}
 	}

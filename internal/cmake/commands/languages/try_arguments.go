@@ -91,7 +91,8 @@ func parseAttempt(in *interp.Interp, args []string, running bool) (*attempt, err
 	default:
 		sources, rest = rest[:1], rest[1:]
 	}
-	if rest = slices.DeleteFunc(slices.Clone(rest), func(arg string) bool { return arg == "" }); len(rest) > 0 {
+	rest = slices.DeleteFunc(slices.Clone(rest), func(arg string) bool { return arg == "" })
+	if len(rest) > 0 {
 		in.AuthorWarnf("these arguments are ignored: %s", strings.Join(rest, " "))
 	}
 	if a.projectDir != "" && len(a.options.Values("COMPILE_DEFINITIONS")) > 0 {

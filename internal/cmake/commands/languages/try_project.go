@@ -180,7 +180,8 @@ func (a *attempt) startProject(nested *interp.Interp, languages []string) error 
 func (a *attempt) declareTarget(nested *interp.Interp, sources, languages []string) error {
 	var steps [][]string
 	add := func(values []string, command ...string) {
-		if values = value.Split(value.Join(values)); len(values) > 0 {
+		values = value.Split(value.Join(values))
+		if len(values) > 0 {
 			steps = append(steps, append(command, values...))
 		}
 	}

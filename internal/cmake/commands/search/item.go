@@ -99,7 +99,8 @@ func sortItemArguments(words []string) (args interp.Parsed, doc string) {
 	for i, listing := 0, true; i < len(words); i++ {
 		switch word := words[i]; {
 		case word == "DOC":
-			if i++; i < len(words) {
+			i++
+			if i < len(words) {
 				doc = words[i]
 			}
 		case word == "VALIDATOR" || word == "REGISTRY_VIEW":

@@ -83,7 +83,8 @@ func locateLibrary(s *itemSearch) string {
 			}
 		}
 		for _, file := range files {
-			if file = path.Join(folder, file); isFile(s.Interp, file) {
+			file = path.Join(folder, file)
+			if isFile(s.Interp, file) {
 				return file
 			}
 		}
@@ -148,7 +149,8 @@ func locateProgram(s *itemSearch) string {
 		return ""
 	}
 	for _, name := range s.names {
-		if name = filepath.ToSlash(name); strings.Contains(name, "/") {
+		name = filepath.ToSlash(name)
+		if strings.Contains(name, "/") {
 			if found := cmp.Or(runnable(s.BinaryPath(name)), runnable(s.SourcePath(name))); found != "" && s.accepts(found) {
 				return found
 			}

@@ -107,7 +107,8 @@ func includeDirectories(call *interp.Call) error {
 			if !value.IsOff(dir) {
 				dir = tidyInSourceDir(call.Interp, dir)
 			}
-			if dirs = append(dirs, dir); isSystem {
+			dirs = append(dirs, dir)
+			if isSystem {
 				system = append(system, dir)
 			}
 		}
@@ -208,7 +209,8 @@ func removeDefinitions(call *interp.Call) error {
 func editEntries(entries []model.Entry, edit func(string) string) []model.Entry {
 	var kept []model.Entry
 	for _, e := range entries {
-		if e.Text = edit(e.Text); e.Text != "" {
+		e.Text = edit(e.Text)
+		if e.Text != "" {
 			kept = append(kept, e)
 		}
 	}

@@ -62,7 +62,8 @@ func targetLinkLibraries(call *interp.Call) error {
 				return call.Errorf("the %s option must appear as the second argument, just after the target name", arg)
 			}
 			oldKeywords = strings.HasPrefix(arg, "LINK_")
-			if scope = linkScope(arg); scope != oldInterface {
+			scope = linkScope(arg)
+			if scope != oldInterface {
 				scope = linkScope(strings.TrimPrefix(arg, "LINK_"))
 			}
 		case "debug", "optimized", "general":

@@ -74,7 +74,8 @@ func setProperty(call *interp.Call) error {
 	if len(words) == 0 || change.name == "" {
 		return UsageError(call, "<scope> [<name>...] [APPEND|APPEND_STRING] PROPERTY <name> [<value>...]")
 	}
-	if change.text = value.Join(values); len(values) == 0 && change.mode == replace {
+	change.text = value.Join(values)
+	if len(values) == 0 && change.mode == replace {
 		change.mode = remove
 	}
 	return applyEdits(call.Interp, words[0], words[1:], []edit{change})

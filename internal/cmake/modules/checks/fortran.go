@@ -48,7 +48,8 @@ func fortranInterface(in *interp.Interp) error {
 		if err != nil {
 			return err
 		}
-		if found = ok && (found || !strings.HasSuffix(m.kind, "_")); strings.HasSuffix(m.kind, "_") {
+		found = ok && (found || !strings.HasSuffix(m.kind, "_"))
+		if strings.HasSuffix(m.kind, "_") {
 			in.Set("FortranCInterface_"+m.kind+"FOUND", map[bool]string{true: "1", false: "0"}[found])
 		}
 	}

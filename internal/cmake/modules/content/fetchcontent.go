@@ -152,7 +152,8 @@ func (d *declaration) resolve(in *interp.Interp, name, base string) error {
 	dep.Patch = append(commands("UPDATE_COMMAND"), commands("PATCH_COMMAND")...)
 	dep.Commands, dep.CommandDir = commands("DOWNLOAD_COMMAND"), d.downloadDir
 	if !o.has("DOWNLOAD_COMMAND") && dep.Source.IsZero() {
-		if dep.Commands = checkoutCommands(o, in.Get("CMAKE_COMMAND"), dep.Dir); dep.Commands != nil {
+		dep.Commands = checkoutCommands(o, in.Get("CMAKE_COMMAND"), dep.Dir)
+		if dep.Commands != nil {
 			dep.CommandDir = filepath.ToSlash(filepath.Dir(dep.Dir))
 		}
 	}

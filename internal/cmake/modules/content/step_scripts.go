@@ -78,7 +78,8 @@ func populateStep(call *interp.Call) error {
 		return errors.New("this script is damaged, or another version of ortbuild wrote it; configure again with --fresh")
 	}
 	dep := &o.Dependency
-	if dep.Source.Access = o.Access; dep.Source.Git != nil {
+	dep.Source.Access = o.Access
+	if dep.Source.Git != nil {
 		dep.Source.Git.NoUpdate = o.NoUpdate
 	}
 	if err := call.Host.Populate(dep); err != nil || o.CopyTo == "" {

@@ -89,7 +89,8 @@ func parseListing(listing string, prettyTypes, prettyValues bool) []googleTest {
 		_, parameter, _ := strings.Cut(strings.TrimRight(comment, "\r\n"), " = ")
 		word = strings.TrimSpace(word)
 		if !strings.HasPrefix(line, "  ") {
-			if suite, typeName = "", parameter; strings.HasSuffix(word, ".") && !strings.Contains(word, " ") {
+			suite, typeName = "", parameter
+			if strings.HasSuffix(word, ".") && !strings.Contains(word, " ") {
 				suite = strings.TrimSuffix(word, ".")
 			}
 			continue

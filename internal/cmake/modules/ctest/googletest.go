@@ -84,7 +84,8 @@ func addTests(call *interp.Call) error {
 			if err == nil {
 				err = call.Invoke("set_tests_properties", append([]string{name, "PROPERTIES"}, property...)...)
 			}
-			if added = append(added, name); err != nil {
+			added = append(added, name)
+			if err != nil {
 				return err
 			}
 		}

@@ -154,7 +154,8 @@ func cudaLibraries(version string) []string {
 func importCUDALibraries(s *kit.Script, cuda cudaInstallation) {
 	libraryDir := s.Get("CUDAToolkit_LIBRARY_DIR")
 	declare := func(lib kit.Imported, includes ...string) {
-		if lib.Includes = value.Join(kit.Expand(append(includes, cuda.includes...))); !s.HasTarget(lib.Name) {
+		lib.Includes = value.Join(kit.Expand(append(includes, cuda.includes...)))
+		if !s.HasTarget(lib.Name) {
 			s.Import(lib)
 			s.SetProperties(lib.Name, "INTERFACE_SYSTEM_INCLUDE_DIRECTORIES", lib.Includes)
 		}

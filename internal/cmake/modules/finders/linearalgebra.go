@@ -35,7 +35,8 @@ func findImplementation(s *kit.Script, name, function string, vendors []vendor, 
 	}
 	if module := cmp.Or(s.Get("BLA_PKGCONFIG_"+name), strings.ToLower(name)); s.Truthy("BLA_PREFER_PKGCONFIG") {
 		s.Run("find_package", "PkgConfig", "QUIET")
-		if s.Run("pkg_check_modules", "PKGC_"+name, "QUIET", module); s.Truthy("PKGC_" + name + "_FOUND") {
+		s.Run("pkg_check_modules", "PKGC_"+name, "QUIET", module)
+		if s.Truthy("PKGC_" + name + "_FOUND") {
 			s.Set(name+"_LIBRARIES", s.Get("PKGC_"+name+"_LINK_LIBRARIES"))
 			return true
 		}

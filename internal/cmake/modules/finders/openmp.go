@@ -80,7 +80,8 @@ func openMPRuntime(s *kit.Script, language, flags string) flagSet {
 		return flagSet{libraries: []string{"omp"}}
 	}
 	compiler, err := languages.IdentifyWith(s.Interp, language, strings.Fields(flags))
-	if s.Fail(err); err != nil {
+	s.Fail(err)
+	if err != nil {
 		return flagSet{}
 	}
 	anyway := kit.Words("c", "m", "gcc", "gcc_s", "stdc++", s.List("CMAKE_"+language+"_IMPLICIT_LINK_LIBRARIES"))
@@ -108,7 +109,8 @@ func tryOpenMPProgram(s *kit.Script, language, flags, program string) (date stri
 		Options: kit.Words("LINK_LIBRARIES", s.List(prefix+"LIBRARIES"),
 			"CMAKE_FLAGS", "-DCOMPILE_DEFINITIONS="+flags, "-DINCLUDE_DIRECTORIES="+s.Get(prefix+"INCLUDE_DIRS")),
 	})
-	if s.Fail(err); err != nil {
+	s.Fail(err)
+	if err != nil {
 		return "", false
 	}
 	return kit.Capture(string(result.Product), `<openmp ([0-9]+)`), result.Built

@@ -38,7 +38,8 @@ func findThreads(s *kit.Script) {
 	}
 	found := false
 	for _, try := range attempts {
-		if found = links(s, try.variable, pthreadProgram, try.flag); found {
+		found = links(s, try.variable, pthreadProgram, try.flag)
+		if found {
 			s.Set("CMAKE_THREAD_LIBS_INIT", try.flag)
 			s.Set("CMAKE_USE_PTHREADS_INIT", "1")
 			break

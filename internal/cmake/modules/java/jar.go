@@ -96,7 +96,8 @@ func (j *jar) addResource(file, place string) {
 func (j *jar) use(name string) {
 	file := j.SourcePath(name)
 	if target := j.Dir().FindTarget(name); target != nil {
-		if file = target.Props.Get("JAR_FILE"); file == "" {
+		file = target.Props.Get("JAR_FILE")
+		if file == "" {
 			j.Failf("the target %s is no jar", name)
 		}
 		j.depends = append(j.depends, name)

@@ -46,7 +46,8 @@ func (s *Script) Describe(program string, args ...string) Output {
 	key := digest.Strings(slices.Concat([]string{program, modified.String()}, args, s.Host.Environ())...)
 	answer, asked := (*known)[key]
 	if !asked {
-		if answer = s.Exec(program, args); !s.Failed() {
+		answer = s.Exec(program, args)
+		if !s.Failed() {
 			(*known)[key] = answer
 		}
 	}

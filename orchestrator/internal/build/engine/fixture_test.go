@@ -155,7 +155,8 @@ func (p *project) build(want string) *Result {
 		}
 	}
 	p.must(err)
-	if slices.Sort(made); !slices.Equal(made, slices.Sorted(strings.FieldsSeq(want))) {
+	slices.Sort(made)
+	if !slices.Equal(made, slices.Sorted(strings.FieldsSeq(want))) {
 		for _, name := range made {
 			why, _ := Why(p.out, strings.Trim(name, "()"))
 			p.Log(strings.Join(why, "\n"))
@@ -222,7 +223,8 @@ func (p *project) why(file string, parts ...string) {
 func (p *project) exits(program string, want int) {
 	p.Helper()
 	command := exec.Command(p.path(program))
-	if _ = command.Run(); command.ProcessState.ExitCode() != want {
+	_ = command.Run()
+	if command.ProcessState.ExitCode() != want {
 		p.Fatalf("%s exits with %d, want %d", program, command.ProcessState.ExitCode(), want)
 	}
 }

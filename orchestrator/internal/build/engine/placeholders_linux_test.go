@@ -65,7 +65,8 @@ func TestDebugInformationNamesTheRealFolders(t *testing.T) {
 				for i := range 2 {
 					p := checkout(t, cache)
 					p.src += strings.Repeat("/longer", i) + "/s"
-					if p.out = p.path("out" + strings.Repeat("2", i)); c.out != "" {
+					p.out = p.path("out" + strings.Repeat("2", i))
+					if c.out != "" {
 						p.out = path.Join(p.src, c.out)
 					}
 					p.BuildDir, p.options.Relocatable = p.out, c.relocatable
@@ -138,7 +139,8 @@ func TestDamagedPortableObjectIsAMiss(t *testing.T) {
 	name := result.Files[0].Digest.String()
 	p.must(os.WriteFile(path.Join(p.Store.Dir(), "v1/cas", name[:2], name), make([]byte, result.Files[0].Size), 0o666))
 	p.must(os.Remove(p.path("out/a.c.o")))
-	if p.build("a.c.o"); p.read("out/a.c.o") != object {
+	p.build("a.c.o")
+	if p.read("out/a.c.o") != object {
 		t.Error("the object changed")
 	}
 }

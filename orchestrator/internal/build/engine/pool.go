@@ -47,7 +47,8 @@ func NewPool(jobs int, memory int64) *Pool {
 		p.budget = func() int64 { return memory }
 	}
 	flags := os.Getenv("MAKEFLAGS")
-	if p.tokens = joinJobserver(flags); p.tokens != nil && p.jobs <= 0 {
+	p.tokens = joinJobserver(flags)
+	if p.tokens != nil && p.jobs <= 0 {
 		p.jobs = jobsInFlags(flags)
 	}
 	if p.jobs <= 0 {
@@ -169,7 +170,8 @@ func (p *Pool) awaitToken() {
 	taken := p.tokens.take(100 * time.Millisecond)
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	if p.awaiting = false; taken {
+	p.awaiting = false
+	if taken {
 		p.held++
 	}
 	p.dispatch()

@@ -259,7 +259,8 @@ func (s *scheduler) end(j *job, o outcome) {
 	j.times.Store(nil)
 	for _, next := range j.dependents {
 		if o.Outcome != event.Failed {
-			if next.waiting--; next.waiting == 0 {
+			next.waiting--
+			if next.waiting == 0 {
 				s.enqueue(next)
 			}
 		}
@@ -284,7 +285,8 @@ func (s *scheduler) count(j *job, o outcome) {
 	case event.UpToDate:
 		s.counts.UpToDate++
 	case event.Failed:
-		if s.counts.Failed++; s.counts.Failed == 1 {
+		s.counts.Failed++
+		if s.counts.Failed == 1 {
 			s.firstError = j.Description
 			if step, ok := errors.AsType[*commandError](o.Err); ok && step.step != action.Main {
 				s.firstError = fmt.Sprintf("the %s step of %s", step.step, j.Target)

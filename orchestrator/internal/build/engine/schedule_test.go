@@ -107,7 +107,8 @@ func TestMemoryAdmission(t *testing.T) {
 	for _, name := range []string{"a", "b", "c"} {
 		p.shell("out/"+name, "", "mkdir busy && sleep 0.03 && rmdir busy && touch out/"+name)
 	}
-	if p.build("a b c"); p.mostAtOnce() != 1 {
+	p.build("a b c")
+	if p.mostAtOnce() != 1 {
 		t.Fatalf("%d at once", p.mostAtOnce())
 	}
 }
@@ -151,7 +152,8 @@ func TestJobserverClient(t *testing.T) {
 	for i := range 4 {
 		p.shell(fmt.Sprint("out/", i), "", fmt.Sprintf("touch out/%d; until test $(ls out | wc -l) -gt 1; do sleep 0.01; done; sleep 0.03", i))
 	}
-	if p.build("0 1 2 3"); p.mostAtOnce() != 2 {
+	p.build("0 1 2 3")
+	if p.mostAtOnce() != 2 {
 		t.Fatalf("%d at once", p.mostAtOnce())
 	}
 	returned := make([]byte, 8)

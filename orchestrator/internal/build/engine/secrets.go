@@ -49,7 +49,8 @@ func wordsOf(roots actor.Roots, j *job) (words, marks []string) {
 	for _, command := range j.Commands {
 		for _, argument := range command.Args {
 			for word := range strings.FieldsFuncSeq(roots.Abstract(argument), isDivider) {
-				if words = append(words, word); word[0] == '-' { // as in -DNAME
+				words = append(words, word)
+				if word[0] == '-' { // as in -DNAME
 					words = append(words, word[min(2, len(word)):])
 				}
 			}

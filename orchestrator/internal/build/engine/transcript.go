@@ -16,7 +16,8 @@ type transcript struct {
 }
 
 func (t *transcript) Write(data []byte) (int, error) {
-	if t.text = append(t.text, data...); len(t.text) > transcriptLimit {
+	t.text = append(t.text, data...)
+	if len(t.text) > transcriptLimit {
 		cut := len(t.text) - transcriptTail
 		t.spill(string(t.text[:cut]))
 		t.text, t.spilled = t.text[:copy(t.text, t.text[cut:])], t.spilled+cut

@@ -44,7 +44,8 @@ func (p *parcel) addResult(result *store.Result, local *store.Store) *repb.Actio
 		})
 	}
 	if output := []byte(result.Output); len(output) > 0 {
-		if spelled.StdoutDigest = p.add(offerBytes(output)); len(output) <= maxInline {
+		spelled.StdoutDigest = p.add(offerBytes(output))
+		if len(output) <= maxInline {
 			spelled.StdoutRaw = output // spares the reader a call
 		}
 	}

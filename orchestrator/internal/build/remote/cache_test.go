@@ -193,7 +193,8 @@ func TestWrongOrLostBlobIsAMiss(t *testing.T) {
 				key, reader := newClient(t, settings).offer(content), newClient(t, settings)
 				warning := ""
 				f.locked(func() {
-					if delete(f.blobs, key.String()); spoil != nil {
+					delete(f.blobs, key.String())
+					if spoil != nil {
 						f.blobs[key.String()], warning = spoil(content), "damaged copy"
 					}
 				})
@@ -201,7 +202,8 @@ func TestWrongOrLostBlobIsAMiss(t *testing.T) {
 					t.Fatal("it was taken")
 				}
 				reader.warned(warning)
-				if reader.offer(content); !newClient(t, settings).has(key) {
+				reader.offer(content)
+				if !newClient(t, settings).has(key) {
 					t.Fatal("uploading again did not mend it")
 				}
 			})
@@ -243,7 +245,8 @@ func TestUselessServerIsGivenUp(t *testing.T) {
 			for i := range 100 {
 				reader.has(digest.Digest{byte(i)})
 			}
-			if reader.warned(c.warning); f.count("GetActionResult") > maxErrors {
+			reader.warned(c.warning)
+			if f.count("GetActionResult") > maxErrors {
 				t.Fatalf("it was asked %d times", f.count("GetActionResult"))
 			}
 		})
@@ -263,7 +266,8 @@ func TestPassingTroubleIsRetried(t *testing.T) {
 	writer := newClient(t, request.Remote{Cache: f.url(), Upload: true})
 	key := digest.Digest{1}
 	writer.Publish(key, &store.Result{Output: "text"})
-	if writer.Flush(t.Context()); !writer.has(key) {
+	writer.Flush(t.Context())
+	if !writer.has(key) {
 		t.Fatal("the result did not arrive")
 	}
 	writer.warned("")

@@ -139,7 +139,8 @@ func (s *server) once(parent context.Context, patience time.Duration, try attemp
 	defer watchdog.Stop()
 	moved := 0
 	err := try(ctx, func(bytes int) {
-		if moved += bytes; moved >= stride {
+		moved += bytes
+		if moved >= stride {
 			moved = 0
 			watchdog.Reset(patience)
 		}

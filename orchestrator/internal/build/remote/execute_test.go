@@ -204,7 +204,8 @@ func TestBrokenStreamsAreTakenUpAgain(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			var once sync.Once
 			f, m := withWorkers(t, func(f *fake, _ operations, run runner) (_ *repb.ActionResult, err error) {
-				if once.Do(func() { err = c.fault(f, run) }); err != nil {
+				once.Do(func() { err = c.fault(f, run) })
+				if err != nil {
 					return nil, err
 				}
 				return run(), nil

@@ -57,12 +57,14 @@ func (f *fake) Read(q *bytestream.ReadRequest, stream bytestream.ByteStream_Read
 	if err != nil {
 		return err
 	}
-	if data = data[q.ReadOffset:]; compressed {
+	data = data[q.ReadOffset:]
+	if compressed {
 		data = f.packBlob(data)
 	}
 	sent := 0
 	for piece := range slices.Chunk(data, 3000) {
-		if sent += len(piece); f.stallAfter > 0 && sent > f.stallAfter {
+		sent += len(piece)
+		if f.stallAfter > 0 && sent > f.stallAfter {
 			<-stream.Context().Done()
 			return stream.Context().Err()
 		}
@@ -84,7 +86,8 @@ func (f *fake) Write(stream bytestream.ByteStream_WriteServer) error {
 		if piece.WriteOffset != int64(len(data)) {
 			f.t.Error("a write has the wrong offset")
 		}
-		if data = append(data, piece.Data...); piece.FinishWrite {
+		data = append(data, piece.Data...)
+		if piece.FinishWrite {
 			if f.put(f.unpackBlob(data, compressed)).Hash != hash {
 				f.t.Error("a write has the wrong digest")
 			}
@@ -101,7 +104,8 @@ func (f *fake) Write(stream bytestream.ByteStream_WriteServer) error {
 
 func (f *fake) QueryWriteStatus(_ context.Context, q *bytestream.QueryWriteStatusRequest) (*bytestream.QueryWriteStatusResponse, error) {
 	var data []byte
-	if f.locked(func() { data = f.partial[q.ResourceName] }); data == nil {
+	f.locked(func() { data = f.partial[q.ResourceName] })
+	if data == nil {
 		return nil, status.Error(codes.NotFound, "no such upload")
 	}
 	return &bytestream.QueryWriteStatusResponse{CommittedSize: int64(len(data))}, nil

@@ -125,7 +125,8 @@ func (f *fake) admit(ctx context.Context, method string) error {
 
 func (f *fake) get(hash string) (data []byte, err error) {
 	found := false
-	if f.locked(func() { data, found = f.blobs[hash] }); !found {
+	f.locked(func() { data, found = f.blobs[hash] })
+	if !found {
 		return nil, status.Error(codes.NotFound, "no blob "+hash)
 	}
 	return data, nil
@@ -150,7 +151,8 @@ func (f *fake) GetCapabilities(context.Context, *repb.GetCapabilitiesRequest) (*
 }
 
 func (f *fake) GetActionResult(_ context.Context, q *repb.GetActionResultRequest) (result *repb.ActionResult, err error) {
-	if f.locked(func() { result = f.results[q.ActionDigest.Hash] }); result == nil {
+	f.locked(func() { result = f.results[q.ActionDigest.Hash] })
+	if result == nil {
 		return nil, status.Error(codes.NotFound, "no result")
 	}
 	return result, nil
@@ -175,7 +177,8 @@ func (f *fake) FindMissingBlobs(_ context.Context, q *repb.FindMissingBlobsReque
 func (f *fake) BatchUpdateBlobs(_ context.Context, q *repb.BatchUpdateBlobsRequest) (*repb.BatchUpdateBlobsResponse, error) {
 	answer, total := &repb.BatchUpdateBlobsResponse{}, 0
 	for _, blob := range q.Requests {
-		if total += len(blob.Data); total > fakeBatchLimit || !proto.Equal(f.put(f.unpackBlob(blob.Data, blob.Compressor == repb.Compressor_ZSTD)), blob.Digest) {
+		total += len(blob.Data)
+		if total > fakeBatchLimit || !proto.Equal(f.put(f.unpackBlob(blob.Data, blob.Compressor == repb.Compressor_ZSTD)), blob.Digest) {
 			f.t.Error("a batch is too large, or has a wrong digest")
 		}
 		answer.Responses = append(answer.Responses, &repb.BatchUpdateBlobsResponse_Response{Digest: blob.Digest})
@@ -186,7 +189,8 @@ func (f *fake) BatchUpdateBlobs(_ context.Context, q *repb.BatchUpdateBlobsReque
 func (f *fake) BatchReadBlobs(_ context.Context, q *repb.BatchReadBlobsRequest) (*repb.BatchReadBlobsResponse, error) {
 	answer, total := &repb.BatchReadBlobsResponse{}, int64(0)
 	for _, d := range slices.Backward(q.Digests) { // the API promises no order
-		if total += d.SizeBytes; total > fakeBatchLimit {
+		total += d.SizeBytes
+		if total > fakeBatchLimit {
 			f.t.Error("a batch is too large")
 		}
 		data, err := f.get(d.Hash)
@@ -260,7 +264,8 @@ func (f *fake) unpack(d *repb.Digest, root, dir string) (files []string, err err
 		if err != nil {
 			return nil, status.Error(codes.FailedPrecondition, err.Error())
 		}
-		if files = append(files, dir+"/"+file.Name); os.WriteFile(root+dir+"/"+file.Name, data, 0o444) != nil || !slices.IsSorted(files) {
+		files = append(files, dir+"/"+file.Name)
+		if os.WriteFile(root+dir+"/"+file.Name, data, 0o444) != nil || !slices.IsSorted(files) {
 			f.t.Errorf("cannot write %v in order", files)
 		}
 	}

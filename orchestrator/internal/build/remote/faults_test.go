@@ -127,7 +127,8 @@ func TestZstdIsUsedWhereOffered(t *testing.T) {
 			t.Errorf("of %d bytes: found %v, %d sent, %d received", size, found, sent, received)
 		}
 		f.locked(func() { f.blobs[key.String()] = bytes.Repeat(content, 8) })
-		if reader = newClient(t, settings); reader.has(key) {
+		reader = newClient(t, settings)
+		if reader.has(key) {
 			t.Error("a blob that unpacks to more than its size was taken")
 		}
 		reader.warned("damaged copy")
@@ -160,7 +161,8 @@ func TestNoRefusalOfWritesStopsReading(t *testing.T) {
 			for i := range 2 * maxErrors {
 				c.offer([]byte{byte(i)})
 			}
-			if c.warned("not you"); !c.has(key) || c.Uploading() {
+			c.warned("not you")
+			if !c.has(key) || c.Uploading() {
 				t.Errorf("uploading %v; the calls were %v", c.Uploading(), f.calls)
 			}
 		})

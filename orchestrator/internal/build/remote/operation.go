@@ -75,7 +75,8 @@ func (o *operation) follow(parent context.Context) error {
 		if update, err = stream.Recv(); err != nil {
 			break
 		}
-		if o.name = update.Name; update.Done {
+		o.name = update.Name
+		if update.Done {
 			return o.finish(update)
 		}
 		var about repb.ExecuteOperationMetadata

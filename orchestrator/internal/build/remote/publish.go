@@ -65,7 +65,8 @@ func (c *Client) enqueue(e *entry) {
 	u := &c.uploads
 	u.mu.Lock()
 	defer u.mu.Unlock()
-	if u.queue = append(u.queue, e); u.publishers == 0 {
+	u.queue = append(u.queue, e)
+	if u.publishers == 0 {
 		u.idle = make(chan struct{})
 	}
 	if u.publishers < maxPublishers {
@@ -84,8 +85,10 @@ func (u *uploads) take() []*entry {
 	defer u.mu.Unlock()
 	count := min(len(u.queue), entriesAtOnce)
 	taken := slices.Clone(u.queue[:count])
-	if u.queue = u.queue[count:]; count == 0 {
-		if u.publishers--; u.publishers == 0 {
+	u.queue = u.queue[count:]
+	if count == 0 {
+		u.publishers--
+		if u.publishers == 0 {
 			close(u.idle)
 		}
 	}

@@ -173,7 +173,8 @@ func (s *server) tlsCredentials() (credentials.TransportCredentials, error) {
 		if err != nil {
 			return nil, fmt.Errorf("cannot read the authority's certificate: %w", err)
 		}
-		if config.RootCAs = x509.NewCertPool(); !config.RootCAs.AppendCertsFromPEM(text) {
+		config.RootCAs = x509.NewCertPool()
+		if !config.RootCAs.AppendCertsFromPEM(text) {
 			return nil, fmt.Errorf("%s holds no certificate in PEM form", file)
 		}
 	}

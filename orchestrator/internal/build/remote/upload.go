@@ -91,10 +91,12 @@ func (s *server) upload(ctx context.Context, blobs []offered) error {
 			others[other.(*delivery)] = append(others[other.(*delivery)], o)
 		}
 	}
-	if own.err = s.deliver(ctx, claimed); own.err != nil {
+	own.err = s.deliver(ctx, claimed)
+	if own.err != nil {
 		s.forget(claimed)
 	}
-	if close(own.done); own.err != nil {
+	close(own.done)
+	if own.err != nil {
 		return own.err
 	}
 	for other, shared := range others {

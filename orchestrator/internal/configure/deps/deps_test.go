@@ -220,7 +220,8 @@ func testEarlyStart(t *testing.T, binary string) {
 		arrived, all := 0, make(chan struct{})
 		server.Meddle(func(w http.ResponseWriter, r *http.Request, honest http.Handler) {
 			mutex.Lock()
-			if arrived++; arrived == count {
+			arrived++
+			if arrived == count {
 				close(all)
 			}
 			mutex.Unlock()

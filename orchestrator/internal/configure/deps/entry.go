@@ -219,7 +219,8 @@ func WithNested(own []*Entry, buildDir string) []*Entry {
 			switch {
 			case at >= 0 && entries[at].State == Deferred && entry.State == Fetched:
 				known := *entries[at]
-				if known.State, known.Dir = Fetched, entry.Dir; known.Commit+known.SHA256 == "" {
+				known.State, known.Dir = Fetched, entry.Dir
+				if known.Commit+known.SHA256 == "" {
 					known.Commit, known.SHA256, known.Submodules, known.Licence = entry.Commit, entry.SHA256, entry.Submodules, entry.Licence
 				}
 				entries[at] = &known

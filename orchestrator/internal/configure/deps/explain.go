@@ -61,7 +61,8 @@ func (s *Session) alsoMissing(failed *Entry) []string {
 	for _, entry := range slices.Concat(s.entries, s.expected) {
 		done := entry.Origin != nil && entry.State != Unused && entry.State != Deferred
 		skip := seen[entry.identity()] || done || entry.Source.IsZero() || !s.wanted(entry.Name)
-		if seen[entry.identity()] = true; skip {
+		seen[entry.identity()] = true
+		if skip {
 			continue
 		}
 		spec, err := s.pin(entry.Name, entry.Private, nil)

@@ -68,7 +68,8 @@ func (s *Session) each(entries []*Entry, get func(*Entry, source.Spec) error) er
 			continue
 		}
 		spec, err := s.pin(entry.Name, entry.Private, entry.Origin)
-		if problems[i] = err; err != nil {
+		problems[i] = err
+		if err != nil {
 			continue
 		}
 		// What a nested build reported may be older than an update, but only that build knows its secrets.

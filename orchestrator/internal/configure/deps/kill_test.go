@@ -79,7 +79,8 @@ func testKills(t *testing.T, binary string) {
 			}
 		}
 	}
-	if t.Logf("kills: %v", killed); len(killed) == 0 {
+	t.Logf("kills: %v", killed)
+	if len(killed) == 0 {
 		t.Error("every run ended before it could be killed")
 	}
 }

@@ -32,7 +32,8 @@ func (p *Pin) redact() bool {
 				p.Masked = append(p.Masked, i)
 			}
 		}
-		if p.Mark = source.Mark(address); p.Masked != nil {
+		p.Mark = source.Mark(address)
+		if p.Masked != nil {
 			p.Mark = source.QueryMark(query, p.Masked...)
 		}
 	}

@@ -155,7 +155,8 @@ func (s *Session) mountAfresh(dep *interp.Dependency, tree fetch.Tree) error {
 // changedAfter reports whether anything was written in a folder, or moved into it, later than a stamp.
 func changedAfter(dir string, stamp fs.FileInfo) bool {
 	return filepath.WalkDir(dir+"/", func(name string, _ fs.DirEntry, err error) error {
-		if name = filepath.ToSlash(name); err != nil || name == dir+"/.git" || name == dir+"/.git/index" { // merely looking rewrites these
+		name = filepath.ToSlash(name)
+		if err != nil || name == dir+"/.git" || name == dir+"/.git/index" { // merely looking rewrites these
 			return nil
 		}
 		if info, err := quickio.Stat(name); err == nil && max(info.Modified, info.Changed) > stamp.ModTime().UnixNano() {

@@ -170,7 +170,8 @@ func (c *claims) settle(name string, a *alteration, keepEdits bool) error {
 		return a.guard.Restore()
 	}
 	mine, warning, err := a.guard.Settle(owned.Configure)
-	if a.mine = mine; warning != nil {
+	a.mine = mine
+	if warning != nil {
 		c.Events(event.Diagnostic{Diagnostic: warning})
 	}
 	return err

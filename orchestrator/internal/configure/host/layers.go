@@ -100,7 +100,8 @@ func (l *layers) locate(name string, follow bool) place {
 	hidden := false
 	for links := 0; len(l.held.nodes) > 0; links++ {
 		var next string
-		if next, hidden = l.throughHeld(name, follow); next == "" {
+		next, hidden = l.throughHeld(name, follow)
+		if next == "" {
 			break
 		}
 		if links == maxLinks {
@@ -141,7 +142,8 @@ func (l *layers) throughHeld(name string, follow bool) (next string, hidden bool
 }
 
 func linkTarget(link, target string) string {
-	if target = filepath.ToSlash(target); paths.IsAbs(target) {
+	target = filepath.ToSlash(target)
+	if paths.IsAbs(target) {
 		return target
 	}
 	return join(parent(link), target)

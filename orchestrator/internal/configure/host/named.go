@@ -27,7 +27,8 @@ func (f *Files) namedPaths(spec proc.Spec) (named []string) {
 		if word == "" || len(word) > longestPath || strings.ContainsAny(word, "\n\x00") {
 			return false
 		}
-		if word = filepath.ToSlash(word); !paths.IsAbs(word) {
+		word = filepath.ToSlash(word)
+		if !paths.IsAbs(word) {
 			word = join(spec.Dir, word)
 		}
 		word = lexical(word)

@@ -84,7 +84,8 @@ func newRecorder(in *inputs, outputs, secrets []string) *recorder {
 	r := &recorder{inputs: in, built: make(map[string]bool, len(outputs)), secrets: secrets}
 	for _, name := range outputs {
 		for at := name; !r.built[at]; at = parent(at) {
-			if r.built[at] = true; !in.isScratch(at) {
+			r.built[at] = true
+			if !in.isScratch(at) {
 				r.builtOutside = append(r.builtOutside, at)
 			}
 		}

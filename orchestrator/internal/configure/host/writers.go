@@ -87,7 +87,8 @@ func (in *inputs) hasAsked(name string) bool {
 func (f *Files) Supplies(name string) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
-	if name = f.clean(name); !f.inputs.hasAsked(name) {
+	name = f.clean(name)
+	if !f.inputs.hasAsked(name) {
 		f.inputs.supplied[name] = true
 	}
 }

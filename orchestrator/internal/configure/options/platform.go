@@ -106,7 +106,8 @@ func microsoftPlatform(searcher interp.Searcher, given func(string) string) stri
 	if runtime.GOOS != "windows" && (architecture == "" || compiler == "") || given("CMAKE_TOOLCHAIN_FILE") != "" {
 		return ""
 	}
-	if compiler = cmp.Or(compiler, searcher.Getenv("CXX"), searcher.Getenv("CC")); compiler != "" && !toolchain.IsMicrosoftStyle(compiler) {
+	compiler = cmp.Or(compiler, searcher.Getenv("CXX"), searcher.Getenv("CC"))
+	if compiler != "" && !toolchain.IsMicrosoftStyle(compiler) {
 		return ""
 	}
 	architecture, _, _ = strings.Cut(architecture, ",")

@@ -82,7 +82,8 @@ func (r *rehearsal) followsCustomCommand(a *action.Action, seen map[*action.Acti
 func (r *rehearsal) command(a *action.Action, lack Lack) (args, read []string) {
 	switch {
 	case a.Kind == action.Compile && lack.Header != "" && a.Depfile != "":
-		if read = r.leadsTo(a, lack.Header); read == nil {
+		read = r.leadsTo(a, lack.Header)
+		if read == nil {
 			return nil, nil
 		}
 		args = inputs.ListHeaders(a)

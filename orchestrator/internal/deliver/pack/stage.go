@@ -40,7 +40,8 @@ func (j *job) withStaged(p part, pack func(part, []archive.Member) (string, erro
 	if err != nil {
 		return "", err
 	}
-	if members = append(members, extra...); len(members) == 0 && p.name == "" {
+	members = append(members, extra...)
+	if len(members) == 0 && p.name == "" {
 		return "", diag.Errorf(nil, "there is nothing to package: the project installs no files").WithHint("a package holds what install() rules name")
 	}
 	return pack(p, members)
@@ -91,7 +92,8 @@ func (j *job) stage(p part, stage string) error {
 				continue
 			}
 			own := maps.Clone(variables)
-			if own["CMAKE_INSTALL_PREFIX"] = path.Join(prefix, project[3]); component != "ALL" {
+			own["CMAKE_INSTALL_PREFIX"] = path.Join(prefix, project[3])
+			if component != "ALL" {
 				own["CMAKE_INSTALL_COMPONENT"] = component
 			}
 			if err := j.install(project[0], own, destDir); err != nil {

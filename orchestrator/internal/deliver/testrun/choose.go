@@ -96,7 +96,8 @@ func choose(all []*test, wanted request.Tests, past *history) ([]*test, error) {
 	f.labels, f.excludeLabels = f.compile(wanted.Labels...), f.compile(wanted.ExcludeLabels...)
 	f.noSetup, f.noCleanup = f.compile(wanted.NoSetup...), f.compile(wanted.NoCleanup...)
 	f.names, f.excludeNames = f.readNames(wanted.NamesFile), f.readNames(wanted.ExcludeNamesFile)
-	if f.numbers = f.parseNumbers(wanted.Numbers); f.err != nil {
+	f.numbers = f.parseNumbers(wanted.Numbers)
+	if f.err != nil {
 		return nil, f.err
 	}
 	var chosen []*test

@@ -83,7 +83,8 @@ func load(ctx context.Context, options Options) (tests []*test, resourceSpec str
 		in.Set(ownConfigVariable, "ON")
 	}
 	for _, name := range []string{"CTestCustom.cmake", "CTestCustom.ctest", FileName} {
-		if name = options.Dir + "/" + name; in.Exists(name) {
+		name = options.Dir + "/" + name
+		if in.Exists(name) {
 			if err := in.RunScript(name); err != nil {
 				return nil, "", err
 			}
@@ -154,7 +155,8 @@ func (l *loader) subdirectories(call *interp.Call) error {
 	outer := l.dir
 	defer func() { l.dir = outer }()
 	for _, name := range slices.Clone(call.Args) {
-		if l.dir = cmpath.Collapse(name, outer); call.Exists(l.dir + "/" + FileName) {
+		l.dir = cmpath.Collapse(name, outer)
+		if call.Exists(l.dir + "/" + FileName) {
 			if err := call.IncludeFile(l.dir+"/"+FileName, true); err != nil {
 				return err
 			}

@@ -38,7 +38,8 @@ func newScheduler(options Options, tests []*test, past *history, out *printer) *
 	} else {
 		priorities := make(map[*test]float64, len(tests))
 		for _, t := range tests {
-			if priorities[t] = t.numeric("COST"); options.Jobs > 1 {
+			priorities[t] = t.numeric("COST")
+			if options.Jobs > 1 {
 				priorities[t] = past.priority(t)
 			}
 		}
@@ -85,7 +86,8 @@ func (s *scheduler) run(ctx context.Context) error {
 		s.occupy(ended.test, -1)
 		giveBack(ended.test.grant.demands)
 		s.adoptResources(ended.test, ended.result)
-		if ended.test.result = ended.result; ctx.Err() == nil {
+		ended.test.result = ended.result
+		if ctx.Err() == nil {
 			s.out.finished(ended.test, ended.result, true)
 			stopped = stopped || s.StopOnFailure && ended.result.failed()
 		}

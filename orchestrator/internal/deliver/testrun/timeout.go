@@ -36,12 +36,14 @@ func limitOf(t *test, fallback time.Duration) (timeLimit, error) {
 		limit.timeout = duration(t.numeric("TIMEOUT"))
 	}
 	if name := t.properties["TIMEOUT_SIGNAL_NAME"]; name != "" {
-		if limit.signal = timeoutSignal(name); limit.signal == nil {
+		limit.signal = timeoutSignal(name)
+		if limit.signal == nil {
 			return limit, fmt.Errorf("TIMEOUT_SIGNAL_NAME %q is not supported; POSIX systems have SIGINT, SIGQUIT, SIGTERM, SIGUSR1 and SIGUSR2", name)
 		}
 	}
 	if text := t.properties["TIMEOUT_SIGNAL_GRACE_PERIOD"]; text != "" {
-		if limit.grace = duration(t.numeric("TIMEOUT_SIGNAL_GRACE_PERIOD")); limit.grace <= 0 || limit.grace > time.Minute {
+		limit.grace = duration(t.numeric("TIMEOUT_SIGNAL_GRACE_PERIOD"))
+		if limit.grace <= 0 || limit.grace > time.Minute {
 			return limit, fmt.Errorf("TIMEOUT_SIGNAL_GRACE_PERIOD %q must be more than 0 and at most 60 seconds", text)
 		}
 	}

@@ -43,7 +43,8 @@ func (d *target) addSources(o object) {
 		listed[src] = true
 	}
 	for _, src := range set.Compiled {
-		if compiled[src] = d.t.Compiles(); !listed[src] { // a unity source, or that of a precompiled header
+		compiled[src] = d.t.Compiles()
+		if !listed[src] { // a unity source, or that of a precompiled header
 			list.addCompiled(list.addComposed(src.Text), src)
 		}
 	}
@@ -159,7 +160,8 @@ func (l *sourceList) addCompiled(source object, src *targets.Source) {
 	at, known := l.plain[src.Language]
 	if !known || !isPlain {
 		group, key := l.compileGroup(src)
-		if at = l.groupSettings.index(key); at == len(l.compileGroups) {
+		at = l.groupSettings.index(key)
+		if at == len(l.compileGroups) {
 			l.compileGroups = append(l.compileGroups, group)
 		}
 	}

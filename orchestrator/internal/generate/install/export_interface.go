@@ -213,7 +213,8 @@ func (e *exportFile) translate(owner *model.Target, entries []model.Entry, prefi
 		if libraries {
 			text = e.renameAll(owner, scope, text)
 		}
-		if text = e.renameInside(owner, scope, text); text != "" {
+		text = e.renameInside(owner, scope, text)
+		if text != "" {
 			pieces = append(pieces, text)
 		}
 	}
@@ -289,7 +290,8 @@ func (e *exportFile) declareFileSet(c *code, member exportedTarget, set *model.F
 		bases = []string{under(importPrefix, e.ruleDestination(member.Target.Dir, member.Rules[installed]))}
 	}
 	for i, file := range resolved.Files {
-		if files[i] = file.Text; e.side == genex.InstallSide {
+		files[i] = file.Text
+		if e.side == genex.InstallSide {
 			files[i] = bases[0] + "/" + file.Relative
 		}
 	}

@@ -182,7 +182,8 @@ func (t *target) compilePDB() string {
 	if dir == "" {
 		placed = t.WorkDir()
 	}
-	if dir = t.p.spell(placed) + "/"; t.Type == model.StaticLibrary {
+	dir = t.p.spell(placed) + "/"
+	if t.Type == model.StaticLibrary {
 		return dir + t.Name + ".pdb"
 	}
 	return dir

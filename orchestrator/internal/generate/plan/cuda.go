@@ -121,7 +121,8 @@ func (t *target) deviceLink(objects []string) *action.Action {
 			continue
 		}
 		seen[word.text] = true
-		if libraries = append(libraries, p.linkWords(word)...); word.isPath {
+		libraries = append(libraries, p.linkWords(word)...)
+		if word.isPath {
 			inputs = append(inputs, filename.Absolute(p.Model.BinaryDir, word.text))
 		}
 	}

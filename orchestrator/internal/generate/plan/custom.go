@@ -29,7 +29,8 @@ func (t *target) customAction(c *targets.Custom, outputs []string) *action.Actio
 		a.Pool = "console"
 	}
 	if depfile := p.Eval(c.Context(), c.Depfile); depfile != "" {
-		if a.DepfileDir = p.Model.BinaryDir; c.Policies.IsNew(116) {
+		a.DepfileDir = p.Model.BinaryDir
+		if c.Policies.IsNew(116) {
 			a.DepfileDir = c.Scope.BinaryDir
 		}
 		a.Depfile = filename.Absolute(a.DepfileDir, depfile)

@@ -25,7 +25,8 @@ func (p *Planner) CompileSettings(resolved *targets.Target, src *targets.Source)
 	c, speller := &compiler{language: l, t: t}, t.flags(l)
 	s := Settings{System: t.Usage.SystemDirs(l.Language)}
 	add := func(item targets.Item, words []string) {
-		if item.Text = p.shell.Join(words); len(words) > 0 {
+		item.Text = p.shell.Join(words)
+		if len(words) > 0 {
 			s.Flags = append(s.Flags, item)
 		}
 	}
@@ -84,7 +85,8 @@ func (p *Planner) LinkParts(resolved *targets.Target) (parts []LinkPart) {
 	l := t.linker()
 	k := t.linking(l)
 	add := func(role string, item targets.Item, words []string) {
-		if item.Text = p.shell.Join(words); len(words) > 0 {
+		item.Text = p.shell.Join(words)
+		if len(words) > 0 {
 			parts = append(parts, LinkPart{item, role})
 		}
 	}

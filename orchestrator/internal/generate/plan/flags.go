@@ -72,7 +72,8 @@ func (f flagSpeller) msvcChoice(property string) []string {
 	if !set {
 		choice = fallback
 	}
-	if choice = t.p.Eval(t.Context(""), choice); choice == "" {
+	choice = t.p.Eval(t.Context(""), choice)
+	if choice == "" {
 		return nil
 	}
 	options, known := l.LookupVar("COMPILE_OPTIONS_" + property + "_" + choice)
@@ -253,10 +254,12 @@ func (l *language) includeFlags(dirs []string, system map[string]bool) []string 
 			}
 			flag := plainFlag
 			if apple && strings.HasSuffix(dir, ".framework") {
-				if dir = path.Dir(dir); frameworks[dir] {
+				dir = path.Dir(dir)
+				if frameworks[dir] {
 					continue
 				}
-				if frameworks[dir], flag = true, l.Var("FRAMEWORK_SEARCH_FLAG"); isSystem {
+				frameworks[dir], flag = true, l.Var("FRAMEWORK_SEARCH_FLAG")
+				if isSystem {
 					flag = cmp.Or(l.Var("SYSTEM_FRAMEWORK_SEARCH_FLAG"), flag)
 				}
 			} else if isSystem && systemFlag != "" {

@@ -256,7 +256,8 @@ func (t *target) ready() []string {
 			files = append(files, next.Order.Product())
 		}
 	}
-	if t.readyFiles = distinct.InPlace(files); len(t.readyFiles) > 1 {
+	t.readyFiles = distinct.InPlace(files)
+	if len(t.readyFiles) > 1 {
 		t.readyFiles = []string{t.phony(t.WorkDir()+"/ready", t.readyFiles)}
 	}
 	return t.readyFiles

@@ -65,7 +65,8 @@ func (l *language) describe() *action.Tool {
 		return l.tool
 	}
 	key := l.Name + "\n" + l.Var("COMPILER")
-	if l.tool = l.p.tools[key]; l.tool != nil {
+	l.tool = l.p.tools[key]
+	if l.tool != nil {
 		return l.tool
 	}
 	l.tool = &action.Tool{

@@ -82,7 +82,8 @@ func (b *lineBuilder) useFeature(next targets.LinkItem) {
 		return
 	}
 	b.addWords(b.feature.closing)
-	if b.feature = (linkFeature{name: next.Feature}); next.Feature == "" {
+	b.feature = (linkFeature{name: next.Feature})
+	if next.Feature == "" {
 		return
 	}
 	elements := b.featureDefinition("LIBRARY", next, 1, 3)

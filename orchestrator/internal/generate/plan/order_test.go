@@ -50,7 +50,8 @@ func (e edges) add(outputs, inputs []string, runs bool) {
 	for _, output := range outputs[1:] {
 		e.needs[output] = outputs[:1]
 	}
-	if e.needs[outputs[0]] = inputs; runs {
+	e.needs[outputs[0]] = inputs
+	if runs {
 		e.made[outputs[0]] = true
 	}
 }

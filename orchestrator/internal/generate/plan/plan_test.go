@@ -113,7 +113,8 @@ func TestCompilesWaitForGeneratedFilesButNotForLibraries(t *testing.T) {
 	if !before["/out/low.h"] || !before["/out/tool"] || before["/out/low.a"] {
 		t.Errorf("a compile waits for %v", before)
 	}
-	if before = predecessors(graph, "/out/app.c"); !before["/out/lib.a"] || !before["/out/low.a"] {
+	before = predecessors(graph, "/out/app.c")
+	if !before["/out/lib.a"] || !before["/out/low.a"] {
 		t.Errorf("a custom command waits for %v, not for all that its target depends on", before)
 	}
 	if p.files.asked["/out/low.h"] || p.files.asked["/out/app.c"] {

@@ -80,7 +80,8 @@ func (l *language) expand(args []string, template []templateWord, values placeho
 			if shell.IsRaw(parts[0]) {
 				word += l.p.shell.Join(words)
 			} else if len(words) > 0 {
-				if word += words[0]; len(words) > 1 {
+				word += words[0]
+				if len(words) > 1 {
 					args = append(append(args, word), words[1:len(words)-1]...)
 					word = words[len(words)-1]
 				}

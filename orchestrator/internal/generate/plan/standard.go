@@ -30,7 +30,8 @@ func (f flagSpeller) standard() []string {
 		return nil
 	}
 	if base := t.p.BaseLanguage(l.Name); wanted == "" && base != "" {
-		if wanted = t.Usage.Standard(base); wanted == "" {
+		wanted = t.Usage.Standard(base)
+		if wanted == "" {
 			wanted = t.Scope.Lang(base).Var("STANDARD_DEFAULT")
 		}
 	}

@@ -115,7 +115,8 @@ func (o *Output) bundleLayout(name string) (bundle, inner string) {
 	case t.Type == model.Executable && t.Props.Bool("MACOSX_BUNDLE"):
 		ext, inner = "app", "Contents/MacOS"
 	case t.Type == model.ModuleLibrary && t.Props.Bool("BUNDLE"):
-		if ext, inner = "bundle", "Contents/MacOS"; t.Props.Bool("XCTEST") {
+		ext, inner = "bundle", "Contents/MacOS"
+		if t.Props.Bool("XCTEST") {
 			ext = "xctest"
 		}
 	}

@@ -188,7 +188,8 @@ func (c *Custom) dependOn(name string) {
 		c.InputFiles = append(c.InputFiles, c.Scope.dependency(name))
 		return
 	}
-	if c.Needs = append(c.Needs, named); named.HasArtifact() {
+	c.Needs = append(c.Needs, named)
+	if named.HasArtifact() {
 		c.InputFiles = append(c.InputFiles, filename.Absolute(c.Scope.BinaryDir, named.Output.MainFile()))
 	}
 }
@@ -198,7 +199,8 @@ func (c *Custom) line(ctx genex.Context, command []string) *CommandLine {
 	p := c.Scope.p
 	var args []string
 	for _, arg := range command {
-		if arg = c.withMake(p.Eval(ctx, arg)); c.ExpandLists {
+		arg = c.withMake(p.Eval(ctx, arg))
+		if c.ExpandLists {
 			args = value.AppendSplit(args, arg, false)
 		} else {
 			args = append(args, arg)

@@ -305,7 +305,8 @@ func (c *Custom) WaitsFor() []string {
 				continue
 			}
 			seen[next], queue = true, append(queue, next.Order.After...)
-			if count[next]++; round == len(c.Owners)-1 && count[next] == len(c.Owners) {
+			count[next]++
+			if round == len(c.Owners)-1 && count[next] == len(c.Owners) {
 				common = append(common, next.Order.Product())
 			}
 		}

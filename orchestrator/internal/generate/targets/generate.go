@@ -70,7 +70,8 @@ func (p *Project) generations(file *model.GeneratedFile) []generation {
 	ctx := p.Context(file.Dir)
 	ctx.Origin = file.Origin
 	if file.Target != "" {
-		if ctx.Head = file.Dir.FindTarget(file.Target); ctx.Head == nil {
+		ctx.Head = file.Dir.FindTarget(file.Target)
+		if ctx.Head == nil {
 			p.Failf(file.Origin, "file(GENERATE) names %q, which is not a target", file.Target)
 		}
 	}

@@ -185,7 +185,8 @@ func (k *Links) addDirect(libraries []LinkItem, why Purpose) []LinkItem {
 		followed[from] = true
 		ctx := from.Links.linkContext(t, why)
 		for _, library := range from.Links.evalLibraries(ctx, from.Props.Entries(include)) {
-			if follow(library.Target); !listed[library.key()] && library.Target != t {
+			follow(library.Target)
+			if !listed[library.key()] && library.Target != t {
 				listed[library.key()] = true
 				result = append(result, library)
 			}
@@ -212,7 +213,8 @@ func (k *Links) InterfaceFor(head *Target, why Purpose) *LinkInterface {
 	}
 	ctx := k.linkContext(head, why)
 	exposed := &LinkInterface{Libraries: k.withoutSelf(k.evalLibraries(ctx, k.interfaceEntries()), func(LinkItem) {})}
-	if exposed.headSensitive = ctx.Usage.HeadSensitive; !exposed.headSensitive {
+	exposed.headSensitive = ctx.Usage.HeadSensitive
+	if !exposed.headSensitive {
 		k.exposed[why] = exposed
 	}
 	return exposed

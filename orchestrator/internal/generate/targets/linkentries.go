@@ -125,7 +125,8 @@ func (d *Directory) isDebug() bool {
 
 func (g *linkGraph) entry(key linkKey, library LinkItem, kind EntryKind) (index int, isNew bool) {
 	next := len(g.entries)
-	if index = g.number(key, next); index != next {
+	index = g.number(key, next)
+	if index != next {
 		return index, false
 	}
 	g.entries, g.problem.Needs = slices.Grow(g.entries, 1)[:next+1], slices.Grow(g.problem.Needs, 1)[:next+1]
@@ -188,7 +189,8 @@ func (g *linkGraph) addList(by int, owner *Target, libraries []LinkItem) {
 			if len(entry.groups) > 0 {
 				continue
 			}
-			if g.need(by, index); entry.Target == nil && entry.Kind == LibraryEntry {
+			g.need(by, index)
+			if entry.Target == nil && entry.Kind == LibraryEntry {
 				plain = append(plain, index)
 			}
 		}
@@ -296,7 +298,8 @@ func (g *linkGraph) queueHidden(by int, libraries []LinkItem) {
 // addHidden adds the queued libraries and those that they load, and reports whether it left none out.
 func (g *linkGraph) addHidden(abridge bool) (whole bool) {
 	floor := 0
-	if whole = true; abridge {
+	whole = true
+	if abridge {
 		floor = g.floor()
 	}
 	for i := 0; i < len(g.hidden); i++ {

@@ -42,7 +42,8 @@ func (k *Links) loads(library LinkItem) *loaded {
 	}
 	for _, next := range slices.Concat(exposed.Libraries, linked.Links.hiddenLibraries(exposed)) {
 		below := k.loads(next)
-		if sum.dir = cmp.Or(sum.dir, below.dir); !below.plain || below.dir != "" && below.dir != sum.dir {
+		sum.dir = cmp.Or(sum.dir, below.dir)
+		if !below.plain || below.dir != "" && below.dir != sum.dir {
 			return sum
 		}
 		sum.height = max(sum.height, below.height+1)

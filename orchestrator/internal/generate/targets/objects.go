@@ -93,7 +93,8 @@ func (d *Directory) shortName(file string) string {
 		if tree := treeOf(file); tree == "" || tree != treeOf(base) {
 			return file, 0
 		}
-		if name = filename.Relative(base, file); strings.HasPrefix(name, ".") {
+		name = filename.Relative(base, file)
+		if strings.HasPrefix(name, ".") {
 			return name, 1
 		}
 		return name, 2

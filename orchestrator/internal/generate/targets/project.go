@@ -162,7 +162,8 @@ func (p *Project) fileExists(path string) bool {
 func (p *Project) realPath(path string) string {
 	resolved, known := p.realPaths[path]
 	if !known {
-		if resolved = path; !paths.Within(path, p.Model.BinaryDir) {
+		resolved = path
+		if !paths.Within(path, p.Model.BinaryDir) {
 			resolved = p.Disk.RealPath(path)
 		}
 		p.realPaths[path] = resolved

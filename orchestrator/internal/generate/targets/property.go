@@ -32,7 +32,8 @@ func (r resolver) Property(ctx genex.Context, m *model.Target, name string) (str
 		t.Usage.noteRead(name)
 		return t.Props.Get(name), nil
 	case !transitive:
-		if why, transitive = t.Usage.customPurpose(name); !transitive {
+		why, transitive = t.Usage.customPurpose(name)
+		if !transitive {
 			return t.Usage.compatible(name), nil
 		}
 	}

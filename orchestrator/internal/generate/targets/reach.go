@@ -149,7 +149,8 @@ func (p *Project) merge(parts [][]Provider) []Provider {
 	var longest []Provider
 	total := 0
 	for _, part := range parts {
-		if total += len(part); len(part) > len(longest) {
+		total += len(part)
+		if len(part) > len(longest) {
 			longest = part
 		}
 	}

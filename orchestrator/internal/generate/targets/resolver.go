@@ -22,7 +22,8 @@ func (r resolver) File(m *model.Target, artifact genex.Artifact) (genex.File, er
 	case genex.MainFile:
 		file.Path = t.Output.MainFile()
 	case genex.LinkerFile:
-		if file.Path = t.Output.LinkerFile(); l.ImportLibrary != "" {
+		file.Path = t.Output.LinkerFile()
+		if l.ImportLibrary != "" {
 			file.Prefix, file.BaseName, file.Suffix = l.importName.Prefix, l.importName.BaseName, l.importName.Suffix
 		} else if !t.Imported {
 			file.Path = l.NameLink
@@ -30,7 +31,8 @@ func (r resolver) File(m *model.Target, artifact genex.Artifact) (genex.File, er
 	case genex.SonameFile:
 		file.Path = l.SonameFile
 	case genex.ImportFile:
-		if file = (genex.File{}); l.ImportLibrary != "" {
+		file = (genex.File{})
+		if l.ImportLibrary != "" {
 			file = l.importName
 			file.Path = l.ImportLibrary
 		}

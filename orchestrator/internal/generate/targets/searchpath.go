@@ -94,7 +94,8 @@ func (p *Project) precedence(dirs []string, files []*SoughtFile) map[string][]st
 	position := map[string]int{}
 	var outside []string
 	for i, dir := range dirs {
-		if position[dir] = i + 1; filename.IsAbs(dir) && !paths.Within(dir, p.Model.BinaryDir) {
+		position[dir] = i + 1
+		if filename.IsAbs(dir) && !paths.Within(dir, p.Model.BinaryDir) {
 			outside = append(outside, dir)
 		}
 	}

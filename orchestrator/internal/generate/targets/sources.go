@@ -177,7 +177,8 @@ func (s *Sources) findSource(listed Item) Source {
 			WithHint("put ${CMAKE_CURRENT_SOURCE_DIR}/ before it"))
 	}
 	src := Source{Item: listed, Props: &t.p.noProperties}
-	if src.Text = s.chooseSource(candidates); src.Text == "" {
+	src.Text = s.chooseSource(candidates)
+	if src.Text == "" {
 		src.Text = candidates[0]
 		t.p.Fail(diag.Errorf(listed.Origin, "cannot find the source file %s of target %q", name, t.Name).
 			WithHint("if the build makes it, name it as the OUTPUT of a custom command or give it the GENERATED property"))
@@ -233,7 +234,8 @@ func (s *Sources) classify(set *SourceSet, src *Source) {
 	case src.Props.Bool("EXTERNAL_OBJECT") || ext == "o" || ext == "obj" || ext == "lo":
 		set.External = append(set.External, src.Text)
 	case src.Props.Get("LANGUAGE") != "" || t.Scope.languageOf(ext) != "":
-		if src.Language = src.Props.Get("LANGUAGE"); src.Language == "" {
+		src.Language = src.Props.Get("LANGUAGE")
+		if src.Language == "" {
 			src.Language = t.Scope.languageOf(ext)
 		}
 		set.Compiled = append(set.Compiled, src)

@@ -57,7 +57,8 @@ func NewBuild(project *model.Project, planner *plan.Planner, history *options.Hi
 func (b *Build) Target(name string) []report.Topic {
 	var target *model.Target
 	for _, dir := range b.project.Directories {
-		if target = dir.FindTarget(name); target != nil {
+		target = dir.FindTarget(name)
+		if target != nil {
 			break
 		}
 	}

@@ -130,7 +130,8 @@ func (s *solver) emit(library int) {
 	if len(owed.missing) > 0 {
 		return
 	}
-	if owed.rounds--; owed.rounds > 0 {
+	owed.rounds--
+	if owed.rounds > 0 {
 		owed.missing = s.cycles[cycle]
 		return
 	}
