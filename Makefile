@@ -59,12 +59,15 @@ bench-matrix: build
 conformance: build
 	ORTBUILD_TEST_BINARY="$(ORTBUILD)" $(GO) test -tags corpus,urfave_cli_no_docs,grpcnotrace -count 1 -timeout 60m -v -run TestCorpus ./internal/test/oracle
 
+PYTHON_SOURCES := orchestrator/internal/deliver/pyhook/python
 # golangci-lint finds cached results by content, but they name files by absolute path. Served to a checkout
 # elsewhere, they are filtered against the wrong files, or ones that are gone. So each path has its own cache.
 lint: export GOLANGCI_LINT_CACHE := $(CURDIR)/out/lint-cache$(CURDIR)
 lint:
 	$(GO) vet ./...
 	golangci-lint run
+	ruff check --no-cache $(PYTHON_SOURCES)
+	mypy --strict --cache-dir /dev/null $(PYTHON_SOURCES)
 	shellcheck .ci/*
 	actionlint docs/github-workflow.yml .github/workflows/*.yml
 

@@ -2,16 +2,21 @@
 import os
 import sys
 
+TYPE_CHECKING = False  # importing typing would slow down every start of Python
+if TYPE_CHECKING:
+    from collections.abc import MutableMapping
+    from typing import Any
+
 _HERE = os.path.dirname(os.path.abspath(__file__))
 _PROGRAMS = os.path.dirname(_HERE)
 
 
-def _put_first(env, name, folder):
+def _put_first(env: "MutableMapping[str, str]", name: str, folder: str) -> None:
     others = [entry for entry in env.get(name, "").split(os.pathsep) if entry and entry != folder]
     env[name] = os.pathsep.join([folder] + others)
 
 
-def _before_start(event, arguments):
+def _before_start(event: str, arguments: "tuple[Any, ...]") -> None:
     if event != "subprocess.Popen":
         return
     env = os.environ if arguments[3] is None else arguments[3]
@@ -24,7 +29,7 @@ def _before_start(event, arguments):
         pass
 
 
-def _run_hidden_module():
+def _run_hidden_module() -> None:
     """Runs the sitecustomize that Python would have found without this one, such as pip's."""
     from importlib import machinery, util
 
@@ -34,7 +39,6 @@ def _run_hidden_module():
         spec.loader.exec_module(module)
 
 
-if sys.version_info >= (3, 8):
+if hasattr(sys, "addaudithook"):  # from Python 3.8
     sys.addaudithook(_before_start)
-if sys.version_info >= (3, 5):
-    _run_hidden_module()
+_run_hidden_module()
