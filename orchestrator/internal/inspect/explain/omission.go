@@ -55,7 +55,7 @@ func (o *Omission) Skipped(call interp.SkippedCall) {
 		outcome = "is true, and this is another branch"
 	}
 	o.steps = appendNew(o.steps, report.Step{
-		At: call.Pos.String(), Text: fmt.Sprintf("%s() would take it, but %s at %s %s", call.Name, call.Condition, call.Decider, outcome),
+		At: call.String(), Text: fmt.Sprintf("%s() would take it, but %s at %s %s", call.Name, call.Condition, call.Decider, outcome),
 	})
 	o.conditions = append(o.conditions, call.Condition)
 }
