@@ -22,7 +22,8 @@ const uncompressed = "--nocompress-debug-sections"
 // placeholderFlags returns the flags that put the placeholders into a compile's debug information. It
 // returns none if there is no such information, or if the command shows that they could not be replaced.
 func placeholderFlags(graph *action.Graph, a *action.Action, args []string) []string {
-	if !takesPlaceholders(a) {
+	mayAsk := func(arg string) bool { return strings.Contains(arg, "-g") || strings.Contains(arg, "debug") }
+	if !takesPlaceholders(a) || !slices.ContainsFunc(args, mayAsk) { // most are spared the expanding
 		return nil
 	}
 	files := &unreadFiles{}

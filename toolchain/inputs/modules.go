@@ -15,19 +15,51 @@ import (
 )
 
 // scanCall runs the preprocessor, if the scan has one, as the model of a compile says, and then reads its result.
-type scanCall struct{ *call }
+type scanCall struct {
+	*call
+	// preprocessed is that result if it is known without running anything, and else nil.
+	preprocessed []byte
+}
 
 func (t *tools) describeScan(a *action.Action, declared []*observe.Subject) actor.Call {
 	if len(a.Commands) == 0 {
 		c := t.describeOwnWork(a, declared)
 		c.in.Note(actor.Other, fmt.Sprint(scanVersion, modules.WidthOf(a.Source, a.Flags)))
-		return scanCall{c}
+		return scanCall{call: c}
+	}
+	if spared := t.withoutPreprocessor(a, declared); spared.preprocessed != nil {
+		return spared
 	}
 	compile := *a
 	compile.Kind = action.Compile
 	c := t.describeCall(&compile, declared)
 	c.in.Note(actor.Other, scanVersion)
-	return scanCall{c}
+	return scanCall{call: c}
+}
+
+// withoutPreprocessor returns the call for a Fortran source that the preprocessor would leave as it is.
+func (t *tools) withoutPreprocessor(a *action.Action, declared []*observe.Subject) scanCall {
+	args := a.Commands[0].Args
+	if a.Tool.Language != "Fortran" || len(a.Commands) > 1 || args[0] != a.Tool.Path {
+		return scanCall{}
+	}
+	c := t.describeOwnWork(a, declared)
+	c.describeCommands()
+	c.in.Note(actor.Other, scanVersion)
+	c.needs.Compilers = []string{c.Program(args[0], a.Dir)}
+	c.describeWrappers(c.needs)
+	text, err := os.ReadFile(a.Source)
+	if err != nil || c.needs.Unmodelled != "" {
+		return scanCall{}
+	}
+	return scanCall{c, modules.Unchanged(a.Source, text, args[1:])}
+}
+
+func (s scanCall) Run(r actor.Runner) error {
+	if s.preprocessed == nil {
+		return s.call.Run(r)
+	}
+	return actor.WriteOutput(s.action.Outputs[1], s.preprocessed)
 }
 
 // scanVersion changes whenever a scan or a collation would come to write something else.
