@@ -24,10 +24,15 @@ import (
 
 const cudaArchitectures = "CMAKE_CUDA_ARCHITECTURES"
 
+// architectureWords splits a list of architectures as users write it.
+func architectureWords(text string) []string {
+	return strings.FieldsFunc(strings.ToLower(text), func(r rune) bool { return strings.ContainsRune(",; \r\n", r) })
+}
+
 // architectureList turns "sm_80,8.6" into CMake's "80;86".
 func architectureList(text string) string {
 	var list []string
-	for _, word := range strings.FieldsFunc(strings.ToLower(text), func(r rune) bool { return strings.ContainsRune(",; \r\n", r) }) {
+	for _, word := range architectureWords(text) {
 		list = append(list, strings.ReplaceAll(strings.TrimPrefix(word, "sm_"), ".", ""))
 	}
 	return strings.Join(distinct.InPlace(list), ";")

@@ -1,15 +1,13 @@
 package options
 
 import (
-	"strings"
-
 	"ortbuild/internal/base/distinct"
 	"ortbuild/internal/cmake/value"
 )
 
 // giveROCmArchitectures passes --rocm-arch to CMake's language, to ROCm's own package, and to a project that reads only the environment.
 func (r *Resolved) giveROCmArchitectures(text string) {
-	list := value.Join(distinct.InPlace(strings.FieldsFunc(strings.ToLower(text), func(r rune) bool { return strings.ContainsRune(",; \r\n", r) })))
+	list := value.Join(distinct.InPlace(architectureWords(text)))
 	for _, variable := range []string{"CMAKE_HIP_ARCHITECTURES", "GPU_TARGETS"} {
 		r.set(variable, list, "--rocm-arch")
 	}
