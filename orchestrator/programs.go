@@ -58,7 +58,16 @@ func (s *Session) StandInEnv() ([]string, error) {
 }
 
 // linkPrograms makes the programs that CMAKE_COMMAND and its kin name.
-func (s *Session) linkPrograms() (string, error) { return s.linkInStore("all", StandIns()...) }
+func (s *Session) linkPrograms() (string, error) { return s.linkInStore(forProjects, StandIns()...) }
+
+// forProjects is the purpose of the links that a project's variables name, as opposed to those for PATH.
+const forProjects = "all"
+
+// IsProjectsLink reports whether a path is one that CMAKE_COMMAND and its kin name, in any store.
+// It is false on Windows, where such a program is a copy and does not know its original.
+func (s *Session) IsProjectsLink(program string) bool {
+	return filepath.Base(filepath.Dir(program)) == path.Base(s.programDir("", forProjects))
+}
 
 // OtherProgram returns the first program of a name on PATH that is no ortbuild, or "".
 func (s *Session) OtherProgram(name string) string {

@@ -82,33 +82,6 @@ func (a *app) readCMakeBuild(build *nativeBuild, args []string) error {
 	return words.err
 }
 
-// runNinja answers for Ninja. What it cannot answer, such as a build in a folder of Meson's, goes to a real one on PATH.
-func (a *app) runNinja(args []string) error {
-	if slices.Contains(args, "--version") {
-		_, err := fmt.Fprintln(a.stdout, "1.11.1.ortbuild")
-		return err
-	}
-	build := &nativeBuild{dir: a.absolute(".")}
-	err := a.readNinja(build, args)
-	if err == nil && orchestrator.IsBuildFolder(build.dir) {
-		return a.runNativeBuild(build, nil)
-	}
-	var other string
-	if err := a.withPlainSession(nil, func(session *orchestrator.Session) error {
-		other = session.OtherProgram("ninja")
-		return nil
-	}); err != nil {
-		return err
-	}
-	switch {
-	case other != "":
-		return handOver(a.workDir, append([]string{other}, args...), os.Environ())
-	case err != nil:
-		return err
-	}
-	return a.runNativeBuild(build, nil)
-}
-
 // readNinja reads the flags that Ninja and make have in common.
 func (a *app) readNinja(build *nativeBuild, args []string) error {
 	words := &wordReader{rest: args}

@@ -75,7 +75,7 @@ func (a *app) dispatch(args []string) error {
 	case "cpack":
 		return withoutUsageStatus(a.runCPack(rest))
 	case "ninja":
-		return a.runNinja(rest)
+		return a.runNinja(args[0], rest)
 	default:
 		return a.runOrtbuild(rest)
 	}
