@@ -32,6 +32,8 @@ type Observer struct {
 	Roots []string
 	// BeforeChange, unless nil, is called while a file that is about to change is still as it was.
 	BeforeChange func(path string)
+	// BeforeWrite, unless nil, is called at that time too, and before a file is created. It gets Path, Existed and MovedAway.
+	BeforeWrite func(Write)
 
 	realRoots                  []string
 	files                      map[string]*trace.File // by path
@@ -61,16 +63,25 @@ func (o *Observer) Pipeline(ctx context.Context, specs []proc.Spec) ([]proc.Exit
 			o.realRoots = append(o.realRoots, ResolveLinks(root))
 		}
 	}
-	exits, log, err := trace.Pipeline(ctx, specs, func(f trace.File) {
-		if name := o.nameOf(&f); o.BeforeChange != nil && f.Existed() && o.changed[f.Real] == nil && !o.ignores(name) {
-			o.BeforeChange(name)
-		}
-	})
+	exits, log, err := trace.Pipeline(ctx, specs, o.callHooks)
 	failed := slices.ContainsFunc(exits, func(exit proc.Exit) bool { return exit.Code != 0 })
 	o.disturbed = len(log.Unprivileged) > 0 || log.Interrupted && failed
 	dropTemporaryListing(log, specs)
 	o.add(log)
 	return exits, err
+}
+
+func (o *Observer) callHooks(f trace.File) {
+	name := o.nameOf(&f)
+	if o.changed[f.Real] != nil || o.ignores(name) {
+		return
+	}
+	if o.BeforeChange != nil && f.Existed() {
+		o.BeforeChange(name)
+	}
+	if o.BeforeWrite != nil {
+		o.BeforeWrite(Write{Path: name, Existed: f.Existed(), MovedAway: f.Changes == trace.Removed|trace.Renamed})
+	}
 }
 
 // dropTemporaryListing forgets that the commands listed the temporary folder, as some do to

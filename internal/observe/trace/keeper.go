@@ -68,24 +68,28 @@ func closeInherited() {
 func keep(l listener, leaseSocket int) {
 	defer unix.Close(int(l))
 	defer unix.Close(leaseSocket)
-	execID, started := resumeUntil(l, func(n notification) bool { return n.number == unix.SYS_EXECVE })
+	start, started := resumeUntil(l, func(n notification) bool { return n.number == unix.SYS_EXECVE })
 	if !started {
 		return
 	}
-	if sendDescriptors(leaseSocket, execID, int(l)) == nil {
-		_, _, _ = receiveDescriptors(leaseSocket, 0) // returns when the lease ends
+	_ = sendDescriptors(leaseSocket, start.id, int(l)) // if that fails, the lease ends
+	_, _, err := receiveDescriptors(leaseSocket, 0)
+	if errors.Is(err, errClosed) {
+		// The observer was killed. The kernel ends only the command's first process, and the
+		// others would write unseen, into the next build. A daemon has left the group, and stays.
+		_ = unix.Kill(-int(start.pid), unix.SIGTERM)
 	}
 	// The observer may have died between receiving a call and resuming it. Its number
 	// cannot be asked for, but it is one of those that follow the execve's.
-	for id := execID + 1; l.poll(unix.POLLOUT, 0)&unix.POLLOUT != 0; id++ {
+	for id := start.id + 1; l.poll(unix.POLLOUT, 0)&unix.POLLOUT != 0; id++ {
 		l.resume(id)
 	}
 	resumeUntil(l, func(notification) bool { return false })
 }
 
-// resumeUntil resumes calls up to and including one that isLast, and returns its number.
+// resumeUntil resumes calls up to and including one that isLast, and returns that.
 // It returns false if all the filtered processes end before that.
-func resumeUntil(l listener, isLast func(notification) bool) (id uint64, found bool) {
+func resumeUntil(l listener, isLast func(notification) bool) (last notification, found bool) {
 	for l.poll(unix.POLLIN, -1)&unix.POLLIN != 0 {
 		n, err := l.receive()
 		if err != nil {
@@ -93,8 +97,8 @@ func resumeUntil(l listener, isLast func(notification) bool) (id uint64, found b
 		}
 		l.resume(n.id)
 		if isLast(n) {
-			return n.id, true
+			return n, true
 		}
 	}
-	return 0, false
+	return notification{}, false
 }

@@ -71,7 +71,11 @@ func (s lease) begin() (listener, uint64, error) {
 	return listener(fds[0]), id, nil
 }
 
-func (s lease) end() { unix.Close(int(s)) }
+// end says that it is meant, which a lease that ends with its process does not.
+func (s lease) end() {
+	_ = sendDescriptors(int(s), 0) // a keeper that has gone needs no word
+	unix.Close(int(s))
+}
 
 func socketPair() (ours, theirs int, err error) {
 	pair, err := unix.Socketpair(unix.AF_UNIX, unix.SOCK_SEQPACKET|unix.SOCK_CLOEXEC, 0)
@@ -79,8 +83,12 @@ func socketPair() (ours, theirs int, err error) {
 }
 
 func sendDescriptors(socket int, number uint64, fds ...int) error {
+	var rights []byte
+	if len(fds) > 0 {
+		rights = unix.UnixRights(fds...)
+	}
 	for {
-		err := unix.Sendmsg(socket, binary.NativeEndian.AppendUint64(nil, number), unix.UnixRights(fds...), nil, unix.MSG_NOSIGNAL)
+		err := unix.Sendmsg(socket, binary.NativeEndian.AppendUint64(nil, number), rights, nil, unix.MSG_NOSIGNAL)
 		if err != unix.EINTR {
 			return err
 		}

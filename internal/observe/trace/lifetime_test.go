@@ -161,9 +161,9 @@ func TestDaemonOutlivesTheObserver(t *testing.T) {
 
 func TestObserverIsKilled(t *testing.T) {
 	s := newSandbox(t, "")
-	r := s.runObserver(nil, role("observer", "sh", "-c", "(printf 42 >kill; cat kill >answer) & exec sleep 600"))
+	r := s.runObserver(nil, role("observer", "sh", "-c", "sleep 600 & setsid sh -c 'printf 42 >kill; cat kill >answer' & exec sleep 600"))
 	s.awaitFile("answer", "42")
-	s.awaitEndOfKeeper(r) // so the command has been ended too
+	s.awaitEndOfKeeper(r) // so all of the command but its daemon has been ended too
 }
 
 func TestKeeperIsKilled(t *testing.T) {

@@ -109,6 +109,9 @@ func (x *execution) runCommands() error {
 
 func (x *execution) runOnce(extra bool) error {
 	x.effects = x.newEffects(x.job, x.next)
+	if x.creations != nil {
+		x.effects.project.BeforeWrite = func(w observe.Write) { x.effects.logAhead(x.creations, w) }
+	}
 	if extra && x.job.isRecorded() {
 		x.effects.protection = x.newProtection(x.job)
 	}

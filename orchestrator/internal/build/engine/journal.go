@@ -128,8 +128,14 @@ func (j *journal) encodeRecord(e *wire.Encoder, r *record) {
 func (j *journal) add(of *job, r *record, urgent bool) {
 	j.mu.Lock()
 	defer j.mu.Unlock()
-	of.record, j.records[of.output] = r, r
-	j.encode(of.output, r)
+	of.record = r
+	j.put(of.output, r, urgent)
+}
+
+// put is add for a caller that holds the lock, or has no jobs yet.
+func (j *journal) put(output *observe.Subject, r *record, urgent bool) {
+	j.records[output] = r
+	j.encode(output, r)
 	if urgent || len(j.pending.Data) > 256<<10 {
 		j.flush()
 	}
