@@ -151,7 +151,7 @@ func (c *compiler) compile(src *targets.Source, after []string) *action.Action {
 	case c.preprocessesApart && c.isPreprocessed(src):
 		values["FLAGS"] = extended(flags, c.Options("PREPROCESS_ON"))
 	}
-	a.Commands = c.commands(c.rule, c.launch(c.launcher, values), values)
+	a.Commands = c.commands(c.rule, c.launcher, values)
 	return a
 }
 

@@ -138,7 +138,7 @@ func (t *target) deviceLink(objects []string) *action.Action {
 	return &action.Action{
 		Kind: action.Link, Target: t.Name, Description: "Linking the device code of " + t.Name, Origin: place(t.Origin),
 		Dir: p.Model.BinaryDir, Tool: l.describe(), Pool: t.pool("JOB_POOL_LINK"), Inputs: inputs, Outputs: []string{output},
-		Commands: l.commands(l.rule(l.Var(rule), "LINK"), l.launch(t.launcher(l, "LINK", ""), values), values),
+		Commands: l.commands(l.rule(l.Var(rule), "LINK"), t.launcher(l, "LINK", ""), values),
 	}
 }
 

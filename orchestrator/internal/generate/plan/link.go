@@ -53,7 +53,7 @@ func (t *target) link(objects []string) *action.Action {
 		a.Kind, a.Description = action.Archive, "Archiving "+p.display(files.File)
 		values["LINK_FLAGS"] = t.linking(l).archiveFlags()
 	}
-	a.Commands = append(a.Commands, l.commands(l.rule(rule, "LINK"), l.launch(t.launcher(l, "LINK", launcherProperty), values), values)...)
+	a.Commands = append(a.Commands, l.commands(l.rule(rule, "LINK"), t.launcher(l, "LINK", launcherProperty), values)...)
 	a.Commands = append(a.Commands, t.linking(l).unusedLibrariesCheck()...)
 	t.addEvents(a)
 	return a

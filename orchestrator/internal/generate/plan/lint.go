@@ -66,7 +66,7 @@ func (c *compiler) lint(src *targets.Source, compile *action.Action) {
 	} else if prefix := compile.Tool.IncludesPrefix; prefix != "" {
 		words = append(words, "--includes-prefix="+prefix)
 	}
-	a.Commands = c.commands(c.rule[:1], append(words, "--"), c.values)
+	a.Commands = c.commands(c.rule[:1], launcher{program: append(words, "--")}, c.values)
 	p.add(a)
 	compile.OrderOnly = extended(compile.OrderOnly, a.Outputs)
 }

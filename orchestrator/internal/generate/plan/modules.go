@@ -112,7 +112,7 @@ func (c *compiler) scan(src *targets.Source, compile *action.Action, flags []str
 		entry.Map, scan.Depfile, scan.Byproducts = src.Object+".modmap", entry.Scan+".d", []string{entry.Scan + ".i"}
 		scanning["DYNDEP_FILE"], scanning["DEP_FILE"] = []string{p.spell(entry.Scan)}, []string{p.spell(scan.Depfile)}
 		scanning["PREPROCESSED_SOURCE"] = p.spellAll(scan.Byproducts)
-		scan.Commands = c.commands(c.scans.rule, nil, scanning)
+		scan.Commands = c.commands(c.scans.rule, launcher{}, scanning)
 		mapFlags := c.expand(nil, c.template(c.Var("MODULE_MAP_FLAG"), "COMPILE"), placeholders{"MODULE_MAP_FILE": {p.spell(entry.Map)}})
 		compiling["FLAGS"], compile.Inputs = extended(compiling["FLAGS"], mapFlags), append(compile.Inputs, entry.Map)
 	}
@@ -132,9 +132,9 @@ func (c *compiler) preprocess(src *targets.Source, scan, compile *action.Action,
 	// A capital in the extension, or "pp", would have it preprocessed again.
 	extension := strings.TrimSuffix(strings.ToLower(path.Ext(src.Text)), "pp")
 	file := strings.TrimSuffix(src.Object, path.Ext(src.Object)) + "-pp" + extension
-	compile.Whole = c.commands(c.rule, nil, c.values)[0].Args
+	compile.Whole = c.commands(c.rule, launcher{}, c.values)[0].Args
 	scanning["PREPROCESSED_SOURCE"] = []string{c.p.spell(file)}
-	scan.Commands, scan.Outputs = c.commands(c.scans.rule, nil, scanning), append(scan.Outputs, file)
+	scan.Commands, scan.Outputs = c.commands(c.scans.rule, launcher{}, scanning), append(scan.Outputs, file)
 	compile.Inputs = append(compile.Inputs, file)
 	compiling["SOURCE"], compiling["DEFINES"] = scanning["PREPROCESSED_SOURCE"], nil
 	compiling["INCLUDES"] = append(c.includeFlags([]string{path.Dir(src.Text)}, nil), compiling["INCLUDES"]...)

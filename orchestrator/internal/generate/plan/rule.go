@@ -104,17 +104,19 @@ func (l *language) rule(text, step string) [][]templateWord {
 	return commands
 }
 
-// commands fills in a rule. The launcher goes before the first command.
-func (l *language) commands(rule [][]templateWord, launcher []string, values placeholders) []action.Command {
+// commands fills in a rule. The launcher's rule goes before each command, and its program before the first.
+func (l *language) commands(rule [][]templateWord, with launcher, values placeholders) []action.Command {
 	commands := make([]action.Command, 0, len(rule))
+	prefix, program := l.launch(with, values), with.program
 	for _, template := range rule {
-		l.p.words = l.expand(append(l.p.words[:0], launcher...), template, values)
-		args := slices.Clone(l.p.words)
+		l.p.words = append(append(l.p.words[:0], prefix...), program...)
+		launched := len(l.p.words)
+		l.p.words = l.expand(l.p.words, template, values)
 		// A platform with no use for a tool, such as ranlib, names the shell's null command in its place.
-		if len(args) > 0 && args[0] != ":" {
-			commands = append(commands, action.Command{Args: l.p.shell.Command(args)})
+		if len(l.p.words) > launched && l.p.words[launched] != ":" {
+			commands = append(commands, action.Command{Args: l.p.shell.Command(slices.Clone(l.p.words))})
 		}
-		launcher = nil
+		program = nil
 	}
 	return commands
 }
@@ -145,9 +147,9 @@ func (t *target) launcher(l *language, step, property string) (found launcher) {
 	return found
 }
 
-// launch returns a launcher's words for one command.
+// launch returns the words of a launcher's rule for one command.
 func (l *language) launch(with launcher, values placeholders) []string {
-	return append(dropCache(l.expand(nil, with.rule, values)), with.program...)
+	return dropCache(l.expand(nil, with.rule, values))
 }
 
 // dropCache discards a launcher that runs a compiler cache, whose work the engine does itself.
