@@ -151,10 +151,11 @@ func (d *Directory) AddName(name string, target *Target) {
 	if target.Imported && !target.Global {
 		d.local[name] = target
 	} else {
-		if earlier := d.Project.byName[name]; earlier != nil && earlier.Name == name && !earlier.Imported && target.Name == name {
-			earlier.Dir.local[name] = earlier // before CMP0002, each directory may have its own
-		}
+		earlier := d.Project.byName[name]
 		d.Project.byName[name] = target
 		delete(d.local, name) // an alias may take the name of an imported target
+		if earlier != nil && earlier != target && earlier.Name == name && !earlier.Imported && !target.Imported {
+			earlier.Dir.local[name] = earlier // its own directory keeps it, against an alias or a namesake before CMP0002
+		}
 	}
 }

@@ -93,7 +93,11 @@ func (d *declaration) takeCommon(word string) bool {
 }
 
 func (d *declaration) declare(call *interp.Call) error {
-	if err := checkNewName(call, d.name, d.imported || d.alias); err != nil {
+	check := checkNewName
+	if d.alias && (d.kind == model.Executable || !call.Policies().IsNew(107)) {
+		check = checkValidName // the name may be in use: CMP0107 binds only add_library
+	}
+	if err := check(call, d.name, d.imported || d.alias); err != nil {
 		return err
 	}
 	// These kinds are younger than CMP0037, so they never had its OLD behaviour.
@@ -144,6 +148,13 @@ func (d *declaration) declareAlias(call *interp.Call) error {
 
 // checkNewName refuses a name that is malformed, reserved or taken. Only names that are never built may hold "::".
 func checkNewName(call *interp.Call, name string, unbuilt bool) error {
+	if err := checkValidName(call, name, unbuilt); err != nil {
+		return err
+	}
+	return checkNameIsFree(call, name, unbuilt)
+}
+
+func checkValidName(call *interp.Call, name string, unbuilt bool) error {
 	reserved := []string{"all", "clean", "help", "install", "preinstall", "edit_cache", "rebuild_cache", "ALL_BUILD", "ZERO_CHECK", "INSTALL"}
 	malformed := !model.IsTargetName(name) || !unbuilt && slices.Contains([]byte(name), ':')
 	if (malformed || slices.Contains(reserved, name)) && call.Policies().IsNew(37) || name == "" {
@@ -152,8 +163,12 @@ func checkNewName(call *interp.Call, name string, unbuilt bool) error {
 	if call.Policies().IsNew(37) && !slices.Contains(call.Args, "IMPORTED") {
 		reserveWhenEnabled(call, name)
 	}
+	return nil
+}
+
+func checkNameIsFree(call *interp.Call, name string, unbuilt bool) error {
 	existing := call.Dir().FindTarget(name)
-	if existing == nil || slices.Contains(call.Args, "ALIAS") && !call.Policies().IsNew(107) {
+	if existing == nil {
 		return nil
 	}
 	if !call.Policies().IsNew(2) && !unbuilt && !existing.Imported && existing.Name == name && existing.Dir != call.Dir() {
