@@ -28,3 +28,9 @@ type WatchedGlob struct {
 	Recurse, Directories, FollowSymlinks bool
 	Matches                              []string
 }
+
+// SameSearch reports whether two globs ask the same question.
+func (g WatchedGlob) SameSearch(other WatchedGlob) bool {
+	return g.Pattern == other.Pattern && g.RelativeTo == other.RelativeTo &&
+		g.Recurse == other.Recurse && g.Directories == other.Directories && g.FollowSymlinks == other.FollowSymlinks
+}

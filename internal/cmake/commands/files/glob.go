@@ -11,7 +11,7 @@ import (
 )
 
 // glob is GLOB and GLOB_RECURSE. An option applies to the patterns after it.
-// Every glob is an input of the configuration, so CONFIGURE_DEPENDS only tells editors of it.
+// Every glob is an input of the configuration, with or without CONFIGURE_DEPENDS.
 func glob(call *interp.Call, args []string) error {
 	recurse := call.Args[0] == "GLOB_RECURSE"
 	search := interp.Glob{Recurse: recurse, Directories: !recurse, FollowSymlinks: recurse && !call.Policies().IsNew(9)}
@@ -53,7 +53,7 @@ func glob(call *interp.Call, args []string) error {
 				found = append(found, name)
 			}
 			if watched {
-				call.Project.WatchedGlobs = append(call.Project.WatchedGlobs, model.WatchedGlob{
+				watch(call, model.WatchedGlob{
 					Pattern: search.Pattern, RelativeTo: relative, Matches: slices.Sorted(slices.Values(found[before:])),
 					Recurse: recurse, Directories: search.Directories, FollowSymlinks: search.FollowSymlinks,
 				})
@@ -63,6 +63,17 @@ func glob(call *interp.Call, args []string) error {
 	slices.Sort(found)
 	call.Set(args[0], value.Join(slices.Compact(found)))
 	return nil
+}
+
+// watch keeps a glob that has CONFIGURE_DEPENDS. CMake holds one result for each search, and so refuses a second that differs.
+func watch(call *interp.Call, found model.WatchedGlob) {
+	if slices.ContainsFunc(call.Project.WatchedGlobs, func(earlier model.WatchedGlob) bool {
+		return earlier.SameSearch(found) && !slices.Equal(earlier.Matches, found.Matches)
+	}) {
+		call.SendError(failure(call, "with CONFIGURE_DEPENDS finds other files for %s than it did earlier in this run", found.Pattern).
+			WithHint("make the files before the first such glob, or leave out CONFIGURE_DEPENDS"))
+	}
+	call.Project.WatchedGlobs = append(call.Project.WatchedGlobs, found)
 }
 
 func relativeIfFull(dir, name string) string {

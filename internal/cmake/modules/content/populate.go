@@ -24,7 +24,8 @@ func populateCommand(call *interp.Call) error {
 		return populateUndeclared(call.Interp, name, call.Args[1:])
 	}
 	if call.Policies().IsNew(populateByNamePolicy) {
-		call.AuthorWarnf("FetchContent_Populate(%s) is deprecated (policy CMP0169): call FetchContent_MakeAvailable(%s)", name, name)
+		return call.Errorf("policy CMP0169 forbids FetchContent_Populate(%s) for a declared dependency", name).
+			WithHint("call FetchContent_MakeAvailable(%s), or cmake_policy(SET CMP0169 OLD) first", name)
 	}
 	if isPopulated(call.Interp, name) {
 		return call.Errorf("%s is already populated, in %s", name, call.Project.Props.Get(property(name, "sourceDir"))).
