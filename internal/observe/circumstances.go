@@ -40,18 +40,17 @@ func (c Circumstances) unproven(other Circumstances) []string {
 	})
 }
 
-// Learn takes in that a run in other circumstances agreed.
-func (c Circumstances) Learn(other Circumstances) {
+// learn takes in that a run in other circumstances agreed.
+func (c Circumstances) learn(other Circumstances) {
 	for _, name := range c.unproven(other) {
 		c[name] = irrelevant
 	}
 }
 
-// Covers reports whether a run in other circumstances would agree.
-func (c Circumstances) Covers(other Circumstances) bool { return len(c.unproven(other)) == 0 }
+// covers reports whether a run in other circumstances would agree.
+func (c Circumstances) covers(other Circumstances) bool { return len(c.unproven(other)) == 0 }
 
-// Encode writes what DecodeCircumstances reads.
-func (c Circumstances) Encode(e *wire.Encoder) {
+func (c Circumstances) encode(e *wire.Encoder) {
 	e.Len(len(c))
 	for name, value := range c {
 		e.String(name)
@@ -59,8 +58,7 @@ func (c Circumstances) Encode(e *wire.Encoder) {
 	}
 }
 
-// DecodeCircumstances reads what Encode wrote.
-func DecodeCircumstances(d *wire.Decoder) Circumstances {
+func decodeCircumstances(d *wire.Decoder) Circumstances {
 	c := Circumstances{}
 	for range d.Len() {
 		name := d.String()

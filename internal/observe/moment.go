@@ -20,8 +20,8 @@ func (s Span) IsDuring(run Span) bool {
 	return s.start >= run.start-int64(coarsestTick) && s.end <= run.end+int64(coarsestTick)
 }
 
-// Moment is a time that a command's first run could learn, and what has since proved not to matter of it.
-type Moment struct {
+// moment is a time that a command's first run could learn, and what has since proved not to matter of it.
+type moment struct {
 	first   Span
 	instant bool   // a run agreed at least minimumGap away
 	fields  uint64 // a bit for each of the calendar's fields that a run which agreed had otherwise
@@ -54,8 +54,8 @@ func (s Span) compare(other Span) (same, apart uint64) {
 	return same, apart
 }
 
-// Learn takes in that a run which had another time agreed.
-func (m *Moment) Learn(other Span) {
+// learn takes in that a run which had another time agreed.
+func (m *moment) learn(other Span) {
 	_, apart := m.first.compare(other)
 	m.fields |= apart
 	m.instant = m.instant || time.Duration(other.start-m.first.start).Abs() >= minimumGap
@@ -66,8 +66,8 @@ func (m *Moment) Learn(other Span) {
 
 func allFields() uint64 { return 1<<len(calendar(0)) - 1 }
 
-// Covers reports whether a run that had another time would agree.
-func (m *Moment) Covers(other Span) bool {
+// covers reports whether a run that had another time would agree.
+func (m *moment) covers(other Span) bool {
 	if other == m.first {
 		return true
 	}
@@ -75,16 +75,11 @@ func (m *Moment) Covers(other Span) bool {
 	return m.instant && same|m.fields == allFields()
 }
 
-// NewMoment returns the moment of a first run.
-func NewMoment(first Span) Moment { return Moment{first: first} }
-
-// Encode writes what DecodeMoment reads.
-func (m *Moment) Encode(e *wire.Encoder) {
+func (m *moment) encode(e *wire.Encoder) {
 	e.Int(m.first.start)
 	e.Int(m.first.end)
 	e.Bool(m.instant)
 	e.Uint(m.fields)
 }
 
-// DecodeMoment reads what Encode wrote.
-func DecodeMoment(d *wire.Decoder) Moment { return Moment{Span{d.Int(), d.Int()}, d.Bool(), d.Uint()} }
+func decodeMoment(d *wire.Decoder) moment { return moment{Span{d.Int(), d.Int()}, d.Bool(), d.Uint()} }

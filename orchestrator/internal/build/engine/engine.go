@@ -259,6 +259,16 @@ func inspect(ctx context.Context, request Request) (*build, error) {
 	return b, b.load()
 }
 
+// inspectPlan is inspect with the plan for the request's targets.
+func inspectPlan(ctx context.Context, request Request) (*build, *plan, error) {
+	b, err := inspect(ctx, request)
+	if err != nil {
+		return nil, nil, err
+	}
+	p, err := b.plan()
+	return b, p, err
+}
+
 func artifactsOf(files []*observe.Subject) (artifacts []Artifact) {
 	for _, file := range files {
 		stamp, _ := file.Stamp()

@@ -24,12 +24,12 @@ import (
 )
 
 // A custom command that only makes new files in the build folder is restored from the local store, with all that it
-// wrote. Its key has everything that it is known to have had; evidence.go deals with what it may have had besides.
+// wrote. Its key has everything that it is known to have had; observe.Evidence deals with what it may have had besides.
 // Any of that may be a secret which the files repeat, so all is stored sealed under the key.
 
 const (
 	generationInputsKind   = "custom command's inputs 1"
-	generationEvidenceKind = "custom command's evidence 2"
+	generationEvidenceKind = "custom command's evidence 3"
 
 	// worthStoring is the duration below which a command is simply run.
 	worthStoring = 500 * time.Millisecond
@@ -162,7 +162,7 @@ func (g *generation) replay() bool {
 		_, inputs := v.subjects(x.view, x.roots)
 		s := g.look(inputs, observe.Between(now, now), nil)
 		e := decodeEvidence(g.load(generationEvidenceKind, s.key))
-		if !e.covers(s.times, g.circumstances()) {
+		if !e.serves(s.times, g.circumstances()) {
 			continue
 		}
 		report := g.restore(e.products, s.key)
@@ -250,9 +250,9 @@ func (g *generation) conclude() error {
 	var made wire.Encoder
 	encodeProducts(&made, products)
 	e := decodeEvidence(g.load(generationEvidenceKind, s.key))
-	wouldServe := e.covers(s.times, g.circumstances())
-	switch agrees := e.weigh(digest.Bytes(made.Data), s.times, g.circumstances()); {
-	case e.refuted:
+	wouldServe := e.serves(s.times, g.circumstances())
+	switch agrees := e.Weigh(digest.Bytes(made.Data), s.times, g.circumstances()); {
+	case e.Refuted():
 		r.origin = "it ran, and is never cached: runs with the same inputs have made different files"
 	case !agrees:
 		r.origin = "it ran, since no earlier run had these inputs and variables"
@@ -267,7 +267,7 @@ func (g *generation) conclude() error {
 	if manifest := MergeManifests(g.manifest(), encodeManifest([]variant{own})); manifest != nil {
 		g.save(generationInputsKind, g.base, []byte(manifest.Output))
 	}
-	if x.VerifyHits && wouldServe && e.refuted {
+	if x.VerifyHits && wouldServe && e.Refuted() {
 		return fmt.Errorf("the command for %s made other files than the cached ones: it depends on something that cannot be observed", x.roots.Display(x.job.output.Name))
 	}
 	return nil

@@ -9,10 +9,8 @@ import (
 	"path/filepath"
 	"slices"
 	"testing"
-	"time"
 
 	"ortbuild/internal/api/event"
-	"ortbuild/internal/base/digest"
 	"ortbuild/internal/observe"
 )
 
@@ -127,48 +125,4 @@ func TestWhatIsNeverRestoredAndNoSecretIsStored(t *testing.T) {
 		}
 		return err
 	}))
-}
-
-func TestEvidenceCoversOnlyWhatItHasSeenChange(t *testing.T) {
-	start := time.Date(2030, time.March, 5, 10, 10, 10, 0, time.Local)
-	const day = 24 * time.Hour
-	at := func(run, file time.Duration) []observe.Span {
-		now, written := start.Add(run), start.Add(file)
-		return []observe.Span{observe.Between(now, now), observe.Between(written, written)}
-	}
-	e := &evidence{}
-	e.weigh(digest.Digest{}, at(0, 0), nil)
-	for _, step := range []struct{ run, file, covered, coveredFile, uncovered, uncoveredFile time.Duration }{
-		{run: time.Second, uncovered: 5 * time.Second},
-		{run: 5 * time.Second, covered: 30 * time.Second, uncovered: time.Minute},
-		{run: time.Minute, covered: 9 * time.Minute, uncovered: time.Hour},
-		{run: 26 * time.Hour, covered: 2 * day, uncovered: 7 * day},
-		{run: 40 * day, covered: 200 * day, uncovered: 365 * day},
-		{run: 41 * day, covered: 42 * day, uncovered: 42 * day, uncoveredFile: time.Millisecond},
-		{run: 42 * day, file: time.Minute, covered: 43 * day, coveredFile: 2 * time.Minute, uncovered: 43 * day, uncoveredFile: day},
-	} {
-		agrees := e.weigh(digest.Digest{}, at(step.run, step.file), nil)
-		e.products = []product{{}}
-		e = decodeEvidence(e.encode())
-		if !agrees || !e.covers(at(step.covered, step.coveredFile), nil) || e.covers(at(step.uncovered, step.uncoveredFile), nil) {
-			t.Errorf("wrong after %+v", step)
-		}
-	}
-	if e.weigh(digest.Digest{1}, at(43*day, 0), nil) || e.weigh(digest.Digest{}, at(44*day, 0), nil) || e.covers(at(45*day, 0), nil) {
-		t.Error("a run that differed was forgotten")
-	}
-}
-
-func TestEvidenceOfARunDuringWhichTheMinuteTurned(t *testing.T) {
-	at := func(from, to int) []observe.Span {
-		second := func(n int) time.Time { return time.Date(2030, time.March, 5, 10, 10, n, 0, time.Local) }
-		return []observe.Span{observe.Between(second(from), second(to))}
-	}
-	e := &evidence{}
-	e.weigh(digest.Digest{}, at(59, 61), nil)
-	e.weigh(digest.Digest{}, at(65, 67), nil)
-	e.products = []product{{}}
-	if !e.covers(at(70, 70), nil) || e.covers(at(120, 120), nil) {
-		t.Error("it does not cover just the minute of the second run")
-	}
 }

@@ -17,11 +17,7 @@ type Pending struct {
 // Outdated returns, each after those it needs, all the actions that a build could run. It runs none and changes no file.
 // The build may do less: the store may have a result, and an output that comes out the same spares those that read it.
 func Outdated(ctx context.Context, request Request) (pending []Pending, err error) {
-	b, err := inspect(ctx, request)
-	if err != nil {
-		return nil, err
-	}
-	p, err := b.plan()
+	b, p, err := inspectPlan(ctx, request)
 	if err != nil {
 		return nil, err
 	}

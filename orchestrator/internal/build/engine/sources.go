@@ -8,11 +8,7 @@ import (
 // Sources returns the paths that the actions of some targets are known to depend on, present or not,
 // less those that configuring or the actions write. request needs BuildDir and Targets.
 func Sources(ctx context.Context, request Request) (map[string]bool, error) {
-	b, err := inspect(ctx, request)
-	if err != nil {
-		return nil, err
-	}
-	p, err := b.plan()
+	b, p, err := inspectPlan(ctx, request)
 	if err != nil {
 		return nil, err
 	}

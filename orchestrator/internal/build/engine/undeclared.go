@@ -23,11 +23,7 @@ type Omission struct {
 
 // Omissions goes through the records of what targets need. request needs BuildDir and Targets.
 func Omissions(ctx context.Context, request Request) ([]Omission, error) {
-	b, err := inspect(ctx, request)
-	if err != nil {
-		return nil, err
-	}
-	p, err := b.plan()
+	b, p, err := inspectPlan(ctx, request)
 	if err != nil {
 		return nil, err
 	}

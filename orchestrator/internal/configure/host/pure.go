@@ -19,15 +19,14 @@ import (
 	"ortbuild/internal/observe"
 )
 
-// A slow process that proves to be a function of its files and environment is restored from the store. No tracer sees a
-// program read the clock, draw a random number or take the build folder's path apart. So the proof is that two
-// runs gave the same, the later one today and on this machine. That rules out only what differed between them.
+// A slow process that proves to be a function of its files and environment is restored from the store.
+// The proof is an observe.Evidence whose latest run was today and on this machine.
 //
 // The store has two records. Under the command are the names of the files that it was seen to use. Under the command and
 // the state of those files is its result. Each is encrypted under just that, since either may hold any secret.
 
 const (
-	pureKind = "pure process 2"
+	pureKind = "pure process 3"
 	// worthRestoring is the processor time from which a process is kept. One that only waits is run for its waiting.
 	worthRestoring = 200 * time.Millisecond
 	// maxFootprints is for how many different sets of files a command is known.
@@ -56,37 +55,21 @@ type evidence struct {
 	Result result
 	// Occasion is that of the latest run.
 	Occasion string
-	// Unproven is what the runs may have had in common: an observe.Moment and observe.Circumstances, encoded.
-	Unproven []byte
-	// Agreed says that the run before gave the same, and Varied that one ever did not.
-	Agreed, Varied bool
+	// Runs is an observe.Evidence, encoded.
+	Runs []byte
 }
 
-func (e *evidence) unproven() (observe.Moment, observe.Circumstances) {
-	d := wire.NewDecoder(e.Unproven)
-	return observe.DecodeMoment(d), observe.DecodeCircumstances(d)
+func (e *evidence) runs() *observe.Evidence {
+	runs := observe.DecodeEvidence(wire.NewDecoder(e.Runs))
+	return &runs
 }
 
 // weigh enters a run.
 func (e *evidence) weigh(made result, run observe.Span, had observe.Circumstances) {
-	moment, common := observe.NewMoment(run), had
-	if e.Result != nil {
-		e.Agreed = e.Result.equal(made)
-		e.Varied = e.Varied || !e.Agreed
-		moment, common = e.unproven()
-		moment.Learn(run)
-		common.Learn(had)
-	}
-	var encoded wire.Encoder
-	moment.Encode(&encoded)
-	common.Encode(&encoded)
-	e.Result, e.Unproven = made, encoded.Data
-}
-
-// covers reports whether another run would give the result.
-func (e *evidence) covers(run observe.Span, has observe.Circumstances) bool {
-	moment, common := e.unproven()
-	return e.Agreed && !e.Varied && moment.Covers(run) && common.Covers(has)
+	runs, encoded := e.runs(), wire.Encoder{}
+	runs.Weigh(made.digest(), []observe.Span{run}, had)
+	runs.Encode(&encoded)
+	e.Result, e.Runs = made, encoded.Data
 }
 
 // runOrRestore is runObserved with its report. With mayRestore, the store may stand in for the process.
@@ -162,7 +145,7 @@ func (p *pure) find() (footprint, result) {
 			continue
 		}
 		e := load[evidence](p, p.keyOf(known))
-		if e.Occasion == p.occasion() && e.covers(observe.Between(now, now), p.circumstances) {
+		if e.Occasion == p.occasion() && e.runs().Covers([]observe.Span{observe.Between(now, now)}, p.circumstances) {
 			return known, e.Result
 		}
 	}

@@ -55,8 +55,12 @@ func (c content) digest() digest.Digest {
 	return digest.Strings(string(c.Data), fmt.Sprint(c.Text, c.Mode))
 }
 
-func (r result) equal(other result) bool {
-	return slices.EqualFunc(r, other, func(a, b content) bool { return a.digest() == b.digest() })
+func (r result) digest() digest.Digest {
+	var parts []string
+	for _, c := range r {
+		parts = append(parts, c.digest().String())
+	}
+	return digest.Strings(parts...)
 }
 
 // collect returns the result of a run that began at start. It does not fit if it is large, shows
