@@ -115,7 +115,7 @@ func builtIn(origin *diag.Origin) bool {
 	return origin == nil || !slices.Contains([]string{"option", "set", "cmake_dependent_option"}, strings.ToLower(origin.Command))
 }
 
-// Warnings names each -D that the project overrode, and each -D or feature that nothing read.
+// Warnings names each -D or feature that the project overrode, or that nothing read.
 func (h *History) Warnings(project *model.Project) []*diag.Diagnostic {
 	var warnings []*diag.Diagnostic
 	for _, setting := range h.settings {
@@ -126,12 +126,26 @@ func (h *History) Warnings(project *model.Project) []*diag.Diagnostic {
 			warnings = append(warnings, warning)
 		}
 	}
-	for _, flag := range []string{"--cuda", "--java", "--python"} {
-		if warning := h.unreadFeature(flag); warning != nil {
+	for _, flag := range []string{"--cuda", "--rocm", "--java", "--python"} {
+		if warning := cmp.Or(h.droppedFeature(flag, project), h.unreadFeature(flag)); warning != nil {
 			warnings = append(warnings, warning)
 		}
 	}
 	return warnings
+}
+
+// droppedFeature warns if the project switched off an option that a flag switched on, as it may when a toolkit is missing.
+func (h *History) droppedFeature(flag string, project *model.Project) *diag.Diagnostic {
+	for _, setting := range h.settings {
+		if setting.Origin.File != flag || !value.IsOn(setting.Value) || !value.IsOff(project.Top().Get(setting.Name)) {
+			continue
+		}
+		if origin := h.lastWord(setting, project); origin != nil {
+			return diag.Warningf(origin, "%s switches %s on, but this line switches it off", flag, setting.Name).
+				WithHint("`ortbuild why %s`, with the same flags, shows what leads here", setting.Name)
+		}
+	}
+	return nil
 }
 
 // unreadFeature warns if the project read none of the options that its profile gives a flag.
@@ -164,15 +178,7 @@ func (h *History) overridden(setting Setting, project *model.Project) *diag.Diag
 	if SameValue(text, setting.Value) {
 		return h.madeInternal(setting, entry)
 	}
-	var origin *diag.Origin
-	for _, a := range h.variables[setting.Name].Assignments {
-		if !a.Ignored && (a.Unset && a.Cache && entry == nil && text == "" || !a.Unset && a.Value == text) {
-			origin = a.Origin
-		}
-	}
-	if entry != nil && entry.Value == text && entry.Origin != setting.Origin {
-		origin = entry.Origin
-	}
+	origin := h.lastWord(setting, project)
 	// CMake's own commands complete a value, as a compiler's name to its path.
 	plain := origin != nil && slices.Contains([]string{"set", "set_property", "unset"}, strings.ToLower(origin.Command))
 	if origin == nil || !plain && !isSwitch(text) || h.extends(text, setting) {
@@ -184,6 +190,21 @@ func (h *History) overridden(setting Setting, project *model.Project) *diag.Diag
 	}
 	return diag.Warningf(origin, "-D%s=%s %s", setting.Name, setting.Value, what).
 		WithHint("`ortbuild why %s`, with the same flags, shows what leads here", setting.Name)
+}
+
+// lastWord returns the line that gave a requested variable the value that the top folder sees in the end, or nil.
+func (h *History) lastWord(setting Setting, project *model.Project) *diag.Origin {
+	text, entry := project.Top().Get(setting.Name), project.Cache[setting.Name]
+	var origin *diag.Origin
+	for _, a := range h.variables[setting.Name].Assignments {
+		if !a.Ignored && (a.Unset && a.Cache && entry == nil && text == "" || !a.Unset && a.Value == text) {
+			origin = a.Origin
+		}
+	}
+	if entry != nil && entry.Value == text && entry.Origin != setting.Origin {
+		origin = entry.Origin
+	}
+	return origin
 }
 
 // extends reports whether text is the requested value with more words, or the project's default for an empty one.
