@@ -89,6 +89,7 @@ type Context struct {
 	Usage *Usage
 
 	depth int // evaluations under way; a Resolver passes it on by copying the Context
+	calls int // expressions whose arguments or values are being evaluated
 }
 
 // Usage is what evaluations depended on.

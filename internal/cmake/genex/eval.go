@@ -122,7 +122,9 @@ func (ctx *Context) node(n *node) (string, error) {
 		}
 		return "", problem
 	}
+	ctx.calls++
 	result, err := ctx.call(name, fn, n.args)
+	ctx.calls--
 	if len(result) > maxSize {
 		err = errTooLarge
 	}

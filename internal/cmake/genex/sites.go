@@ -21,6 +21,10 @@ func unless(holds bool, reason string) error {
 	return errors.New(reason)
 }
 
+func outermost(ctx *Context, _ int) error {
+	return unless(ctx.calls == 1, "it may not stand inside another expression")
+}
+
 func inTarget(ctx *Context, _ int) error {
 	return unless(ctx.Head != nil, "it needs a target, so it may be used only in a target's properties and build events, and in file(GENERATE) with TARGET")
 }

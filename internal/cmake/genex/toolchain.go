@@ -14,7 +14,7 @@ func addContext(t table) {
 	t["CONFIG"] = function{max: many, eager: config}
 	t["CONFIGURATION"] = function{eager: config}
 	t["BUILD_INTERFACE"], t["BUILD_LOCAL_INTERFACE"], t["INSTALL_INTERFACE"] = t["1"], t["1"], t["0"]
-	t["OUTPUT_CONFIG"], t["COMMAND_CONFIG"] = t["1"], t["1"]
+	t["OUTPUT_CONFIG"], t["COMMAND_CONFIG"] = t["1"].only(outermost), t["1"].only(outermost)
 	t["LINK_ONLY"] = when(func(ctx *Context) bool { return !ctx.listsUsage() }).only(inTarget)
 	t["COMPILE_ONLY"] = when((*Context).listsUsage).only(inTarget)
 	t["HOST_LINK"], t["DEVICE_LINK"] = linkStep(false).only(inLinkOptions), linkStep(true).only(inLinkOptions)
