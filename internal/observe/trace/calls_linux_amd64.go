@@ -30,3 +30,13 @@ func olderCalls() map[uint32]func(call) {
 		unix.SYS_ALARM:     func(c call) { c.rec.signals.noteSent(uint64(unix.SIGALRM)) },
 	}
 }
+
+func olderCallMayCreate(n notification) bool {
+	switch n.number {
+	case unix.SYS_OPEN:
+		return opensToWrite(n.args[1])
+	case unix.SYS_CREAT, unix.SYS_MKDIR, unix.SYS_SYMLINK, unix.SYS_LINK, unix.SYS_RENAME:
+		return true
+	}
+	return false
+}

@@ -41,12 +41,12 @@ func runKeeper(socket int) {
 	closeInherited()
 	var kept sync.WaitGroup
 	for {
-		_, fds, err := receiveDescriptors(socket, 2)
+		session, fds, err := receiveDescriptors(socket, 2)
 		if errors.Is(err, errClosed) {
 			break
 		}
 		if err == nil {
-			kept.Go(func() { keep(listener(fds[0]), fds[1]) })
+			kept.Go(func() { keep(listener(fds[0]), fds[1], int(session)) })
 		}
 	}
 	kept.Wait()
@@ -65,7 +65,7 @@ func closeInherited() {
 }
 
 // keep looks after one listener for as long as any process has its filter.
-func keep(l listener, leaseSocket int) {
+func keep(l listener, leaseSocket, session int) {
 	defer unix.Close(int(l))
 	defer unix.Close(leaseSocket)
 	start, started := resumeUntil(l, func(n notification) bool { return n.number == unix.SYS_EXECVE })
@@ -75,12 +75,10 @@ func keep(l listener, leaseSocket int) {
 	_ = sendDescriptors(leaseSocket, start.id, int(l)) // if that fails, the lease ends
 	_, _, err := receiveDescriptors(leaseSocket, 0)
 	if errors.Is(err, errClosed) {
-		// The observer was killed. The kernel ends only the command's first process, and the
-		// others would write unseen, into the next build. A daemon has left the group, and stays.
-		_ = unix.Kill(-int(start.pid), unix.SIGTERM)
+		endOrphans(l, start, session)
+		return
 	}
-	// The observer may have died between receiving a call and resuming it. Its number
-	// cannot be asked for, but it is one of those that follow the execve's.
+	// A panic may have come between receiving a call and resuming it.
 	for id := start.id + 1; l.poll(unix.POLLOUT, 0)&unix.POLLOUT != 0; id++ {
 		l.resume(id)
 	}

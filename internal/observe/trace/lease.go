@@ -54,7 +54,8 @@ func (k keeperLink) entrust(l listener) (lease, error) {
 		return -1, err
 	}
 	defer unix.Close(theirs)
-	err = sendDescriptors(k.socket, 0, int(l), theirs)
+	session, _ := unix.Getsid(0) // a process may always ask for its own
+	err = sendDescriptors(k.socket, uint64(session), int(l), theirs)
 	if err != nil {
 		unix.Close(ours)
 		return -1, fmt.Errorf("the helper process has gone: %w", err)

@@ -166,6 +166,17 @@ func TestObserverIsKilled(t *testing.T) {
 	s.awaitEndOfKeeper(r) // so all of the command but its daemon has been ended too
 }
 
+func TestCommandCleansUpButWritesNoMoreOnceTheObserverIsKilled(t *testing.T) {
+	s := newSandbox(t, "touch half")
+	r := s.runObserver(nil, role("observer", "sh", "-c", "trap '' TERM; (printf 42 >kill); rm half; mkdir folder; printf 42 >late"))
+	s.awaitEndOfKeeper(r)
+	for _, name := range []string{"kill", "half", "folder", "late"} {
+		if lstat(s.path(name)) != nil {
+			t.Errorf("%s is there", name)
+		}
+	}
+}
+
 func TestKeeperIsKilled(t *testing.T) {
 	s := newSandbox(t, "")
 	r := s.runObserver(nil, role("observer", "sh", "-c", "kill -9 $KEEPER; printf 42 >a; cat a"))

@@ -28,7 +28,7 @@ type notification struct {
 type response struct {
 	id    uint64
 	_     int64
-	_     int32
+	errno int32 // negative
 	flags uint32
 }
 
@@ -43,7 +43,13 @@ func (l listener) receive() (n notification, err error) {
 
 // resume lets a call run as it was made. It does nothing if the caller has been killed.
 func (l listener) resume(id uint64) {
-	answer := response{id: id, flags: unix.SECCOMP_USER_NOTIF_FLAG_CONTINUE}
+	l.send(response{id: id, flags: unix.SECCOMP_USER_NOTIF_FLAG_CONTINUE})
+}
+
+// interrupt fails a call as a signal would.
+func (l listener) interrupt(id uint64) { l.send(response{id: id, errno: -int32(unix.EINTR)}) }
+
+func (l listener) send(answer response) {
 	for errno := unix.EINTR; errno == unix.EINTR; {
 		_, _, errno = unix.Syscall(unix.SYS_IOCTL, uintptr(l), unix.SECCOMP_IOCTL_NOTIF_SEND, uintptr(unsafe.Pointer(&answer)))
 	}

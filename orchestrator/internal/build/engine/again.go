@@ -109,8 +109,8 @@ func (x *execution) runCommands() error {
 
 func (x *execution) runOnce(extra bool) error {
 	x.effects = x.newEffects(x.job, x.next)
-	if x.creations != nil {
-		x.effects.project.BeforeWrite = func(w observe.Write) { x.effects.logAhead(x.creations, w) }
+	if x.log != nil {
+		x.effects.project.BeforeWrite = func(w observe.Write) { x.effects.logAhead(x.log, w) }
 	}
 	if extra && x.job.isRecorded() {
 		x.effects.protection = x.newProtection(x.job)

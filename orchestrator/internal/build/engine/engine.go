@@ -114,8 +114,8 @@ type build struct {
 	mentions observe.Memo[mentionQuery, string]
 	// configured is Graph.Written as a set.
 	configured func() map[string]bool
-	// adoptedLogs are those of killed runs; see killed.go.
-	adoptedLogs []string
+	// killed are the runs during which the last build was killed.
+	killed []*killedRun
 }
 
 // maxPasses bounds how often a build goes over its actions. It takes a second pass when one has read
@@ -139,12 +139,12 @@ func Build(ctx context.Context, request Request) (*Result, error) {
 		return &Result{}, err
 	}
 	if !b.journal.readOnly {
+		b.journal.flush()
+		for _, run := range b.killed {
+			b.rollBack(run)
+		}
 		for _, warning := range b.ledger.Recover() {
 			b.Events(event.Diagnostic{Diagnostic: warning})
-		}
-		b.journal.flush()
-		for _, log := range b.adoptedLogs {
-			os.Remove(log)
 		}
 	}
 	p, err := b.plan()
@@ -240,7 +240,7 @@ func (b *build) load() (err error) {
 	}
 	b.roots = actor.Roots{Source: b.Graph.SourceDir, Build: b.Graph.BuildDir}
 	b.ledger = owned.Open(b.roots.Source, b.roots.Build, b.Store)
-	b.adoptedLogs = b.adoptKilledRuns()
+	b.killed = b.adoptKilledRuns()
 	b.loadAdditions()
 	b.jobs = newJobTable(b.Graph, b.view, b.journal.records)
 	if b.Tools != nil {

@@ -1,9 +1,7 @@
 package engine
 
 import (
-	"io/fs"
 	"os"
-	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
@@ -11,26 +9,39 @@ import (
 
 	"ortbuild/internal/base/digest"
 	"ortbuild/internal/observe"
+	"ortbuild/internal/observe/owned"
 	"ortbuild/orchestrator/internal/build/statefile"
 )
 
-// A job's record lists what its commands created only once they have ended. So that a kill
-// does not lose that, each file is also named in a log just before it is created.
+// A job's record says what its commands wrote only once they have ended. So that a kill does not lose that,
+// each file is also named in a log just before it changes. The tracer lets no command write on without its observer.
 
 const (
-	creationLogs = "creating"
-	// afterLastCreation is how long a killed run is taken to have gone on writing. A later change is somebody else's.
-	afterLastCreation = 2 * time.Second
+	runLogs = "running"
+	// heartbeat is how often a log is touched, so that its time tells when the run was killed.
+	heartbeat = 500 * time.Millisecond
+	// afterHeartbeat is how much later than that a file may have changed by the run's doing.
+	afterHeartbeat = 2 * time.Second
 )
 
-// creationLog is that of one run of a job. Its entries each end in a zero byte: the job's
-// first output, the file system's time at the start, and then the files. Its methods accept nil.
-// A log that cannot be written only leaves the files to nobody, so errors are ignored.
-type creationLog struct{ file *os.File }
+// Each entry of a log starts with one of these and ends in a zero byte.
+const (
+	entryJob      = "j" // its first output
+	entryStart    = "t" // the file system's time
+	entryCreated  = "+"
+	entryDeclared = "=" // created too
+	entryChanged  = "~"
+)
 
-// newCreationLog returns nil for a job whose undeclared outputs are never removed.
-func (b *build) newCreationLog(j *job) *creationLog {
-	dir := statefile.Path(b.BuildDir, creationLogs)
+// runLog is that of one run of a job. One that cannot be written only leaves the files to nobody, so errors are ignored.
+type runLog struct {
+	file *os.File
+	done chan struct{}
+}
+
+// newRunLog returns nil for a job whose writes are never taken back.
+func (b *build) newRunLog(j *job) *runLog {
+	dir := statefile.Path(b.BuildDir, runLogs)
 	if !j.isProjects() || j.Incremental || b.journal.readOnly || !b.canObserve() || b.makeFolder(dir) != nil {
 		return nil
 	}
@@ -38,96 +49,168 @@ func (b *build) newCreationLog(j *job) *creationLog {
 	if err != nil {
 		return nil
 	}
-	l := &creationLog{file}
-	l.add(j.output.Name + "\x00" + strconv.FormatInt(observe.Stat(file.Name()).Changed, 10))
+	l := &runLog{file, make(chan struct{})}
+	l.add(entryJob + j.output.Name)
+	l.add(entryStart + strconv.FormatInt(observe.Stat(file.Name()).Changed, 10))
+	go l.beat()
 	return l
 }
 
-func (l *creationLog) add(entry string) {
-	if l != nil {
-		_, _ = l.file.WriteString(entry + "\x00")
+func (l *runLog) add(entry string) { _, _ = l.file.WriteString(entry + "\x00") }
+
+func (l *runLog) beat() {
+	for ticks := time.Tick(heartbeat); ; {
+		select {
+		case <-l.done:
+			return
+		case now := <-ticks:
+			_ = os.Chtimes(l.file.Name(), now, now)
+		}
 	}
 }
 
-// discard ends the log. Nothing more is added to it.
-func (l *creationLog) discard() {
+// end removes the log, which may be nil.
+func (l *runLog) end() {
 	if l != nil {
+		close(l.done)
 		l.file.Close()
 		os.Remove(l.file.Name())
 	}
 }
 
 // logAhead is called before the project's commands first change a file.
-func (e *effects) logAhead(l *creationLog, w observe.Write) {
-	switch {
-	case e.isDeclared(w.Path) || observe.IsCache(w.Path):
+func (e *effects) logAhead(l *runLog, w observe.Write) {
+	switch declared := e.isDeclared(w.Path); {
+	case observe.IsCache(w.Path), declared && w.Existed:
+	case declared:
+		l.add(entryDeclared + w.Path)
 	case w.MovedAway && !e.own[w.Path]:
-		l.discard() // what it creates next may be the only copy of somebody's file
-	case !w.Existed:
-		l.add(w.Path)
+		os.Remove(l.file.Name()) // any file of the run may now be the only copy of somebody's
+	case w.Existed:
+		l.add(entryChanged + w.Path)
+	default:
+		l.add(entryCreated + w.Path)
 	}
 }
 
-// adoptKilledRuns enters the logs that a killed build has left into the records, and returns their paths.
-func (b *build) adoptKilledRuns() (logs []string) {
+// killedRun is what a log that was left behind says, of the files that nobody else has touched or claimed since.
+type killedRun struct {
+	log    string
+	output *observe.Subject // nil if the log is damaged
+	// created and rewritten are undeclared outputs in the build folder, and edited the files whose originals were kept.
+	created, declared, rewritten, edited []*observe.Fact
+	// irreversible says that it changed something that cannot be put back.
+	irreversible bool
+}
+
+// adoptKilledRuns enters such logs into the records, as if their runs had been interrupted.
+func (b *build) adoptKilledRuns() (runs []*killedRun) {
 	if b.journal.readOnly {
 		return nil // the logs are those of the build that started this one
 	}
-	dir := statefile.Path(b.BuildDir, creationLogs)
-	found, _ := os.ReadDir(dir) // mostly there is nothing
-	for _, entry := range found {
-		log := dir + "/" + entry.Name()
-		logs = append(logs, log)
-		text, _ := os.ReadFile(log) // an unreadable log has no entries
-		entries := strings.Split(string(text), "\x00")
-		if len(entries) < 3 {
+	dir := statefile.Path(b.BuildDir, runLogs)
+	logs, _ := os.ReadDir(dir) // mostly there is nothing
+	for _, log := range logs {
+		run := b.readKilledRun(dir + "/" + log.Name())
+		runs = append(runs, run)
+		if run.output == nil {
 			continue
 		}
-		start, err := strconv.ParseInt(entries[1], 10, 64)
-		if err == nil {
-			b.adopt(b.view.File(entries[0]), entries[2:len(entries)-1], start, observe.Stat(log).Modified+int64(afterLastCreation))
+		next := record{}
+		if r := b.journal.records[run.output]; r != nil {
+			next = *r
 		}
-	}
-	return logs
-}
-
-// adopt gives a job's record those files of the build folder that its killed run wrote between start and end.
-// Its commands may have outlived the log for a moment, so that includes whatever is new in the job's own folders.
-func (b *build) adopt(output *observe.Subject, created []string, start, end int64) {
-	next := record{}
-	if r := b.journal.records[output]; r != nil {
-		next = *r
-	}
-	next.status, next.undeclared = started, slices.Clone(next.undeclared)
-	settled := namesOf(slices.Concat(next.outputs, next.overwritten, next.edited, next.logs))
-	for other, r := range b.journal.records {
-		for _, f := range slices.Concat(r.outputs, r.undeclared, r.overwritten, r.logs) {
-			settled[f.Subject.Name] = settled[f.Subject.Name] || other != output
-		}
-	}
-	for _, f := range next.undeclared {
-		created = append(created, f.Subject.Name)
-	}
-	take := func(name string, entry fs.DirEntry, err error) error {
-		name = filepath.ToSlash(name)
-		if err != nil || settled[name] || observe.IsCache(name) || b.ledger.AmongSources(name) {
-			return nil //nolint:nilerr // what cannot be read is left to nobody
-		}
-		settled[name] = true
-		aspect, changed := observe.Presence, observe.Stat(name).Changed
-		if entry.Type().IsRegular() {
-			aspect = observe.Content
-		}
-		if start <= changed && changed <= end {
-			f, _ := b.view.Reobserve(b.view.Subject(aspect, name))
+		next.status, next.undeclared, next.edited = started, slices.Clone(next.undeclared), slices.Clone(next.edited)
+		for _, f := range slices.Concat(run.created, run.rewritten) {
 			next.undeclared = withFact(next.undeclared, f)
 		}
-		return nil
+		for _, f := range run.edited {
+			next.edited = withFact(next.edited, f)
+		}
+		b.journal.put(run.output, &next, false)
 	}
-	for _, name := range created {
-		if !settled[name] && !b.ledger.AmongSources(name) {
-			_ = filepath.WalkDir(name, take) // take returns no error
+	return runs
+}
+
+func (b *build) readKilledRun(log string) *killedRun {
+	run := &killedRun{log: log}
+	text, _ := os.ReadFile(log) // an unreadable log has no entries
+	entries := strings.Split(string(text), "\x00")
+	if len(entries) < 3 || !strings.HasPrefix(entries[0], entryJob) {
+		return run
+	}
+	start, err := strconv.ParseInt(strings.TrimPrefix(entries[1], entryStart), 10, 64)
+	if err != nil {
+		return run
+	}
+	run.output = b.view.File(entries[0][1:])
+	end, own := observe.Stat(log).Modified+int64(afterHeartbeat), map[string]bool{}
+	if r := b.journal.records[run.output]; r != nil {
+		own = namesOf(r.undeclared)
+	}
+	for _, entry := range entries[2 : len(entries)-1] { // the last is empty, or torn
+		if entry == "" {
+			continue
+		}
+		kind, name := entry[:1], entry[1:]
+		if b.roots.Holding(name) == 0 && kind != entryChanged {
+			continue
+		}
+		f, changed := b.factOfWritten(name), observe.Stat(name).Changed
+		isGone, hasOriginal := f.Kind == observe.Absent, kind == entryChanged && isTaken(b.originalPath(run.output, name))
+		switch claim, _ := b.ledger.Lookup(name); {
+		case claim.Stage == owned.Configure && claim.Content == f.Bytes(): // configuring has written it anew
+		case isGone && kind != entryChanged, kind == entryChanged && !isGone && changed < start:
+		case changed > end:
+			run.irreversible = true
+		case hasOriginal:
+			run.edited = append(run.edited, f)
+		case b.ledger.AmongSources(name):
+			run.irreversible = true
+		case kind == entryCreated:
+			run.created = append(run.created, f)
+		case kind == entryDeclared:
+			run.declared = append(run.declared, f)
+		default:
+			run.irreversible = true
+			if own[name] && !isGone {
+				run.rewritten = append(run.rewritten, f)
+			}
 		}
 	}
-	b.journal.put(output, &next, false)
+	return run
+}
+
+func (b *build) factOfWritten(name string) *observe.Fact {
+	f, _ := b.view.Reobserve(b.view.Subject(observe.Presence, name))
+	if f.Kind != observe.Folder && f.Kind != observe.Link {
+		f, _ = b.view.Reobserve(b.view.File(name))
+	}
+	return f
+}
+
+// rollBack takes back a killed run if all of it can be. It has had no chance to clean up, and its next run could take half a file for a whole one.
+func (b *build) rollBack(run *killedRun) {
+	defer os.Remove(run.log)
+	if run.output == nil || run.irreversible {
+		return
+	}
+	for _, f := range run.edited {
+		if !b.ledger.AmongSources(f.Subject.Name) {
+			continue
+		}
+		guard, err := b.ledger.GuardEdit(f.Subject.Name) // somebody may have worked on it during the run
+		if err != nil {
+			return
+		}
+		guard.Keep()
+	}
+	b.restoreOriginals(run.output, run.edited)
+	for _, f := range run.declared {
+		os.Remove(f.Subject.Name)
+	}
+	b.removeCreated(slices.DeleteFunc(run.created, func(f *observe.Fact) bool {
+		maker := b.jobs.undeclared[f.Subject]
+		return maker != nil && maker.output != run.output
+	}))
 }

@@ -24,8 +24,8 @@ type execution struct {
 	outcome outcome
 	printed transcript
 	effects *effects
-	// creations stands in for the record until the commands have ended; it may be nil.
-	creations *creationLog
+	// log stands in for the record until the commands have ended; it may be nil.
+	log *runLog
 	// generation is the latest run of a custom command; nil if the store has no part in that.
 	generation *generation
 
@@ -60,8 +60,8 @@ func (x *execution) run(j *job) outcome {
 	if err != nil {
 		return failure(err)
 	}
-	x.creations = x.newCreationLog(j)
-	defer x.creations.discard()
+	x.log = x.newRunLog(j)
+	defer x.log.end()
 	err = x.runCommands()
 	o, r := &x.outcome, x.next
 	o.Output = x.printed.since(0)
