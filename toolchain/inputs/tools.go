@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"ortbuild/internal/api/action"
+	"ortbuild/toolchain/nvcc"
 )
 
 // describeTool asks for what every use of a compiler reads: the programs that
@@ -105,7 +106,7 @@ func toolEnvironment(tool *action.Tool, kind action.Kind) []string {
 		names += " CCC_OVERRIDE_OPTIONS SDKROOT DEVELOPER_DIR MACOSX_DEPLOYMENT_TARGET IPHONEOS_DEPLOYMENT_TARGET"
 	}
 	if isNvcc(tool) {
-		names += " NVCC_PREPEND_FLAGS NVCC_APPEND_FLAGS NVCC_CCBIN"
+		return append(strings.Fields(names), nvcc.Variables()...)
 	}
 	return strings.Fields(names)
 }

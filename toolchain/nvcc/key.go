@@ -161,7 +161,7 @@ func (k *keyMaker) addTool() {
 // userVariables returns those of the environment whose names say that they are for nvcc's steps.
 func (c *Compile) userVariables() (variables []string) {
 	for _, variable := range c.Env {
-		for prefix := range strings.FieldsSeq("NVVM LIBNVVM CICC CUDAFE PTXAS EDG_") {
+		for prefix := range strings.FieldsSeq("NVVM LIBNVVM CICC CUDAFE PTXAS EDG_ " + stepVariables) {
 			if strings.HasPrefix(variable, prefix) {
 				variables = append(variables, variable)
 			}
