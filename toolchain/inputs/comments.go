@@ -26,17 +26,18 @@ func (t *tools) codeDigest(f *observe.Fact) digest.Digest {
 }
 
 // withoutComments blanks the comments of a text, and drops what then ends a line or the text and is
-// blank. It returns nil if it cannot be sure where they are. The result is no text that a compiler would take.
+// blank. After the first token it marks where a comment starts a line, by which compilers tell misleading indentation.
+// It returns nil if it cannot be sure where they are. The result is no text that a compiler would take.
 func withoutComments(text []byte) []byte {
 	if hasOddLines(text) {
 		return nil
 	}
 	code := append(make([]byte, 0, len(text)+8), "\x00code"...)
 	kept := len(code) // what follows is blank
-	lineStart, lastEnd := kept, 0
+	start, lineStart, marked, lastEnd := kept, kept, 0, 0
 	endLine := func(mark byte) {
 		if code[kept-1] != '\\' { // blanks decide whether that joins two lines
-			code = code[:max(kept, lineStart)]
+			code = code[:max(kept, lineStart, marked)]
 		}
 		code = append(code, mark)
 		lineStart = len(code)
@@ -63,19 +64,33 @@ func withoutComments(text []byte) []byte {
 				mark = 1
 			}
 			for line := range bytes.Lines(token) {
+				at, indent := len(code), len(line)-len(bytes.TrimLeft(line, " \t\r\n"))
+				code = appendBlanked(code, line)
+				if kept > start && max(kept, marked) <= lineStart && indent < len(line) {
+					code[at+indent], marked = 2, at+indent+1
+				}
 				if line[len(line)-1] == '\n' {
 					endLine(mark)
-				} else {
-					code = append(code, bytes.Repeat([]byte(" "), len(line))...)
 				}
 			}
 			continue
-		case kind == punctuator && (token[0] == '"' || token[0] == '\'') && bytes.ContainsAny(lineAfter(text, t.end), `/\`):
+		case t.dependsOnStandard(kind), kind == punctuator && (token[0] == '"' || token[0] == '\'') && bytes.ContainsAny(lineAfter(text, t.end), `/\`):
 			return nil // compilers differ in what follows a quote that is not closed
 		}
 		code = append(code, token...)
 		kept = len(code)
 	}
+}
+
+// appendBlanked appends blanks that take the columns of a text.
+func appendBlanked(code, text []byte) []byte {
+	for _, c := range text {
+		if c != '\t' {
+			c = ' '
+		}
+		code = append(code, c)
+	}
+	return code
 }
 
 func lineAfter(text []byte, i int) []byte {
@@ -86,7 +101,7 @@ func lineAfter(text []byte, i int) []byte {
 // hasOddLines reports whether joining lines could make or break the marks of a comment or a literal, or lines or columns be counted in another way.
 func hasOddLines(text []byte) bool {
 	const longest = 4000 // GCC gives up the columns of a longer line
-	if bytes.Contains(text, []byte("??/")) || bytes.IndexByte(text, 0) >= 0 || bytes.IndexByte(text, 1) >= 0 {
+	if bytes.Contains(text, []byte("??/")) || bytes.ContainsAny(text, "\x00\x01\x02") {
 		return true
 	}
 	for line := range bytes.Lines(text) {

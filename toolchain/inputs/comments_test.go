@@ -21,6 +21,11 @@ func TestWithoutComments(t *testing.T) {
 		{"// a \\\nb;\n", "// a\nb;\n"}:                                   false,
 		{"s = \"// a\";\n", "s = \"// b\";\n"}:                            false,
 		{"R\"x(\n// a\n)x\";\n", "R\"x(\n// b\n)x\";\n"}:                  false,
+		{"if (a)\n  b;\n//x\n  c;\n", "if (a)\n  b;\n\n  c;\n"}:           false,
+		{"a;\n/**/  b;\n", "a;\n      b;\n"}:                              false,
+		{"a;\n  // one\nb;\n", "a;\n  /* other */\nb;\n"}:                 true,
+		{"a; /*\t*/ b;\n", "a; /* */ b;\n"}:                               false,
+		{"I(1'a') s = \"'/*a*/\";\n", "I(1'a') s = \"'/*b*/\";\n"}:        false,
 		{"#include <a//b>\n", "#include <a//c>\n"}:                        false,
 	} {
 		first, second := withoutComments([]byte(pair[0])), withoutComments([]byte(pair[1]))

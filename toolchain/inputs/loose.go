@@ -24,7 +24,7 @@ type looseCall struct {
 type optionalFlag struct{ name, value string }
 
 // recordingFlags put the command line or all macros into the object, or have it made from a precompiled header, whose words are unknown.
-var recordingFlags = flagsOf(`-g3 -ggdb3 -fdebug-macro -frecord-* -grecord-command-line -gcodeview* -fembed-bitcode* -include-pch -Winvalid-pch -S -E @*`)
+var recordingFlags = flagsOf(`-g3 -ggdb3 --debug=3 -fdebug-macro -frecord-* -grecord-command-line -gcodeview* -fembed-bitcode* -include-pch -Winvalid-pch -S -E @*`)
 
 var commentFlags = flagsOf(`-Wdocumentation* -Werror=documentation* -Weverything -Wimplicit-fallthrough=1 -Wimplicit-fallthrough=2 -Wtraditional -Wc90-c99-compat
 	-Werror=implicit-fallthrough=1 -Werror=traditional -Werror=c90-c99-compat
@@ -39,8 +39,14 @@ func (c *call) Loose() actor.Call {
 		return nil
 	}
 	args := a.Commands[0].Args
+	flags := slices.Clone(args)
+	for _, arg := range args {
+		if passedOn, ok := strings.CutPrefix(arg, "-Wp,"); ok {
+			flags = append(flags, strings.Split(passedOn, ",")...)
+		}
+	}
 	has := func(set *flagSet) bool {
-		return slices.ContainsFunc(args, func(arg string) bool { return set.takes(&flagReader{}, arg) })
+		return slices.ContainsFunc(flags, func(arg string) bool { return set.takes(&flagReader{}, arg) })
 	}
 	clang := a.Tool.ID != "GNU"
 	if has(recordingFlags()) || clang && slices.Contains(args, "-grecord-gcc-switches") {
@@ -48,7 +54,7 @@ func (c *call) Loose() actor.Call {
 	}
 	// Clang's debug information has a checksum of each file.
 	l := &looseCall{call: c, keepsComments: has(commentFlags()) || clang && c.needs.Debug, keepsFolders: has(folderFlags())}
-	l.inputs.Note(actor.Other, "loose key 1")
+	l.inputs.Note(actor.Other, "loose key 2")
 	dropped := l.takeOptional(args)
 	source, argument := c.Roots.Abstract(a.Source), 0
 	for _, part := range c.in.Parts {

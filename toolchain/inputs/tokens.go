@@ -79,6 +79,11 @@ func (t *tokenizer) word() tokenKind {
 	return wordToken
 }
 
+// dependsOnStandard reports whether the last token is a number whose digit separator an older standard would pair with a later quote.
+func (t *tokenizer) dependsOnStandard(kind tokenKind) bool {
+	return kind == wordToken && t.text[t.start] <= '9' && bytes.Count(t.token(), []byte("'"))%2 == 1 && bytes.IndexByte(lineAfter(t.text, t.end), '\'') >= 0
+}
+
 // literal takes a quote that its line does not close, as in "#error don't", for a punctuator.
 func (t *tokenizer) literal(quote byte) tokenKind {
 	for at := t.end; at < len(t.text) && t.text[at] != '\n'; at++ {

@@ -45,7 +45,8 @@ func (d *dictionary) add(text []byte) word {
 type words struct {
 	code   []word // outside definitions of macros
 	macros []macro
-	// heads could have another pasted after them: they end an argument or a definition, or stand before "##". tails are the reverse.
+	// heads could have another pasted after them: they end an argument or a definition, or stand before "##"
+	// or before a word that may expand to nothing. tails are the reverse.
 	heads, tails []word
 	// quoted are those in a string that is in a directive or among the arguments of a call, which _Pragma would make code of.
 	quoted []word
@@ -53,7 +54,7 @@ type words struct {
 	calls []macroCall
 	// reenablesAsserts says that it undefines NDEBUG.
 	reenablesAsserts bool
-	// obscure says that it may have words or pieces besides these, through a digraph, a trigraph or a backslash.
+	// obscure says that it may have words or pieces besides these, through a digraph, a trigraph, a backslash or a digit separator.
 	obscure bool
 }
 
@@ -107,9 +108,12 @@ func (d *dictionary) read(text []byte) *words {
 		case endOfText:
 			return &words{r.code, r.macros, r.heads, r.tails, r.quoted, r.calls, r.reenablesAsserts, r.obscure} // without the text
 		case wordToken:
+			if previous == 'a' && depth > 0 {
+				r.head(last)
+			}
 			last = r.add(r.token())
 			r.use(last)
-			if previous == '(' || (previous == ',' || previous == '\n') && depth > 0 {
+			if previous == '(' || strings.IndexByte(",\na)", previous) >= 0 && depth > 0 {
 				r.tail(last)
 			}
 			previous = 'a'
@@ -129,7 +133,7 @@ func (d *dictionary) read(text []byte) *words {
 				r.head(last)
 			}
 			switch {
-			case kind == quotedToken && depth > 0:
+			case kind == quotedToken && (depth > 0 || isWordByte(c)): // to an older standard, a raw string may hold code
 				r.readString()
 			case c == '(':
 				depth++
@@ -146,6 +150,7 @@ func (d *dictionary) read(text []byte) *words {
 
 func (r *wordReader) next() tokenKind {
 	kind := r.tokenizer.next()
+	r.obscure = r.obscure || r.dependsOnStandard(kind)
 	if kind == punctuator {
 		switch rest := r.text[r.start:]; rest[0] {
 		case '\\':
@@ -257,10 +262,10 @@ func (r *wordReader) notePieces(line []lineToken) {
 		if token.word == noWord {
 			continue
 		}
-		if i == 0 || strings.IndexByte("(,#", line[i-1].mark) >= 0 {
+		if i == 0 || strings.IndexByte("(,#a)", line[i-1].mark) >= 0 {
 			r.tail(token.word)
 		}
-		if i == len(line)-1 || strings.IndexByte(",)#", line[i+1].mark) >= 0 {
+		if i == len(line)-1 || strings.IndexByte(",)#a", line[i+1].mark) >= 0 {
 			r.head(token.word)
 		}
 	}
