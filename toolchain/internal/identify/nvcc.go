@@ -128,6 +128,10 @@ func (s session) readDryRun(toolkit *Toolkit, output string, query Query) *Compi
 	}
 	toolkit.HostLinker = s.lookPath(link[0])
 	hostQuery.Command = []string{toolkit.HostLinker}
+	// A feature that nvcc passes on, such as -fopenmp, can add libraries to the link.
+	hostQuery.Flags = slices.DeleteFunc(slices.Clone(query.Flags), func(flag string) bool {
+		return !strings.HasPrefix(flag, "-f") || !slices.Contains(link, flag)
+	})
 	host := s.gnu(hostQuery)
 	host.Inputs = append(host.Inputs, toolkit.HostLinker, s.lookPath(preprocess[0]))
 	return host

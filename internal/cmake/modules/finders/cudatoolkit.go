@@ -72,20 +72,40 @@ func nvccVersion(s *kit.Script, nvcc, steps string) string {
 func locateCUDAToolkit(s *kit.Script) cudaInstallation {
 	const variable = "CUDAToolkit_NVCC_EXECUTABLE"
 	if root := s.Get("CMAKE_CUDA_COMPILER_TOOLKIT_ROOT"); s.Enabled("CUDA") && root != "" {
-		s.FindProgram(variable, "nvcc", "PATHS", root+"/bin", "NO_DEFAULT_PATH")
 		if version := s.Get("CMAKE_CUDA_COMPILER_TOOLKIT_VERSION"); version != "" {
+			s.Set(variable, root+"/bin/nvcc"+map[bool]string{true: ".exe"}[s.Truthy("CMAKE_HOST_WIN32")])
+			s.Set("CUDAToolkit_BIN_DIR", root+"/bin")
 			return cudaInstallation{root, version, s.List("CMAKE_CUDA_TOOLKIT_INCLUDE_DIRECTORIES"), s.List("CMAKE_CUDA_HOST_IMPLICIT_LINK_DIRECTORIES")}
 		}
+		s.FindProgram(variable, "nvcc", "PATHS", root+"/bin", "NO_DEFAULT_PATH")
 	}
+	places := kit.Words("PATHS", "ENV", "CUDA_PATH", usualCUDARoots(s))
 	if root := cmp.Or(s.Get("CUDAToolkit_ROOT"), s.Env("CUDAToolkit_ROOT")); root != "" {
-		s.FindProgram(variable, "nvcc", "PATHS", root, "PATH_SUFFIXES", "bin", "NO_DEFAULT_PATH")
+		places = []string{"PATHS", root, "NO_DEFAULT_PATH"}
+	}
+	var cuda cudaInstallation
+	if nvcc := s.FindProgram(variable, "nvcc", places, "PATH_SUFFIXES", "bin"); nvcc != "" {
+		cuda = askNvcc(s, nvcc)
 	} else {
-		s.FindProgram(variable, "nvcc", "PATHS", "ENV", "CUDA_PATH", usualCUDARoots(s), "PATH_SUFFIXES", "bin")
+		cuda = toolkitWithoutCompiler(s, places)
 	}
-	if nvcc := s.Found(variable); nvcc != "" {
-		return askNvcc(s, nvcc)
+	if cuda.root != "" {
+		s.SetCache("CUDAToolkit_BIN_DIR", cuda.root+"/bin", "PATH", "The CUDA toolkit's programs", true)
+		s.Advance("CUDAToolkit_BIN_DIR")
 	}
-	return cudaInstallation{}
+	return cuda
+}
+
+// toolkitWithoutCompiler knows an installation of only headers and libraries by its version file.
+func toolkitWithoutCompiler(s *kit.Script, places []string) cudaInstallation {
+	const variable = "CUDAToolkit_SENTINEL_FILE"
+	s.Run("find_file", variable, "NAMES", "version.txt", "version.json", places, "NO_DEFAULT_PATH")
+	s.Advance(variable)
+	file := s.Found(variable)
+	if file == "" {
+		return cudaInstallation{}
+	}
+	return cudaInstallation{root: path.Dir(file), version: kit.Capture(s.Read(file), `([0-9]+\.[0-9]+\.[0-9]+)`)}
 }
 
 func findCUDAToolkit(s *kit.Script) {
@@ -94,8 +114,6 @@ func findCUDAToolkit(s *kit.Script) {
 		if len(cuda.includes) == 0 {
 			cuda.includes = kit.Expand([]string{s.Locate("find_path", []string{"cuda_runtime.h"}, "HINTS", cuda.root+"/include")})
 		}
-		s.SetCache("CUDAToolkit_BIN_DIR", cuda.root+"/bin", "PATH", "The CUDA toolkit's programs", true)
-		s.Advance("CUDAToolkit_BIN_DIR")
 		s.Set("CUDAToolkit_LIBRARY_ROOT", cmp.Or(s.Get("CMAKE_CUDA_COMPILER_LIBRARY_ROOT"), cuda.root))
 		s.Set("CUDAToolkit_TARGET_DIR", cuda.root)
 		s.SetList("CUDAToolkit_INCLUDE_DIRS", cuda.includes)
@@ -105,7 +123,7 @@ func findCUDAToolkit(s *kit.Script) {
 	}
 	if !s.Conclude(kit.Verdict{
 		Name: "CUDAToolkit", Version: cuda.version,
-		Required: []string{"CUDAToolkit_INCLUDE_DIRS", "CUDA_CUDART", "CUDAToolkit_NVCC_EXECUTABLE"},
+		Required: []string{"CUDAToolkit_INCLUDE_DIRS", "CUDA_CUDART", "CUDAToolkit_BIN_DIR"},
 		Hint:     "put nvcc on PATH, or set CUDAToolkit_ROOT to the toolkit's folder",
 	}) {
 		return
@@ -179,6 +197,10 @@ func importCUDALibraries(s *kit.Script, cuda cudaInstallation) {
 	for _, row := range cudaLibraries(cuda.version) {
 		fields := strings.Fields(row)
 		name, files, _ := strings.Cut(fields[0], "=")
+		profiles := strings.HasPrefix(name, "cupti") || strings.HasPrefix(name, "nvperf") || name == "pcsamplingutil"
+		if profiles && cuptiHeaders == "" {
+			continue
+		}
 		file := s.FindLibrary("CUDA_"+name+"_LIBRARY", strings.ReplaceAll(cmp.Or(files, name), ",", " "),
 			"HINTS", folders, "PATHS", libraryDir+"/stubs", cuda.libraryDirs)
 		if file == "" || s.HasTarget("CUDA::"+name) {
@@ -192,7 +214,7 @@ func importCUDALibraries(s *kit.Script, cuda cudaInstallation) {
 			lib.Type, lib.Location = "SHARED", ""
 			declare(lib)
 			s.SetProperties(lib.Name, "IMPORTED_IMPLIB", file)
-		case strings.HasPrefix(name, "cupti") || strings.HasPrefix(name, "nvperf") || name == "pcsamplingutil":
+		case profiles:
 			declare(lib, cuptiHeaders)
 		default:
 			declare(lib)

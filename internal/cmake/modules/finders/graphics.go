@@ -32,10 +32,6 @@ func findOpenCL(s *kit.Script) {
 
 func findGLEW(s *kit.Script) {
 	static := s.Truthy("GLEW_USE_STATIC_LIBS")
-	own, files := "GLEW::glew", "GLEW glew glew32"
-	if static {
-		own, files = "GLEW::glew_s", "GLEW glew glew32s"
-	}
 	if fromConfig(s, "GLEW") {
 		s.Set("GLEW_LIBRARIES", "GLEW::GLEW")
 		if target := s.Dir().FindTarget("GLEW::GLEW"); target != nil {
@@ -43,21 +39,32 @@ func findGLEW(s *kit.Script) {
 		}
 		return
 	}
-	library{
-		name: "GLEW", target: "GLEW::GLEW", header: "GL/glew.h", files: files, staticSwitch: "GLEW_USE_STATIC_LIBS",
-		versionPattern: `(?m)^VERSION ([0-9.]+)`, versionVariables: "VERSION",
-		finish: func(s *kit.Script, target *kit.Imported) {
-			s.SetVersionParts("GLEW_VERSION", s.Get("GLEW_VERSION"))
-			s.Set("GLEW_VERSION_MICRO", s.Get("GLEW_VERSION_PATCH"))
-			s.Set(map[bool]string{false: "GLEW_SHARED_LIBRARIES", true: "GLEW_STATIC_LIBRARIES"}[static], s.Get("GLEW_LIBRARY"))
-			if static && s.Truthy("WIN32") {
-				target.Definitions = "GLEW_STATIC"
-			}
-			twin := *target
-			twin.Name = own
-			s.Import(twin)
-		},
-	}.find(s)
+	include := s.FindPath("GLEW_INCLUDE_DIR", "GL/glew.h")
+	search := func(kind, files string) {
+		s.FindLibrary("GLEW_"+kind+"_LIBRARY_RELEASE", files, "NAMES_PER_DIR")
+		s.FindLibrary("GLEW_"+kind+"_LIBRARY_DEBUG", strings.ReplaceAll(files, " ", "d ")+"d", "NAMES_PER_DIR")
+		s.SelectConfigurations("GLEW_" + kind)
+	}
+	search("SHARED", "GLEW glew glew32")
+	preferringStatic(s, true, func() { search("STATIC", "GLEW glew glew32s") })
+	own, target := "GLEW::glew", kit.Imported{Name: "GLEW::GLEW", Variable: "GLEW_SHARED_LIBRARY", Includes: include}
+	if static {
+		own, target.Variable = "GLEW::glew_s", "GLEW_STATIC_LIBRARY"
+		if s.Truthy("WIN32") {
+			target.Definitions = "GLEW_STATIC"
+		}
+	}
+	version := kit.Capture(s.Read(include+"/GL/glew.h"), `(?m)^VERSION ([0-9.]+)`)
+	s.Set("GLEW_VERSION", version)
+	s.SetVersionParts("GLEW_VERSION", version)
+	s.Set("GLEW_VERSION_MICRO", s.Get("GLEW_VERSION_PATCH"))
+	s.Set("GLEW_INCLUDE_DIRS", s.Get("GLEW_INCLUDE_DIR"))
+	s.Set("GLEW_LIBRARIES", s.Get(target.Variable))
+	if s.Conclude(kit.Verdict{Name: "GLEW", Required: []string{"GLEW_INCLUDE_DIRS", "GLEW_LIBRARIES"}, Version: version}) {
+		s.Import(target)
+		target.Name = own
+		s.Import(target)
+	}
 }
 
 func findOpenGL(s *kit.Script) {
@@ -104,6 +111,7 @@ func findOpenGL(s *kit.Script) {
 		required = append(required, "OPENGL_INCLUDE_DIR")
 	}
 	s.Set("OPENGL_GLU_FOUND", yesNo(file["GLU"] != ""))
+	s.Set("OPENGL_XMESA_FOUND", yesNo(s.FindPath("OPENGL_xmesa_INCLUDE_DIR", "GL/xmesa.h") != ""))
 	s.FindPath("OPENGL_GLU_INCLUDE_DIR", "GL/glu.h OpenGL/glu.h")
 	s.Set("OPENGL_INCLUDE_DIRS", include)
 	s.Set("OPENGL_EGL_INCLUDE_DIRS", s.Found("OPENGL_EGL_INCLUDE_DIR"))

@@ -29,6 +29,7 @@ func findGTestFiles(s *kit.Script) bool {
 	parts := [][2]string{{"gtest", "Threads::Threads"}, {"gtest_main", "GTest::gtest"}, {"gmock", "GTest::gtest"}, {"gmock_main", "GTest::gmock"}}
 	for _, part := range parts {
 		s.FindLibrary(strings.ToUpper(part[0])+"_LIBRARY", part[0], roots, "lib")
+		s.FindLibrary(strings.ToUpper(part[0])+"_LIBRARY_DEBUG", part[0]+"d", roots, "lib")
 	}
 	if !s.Conclude(kit.Verdict{Name: "GTest", Required: []string{"GTEST_LIBRARY", "GTEST_INCLUDE_DIR", "GTEST_MAIN_LIBRARY"}}) {
 		return false
@@ -36,8 +37,9 @@ func findGTestFiles(s *kit.Script) bool {
 	s.Set("GTEST_INCLUDE_DIRS", include)
 	s.Run("find_package", "Threads", "QUIET")
 	for _, part := range parts {
-		if file := s.Found(strings.ToUpper(part[0]) + "_LIBRARY"); file != "" {
-			s.Import(kit.Imported{Name: "GTest::" + part[0], Location: file, Language: "CXX", Includes: include, Links: part[1]})
+		if variable := strings.ToUpper(part[0]) + "_LIBRARY"; s.Truthy(variable) {
+			s.Import(kit.Imported{Name: "GTest::" + part[0], Location: s.Get(variable), Language: "CXX", Includes: include, Links: part[1]})
+			s.SetProperties("GTest::"+part[0], "IMPORTED_LOCATION_DEBUG", s.Found(variable+"_DEBUG"))
 		}
 	}
 	return true

@@ -71,6 +71,10 @@ func findHDF5(s *kit.Script) {
 	}
 	s.Set("HDF5_VERSION", cmp.Or(kit.Capture(settings, `define H5_VERSION "([0-9.]+)`), s.Get("HDF5_VERSION")))
 	s.SetBool("HDF5_IS_PARALLEL", kit.Capture(settings, `(?m)^#define H5_HAVE_PARALLEL (1)`) != "")
+	if !configured && !s.Truthy("HDF5_"+bindings[0].language+"_COMPILER_EXECUTABLE") {
+		s.SetCache("HDF5_IS_PARALLEL", s.Get("HDF5_IS_PARALLEL"), "BOOL", "Whether HDF5 was built with MPI", false)
+		s.Advance("HDF5_IS_PARALLEL")
+	}
 	s.FindProgram("HDF5_DIFF_EXECUTABLE", "h5diff", "PATH_SUFFIXES", "bin")
 	if !s.Conclude(kit.Verdict{Name: "HDF5", Required: required, Version: s.Get("HDF5_VERSION"), Components: true}) {
 		return
@@ -128,7 +132,8 @@ func (b hdf5Binding) search(s *kit.Script, highLevel bool) {
 		only = []string{"NO_DEFAULT_PATH"}
 	}
 	var flags flagSet
-	if wrapper := s.FindProgram(prefix+"COMPILER_EXECUTABLE", wrappers, "NAMES_PER_DIR", "HINTS", roots, "PATH_SUFFIXES", "bin", only); wrapper != "" {
+	wrapper := s.FindProgram(prefix+"COMPILER_EXECUTABLE", wrappers, "NAMES_PER_DIR", "HINTS", roots, "PATH_SUFFIXES", "bin", only)
+	if wrapper != "" {
 		flags = sortFlags(shell.POSIX.Words(s.Describe(wrapper, "-show", "-shlib").Stdout))
 	}
 	names := slices.DeleteFunc(flags.libraries, func(name string) bool { return strings.Contains(name, "_hl") || strings.HasPrefix(name, "hdf5hl") })
@@ -143,16 +148,26 @@ func (b hdf5Binding) search(s *kit.Script, highLevel bool) {
 	for _, root := range roots {
 		libraryRoots = append(libraryRoots, root+"/lib")
 	}
+	places := kit.Words("HINTS", flags.libraryDirs, libraryRoots, "PATH_SUFFIXES", "hdf5/serial")
+	findOne := func(name string) string {
+		spellings := name + " " + strings.Replace(name, "hdf5_hl_f", "hdf5hl_f", 1)
+		if wrapper != "" {
+			return s.FindLibrary(prefix+"LIBRARY_"+name, spellings, places)
+		}
+		s.FindLibrary("HDF5_"+name+"_LIBRARY_RELEASE", spellings, places)
+		s.FindLibrary("HDF5_"+name+"_LIBRARY_DEBUG", name+"d "+name+"_debug", places)
+		s.SelectConfigurations("HDF5_" + name)
+		return s.Found("HDF5_" + name + "_LIBRARY")
+	}
 	find := func(names []string) (files []string) {
+		complete := true
 		for _, name := range names {
 			ours := strings.HasPrefix(name, "hdf5")
-			preferringStatic(s, ours && s.Truthy("HDF5_USE_STATIC_LIBRARIES"), func() {
-				files = append(files, s.FindLibrary(prefix+"LIBRARY_"+name, name+" "+strings.Replace(name, "hdf5_hl_f", "hdf5hl_f", 1),
-					"HINTS", flags.libraryDirs, libraryRoots, "PATH_SUFFIXES", "hdf5/serial"))
-			})
-			if ours && files[len(files)-1] == "" {
-				return nil
-			}
+			preferringStatic(s, ours && s.Truthy("HDF5_USE_STATIC_LIBRARIES"), func() { files = append(files, findOne(name)) })
+			complete = complete && (!ours || files[len(files)-1] != "")
+		}
+		if !complete {
+			return nil
 		}
 		return files
 	}

@@ -1,9 +1,11 @@
 package finders
 
 import (
+	"path"
 	"strings"
 
 	"ortbuild/internal/cmake/modules/kit"
+	"ortbuild/internal/cmake/value"
 )
 
 func findICU(s *kit.Script) {
@@ -14,6 +16,12 @@ func findICU(s *kit.Script) {
 	for tool := range strings.FieldsSeq("gencnval icuinfo genbrk icu-config genrb gendict derb pkgdata uconv gencfu makeconv " +
 		"gennorm2 genccode gensprep icupkg gencmn") {
 		s.FindProgram("ICU_"+strings.ToUpper(tool)+"_EXECUTABLE", tool, roots, "bin", "sbin")
+	}
+	data := kit.Each(path.Join("lib", s.Get("CMAKE_LIBRARY_ARCHITECTURE"), "icu")+"/", []string{version, "current"})
+	for _, file := range []string{"Makefile.inc", "pkgdata.inc"} {
+		variable := "ICU_" + strings.ToUpper(value.CIdentifier(file))
+		s.Run("find_file", variable, file, "HINTS", kit.Capture(include, `^(.+)/include`), "PATH_SUFFIXES", data, "lib64/icu/"+version, "lib/icu/"+version)
+		s.Advance(variable)
 	}
 	var libraries []string
 	for _, component := range s.List("ICU_FIND_COMPONENTS") {

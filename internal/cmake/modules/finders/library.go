@@ -19,8 +19,11 @@ type library struct {
 	files              string
 	debugFiles         string // when given, the library has a _RELEASE and a _DEBUG variable
 	staticSwitch       string // the variable that asks for an archive
-	pkgConfig          string // the module whose flags are hints
+	pkgConfig          string // the prefix of pkg-config's results, then the module whose flags are hints
+	configProgram      string // a variable, then the names of a program whose prefix is a hint
+	roots              string // variables, also of the environment, that name a prefix as <prefix>_ROOT does
 	language           string
+	afterHeader        bool // the library is looked for only once the header is found
 	hasComponents      bool // the caller has set <name>_<component>_FOUND
 
 	versionHeader    string // when it is not header
@@ -28,6 +31,8 @@ type library struct {
 	versionPattern   string // in place of versionMacros: its first group is the version
 	versionVariables string // endings, after <prefix>_
 
+	// parts searches for the package's other files, whether or not it is found.
+	parts func(s *kit.Script)
 	// finish runs after a successful search and before the target is declared.
 	finish func(s *kit.Script, target *kit.Imported)
 }
@@ -35,12 +40,23 @@ type library struct {
 func (l library) find(s *kit.Script) {
 	prefix := cmp.Or(l.prefix, l.name) + "_"
 	headerVariable, libraryVariable := cmp.Or(l.headerVariable, prefix+"INCLUDE_DIR"), cmp.Or(l.libraryVariable, prefix+"LIBRARY")
-	hints := pkgConfigHints(s, l.pkgConfig)
+	var hints flagSet
+	if results, module, has := strings.Cut(l.pkgConfig, " "); has {
+		hints = pkgConfigHints(s, results, module)
+	}
 	roots := kit.Expand([]string{s.Get(prefix + "ROOT")})
+	for name := range strings.FieldsSeq(l.roots) {
+		roots = append(roots, kit.Expand([]string{s.Get(name), s.Env(name)})...)
+	}
+	if variable, names, has := strings.Cut(l.configProgram, " "); has {
+		program := s.FindProgram(variable, names, "HINTS", roots, "PATH_SUFFIXES", "bin")
+		roots = append(roots, kit.Capture(program, `^(.+)/bin/[^/]+$`))
+	}
 	include := s.FindPath(headerVariable, l.header, "HINTS", roots, hints.includeDirs, "PATH_SUFFIXES", strings.Fields(l.headerDirs), "include")
 	preferringStatic(s, s.Truthy(l.staticSwitch), func() {
 		options := kit.Words("NAMES_PER_DIR", "HINTS", roots, hints.libraryDirs, "PATH_SUFFIXES", "lib")
 		switch {
+		case l.afterHeader && include == "":
 		case l.debugFiles == "":
 			s.FindLibrary(libraryVariable, l.files, options)
 		case !s.Truthy(libraryVariable):
@@ -49,6 +65,9 @@ func (l library) find(s *kit.Script) {
 			s.SelectConfigurations(strings.TrimSuffix(prefix, "_"))
 		}
 	})
+	if l.parts != nil {
+		l.parts(s)
+	}
 	version := headerVersion(s, include, cmp.Or(l.versionHeader, l.header), l.versionMacros)
 	if l.versionPattern != "" && include != "" {
 		version = kit.Capture(s.Read(include+"/"+cmp.Or(l.versionHeader, l.header)), l.versionPattern)

@@ -50,6 +50,7 @@ func findMPI(s *kit.Script) {
 	if launcher != "" {
 		homes = append(homes, path.Dir(path.Dir(launcher)))
 	}
+	s.Run("find_package", "PkgConfig", "QUIET")
 	version := ""
 	var required []string
 	for _, language := range languageComponents(s, "MPI", "C", "CXX", "Fortran") {
@@ -64,7 +65,6 @@ func findMPI(s *kit.Script) {
 		}
 	}
 	s.SetBool("MPI_MPICXX_FOUND", s.Truthy("MPI_CXX_FOUND") && !s.Truthy("MPI_CXX_SKIP_MPICXX"))
-	s.Set("MPI_VERSION", version)
 	s.Conclude(kit.Verdict{
 		Name: "MPI", Required: required, Version: version, Components: true,
 		Hint: "install an MPI with its compiler wrappers (mpicc, mpicxx), or set MPI_HOME to its prefix",
@@ -96,6 +96,20 @@ func askWrapper(s *kit.Script, wrapper string) (compile, link flagSet) {
 func findMPIFor(s *kit.Script, language string) bool {
 	prefix := "MPI_" + language + "_"
 	compile, link := askWrapper(s, s.Found(prefix+"COMPILER"))
+	if !s.Truthy(prefix+"COMPILER") && !s.Truthy(prefix+"LIB_NAMES") {
+		link = pkgConfigHints(s, prefix+"PKG", "mpi-"+strings.ToLower(strings.Replace(language, "Fortran", "fort", 1)))
+		compile.includeDirs = link.includeDirs
+	}
+	for i, folder := range compile.includeDirs {
+		compile.includeDirs[i] = s.Host.RealPath(s.SourcePath(folder))
+	}
+	compile.includeDirs = distinct.Of(compile.includeDirs)
+	s.SetCache(prefix+"ADDITIONAL_INCLUDE_DIRS", s.Get(prefix+"ADDITIONAL_INCLUDE_DIRS"), "STRING", "More folders of MPI's headers", false)
+	s.Advance(prefix + "ADDITIONAL_INCLUDE_DIRS")
+	if language == "CXX" {
+		s.SetCache("MPI_CXX_SKIP_MPICXX", cmp.Or(s.Get("MPI_CXX_SKIP_MPICXX"), "OFF"), "BOOL", "Leave out the C++ bindings of MPI-2", false)
+		s.Advance("MPI_CXX_SKIP_MPICXX")
+	}
 	var definitions, options []string
 	for _, flag := range compile.others {
 		if definition, ok := strings.CutPrefix(flag, "-D"); ok {
@@ -112,7 +126,7 @@ func findMPIFor(s *kit.Script, language string) bool {
 	}
 	for ending, text := range map[string]string{
 		"COMPILE_DEFINITIONS": value.Join(definitions), "COMPILE_OPTIONS": value.Join(options), "LIB_NAMES": value.Join(link.libraries),
-		"LINK_FLAGS": strings.Join(link.others, " "), "COMPILER_INCLUDE_DIRS": value.Join(compile.includeDirs),
+		"COMPILER_INCLUDE_DIRS": value.Join(compile.includeDirs),
 	} {
 		s.SetCache(prefix+ending, text, "STRING", "What the MPI compiler wrapper adds", !s.Truthy(prefix+ending))
 		s.Advance(prefix + ending)
@@ -130,6 +144,14 @@ func findMPIFor(s *kit.Script, language string) bool {
 		libraries = append(libraries, s.FindLibrary("MPI_"+name+"_LIBRARY", name, "HINTS", link.libraryDirs))
 	}
 	s.SetList(prefix+"LIBRARIES", libraries)
+	// A folder in which no library was found may hold others that those need.
+	folders := slices.DeleteFunc(link.libraryDirs, func(folder string) bool {
+		holds := func(file string) bool { return s.Host.RealPath(path.Dir(file)) == s.Host.RealPath(folder) }
+		return slices.ContainsFunc(libraries, holds) || slices.Contains(s.List("CMAKE_"+language+"_IMPLICIT_LINK_DIRECTORIES"), folder)
+	})
+	flags := strings.Join(kit.Words(link.others, kit.Each("-L", folders)), " ")
+	s.SetCache(prefix+"LINK_FLAGS", flags, "STRING", "What the MPI compiler wrapper adds", !s.Truthy(prefix+"LINK_FLAGS"))
+	s.Advance(prefix + "LINK_FLAGS")
 	s.SetList(prefix+"INCLUDE_DIRS", distinct.Of(kit.Words(s.List(prefix+"COMPILER_INCLUDE_DIRS"), header, s.List(prefix+"ADDITIONAL_INCLUDE_DIRS"))))
 	s.Set(prefix+"INCLUDE_PATH", s.Get(prefix+"INCLUDE_DIRS"))
 	s.Set(prefix+"COMPILE_FLAGS", strings.Join(kit.Words(s.List(prefix+"COMPILE_OPTIONS"), kit.Each("-D", s.List(prefix+"COMPILE_DEFINITIONS"))), " "))
@@ -141,19 +163,20 @@ func findMPIFor(s *kit.Script, language string) bool {
 		s.SetBool(prefix+"WORKS", header != "" && builds(s, language, "MPI_RESULT_"+language, mpiProgram, settings))
 		version, required = headerVersion(s, header, "mpi.h", "MPI_VERSION MPI_SUBVERSION"), append(required, headerDir)
 	}
-	if !concludeLanguage(s, "MPI", language, version, append(required, prefix+"WORKS")...) {
-		return false
-	}
-	target := kit.Imported{
-		Name: "MPI::MPI_" + language, Includes: s.Get(prefix + "INCLUDE_DIRS"), Definitions: s.Get(prefix + "COMPILE_DEFINITIONS"),
-		Options: s.Get(prefix + "COMPILE_OPTIONS"), Links: s.Get(prefix + "LIBRARIES"),
-	}
-	target.Options = strings.ReplaceAll(target.Options, "-pthread", "$<$<COMPILE_LANG_AND_ID:CUDA,NVIDIA>:SHELL:-Xcompiler >-pthread")
+	importMPI(s, language)
+	return concludeLanguage(s, "MPI", language, version, append(required, prefix+"WORKS")...)
+}
+
+// importMPI declares a language's target, which exists even without an MPI, and gives it the results of the latest search.
+func importMPI(s *kit.Script, language string) {
+	prefix, target := "MPI_"+language+"_", "MPI::MPI_"+language
+	s.Import(kit.Imported{Name: target})
+	options := strings.ReplaceAll(s.Get(prefix+"COMPILE_OPTIONS"), "-pthread", "$<$<COMPILE_LANG_AND_ID:CUDA,NVIDIA>:SHELL:-Xcompiler >-pthread")
+	s.SetProperties(target, "INTERFACE_INCLUDE_DIRECTORIES", s.Get(prefix+"INCLUDE_DIRS"), "INTERFACE_COMPILE_OPTIONS", options,
+		"INTERFACE_COMPILE_DEFINITIONS", s.Get(prefix+"COMPILE_DEFINITIONS"), "INTERFACE_LINK_LIBRARIES", s.Get(prefix+"LIBRARIES"))
 	if flags := s.Get(prefix + "LINK_FLAGS"); flags != "" {
-		target.LinkOptions = "$<HOST_LINK:SHELL:" + strings.ReplaceAll(flags, ",", "$<COMMA>") + ">"
+		s.SetProperties(target, "INTERFACE_LINK_OPTIONS", "$<HOST_LINK:SHELL:"+strings.ReplaceAll(flags, ",", "$<COMMA>")+">")
 	}
-	s.Import(target)
-	return true
 }
 
 // tryMPIFromFortran notes in which of its three ways Fortran can use MPI, and returns the version of the standard.

@@ -39,7 +39,7 @@ const openMPInFortran = `
 func findOpenMP(s *kit.Script) {
 	version := ""
 	var required []string
-	for _, language := range languageComponents(s, "OpenMP", "C", "CXX", "Fortran") {
+	for _, language := range languageComponents(s, "OpenMP", "C", "CXX", "CUDA", "Fortran") {
 		if findOpenMPFor(s, language) {
 			if own := s.Get("OpenMP_" + language + "_VERSION"); version == "" || value.CompareVersions(own, version) < 0 {
 				version = own
@@ -49,7 +49,6 @@ func findOpenMP(s *kit.Script) {
 			required = append(required, "OpenMP_"+language+"_FOUND")
 		}
 	}
-	s.Set("OpenMP_VERSION", version)
 	s.Conclude(kit.Verdict{
 		Name: "OpenMP", Required: required, Version: version, Components: true,
 		Hint: "install the compiler's OpenMP runtime (libomp for Clang)",
@@ -58,6 +57,9 @@ func findOpenMP(s *kit.Script) {
 
 func openMPFlag(s *kit.Script, language string) string {
 	compiler := "CMAKE_" + language + "_COMPILER_"
+	if s.Get(compiler+"ID") == "NVIDIA" { // nvcc passes the flag on
+		compiler = "CMAKE_CUDA_HOST_COMPILER_"
+	}
 	switch id := s.Get(compiler + "ID"); {
 	case id == "MSVC" && s.Truthy("OpenMP_RUNTIME_MSVC"):
 		return "-openmp:" + s.Get("OpenMP_RUNTIME_MSVC")

@@ -9,7 +9,7 @@ import (
 )
 
 func findOpenSSL(s *kit.Script) {
-	hints := pkgConfigHints(s, "openssl")
+	hints := pkgConfigHints(s, "_OPENSSL", "openssl")
 	roots := kit.Words("HINTS", s.Get("OPENSSL_ROOT_DIR"), "ENV", "OPENSSL_ROOT_DIR")
 	include := s.FindPath("OPENSSL_INCLUDE_DIR", "openssl/ssl.h", roots, hints.includeDirs, "PATH_SUFFIXES", "include")
 	var ssl, crypto string

@@ -20,6 +20,8 @@ func findPkgConfig(s *kit.Script) {
 		s.SetCache("PKG_CONFIG_EXECUTABLE", cmp.Or(s.Locate("find_program", words[:1]), words[0]), "FILEPATH", "pkg-config executable", true)
 		s.SetCache("PKG_CONFIG_ARGN", value.Join(words[1:]), "STRING", "Arguments to supply to pkg-config", false)
 	}
+	s.SetCache("PKG_CONFIG_ARGN", s.Get("PKG_CONFIG_ARGN"), "STRING", "Arguments to supply to pkg-config", false)
+	s.Advance("PKG_CONFIG_ARGN")
 	if program := s.FindProgram("PKG_CONFIG_EXECUTABLE", "pkg-config pkgconf", "NAMES_PER_DIR"); program != "" {
 		answer := s.Describe(program, append(s.List("PKG_CONFIG_ARGN"), "--version")...)
 		s.Set("PKG_CONFIG_VERSION_STRING", answer.Stdout)
@@ -118,18 +120,15 @@ func sortFlags(words []string) flagSet {
 	return set
 }
 
-// pkgConfigHints returns the flags of a module, or none when there is no such module or no pkg-config.
-func pkgConfigHints(s *kit.Script, module string) flagSet {
-	if module == "" {
-		return flagSet{}
-	}
-	return sortFlags(pkgConfigWords(s, "--cflags", "--libs", module))
-}
-
-// pkgConfigWords is a question of another Find module's to pkg-config. A failure gives no words.
-func pkgConfigWords(s *kit.Script, args ...string) []string {
+// pkgConfigHints is another Find module's question to pkg-config: it returns the flags of a module, or none when there
+// is no such module or no pkg-config. It stands for pkg_check_modules(prefix), at the price of one process.
+func pkgConfigHints(s *kit.Script, prefix, module string) flagSet {
 	s.Run("find_package", "PkgConfig", "QUIET")
-	return shell.POSIX.Words(newPkgConfig(s, interp.Parsed{}).ask(args).Stdout)
+	p := newPkgConfig(s, interp.Parsed{})
+	flags := sortFlags(shell.POSIX.Words(p.ask("--cflags", "--libs", module).Stdout))
+	s.SetList(prefix+"_INCLUDE_DIRS", flags.includeDirs)
+	p.findLibraries(prefix, flags)
+	return flags
 }
 
 // moduleQuery splits "name>=1.2" into the name and the requirement as pkg-config spells it.
@@ -192,7 +191,7 @@ func checkModules(s *kit.Script, args []string, firstOnly bool) {
 		}
 	}
 	p.publishFlags(prefix+"_STATIC", kit.Words("--static", names))
-	p.publishFlags(prefix, names)
+	p.findLibraries(prefix, p.publishFlags(prefix, names))
 	if target := "PkgConfig::" + prefix; options.Has("IMPORTED_TARGET") && !s.HasTarget(target) {
 		s.Import(kit.Imported{
 			Name: target, Includes: s.Get(prefix + "_INCLUDE_DIRS"), Options: s.Get(prefix + "_CFLAGS_OTHER"),
@@ -209,7 +208,8 @@ func (p pkgConfig) publish(name string, words []string) {
 	p.SetCache(name, value.Join(words), "INTERNAL", "", true)
 }
 
-func (p pkgConfig) publishFlags(prefix string, query []string) {
+// publishFlags returns the link flags.
+func (p pkgConfig) publishFlags(prefix string, query []string) flagSet {
 	compileWords, linkWords := shell.POSIX.Words(p.ask("--cflags", query).Stdout), shell.POSIX.Words(p.ask("--libs", query).Stdout)
 	compile, link := sortFlags(compileWords), sortFlags(linkWords)
 	for ending, words := range map[string][]string{
@@ -218,12 +218,16 @@ func (p pkgConfig) publishFlags(prefix string, query []string) {
 	} {
 		p.publish(prefix+"_"+ending, words)
 	}
+	return link
+}
+
+// findLibraries sets <prefix>_LINK_LIBRARIES to the files of link flags. Each has a cache entry, by which a user can choose another.
+func (p pkgConfig) findLibraries(prefix string, link flagSet) {
 	files := make([]string, len(link.libraries))
 	for i, name := range link.libraries {
-		files[i] = p.Locate("find_library", []string{name}, "HINTS", link.libraryDirs, "NO_DEFAULT_PATH")
-		if files[i] == "" {
-			files[i] = cmp.Or(p.Locate("find_library", []string{name}), name)
-		}
+		variable := "pkgcfg_lib_" + prefix + "_" + name
+		p.FindLibrary(variable, name, "HINTS", link.libraryDirs, "NO_DEFAULT_PATH")
+		files[i] = cmp.Or(p.FindLibrary(variable, name), name)
 	}
 	p.SetList(prefix+"_LINK_LIBRARIES", files)
 }

@@ -10,6 +10,7 @@ import (
 type program struct {
 	name, variable, files, target string
 	alias                         string // an older name of variable
+	hint                          string // a folder that comes before PATH
 
 	versionVariable, versionFlag, versionPattern string
 }
@@ -22,7 +23,7 @@ func simplePrograms() []program {
 		},
 		{
 			name: "Gnuplot", variable: "GNUPLOT_EXECUTABLE", files: "gnuplot pgnuplot wgnupl32", alias: "GNUPLOT",
-			versionVariable: "GNUPLOT_VERSION_STRING", versionFlag: "--version", versionPattern: `^gnuplot ([0-9.]+)`,
+			versionVariable: "GNUPLOT_VERSION_STRING", versionFlag: "--version", versionPattern: `^gnuplot ([0-9.]+(?: patchlevel [0-9]+)?)`,
 		},
 		{
 			name: "Hg", variable: "HG_EXECUTABLE", files: "hg",
@@ -33,19 +34,19 @@ func simplePrograms() []program {
 			name: "Perl", variable: "PERL_EXECUTABLE", files: "perl", alias: "PERL",
 			versionVariable: "PERL_VERSION_STRING", versionFlag: "-V:version", versionPattern: `version='([^']+)'`,
 		},
-		{name: "Tclsh", variable: "TCL_TCLSH", files: "tclsh tclsh8.7 tclsh8.6 tclsh8.5"},
+		{name: "Tclsh", variable: "TCL_TCLSH", files: "tclsh tclsh8.7 tclsh8.6 tclsh8.5", hint: "/bin"},
 		{name: "Wget", variable: "WGET_EXECUTABLE", files: "wget", alias: "WGET"},
 	}
 }
 
 func (p program) find(s *kit.Script) {
-	file := s.FindProgram(p.variable, p.files, "PATH_SUFFIXES", "Git/cmd", "Git/usr/bin")
+	file := s.FindProgram(p.variable, p.files, "HINTS", p.hint, "PATH_SUFFIXES", "Git/cmd", "Git/usr/bin")
 	if p.alias != "" {
 		s.Set(p.alias, s.Get(p.variable))
 	}
 	version := ""
 	if file != "" && p.versionFlag != "" {
-		version = kit.Capture(s.Describe(file, p.versionFlag).Stdout, p.versionPattern)
+		version = strings.Replace(kit.Capture(s.Describe(file, p.versionFlag).Stdout, p.versionPattern), " patchlevel ", ".", 1)
 		s.Set(p.versionVariable, version)
 	}
 	if p.target != "" {

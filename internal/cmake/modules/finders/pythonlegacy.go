@@ -52,6 +52,11 @@ func findPythonLibs(s *kit.Script) {
 			break
 		}
 	}
+	if s.Truthy("PYTHON_LIBRARY") {
+		s.Set("PYTHON_LIBRARY_RELEASE", s.Get("PYTHON_LIBRARY"))
+	}
+	s.Set("PYTHON_LIBRARY_DEBUG", s.Get("PYTHON_DEBUG_LIBRARY"))
+	s.Scoped(func() { s.SelectConfigurations("PYTHON") })
 	if version := pythonHeaderVersion(s, s.Found("PYTHON_INCLUDE_DIR")); version != "" {
 		s.Set("PYTHONLIBS_VERSION_STRING", version)
 	}

@@ -2,6 +2,7 @@ package finders
 
 import (
 	"path"
+	"slices"
 	"strings"
 
 	"ortbuild/internal/cmake/modules/kit"
@@ -73,7 +74,8 @@ func findCurses(s *kit.Script) {
 		}
 	}
 	s.SetList("CURSES_LIBRARIES", s.Get("CURSES_LIBRARY"), extra, s.FindLibrary("CURSES_FORM_LIBRARY", "form"+wide))
-	s.SetList("CURSES_CFLAGS", sortFlags(pkgConfigWords(s, "--cflags", "ncurses"+wide)).others)
+	flags := pkgConfigHints(s, "NCURSES", "ncurses"+wide).others
+	s.SetList("CURSES_CFLAGS", slices.DeleteFunc(flags, func(flag string) bool { return strings.HasPrefix(flag, "-Wl,") }))
 	s.Set("CURSES_INCLUDE_DIRS", s.Get("CURSES_INCLUDE_PATH"))
 	s.Set("CURSES_INCLUDE_DIR", s.Get("CURSES_INCLUDE_PATH"))
 	s.Conclude(kit.Verdict{Name: "Curses", Required: []string{"CURSES_LIBRARY", "CURSES_INCLUDE_PATH"}})

@@ -12,12 +12,9 @@ type vulkanSDK struct {
 	include string
 }
 
+// hints are /bin and its like when there is no SDK, as under CMake.
 func (v vulkanSDK) hints(folders ...string) []string {
-	root := v.Env("VULKAN_SDK")
-	if root == "" {
-		return nil
-	}
-	return kit.Words("HINTS", kit.Each(root+"/", folders))
+	return kit.Words("HINTS", kit.Each(v.Env("VULKAN_SDK")+"/", folders))
 }
 
 func (v vulkanSDK) library(variable, names string) string {

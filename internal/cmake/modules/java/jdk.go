@@ -65,7 +65,9 @@ func findJava(s *kit.Script) {
 				required = append(required, "Java_"+tool+"_EXECUTABLE")
 			}
 		}
-		s.SetBool("Java_"+component+"_FOUND", found)
+		if len(asked) > 0 {
+			s.SetBool("Java_"+component+"_FOUND", found)
+		}
 	}
 	s.Conclude(kit.Verdict{Name: "Java", Required: distinct.Of(required), Version: s.Get("Java_VERSION"), Components: true, Hint: installHint})
 }
