@@ -57,7 +57,7 @@ bench-matrix: build
 		-trees "$$(python3 $(HOSTS) extensions out/extensions-host)"
 
 conformance: build
-	ORTBUILD_TEST_BINARY="$(ORTBUILD)" $(GO) test -tags corpus,urfave_cli_no_docs,grpcnotrace -count 1 -timeout 60m -v -run TestCorpus ./internal/test/oracle
+	ORTBUILD_TEST_BINARY="$(ORTBUILD)" $(GO) test -tags corpus,urfave_cli_no_docs,grpcnotrace -count 1 -timeout 120m -v -run 'TestCorpus|TestFinders' ./internal/test/oracle
 
 PYTHON_SOURCES := orchestrator/internal/deliver/pyhook/python
 # golangci-lint finds cached results by content, but they name files by absolute path. Served to a checkout

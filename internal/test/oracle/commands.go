@@ -108,7 +108,7 @@ func (c command) addCustom(facts Facts) {
 
 var (
 	toolSteps  = regexp.MustCompile(`^(:|true|(.*-|em)?ranlib(-[0-9.]+)?|cl|clang-cl|link|lld-link|lib|llvm-lib|rc|llvm-rc)$`)
-	cmakeSteps = regexp.MustCompile(`^-E (rm -f .+\.(a|lib)$|true$|cmake_symlink_|cmake_transform_depfile|vs_link_|cmake_llvm_rc)`)
+	cmakeSteps = regexp.MustCompile(`^-E (rm -f .+\.(a|lib)$|true$|cmake_symlink_|cmake_transform_depfile|cmake_ninja_(depends|dyndep)|vs_link_|cmake_llvm_rc)`)
 	toolPath   = regexp.MustCompile(`/[^\s=;"']*/(cmake|ctest|cpack|ninja)($|[\s;"'\]])`)
 )
 

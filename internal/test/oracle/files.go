@@ -59,14 +59,15 @@ func addCache(facts Facts, build string) error {
 
 // addHeaders records the lines of each header.
 //
-// Headers must be equal byte for byte, except those of generate_export_header:
+// Headers must be equal byte for byte, except those of generate_export_header and FortranCInterface_HEADER:
 // each tool words their comments itself, so only their code is compared.
 func addHeaders(facts Facts, build string) error {
 	comment := regexp.MustCompile(`[ \t]*/\*.*?\*/`)
+	ofAModule := regexp.MustCompile(`/\* DEFINE_NO_DEPRECATED \*/|\A#ifndef \w*HEADER_INCLUDED\n(?s:.*)#define \w*GLOBAL\(name,NAME\)`)
 	isHeader := func(name string) bool { return slices.Contains([]string{".h", ".hh", ".hpp"}, filepath.Ext(name)) }
 	return readFiles(build, isHeader, func(path, text string) {
 		lines := strings.Split(text, "\n")
-		if strings.Contains(text, "/* DEFINE_NO_DEPRECATED */") {
+		if ofAModule.MatchString(text) {
 			lines = slices.DeleteFunc(strings.Split(comment.ReplaceAllString(text, ""), "\n"), func(line string) bool { return line == "" })
 		}
 		facts["header "+path] = lines

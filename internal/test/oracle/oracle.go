@@ -24,6 +24,9 @@ import (
 	"ortbuild/internal/test/testenv"
 )
 
+// fixedClock gives string(TIMESTAMP) one value under both tools.
+const fixedClock = "SOURCE_DATE_EPOCH=1700000000"
+
 // Tools is the two programs to compare.
 type Tools struct{ CMake, Ortbuild string }
 
@@ -117,6 +120,9 @@ func differences(want, got Facts) []string {
 
 // onlyIn shows the statements that the other side lacks.
 func onlyIn(these, others []string) string {
+	if these == nil {
+		return "(no such subject)"
+	}
 	return strings.Join(slices.DeleteFunc(slices.Clone(these), func(text string) bool { return slices.Contains(others, text) }), " | ")
 }
 
@@ -134,7 +140,7 @@ func output(env []string, program string, args ...string) ([]byte, error) {
 
 // cmakeCommands returns the project's targets, those outside "all" too, and the commands that build them.
 func (tools Tools) cmakeCommands(build string, args []string) (targets []string, commands []command, err error) {
-	if _, err := output(nil, tools.CMake, append([]string{"-G", "Ninja"}, args...)...); err != nil {
+	if _, err := output(append(os.Environ(), fixedClock), tools.CMake, append([]string{"-G", "Ninja"}, args...)...); err != nil {
 		return nil, nil, err
 	}
 	folders, err := os.ReadFile(filepath.Join(build, "CMakeFiles", "TargetDirectories.txt"))
@@ -150,10 +156,33 @@ func (tools Tools) cmakeCommands(build string, args []string) (targets []string,
 		}
 	}
 	listing, err := output(nil, "ninja", append([]string{"-C", build, "-t", "commands"}, targets...)...)
+	var expanded map[string]string
+	if err == nil && bytes.Contains(listing, []byte(".rsp")) {
+		expanded, err = withResponseFiles(build)
+	}
 	for line := range strings.Lines(string(listing)) {
-		commands = append(commands, shellCommands(line, build)...)
+		commands = append(commands, shellCommands(cmp.Or(expanded[strings.TrimSuffix(line, "\n")], line), build)...)
 	}
 	return targets, commands, err
+}
+
+// withResponseFiles maps each of Ninja's commands to the same with the text of its response file in place.
+func withResponseFiles(build string) (map[string]string, error) {
+	var databases [2][]struct{ Command string }
+	for i, flags := range [][]string{nil, {"-x"}} {
+		document, err := output(nil, "ninja", append([]string{"-C", build, "-t", "compdb"}, flags...)...)
+		if err != nil {
+			return nil, err
+		}
+		if err := json.Unmarshal(document, &databases[i]); err != nil {
+			return nil, err
+		}
+	}
+	expanded := map[string]string{}
+	for i, entry := range databases[0] {
+		expanded[entry.Command] = databases[1][i].Command
+	}
+	return expanded, nil
 }
 
 // ortbuildCommands plans with an empty store, and with a cmake on PATH that has no modules to fall back on.
@@ -163,7 +192,7 @@ func (tools Tools) ortbuildCommands(work string, args []string) ([]command, erro
 			return nil, err
 		}
 	}
-	env := append(os.Environ(), "ORTBUILD_CMAKE_MODULES=", "ORTBUILD_CACHE_DIR="+filepath.Join(work, "store"),
+	env := append(os.Environ(), fixedClock, "ORTBUILD_CMAKE_MODULES=", "ORTBUILD_CACHE_DIR="+filepath.Join(work, "store"),
 		"PATH="+work+string(os.PathListSeparator)+os.Getenv("PATH"))
 	document, err := output(env, tools.Ortbuild, append([]string{"plan", "--json"}, args...)...)
 	if err != nil {

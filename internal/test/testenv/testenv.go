@@ -21,9 +21,13 @@ func Need(t Skipper, program string) string {
 	return path
 }
 
-// Missing ends a test that lacks something: a skip, or a failure under CI=true.
+// Missing ends a test that lacks something that `make toolchains` installs.
 func Missing(t Skipper, what string) {
-	message := "needs " + what + " (`make toolchains` installs it)"
+	Lacks(t, "needs "+what+" (`make toolchains` installs it)")
+}
+
+// Lacks ends a test that this machine cannot run: a skip, or a failure under CI=true.
+func Lacks(t Skipper, message string) {
 	if os.Getenv("CI") == "true" {
 		t.Fatal(message)
 	}
