@@ -287,7 +287,9 @@ func findTIFFConfig(s *kit.Script) bool {
 	s.Set("TIFF_INCLUDE_DIRS", own.Props.Get("INTERFACE_INCLUDE_DIRECTORIES"))
 	s.Set("TIFF_INCLUDE_DIR", s.Get("TIFF_INCLUDE_DIRS"))
 	files := func(target string) []string {
-		location := func(config string) string { return s.Query("get_target_property", kit.Answer, target, "LOCATION_"+config) }
+		location := func(config string) string {
+			return s.Query("get_target_property", kit.Answer, target, "LOCATION_"+config)
+		}
 		return []string{"optimized", location("Release"), "debug", location("Debug")}
 	}
 	s.SetList("TIFF_LIBRARIES", files("TIFF::tiff"))

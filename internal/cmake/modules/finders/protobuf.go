@@ -159,5 +159,5 @@ func protocSearchPath(s *kit.Script, parsed interp.Parsed, protos []string) []st
 	for _, folder := range parsed.Values("IMPORT_DIRS") {
 		folders = append(folders, s.SourcePath(folder))
 	}
-	return kit.Each("-I", distinct.Of(folders))
+	return kit.Expand(kit.Each("-I;", distinct.Of(folders)))
 }
