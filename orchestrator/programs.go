@@ -1,6 +1,7 @@
 package orchestrator
 
 import (
+	"cmp"
 	"debug/buildinfo"
 	"errors"
 	"fmt"
@@ -63,10 +64,18 @@ func (s *Session) linkPrograms() (string, error) { return s.linkInStore(forProje
 // forProjects is the purpose of the links that a project's variables name, as opposed to those for PATH.
 const forProjects = "all"
 
-// IsProjectsLink reports whether a path is one that CMAKE_COMMAND and its kin name, in any store.
-// It is false on Windows, where such a program is a copy and does not know its original.
-func (s *Session) IsProjectsLink(program string) bool {
-	return filepath.Base(filepath.Dir(program)) == path.Base(s.programDir("", forProjects))
+// MakeFor returns make if a call of ninja by the path self, on a Makefile, is one of CMAKE_MAKE_PROGRAM, and otherwise "".
+// A project that is written for CMake's default generator builds its dependencies so. The ninja on a user's PATH
+// never starts make, nor does one on Windows, where such a program is a copy and does not know its original.
+func (s *Session) MakeFor(self, makefile string) (string, error) {
+	if filepath.Base(filepath.Dir(self)) != path.Base(s.programDir("", forProjects)) {
+		return "", nil
+	}
+	program := cmp.Or(s.OtherProgram("gmake"), s.OtherProgram("make"))
+	if program == "" {
+		return "", diag.Errorf(nil, "%s is for make, and there is none on PATH", makefile).WithHint("install make")
+	}
+	return program, nil
 }
 
 // OtherProgram returns the first program of a name on PATH that is no ortbuild, or "".

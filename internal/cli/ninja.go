@@ -1,14 +1,12 @@
 package cli
 
 import (
-	"cmp"
 	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 
-	"ortbuild/internal/base/diag"
 	"ortbuild/orchestrator"
 )
 
@@ -19,7 +17,16 @@ func (a *app) runNinja(self string, args []string) error {
 		_, err := fmt.Fprintln(a.stdout, "1.11.1.ortbuild")
 		return err
 	}
-	makeProgram, err := a.makeFor(self, args)
+	var (
+		makeProgram string
+		err         error
+	)
+	if makefile := makefileOf(a.workDir, args); makefile != "" {
+		err = a.withPlainSession(nil, func(session *orchestrator.Session) (err error) {
+			makeProgram, err = session.MakeFor(self, makefile)
+			return err
+		})
+	}
 	if err != nil {
 		return err
 	}
@@ -45,26 +52,6 @@ func (a *app) runNinja(self string, args []string) error {
 		return refusal
 	}
 	return a.runNativeBuild(build, nil)
-}
-
-// makeFor returns make if this is a call of CMAKE_MAKE_PROGRAM on a Makefile, and otherwise "". A project that is written
-// for CMake's default generator builds its dependencies so. The ninja on a user's PATH never starts make.
-func (a *app) makeFor(self string, args []string) (program string, err error) {
-	makefile := makefileOf(a.workDir, args)
-	if makefile == "" {
-		return "", nil
-	}
-	err = a.withPlainSession(nil, func(session *orchestrator.Session) error {
-		if !session.IsProjectsLink(self) {
-			return nil
-		}
-		program = cmp.Or(session.OtherProgram("gmake"), session.OtherProgram("make"))
-		if program == "" {
-			return diag.Errorf(nil, "%s is for make, and there is none on PATH", makefile).WithHint("install make")
-		}
-		return nil
-	})
-	return program, err
 }
 
 // makefileOf returns the Makefile that a build tool's arguments are meant for, or "" if ortbuild or Ninja could serve them.

@@ -1,6 +1,7 @@
 package observe
 
 import (
+	"strconv"
 	"time"
 
 	"ortbuild/internal/base/wire"
@@ -18,6 +19,21 @@ func (s Stamp) Written() Span { return Span{s.Modified, s.Modified} }
 // IsDuring reports whether a file's time lies within a run, as far as a file system's clock can tell.
 func (s Span) IsDuring(run Span) bool {
 	return s.start >= run.start-int64(coarsestTick) && s.end <= run.end+int64(coarsestTick)
+}
+
+// ChangeMark spells when a file last changed, by the clock of its file system.
+func ChangeMark(file string) string { return strconv.FormatInt(Stat(file).Changed, 10) }
+
+// SpanOfWriting returns the span from a ChangeMark until some time after a file was last written. ok is false for a damaged mark.
+func SpanOfWriting(file, mark string, beyond time.Duration) (s Span, ok bool) {
+	start, err := strconv.ParseInt(mark, 10, 64)
+	return Span{start, Stat(file).Modified + int64(beyond)}, err == nil
+}
+
+// LastChange reports whether a file last changed before the span, or after it. An absent one counts as before.
+func (s Span) LastChange(file string) (before, after bool) {
+	changed := Stat(file).Changed
+	return changed < s.start, changed > s.end
 }
 
 // moment is a time that a command's first run could learn, and what has since proved not to matter of it.

@@ -3,7 +3,6 @@ package engine
 import (
 	"os"
 	"slices"
-	"strconv"
 	"strings"
 	"time"
 
@@ -51,7 +50,7 @@ func (b *build) newRunLog(j *job) *runLog {
 	}
 	l := &runLog{file, make(chan struct{})}
 	l.add(entryJob + j.output.Name)
-	l.add(entryStart + strconv.FormatInt(observe.Stat(file.Name()).Changed, 10))
+	l.add(entryStart + observe.ChangeMark(file.Name()))
 	go l.beat()
 	return l
 }
@@ -139,12 +138,12 @@ func (b *build) readKilledRun(log string) *killedRun {
 	if len(entries) < 3 || !strings.HasPrefix(entries[0], entryJob) {
 		return run
 	}
-	start, err := strconv.ParseInt(strings.TrimPrefix(entries[1], entryStart), 10, 64)
-	if err != nil {
+	span, ok := observe.SpanOfWriting(log, strings.TrimPrefix(entries[1], entryStart), afterHeartbeat)
+	if !ok {
 		return run
 	}
 	run.output = b.view.File(entries[0][1:])
-	end, own := observe.Stat(log).Modified+int64(afterHeartbeat), map[string]bool{}
+	own := map[string]bool{}
 	if r := b.journal.records[run.output]; r != nil {
 		own = namesOf(r.undeclared)
 	}
@@ -156,12 +155,13 @@ func (b *build) readKilledRun(log string) *killedRun {
 		if b.roots.Holding(name) == 0 && kind != entryChanged {
 			continue
 		}
-		f, changed := b.factOfWritten(name), observe.Stat(name).Changed
+		f := b.factOfWritten(name)
+		changedBefore, changedAfter := span.LastChange(name)
 		isGone, hasOriginal := f.Kind == observe.Absent, kind == entryChanged && isTaken(b.originalPath(run.output, name))
 		switch claim, _ := b.ledger.Lookup(name); {
 		case claim.Stage == owned.Configure && claim.Content == f.Bytes(): // configuring has written it anew
-		case isGone && kind != entryChanged, kind == entryChanged && !isGone && changed < start:
-		case changed > end:
+		case isGone && kind != entryChanged, kind == entryChanged && !isGone && changedBefore:
+		case changedAfter:
 			run.irreversible = true
 		case hasOriginal:
 			run.edited = append(run.edited, f)
