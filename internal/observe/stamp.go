@@ -59,8 +59,17 @@ func (s Stamp) tick() time.Duration {
 	return finestTick
 }
 
-// ChangedSince reports whether the file changed between start and now. A time
-// in the future comes from another machine's clock and says nothing.
+// AwaitStampsAfter returns once every file that changes gets a time later than start.
+// Until then, for a tick of the clock at most, a change after start looks like one before it.
+func AwaitStampsAfter(start time.Time) {
+	// The limit is for a clock that has been set back.
+	for limit := time.Now().Add(coarsestTick); !quickio.FileClock().After(start) && time.Now().Before(limit); {
+		time.Sleep(time.Millisecond / 4)
+	}
+}
+
+// ChangedSince reports whether the file changed between start and now; see AwaitStampsAfter
+// for the first moments. A time in the future comes from another machine's clock and says nothing.
 func (s Stamp) ChangedSince(start time.Time) bool {
 	if s.tick() == coarsestTick {
 		start = start.Add(-coarsestTick)

@@ -7,6 +7,7 @@ import (
 	"os"
 	"slices"
 	"strings"
+	"time"
 
 	"ortbuild/internal/api/event"
 	"ortbuild/internal/api/source"
@@ -17,6 +18,7 @@ import (
 	"ortbuild/internal/base/shell"
 	"ortbuild/internal/cmake/interp"
 	"ortbuild/internal/cmake/value"
+	"ortbuild/internal/observe"
 )
 
 // processes returns the argument lists that carry out a project's commands: the
@@ -130,7 +132,9 @@ func (s *Session) runOwnCommands(dep *interp.Dependency) error {
 		inputs = st.namedInputs(report.Writes)
 	}
 	s.Host.Include(inputs)
-	return (&done{key: key, inputs: inputs}).save(file)
+	err = (&done{key: key, inputs: inputs}).save(file)
+	observe.AwaitStampsAfter(time.Now()) // so that any edit from now on is later than the stamp
+	return err
 }
 
 // programsUnder returns the paths of the programs that a call of the shell starts, and nothing for any other process.

@@ -260,6 +260,7 @@ func keepAhead(stamp string) (stop func()) {
 	return func() {
 		done <- struct{}{}
 		set(0)
+		observe.AwaitStampsAfter(time.Now())
 	}
 }
 

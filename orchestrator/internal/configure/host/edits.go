@@ -31,8 +31,7 @@ func (f *Files) noteUnseenEdit(start time.Time, captured bool) {
 	defer f.mu.Unlock()
 	var edit Edit
 	if captured {
-		const lag = 10 * time.Millisecond // of the clock that stamps files
-		edit.askedAt = start.Add(-lag)
+		edit.askedAt = start
 	}
 	f.edits = append(f.edits, edit)
 }

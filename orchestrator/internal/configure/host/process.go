@@ -90,7 +90,10 @@ func (p *Processes) run(temporary string, pipeline []proc.Spec, timeout time.Dur
 	if again != nil && r.copies != nil {
 		p.protectNamed(r)
 	}
-	ctx, start := p.ctx, time.Now()
+	ctx, start, captured := p.ctx, time.Now(), isCaptured(pipeline[len(pipeline)-1].Stdout)
+	if again != nil && r.copies != nil && captured {
+		observe.AwaitStampsAfter(start)
+	}
 	if timeout > 0 {
 		var cancel context.CancelFunc
 		ctx, cancel = context.WithTimeout(ctx, timeout)
@@ -102,7 +105,6 @@ func (p *Processes) run(temporary string, pipeline []proc.Spec, timeout time.Dur
 	} else {
 		r.query = nil
 	}
-	captured := isCaptured(pipeline[len(pipeline)-1].Stdout)
 	if again != nil {
 		again.noteWriter(report, err == nil && !anyFailed(exits) && !captured)
 	}
@@ -172,6 +174,7 @@ func reset(output io.Writer) {
 
 // prepare completes the specs, and puts on disk what they need.
 func (p *Processes) prepare(pipeline []proc.Spec) (*run, error) {
+	observe.AwaitStampsAfter(p.start) // only their times tell of the files that an unobserved process writes
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	r, f := &run{}, p.files
