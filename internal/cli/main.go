@@ -140,8 +140,13 @@ func (a *app) absolute(path string) string {
 	if home, err := os.UserHomeDir(); err == nil && (path == "~" || strings.HasPrefix(filepath.ToSlash(path), "~/")) {
 		path = home + path[1:]
 	}
-	if !filepath.IsAbs(path) {
-		path = filepath.Join(a.workDir, path)
+	return filepath.ToSlash(filepath.Clean(within(a.workDir, path)))
+}
+
+// within returns the path that a name stands for in a folder.
+func within(dir, name string) string {
+	if filepath.IsAbs(name) {
+		return name
 	}
-	return filepath.ToSlash(filepath.Clean(path))
+	return filepath.Join(dir, name)
 }

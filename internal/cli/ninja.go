@@ -85,13 +85,6 @@ func makefileOf(dir string, args []string) string {
 	return filepath.Join(dir, defaults[found])
 }
 
-func within(dir, name string) string {
-	if filepath.IsAbs(name) {
-		return name
-	}
-	return filepath.Join(dir, name)
-}
-
 // isMakefileName goes by custom, since both tools take a file of any name: Makefile.linux, rules.mk, unix.mak.
 func isMakefileName(name string) bool {
 	extension := filepath.Ext(name)

@@ -68,7 +68,8 @@ func closeInherited() {
 func keep(l listener, leaseSocket, session int) {
 	defer unix.Close(int(l))
 	defer unix.Close(leaseSocket)
-	start, started := resumeUntil(l, func(n notification) bool { return n.number == unix.SYS_EXECVE })
+	resume := func(n notification) { l.resume(n.id) }
+	start, started := l.answerUntil(resume, func(n notification) bool { return n.number == unix.SYS_EXECVE })
 	if !started {
 		return
 	}
@@ -78,25 +79,32 @@ func keep(l listener, leaseSocket, session int) {
 		endOrphans(l, start, session)
 		return
 	}
-	// A panic may have come between receiving a call and resuming it.
-	for id := start.id + 1; l.poll(unix.POLLOUT, 0)&unix.POLLOUT != 0; id++ {
-		l.resume(id)
-	}
-	resumeUntil(l, func(notification) bool { return false })
+	l.answerReceived(start, l.resume)
+	l.answerUntil(resume, never)
 }
 
-// resumeUntil resumes calls up to and including one that isLast, and returns that.
+// answerReceived answers the calls that the observer received and left, as when it panicked or died.
+// Their numbers cannot be asked for, but they are among those that follow the number of start.
+func (l listener) answerReceived(start notification, answer func(id uint64)) {
+	for id := start.id + 1; l.poll(unix.POLLOUT, 0)&unix.POLLOUT != 0; id++ {
+		answer(id)
+	}
+}
+
+// answerUntil answers calls up to and including one that isLast, and returns that.
 // It returns false if all the filtered processes end before that.
-func resumeUntil(l listener, isLast func(notification) bool) (last notification, found bool) {
+func (l listener) answerUntil(answer func(notification), isLast func(notification) bool) (last notification, found bool) {
 	for l.poll(unix.POLLIN, -1)&unix.POLLIN != 0 {
 		n, err := l.receive()
 		if err != nil {
 			continue
 		}
-		l.resume(n.id)
+		answer(n)
 		if isLast(n) {
 			return n, true
 		}
 	}
 	return notification{}, false
 }
+
+func never(notification) bool { return false }

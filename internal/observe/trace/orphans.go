@@ -11,16 +11,8 @@ import "golang.org/x/sys/unix"
 // endOrphans answers the calls of such a command until it has none. start is its first execve, and session the observer's.
 func endOrphans(l listener, start notification, session int) {
 	_ = unix.Kill(-int(start.pid), unix.SIGTERM)
-	// The observer may have died between receiving a call and resuming it. That call's number cannot be
-	// asked for, but it is one of those that follow the execve's. A process that goes on makes it again.
-	for id := start.id + 1; l.poll(unix.POLLOUT, 0)&unix.POLLOUT != 0; id++ {
-		l.interrupt(id)
-	}
-	for l.poll(unix.POLLIN, -1)&unix.POLLIN != 0 {
-		n, err := l.receive()
-		if err != nil {
-			continue
-		}
+	l.answerReceived(start, l.interrupt) // a process that goes on makes the call again
+	l.answerUntil(func(n notification) {
 		own, _ := unix.Getsid(int(n.pid)) // one that has gone needs no answer
 		if own == session && mayCreate(n) {
 			_ = unix.Kill(int(n.pid), unix.SIGKILL)
@@ -28,7 +20,7 @@ func endOrphans(l listener, start notification, session int) {
 		} else {
 			l.resume(n.id)
 		}
-	}
+	}, never)
 }
 
 // mayCreate reports whether a call may give a file a name or new content.

@@ -182,11 +182,10 @@ func (b *build) readKilledRun(log string) *killedRun {
 }
 
 func (b *build) factOfWritten(name string) *observe.Fact {
-	f, _ := b.view.Reobserve(b.view.Subject(observe.Presence, name))
-	if f.Kind != observe.Folder && f.Kind != observe.Link {
-		f, _ = b.view.Reobserve(b.view.File(name))
+	if f := b.fresh(observe.Presence, name); f.Kind == observe.Folder || f.Kind == observe.Link {
+		return f
 	}
-	return f
+	return b.fresh(observe.Content, name)
 }
 
 // rollBack takes back a killed run if all of it can be. It has had no chance to clean up, and its next run could take half a file for a whole one.

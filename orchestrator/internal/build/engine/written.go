@@ -59,8 +59,8 @@ func (e *effects) noteWrites(report *observe.Report) {
 	e.weighLeftovers(report, &earlier, written)
 }
 
-func (e *effects) fresh(aspect observe.Aspect, name string) *observe.Fact {
-	f, _ := e.view.Reobserve(e.view.Subject(aspect, name))
+func (b *build) fresh(aspect observe.Aspect, name string) *observe.Fact {
+	f, _ := b.view.Reobserve(b.view.Subject(aspect, name))
 	return f
 }
 
