@@ -53,7 +53,9 @@ func DescribeCommon(s vars.Scope) {
 	s.Declare("CMAKE_SKIP_RPATH", "NO", "BOOL", "Leave run paths out of everything that is linked.")
 	s.Declare("CMAKE_SKIP_INSTALL_RPATH", "NO", "BOOL", "Leave run paths out of what is installed.")
 	s.Declare("CMAKE_VERBOSE_MAKEFILE", "FALSE", "BOOL", "Show each command as it runs.")
-	s.Declare("CMAKE_EXPORT_COMPILE_COMMANDS", s.Getenv("CMAKE_EXPORT_COMPILE_COMMANDS"), "BOOL", "Write compile_commands.json.")
+	if _, chosen := s.Lookup("CMAKE_EXPORT_COMPILE_COMMANDS"); !chosen {
+		s.Declare("CMAKE_EXPORT_COMPILE_COMMANDS", s.Getenv("CMAKE_EXPORT_COMPILE_COMMANDS"), "BOOL", "Write compile_commands.json.")
+	}
 	if _, chosen := s.Lookup("CMAKE_COLOR_DIAGNOSTICS"); !chosen && s.Getenv("CMAKE_COLOR_DIAGNOSTICS") != "" {
 		s.Declare("CMAKE_COLOR_DIAGNOSTICS", s.Getenv("CMAKE_COLOR_DIAGNOSTICS"), "BOOL", "Ask compilers for coloured diagnostics.")
 	}

@@ -210,7 +210,10 @@ func declareBuildType(s scope) {
 		return
 	}
 	initial := s.Get("CMAKE_BUILD_TYPE_INIT")
-	if !s.Project.Props.Bool("IN_TRY_COMPILE") {
+	// The project's own choice outlives the new entry whatever CMP0126 says, and the environment has no say then.
+	if chosen, normal := s.LookupNormal("CMAKE_BUILD_TYPE"); normal {
+		defer s.Set("CMAKE_BUILD_TYPE", chosen)
+	} else if !s.Project.Props.Bool("IN_TRY_COMPILE") {
 		initial = cmp.Or(s.Getenv("CMAKE_BUILD_TYPE"), initial)
 	}
 	s.SetCache("CMAKE_BUILD_TYPE", initial, "STRING", "The configuration: Debug, Release, RelWithDebInfo, MinSizeRel, or none.", false)

@@ -175,20 +175,16 @@ func describeSystem(in *interp.Interp) error {
 }
 
 func declareInstallPrefix(s scope) {
-	prefix, given := s.Lookup("CMAKE_INSTALL_PREFIX")
-	if !given {
-		prefix = s.Getenv("CMAKE_INSTALL_PREFIX")
-	}
-	if !given && prefix == "" {
-		s.Set("CMAKE_INSTALL_PREFIX_INITIALIZED_TO_DEFAULT", "1")
+	prefix := s.Getenv("CMAKE_INSTALL_PREFIX")
+	if prefix == "" {
+		if _, given := s.Lookup("CMAKE_INSTALL_PREFIX"); !given {
+			s.Set("CMAKE_INSTALL_PREFIX_INITIALIZED_TO_DEFAULT", "1")
+		}
 		prefix = "/usr/local"
 		if s.Truthy("CMAKE_HOST_WIN32") {
 			programs := cmp.Or(s.Getenv("ProgramFiles(x86)"), s.Getenv("ProgramFiles"), "C:/Program Files")
 			prefix = cmpath.ToSlashes(programs) + "/" + s.Get("PROJECT_NAME")
 		}
-	}
-	if _, normal := s.LookupNormal("CMAKE_INSTALL_PREFIX"); normal {
-		defer s.Set("CMAKE_INSTALL_PREFIX", prefix)
 	}
 	s.SetCache("CMAKE_INSTALL_PREFIX", prefix, "PATH", "The folder that installing writes to.", false)
 }
