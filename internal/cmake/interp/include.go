@@ -71,6 +71,19 @@ func (in *Interp) IncludeFile(path string, policyScope bool) error {
 		// A module is Go code that reads the policies of the file that includes it.
 		return in.inListFile(path, nil, func() error { return in.fatal("include", module(in)) })
 	}
+	return in.includeText(path, policyScope)
+}
+
+// IncludeFallback runs an installed CMake's module of that name, for a case that the Library's does not cover.
+func (in *Interp) IncludeFallback(name string) (found bool, err error) {
+	dir := in.fallbackDir()
+	if dir == "" || !in.Exists(dir+"/"+name+".cmake") {
+		return false, nil
+	}
+	return true, in.includeText(dir+"/"+name+".cmake", true)
+}
+
+func (in *Interp) includeText(path string, policyScope bool) error {
 	in.announceFallback(path)
 	file, err := in.parse(path)
 	if err != nil {

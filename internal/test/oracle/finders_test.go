@@ -24,9 +24,18 @@ type finder struct {
 	CUDA                             bool
 	KnownFailing                     excuse `toml:"known_failing"`
 	KnownHidden                      excuse `toml:"known_failing_hidden"`
+	Variants                         map[string]variant
 }
 
-// TestFinders compares each Find module with CMake's: with its package installed, and hidden from every search.
+// variant is another way to call a module, which need not find its package.
+type variant struct {
+	Arguments, Languages string
+	Flags                []string
+	KnownFailing         excuse `toml:"known_failing"`
+}
+
+// TestFinders compares each Find module with CMake's: with its package installed, called twice, in its variants,
+// and hidden from every search.
 func TestFinders(t *testing.T) {
 	tools, finders := Find(t), readTable[finder](t, "finders.toml")
 	for module := range stdlib.New().Modules {
@@ -37,22 +46,33 @@ func TestFinders(t *testing.T) {
 	}
 	for _, name := range slices.Sorted(maps.Keys(finders)) {
 		f := finders[name]
-		t.Run(name+"/installed", func(t *testing.T) {
-			t.Parallel()
-			if f.Unpackaged != "" {
-				t.Skip(f.Unpackaged)
-			}
-			needInstalled(t, f.Needs)
-			if f.CUDA {
-				testenv.Need(t, "nvcc")
-			}
-			judge(t, tools.Compare(t, f.project(t, tools, name, t.TempDir())), f.KnownFailing)
-		})
+		ways := map[string]variant{"installed": {Flags: []string{"-Doracle_required=ON"}}, "twice": {Flags: []string{"-Doracle_twice=ON"}}}
+		maps.Copy(ways, f.Variants)
+		for _, way := range slices.Sorted(maps.Keys(ways)) {
+			t.Run(name+"/"+way, func(t *testing.T) {
+				t.Parallel()
+				f.compare(t, tools, name, ways[way])
+			})
+		}
 		t.Run(name+"/hidden", func(t *testing.T) {
 			t.Parallel()
 			judge(t, tools.Compare(t, f.project(t, tools, name, t.TempDir()), "-Doracle_hidden=ON"), f.KnownHidden)
 		})
 	}
+}
+
+func (f finder) compare(t *testing.T, tools Tools, name string, way variant) {
+	if f.Unpackaged != "" {
+		t.Skip(f.Unpackaged)
+	}
+	needInstalled(t, f.Needs)
+	if f.CUDA {
+		testenv.Need(t, "nvcc")
+	}
+	if way.Arguments+way.Languages != "" { // another question, with differences of its own
+		f.Arguments, f.Languages, f.KnownFailing = cmp.Or(way.Arguments, f.Arguments), cmp.Or(way.Languages, f.Languages), way.KnownFailing
+	}
+	judge(t, tools.Compare(t, f.project(t, tools, name, t.TempDir()), way.Flags...), f.KnownFailing)
 }
 
 // project writes a project that calls the module into source, and returns that.

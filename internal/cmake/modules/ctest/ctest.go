@@ -14,11 +14,7 @@ func includeCTest(s *kit.Script) {
 	}
 	s.Run("enable_testing")
 	s.Run("include", s.Get("PROJECT_SOURCE_DIR")+"/CTestConfig.cmake", "OPTIONAL")
-	timeout, given := s.Lookup("DART_TESTING_TIMEOUT")
-	if !given {
-		timeout = "1500"
-	}
-	s.SetCache("DART_TESTING_TIMEOUT", timeout, "STRING", "The seconds after which a test that sets no limit is ended.", false)
+	s.SetCache("DART_TESTING_TIMEOUT", "1500", "STRING", "The seconds after which a test that sets no limit is ended.", false)
 	s.Advance("DART_TESTING_TIMEOUT")
 	// Projects use these two in targets of their own.
 	s.FindProgram("MEMORYCHECK_COMMAND", "purify valgrind boundscheck drmemory cuda-memcheck compute-sanitizer")

@@ -43,13 +43,13 @@ func completeVendors() []vendor {
 // blasVendors returns the candidates in order of preference. The first is a compiler that links a BLAS unasked.
 func blasVendors(s *kit.Script) []vendor {
 	return slices.Concat([]vendor{{"All", "", ""}}, mklVendors(s), completeVendors(), []vendor{
-		{"All FLAME", "blis", "-"}, {"All AOCL", "blis", "blis"}, {"AOCL_mt", "blis-mt", "blis-mt"},
+		{"All FLAME", "blis", "blis64"}, {"All AOCL", "blis", "blis"}, {"AOCL_mt", "blis-mt", "blis-mt"},
 		{"All ATLAS", "blas f77blas atlas", "-"}, {"All PhiPACK", "sgemm dgemm blas", "-"}, {"All CXML", "cxml", "-"}, {"All DXML", "dxml", "-"},
 		{"All SunPerf", "sunperf sunmath", "-"}, {"All SCSL", "scs", "scs_i8"}, {"SCSL_mp", "scs_mp", "scs_i8_mp"},
 		{"All SGIMATH", "complib.sgimath", "-"}, {"All IBMESSL", "essl", "essl6464"}, {"IBMESSL_SMP", "esslsmp", "esslsmp6464"},
 		{"All ACML", "acml acml_mv", "-"}, {"All ACML_MP", "acml_mp acml_mv", "-"}, {"All Apple", "Accelerate", "-"}, {"All NAS", "vecLib", "-"},
-		{"All EML", "eml", "eml_ilp64"}, {"EML_mt", "eml_mt", "-"}, {"All Fujitsu_SSL2", "fjlapack", "-"},
-		{"All NVHPC", "blas", "blas_ilp64"}, {"All libblastrampoline", "blastrampoline", "blastrampoline"}, {"All Generic", "blas", "blas64"},
+		{"All EML", "eml", "eml_ilp64"}, {"EML_mt", "eml_mt", "-"}, {"All Fujitsu_SSL2", "fjlapack", "fjlapack_ilp64"},
+		{"All NVHPC", "blas", "blas_ilp64"}, {"All Generic", "blas", "blas64"}, {"All libblastrampoline", "blastrampoline", "blastrampoline"},
 	})
 }
 
@@ -78,44 +78,99 @@ func (v vendor) files(s *kit.Script, name string) (files []string, complete bool
 
 // wantedVendor returns BLA_VENDOR, which the environment overrides.
 func wantedVendor(s *kit.Script) string {
-	s.Set("BLA_VENDOR", cmp.Or(s.Env("BLA_VENDOR"), s.Get("BLA_VENDOR"), "All"))
-	return s.Get("BLA_VENDOR")
+	return cmp.Or(s.Env("BLA_VENDOR"), s.Get("BLA_VENDOR"), "All")
+}
+
+// findByPkgConfig is findImplementation for BLA_PREFER_PKGCONFIG.
+func findByPkgConfig(s *kit.Script, name string, needs []string) bool {
+	s.SetDefault("BLA_PKGCONFIG_"+name, strings.ToLower(name))
+	s.Run("find_package", "PkgConfig", "QUIET")
+	if s.Truthy("PKG_CONFIG_FOUND") {
+		s.Run("pkg_check_modules", "PKGC_"+name, "QUIET", s.Get("BLA_PKGCONFIG_"+name))
+	}
+	if !s.Truthy("PKGC_" + name + "_FOUND") {
+		return false
+	}
+	s.SetList(name+"_LIBRARIES", s.Get("PKGC_"+name+"_LINK_LIBRARIES"), needs)
+	return true
 }
 
 // findImplementation sets <name>_LIBRARIES to the first of the vendors that has function, and reports whether one did.
 func findImplementation(s *kit.Script, name, function string, vendors []vendor, needs []string) bool {
-	wanted := wantedVendor(s)
+	if s.Truthy("BLA_PREFER_PKGCONFIG") && findByPkgConfig(s, name, needs) {
+		return true
+	}
+	s.Set("BLA_VENDOR", wantedVendor(s))
 	if s.Truthy(name + "_LIBRARIES") {
 		return true
 	}
-	if module := cmp.Or(s.Get("BLA_PKGCONFIG_"+name), strings.ToLower(name)); s.Truthy("BLA_PREFER_PKGCONFIG") {
-		s.Run("find_package", "PkgConfig", "QUIET")
-		s.Run("pkg_check_modules", "PKGC_"+name, "QUIET", module)
-		if s.Truthy("PKGC_" + name + "_FOUND") {
-			s.Set(name+"_LIBRARIES", s.Get("PKGC_"+name+"_LINK_LIBRARIES"))
-			return true
-		}
-	}
 	for _, candidate := range vendors {
-		if s.Get("BLA_SIZEOF_INTEGER") == "8" {
+		switch size := s.Get("BLA_SIZEOF_INTEGER"); {
+		case size == "8":
 			candidate.libraries = candidate.wide
+		case size == "4" && candidate.names == "All NVHPC": // its plain name leaves the size open
+			candidate.libraries += "_lp64"
 		}
-		if candidate.libraries == "-" || !slices.Contains(strings.Fields(candidate.names), wanted) {
-			continue
-		}
-		var files, system []string
-		complete := false
-		preferringStatic(s, s.Truthy("BLA_STATIC"), func() { files, complete = candidate.files(s, name) })
-		if strings.Contains(candidate.names, "Intel") && !s.Truthy("WIN32") {
-			system = kit.Expand([]string{s.Get("CMAKE_THREAD_LIBS_INIT"), "-lm", "-ldl"})
-		}
-		result := value.CIdentifier(strings.Join(kit.Words(name, strings.Fields(candidate.libraries), "WORKS"), "_"))
-		if complete && hasProcedure(s, result, function, slices.Concat(files, needs, system)...) {
-			s.SetList(name+"_LIBRARIES", files, needs, system)
+		if candidate.libraries != "-" && slices.Contains(strings.Fields(candidate.names), s.Get("BLA_VENDOR")) && candidate.try(s, name, function, needs) {
 			return true
 		}
 	}
 	return false
+}
+
+// try sets <name>_LIBRARIES if the vendor's libraries are there and have function.
+func (v vendor) try(s *kit.Script, name, function string, needs []string) bool {
+	isMKL, language := strings.Contains(v.names, "Intel"), probeLanguage(s)
+	if isMKL && language == "" { // it needs the thread library, which is found through C
+		return false
+	}
+	var files, system []string
+	complete, static := false, s.Truthy("BLA_STATIC")
+	preferringStatic(s, static, func() { files, complete = v.files(s, name) })
+	works := func(ending string) bool {
+		result := value.CIdentifier(strings.Join(kit.Words(name, strings.Fields(v.libraries), ending), "_"))
+		if !complete || !hasProcedure(s, result, function, slices.Concat(files, needs, system)...) {
+			return false
+		}
+		s.SetList(name+"_LIBRARIES", files, needs, system)
+		return true
+	}
+	if isMKL {
+		threads := threadLibraries(s, name)
+		if !s.Truthy("WIN32") {
+			system = append(threads, "-lm", "-ldl")
+		}
+		if static && len(files) > 1 && !s.Truthy("WIN32") && !s.Truthy("APPLE") { // MKL's archives refer to each other
+			files = kit.Words("-Wl,--start-group", files, "-Wl,--end-group")
+		}
+	}
+	if static && name == "LAPACK" && strings.Contains(v.names, "Generic") { // the reference LAPACK is Fortran, and needs its runtime
+		system = []string{"-lgfortran", "-lm"}
+		if works("deps_WORKS") {
+			return true
+		}
+		system = nil
+	}
+	if works("WORKS") {
+		return true
+	}
+	if name != "BLAS" || !strings.Contains(v.names, "OpenBLAS") || language == "" {
+		return false
+	}
+	// OpenBLAS may have been built with threads or OpenMP, which an archive cannot record.
+	system = threadLibraries(s, name)
+	if static {
+		s.FindDependency(name, "OpenMP", "COMPONENTS", language)
+		system = append(s.List("OpenMP_"+language+"_LIBRARIES"), system...)
+	}
+	return works("threaded_WORKS")
+}
+
+func threadLibraries(s *kit.Script, of string) []string {
+	if !s.Truthy("Threads_FOUND") {
+		s.FindDependency(of, "Threads")
+	}
+	return s.List("CMAKE_THREAD_LIBS_INIT")
 }
 
 // concludeImplementation reports the search. What the compiler links unasked is found, and has no libraries.
@@ -128,9 +183,7 @@ func concludeImplementation(s *kit.Script, name string, found bool, hint string)
 }
 
 func findBLAS(s *kit.Script) {
-	if probeLanguage(s) != "" {
-		s.FindDependency("BLAS", "Threads")
-	} else if !s.Enabled("Fortran") {
+	if probeLanguage(s) == "" && !s.Enabled("Fortran") {
 		s.Failf("FindBLAS needs C, CXX or Fortran to be enabled")
 	}
 	found := findImplementation(s, "BLAS", "sgemm", blasVendors(s), nil)

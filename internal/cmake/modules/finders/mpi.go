@@ -8,14 +8,9 @@ import (
 
 	"ortbuild/internal/base/distinct"
 	"ortbuild/internal/base/shell"
-	"ortbuild/internal/cmake/commands/languages"
 	"ortbuild/internal/cmake/modules/kit"
 	"ortbuild/internal/cmake/value"
 )
-
-const mpiProgram = `#include <mpi.h>
-int main(int count, char **words) { MPI_Init(&count, &words); return MPI_Finalize(); }
-`
 
 // languageComponents returns the enabled languages that a package is asked about: those named, else all it knows.
 func languageComponents(s *kit.Script, name string, known ...string) []string {
@@ -51,36 +46,43 @@ func findMPI(s *kit.Script) {
 		homes = append(homes, path.Dir(path.Dir(launcher)))
 	}
 	s.Run("find_package", "PkgConfig", "QUIET")
-	version := ""
-	var required []string
+	var required, versions []string
+	s.SetBool("MPI_MPICXX_FOUND", false)
+	if slices.Contains(s.List("MPI_FIND_COMPONENTS"), "MPICXX") {
+		s.SetList("MPI_FIND_COMPONENTS", distinct.Of(append(s.List("MPI_FIND_COMPONENTS"), "CXX")))
+	}
 	for _, language := range languageComponents(s, "MPI", "C", "CXX", "Fortran") {
-		names := map[string]string{"C": "mpicc mpiicc mpigcc", "CXX": "mpicxx mpiCC mpic++ mpiicpc", "Fortran": "mpif95 mpif90 mpifort mpif77"}[language]
-		s.FindProgram("MPI_"+language+"_COMPILER", strings.ReplaceAll(names, " ", suffix+" ")+suffix, "HINTS", homes, "PATH_SUFFIXES", "bin", "sbin")
-		if findMPIFor(s, language) {
-			version = s.Get("MPI_" + language + "_VERSION")
+		if findMPIFor(s, language, homes) {
+			versions = append(versions, s.Get("MPI_"+language+"_VERSION"))
 			setLegacyMPI(s, language)
 		}
 		if s.Truthy("MPI_FIND_REQUIRED_" + language) {
 			required = append(required, "MPI_"+language+"_FOUND")
 		}
 	}
-	s.SetBool("MPI_MPICXX_FOUND", s.Truthy("MPI_CXX_FOUND") && !s.Truthy("MPI_CXX_SKIP_MPICXX"))
+	version := ""
+	if len(versions) > 0 {
+		version = slices.MinFunc(versions, value.CompareVersions)
+	}
 	s.Conclude(kit.Verdict{
 		Name: "MPI", Required: required, Version: version, Components: true,
 		Hint: "install an MPI with its compiler wrappers (mpicc, mpicxx), or set MPI_HOME to its prefix",
 	})
 }
 
-// askWrapper returns what an MPI compiler wrapper adds to a compile and to a link.
-func askWrapper(s *kit.Script, wrapper string) (compile, link flagSet) {
-	if wrapper == "" {
+// askWrapper returns what an MPI compiler wrapper adds to a compile and to a link, when it is given those flags.
+func askWrapper(s *kit.Script, wrapper, flags string) (compile, link flagSet) {
+	ask := func(question string) (flagSet, bool) {
+		answer := s.Describe(wrapper, append(shell.POSIX.Words(flags), question)...)
+		return sortFlags(shell.POSIX.Words(answer.Stdout)), answer.OK
+	}
+	compile, answered := ask("-showme:compile")
+	if answered {
+		link, _ = ask("-showme:link")
 		return compile, link
 	}
-	if answer := s.Describe(wrapper, "-showme:compile"); answer.OK {
-		return sortFlags(shell.POSIX.Words(answer.Stdout)), sortFlags(shell.POSIX.Words(s.Describe(wrapper, "-showme:link").Stdout))
-	}
 	// The MPICH family prints one whole command.
-	all := sortFlags(shell.POSIX.Words(s.Describe(wrapper, "-show").Stdout))
+	all, _ := ask("-show")
 	compile, link = flagSet{includeDirs: all.includeDirs}, flagSet{libraryDirs: all.libraryDirs, libraries: all.libraries}
 	for _, flag := range all.others {
 		if strings.HasPrefix(flag, "-D") || flag == "-pthread" || flag == "-fexceptions" {
@@ -93,54 +95,114 @@ func askWrapper(s *kit.Script, wrapper string) (compile, link flagSet) {
 	return compile, link
 }
 
-func findMPIFor(s *kit.Script, language string) bool {
+// hasBuiltinMPI reports whether a language's own compiler is MPI's wrapper, and so needs nothing more.
+func hasBuiltinMPI(s *kit.Script, language string) bool {
+	prefix, compiler := "MPI_"+language+"_", s.Get("CMAKE_"+language+"_COMPILER")
+	if s.Truthy("MPI_ASSUME_NO_BUILTIN_MPI") || s.Truthy(prefix+"LIB_NAMES") || cmp.Or(s.Found(prefix+"COMPILER"), compiler) != compiler {
+		return false
+	}
+	if (mpiTrial{s: s, language: language}).version() == "" {
+		return false
+	}
+	s.SetCache(prefix+"COMPILER", compiler, "FILEPATH", "MPI's compiler", true)
+	s.Advance(prefix + "COMPILER")
+	return true
+}
+
+// discoverMPI returns a language's flags, from a wrapper or else by a guess.
+func discoverMPI(s *kit.Script, language string, homes []string) (compile, link flagSet) {
+	prefix, suffix := "MPI_"+language+"_", s.Get("MPI_EXECUTABLE_SUFFIX")
+	if s.Truthy("MPI_GUESS_LIBRARY_NAME") {
+		s.SetDefault("MPI_SKIP_COMPILER_WRAPPER", "TRUE")
+	}
+	if !s.Truthy("MPI_SKIP_COMPILER_WRAPPER") {
+		names := map[string]string{"C": "mpicc mpiicc mpigcc", "CXX": "mpicxx mpiCC mpic++ mpiicpc", "Fortran": "mpif95 mpif90 mpifort mpif77"}[language]
+		wrapper := s.FindProgram(prefix+"COMPILER", strings.ReplaceAll(names, " ", suffix+" ")+suffix, "HINTS", homes, "PATH_SUFFIXES", "bin", "sbin")
+		if wrapper != "" {
+			return askWrapper(s, wrapper, cmp.Or(s.Get(prefix+"COMPILER_FLAGS"), s.Get("MPI_COMPILER_FLAGS")))
+		}
+	}
+	if s.Truthy(prefix+"LIB_NAMES") || s.Truthy(prefix+"LIBRARIES") {
+		return compile, link
+	}
+	link = pkgConfigHints(s, prefix+"PKG", "mpi-"+strings.ToLower(strings.Replace(language, "Fortran", "fort", 1)))
+	if len(link.libraries) == 0 && s.Truthy("WIN32") && !s.Truthy("MPI_SKIP_GUESSING") {
+		link = flagSet{includeDirs: []string{s.Env("MSMPI_INC")}, libraryDirs: []string{s.Env("MSMPI_LIB64")}, libraries: []string{"msmpi"}}
+	}
+	return flagSet{includeDirs: link.includeDirs}, link
+}
+
+func findMPIFor(s *kit.Script, language string, homes []string) bool {
 	prefix := "MPI_" + language + "_"
-	compile, link := askWrapper(s, s.Found(prefix+"COMPILER"))
-	if !s.Truthy(prefix+"COMPILER") && !s.Truthy(prefix+"LIB_NAMES") {
-		link = pkgConfigHints(s, prefix+"PKG", "mpi-"+strings.ToLower(strings.Replace(language, "Fortran", "fort", 1)))
-		compile.includeDirs = link.includeDirs
-	}
-	for i, folder := range compile.includeDirs {
-		compile.includeDirs[i] = s.Host.RealPath(s.SourcePath(folder))
-	}
-	compile.includeDirs = distinct.Of(compile.includeDirs)
-	s.SetCache(prefix+"ADDITIONAL_INCLUDE_DIRS", s.Get(prefix+"ADDITIONAL_INCLUDE_DIRS"), "STRING", "More folders of MPI's headers", false)
-	s.Advance(prefix + "ADDITIONAL_INCLUDE_DIRS")
 	if language == "CXX" {
 		s.SetCache("MPI_CXX_SKIP_MPICXX", cmp.Or(s.Get("MPI_CXX_SKIP_MPICXX"), "OFF"), "BOOL", "Leave out the C++ bindings of MPI-2", false)
 		s.Advance("MPI_CXX_SKIP_MPICXX")
 	}
+	var compile, link flagSet
+	builtin := hasBuiltinMPI(s, language)
+	if !builtin {
+		compile, link = discoverMPI(s, language, homes)
+	}
+	settleMPIOptions(s, language, compile.others)
+	required := settleMPILibraries(s, language, link, builtin)
+	required = append(required, settleMPIHeaders(s, language, compile.includeDirs, builtin)...)
+	trial := mpiTrial{s, language, kit.Words("LINK_LIBRARIES", s.List(prefix+"LIBRARIES"),
+		"CMAKE_FLAGS", "-DCOMPILE_DEFINITIONS="+s.Get(prefix+"COMPILE_FLAGS"), "-DINCLUDE_DIRECTORIES="+s.Get(prefix+"INCLUDE_DIRS"))}
+	version := ""
+	if builtin || s.Truthy(prefix+"INCLUDE_DIRS") {
+		version = trial.version()
+	}
+	s.SetBool(prefix+"WORKS", version != "")
+	if version != "" {
+		trial.describe()
+	}
+	importMPI(s, language)
+	return concludeLanguage(s, "MPI", language, version, append(required, prefix+"WORKS")...)
+}
+
+// keepMPISetting caches what was discovered, unless the user or an earlier search has given a value.
+func keepMPISetting(s *kit.Script, name string, words ...string) {
+	s.SetCache(name, value.Join(words), "STRING", "What using MPI takes", !s.Truthy(name))
+	s.Advance(name)
+}
+
+// settleMPIOptions sorts compile flags into definitions and options, with those of the older variable COMPILE_FLAGS.
+func settleMPIOptions(s *kit.Script, language string, flags []string) {
+	prefix := "MPI_" + language + "_"
+	flags = kit.Words(flags, shell.POSIX.Words(s.Get(prefix+"COMPILE_FLAGS")))
+	if language == "CXX" && s.Truthy("MPI_CXX_SKIP_MPICXX") {
+		flags = append(flags, "-DMPICH_SKIP_MPICXX", "-DOMPI_SKIP_MPICXX", "-D_MPICC_H")
+	}
 	var definitions, options []string
-	for _, flag := range compile.others {
+	for _, flag := range flags {
 		if definition, ok := strings.CutPrefix(flag, "-D"); ok {
 			definitions = append(definitions, definition)
 		} else {
 			options = append(options, flag)
 		}
 	}
-	if language == "CXX" && s.Truthy("MPI_CXX_SKIP_MPICXX") {
-		definitions = append(definitions, "MPICH_SKIP_MPICXX", "OMPI_SKIP_MPICXX", "_MPICC_H")
+	keepMPISetting(s, prefix+"COMPILE_DEFINITIONS", distinct.Of(definitions)...)
+	keepMPISetting(s, prefix+"COMPILE_OPTIONS", options...)
+	s.Set(prefix+"COMPILE_FLAGS", strings.Join(s.List(prefix+"COMPILE_OPTIONS"), " ")+strings.Join(kit.Each(" -D", s.List(prefix+"COMPILE_DEFINITIONS")), ""))
+}
+
+// settleMPILibraries finds the libraries, adds those that the user gave in LIBRARIES, and returns their variables.
+func settleMPILibraries(s *kit.Script, language string, link flagSet, builtin bool) (variables []string) {
+	prefix := "MPI_" + language + "_"
+	names := link.libraries
+	if !s.Truthy(prefix + "LIB_NAMES") {
+		for _, file := range s.List(prefix + "LIBRARIES") {
+			name, _, _ := strings.Cut(path.Base(file), ".")
+			names = append(names, name)
+			s.SetCache("MPI_"+name+"_LIBRARY", file, "FILEPATH", "A library of MPI", false)
+		}
 	}
-	if len(link.libraries) == 0 && s.Truthy("WIN32") {
-		compile.includeDirs, link.libraryDirs, link.libraries = []string{s.Env("MSMPI_INC")}, []string{s.Env("MSMPI_LIB64")}, []string{"msmpi"}
+	if !builtin {
+		keepMPISetting(s, prefix+"LIB_NAMES", names...)
 	}
-	for ending, text := range map[string]string{
-		"COMPILE_DEFINITIONS": value.Join(definitions), "COMPILE_OPTIONS": value.Join(options), "LIB_NAMES": value.Join(link.libraries),
-		"COMPILER_INCLUDE_DIRS": value.Join(compile.includeDirs),
-	} {
-		s.SetCache(prefix+ending, text, "STRING", "What the MPI compiler wrapper adds", !s.Truthy(prefix+ending))
-		s.Advance(prefix + ending)
-	}
-	headerDir, headerName := prefix+"HEADER_DIR", "mpi.h"
-	if language == "Fortran" {
-		headerDir, headerName = prefix+"F77_HEADER_DIR", "mpif.h"
-		s.FindPath(prefix+"MODULE_DIR", "mpi.mod", "HINTS", compile.includeDirs)
-	}
-	header := s.FindPath(headerDir, headerName, "HINTS", compile.includeDirs)
-	required := []string{}
 	var libraries []string
 	for _, name := range s.List(prefix + "LIB_NAMES") {
-		required = append(required, "MPI_"+name+"_LIBRARY")
+		variables = append(variables, "MPI_"+name+"_LIBRARY")
 		libraries = append(libraries, s.FindLibrary("MPI_"+name+"_LIBRARY", name, "HINTS", link.libraryDirs))
 	}
 	s.SetList(prefix+"LIBRARIES", libraries)
@@ -149,22 +211,38 @@ func findMPIFor(s *kit.Script, language string) bool {
 		holds := func(file string) bool { return s.Host.RealPath(path.Dir(file)) == s.Host.RealPath(folder) }
 		return slices.ContainsFunc(libraries, holds) || slices.Contains(s.List("CMAKE_"+language+"_IMPLICIT_LINK_DIRECTORIES"), folder)
 	})
-	flags := strings.Join(kit.Words(link.others, kit.Each("-L", folders)), " ")
-	s.SetCache(prefix+"LINK_FLAGS", flags, "STRING", "What the MPI compiler wrapper adds", !s.Truthy(prefix+"LINK_FLAGS"))
-	s.Advance(prefix + "LINK_FLAGS")
-	s.SetList(prefix+"INCLUDE_DIRS", distinct.Of(kit.Words(s.List(prefix+"COMPILER_INCLUDE_DIRS"), header, s.List(prefix+"ADDITIONAL_INCLUDE_DIRS"))))
-	s.Set(prefix+"INCLUDE_PATH", s.Get(prefix+"INCLUDE_DIRS"))
-	s.Set(prefix+"COMPILE_FLAGS", strings.Join(kit.Words(s.List(prefix+"COMPILE_OPTIONS"), kit.Each("-D", s.List(prefix+"COMPILE_DEFINITIONS"))), " "))
-	settings := map[string]string{"INCLUDES": s.Get(prefix + "INCLUDE_DIRS"), "LIBRARIES": s.Get(prefix + "LIBRARIES"), "FLAGS": s.Get(prefix + "COMPILE_FLAGS")}
-	var version string
-	if language == "Fortran" {
-		version = tryMPIFromFortran(s, settings)
-	} else {
-		s.SetBool(prefix+"WORKS", header != "" && builds(s, language, "MPI_RESULT_"+language, mpiProgram, settings))
-		version, required = headerVersion(s, header, "mpi.h", "MPI_VERSION MPI_SUBVERSION"), append(required, headerDir)
+	keepMPISetting(s, prefix+"LINK_FLAGS", strings.Join(kit.Words(link.others, kit.Each("-L", folders)), " "))
+	return variables
+}
+
+// settleMPIHeaders assembles the include folders, and returns the variables that must be found.
+func settleMPIHeaders(s *kit.Script, language string, folders []string, builtin bool) (variables []string) {
+	prefix := "MPI_" + language + "_"
+	for i, folder := range folders {
+		folders[i] = s.Host.RealPath(s.SourcePath(folder))
 	}
-	importMPI(s, language)
-	return concludeLanguage(s, "MPI", language, version, append(required, prefix+"WORKS")...)
+	keepMPISetting(s, prefix+"COMPILER_INCLUDE_DIRS", distinct.Of(folders)...)
+	// The older variable INCLUDE_PATH is an input too, also where an earlier call has set it.
+	additional := distinct.Of(kit.Words(s.List(prefix+"ADDITIONAL_INCLUDE_DIRS"), s.List(prefix+"INCLUDE_PATH")))
+	hints := kit.Words("HINTS", folders, additional)
+	var own []string
+	switch {
+	case builtin:
+	case language == "Fortran":
+		own = []string{s.FindPath(prefix+"F77_HEADER_DIR", "mpif.h", hints), s.FindPath(prefix+"MODULE_DIR", "mpi.mod", hints)}
+	default:
+		own, variables = []string{s.FindPath(prefix+"HEADER_DIR", "mpi.h", hints)}, []string{prefix + "HEADER_DIR"}
+	}
+	additional = slices.DeleteFunc(additional, func(folder string) bool { return slices.Contains(own, folder) })
+	s.SetCache(prefix+"ADDITIONAL_INCLUDE_DIRS", value.Join(additional), "STRING", "More folders of MPI's headers", true)
+	s.Advance(prefix + "ADDITIONAL_INCLUDE_DIRS")
+	for _, name := range s.List(prefix + "ADDITIONAL_INCLUDE_VARS") {
+		variables = append(variables, "MPI_"+name+"_INCLUDE_DIR")
+		own = append(own, s.Found("MPI_"+name+"_INCLUDE_DIR"))
+	}
+	s.SetList(prefix+"INCLUDE_DIRS", distinct.Of(kit.Words(s.List(prefix+"COMPILER_INCLUDE_DIRS"), additional, own)))
+	s.Set(prefix+"INCLUDE_PATH", s.Get(prefix+"INCLUDE_DIRS"))
+	return variables
 }
 
 // importMPI declares a language's target, which exists even without an MPI, and gives it the results of the latest search.
@@ -177,32 +255,6 @@ func importMPI(s *kit.Script, language string) {
 	if flags := s.Get(prefix + "LINK_FLAGS"); flags != "" {
 		s.SetProperties(target, "INTERFACE_LINK_OPTIONS", "$<HOST_LINK:SHELL:"+strings.ReplaceAll(flags, ",", "$<COMMA>")+">")
 	}
-}
-
-// tryMPIFromFortran notes in which of its three ways Fortran can use MPI, and returns the version of the standard.
-func tryMPIFromFortran(s *kit.Script, settings map[string]string) (version string) {
-	const program = `
-character(*), parameter :: version = '<mpi ' // achar(48 + MPI_VERSION) // '.' // achar(48 + MPI_SUBVERSION)
-integer status
-call MPI_Init(status)
-print *, version
-end
-`
-	for _, way := range [][2]string{{"F77_HEADER", "include 'mpif.h'"}, {"F90_MODULE", "use mpi"}, {"F08_MODULE", "use mpi_f08"}} {
-		result, err := languages.TrySource(s.Interp, languages.Source{
-			Language: "Fortran", Extension: ".f90", Text: way[1] + program, KeepProduct: true,
-			Options: kit.Words("LINK_LIBRARIES", value.Split(settings["LIBRARIES"]),
-				"CMAKE_FLAGS", "-DCOMPILE_DEFINITIONS="+settings["FLAGS"], "-DINCLUDE_DIRECTORIES="+settings["INCLUDES"]),
-		})
-		if err != nil {
-			s.Fail(err)
-			return ""
-		}
-		s.SetBool("MPI_Fortran_HAVE_"+way[0], result.Built)
-		version = cmp.Or(version, kit.Capture(string(result.Product), `<mpi ([0-9.]{3})`))
-	}
-	s.SetBool("MPI_Fortran_WORKS", version != "")
-	return version
 }
 
 // setLegacyMPI sets the variables without a language, which follow C++ when there is one.

@@ -39,7 +39,14 @@ const openMPInFortran = `
 func findOpenMP(s *kit.Script) {
 	version := ""
 	var required []string
-	for _, language := range languageComponents(s, "OpenMP", "C", "CXX", "CUDA", "Fortran") {
+	asked := languageComponents(s, "OpenMP", "C", "CXX", "CUDA", "Fortran")
+	// Projects read the cached flags of languages that they did not name.
+	for _, language := range []string{"C", "CXX", "Fortran"} {
+		if s.Enabled(language) && !slices.Contains(asked, language) {
+			s.Scoped(func() { settleOpenMP(s, language) })
+		}
+	}
+	for _, language := range asked {
 		if findOpenMPFor(s, language) {
 			if own := s.Get("OpenMP_" + language + "_VERSION"); version == "" || value.CompareVersions(own, version) < 0 {
 				version = own
@@ -118,14 +125,15 @@ func tryOpenMPProgram(s *kit.Script, language, flags, program string) (date stri
 	return kit.Capture(string(result.Product), `<openmp ([0-9]+)`), result.Built
 }
 
-func findOpenMPFor(s *kit.Script, language string) bool {
+// settleOpenMP caches a language's flags and libraries. It returns the date of the specification, and the variables that must be true.
+func settleOpenMP(s *kit.Script, language string) (date string, required []string) {
 	prefix := "OpenMP_" + language + "_"
 	flags := cmp.Or(s.Found(prefix+"FLAGS"), openMPFlag(s, language))
 	link := openMPRuntime(s, language, flags)
 	if s.Truthy(prefix + "LIB_NAMES") {
 		link.libraries = s.List(prefix + "LIB_NAMES")
 	}
-	required := []string{prefix + "FLAGS"}
+	required = []string{prefix + "FLAGS"}
 	var libraries []string
 	for _, name := range link.libraries {
 		required = append(required, "OpenMP_"+name+"_LIBRARY")
@@ -144,6 +152,12 @@ func findOpenMPFor(s *kit.Script, language string) bool {
 	s.SetCache(prefix+"FLAGS", flags, "STRING", language+" flags for OpenMP", true)
 	s.SetCache(prefix+"LIB_NAMES", names, "STRING", language+" libraries for OpenMP", true)
 	s.Advance(prefix+"FLAGS", prefix+"LIB_NAMES")
+	return date, required
+}
+
+func findOpenMPFor(s *kit.Script, language string) bool {
+	prefix := "OpenMP_" + language + "_"
+	date, required := settleOpenMP(s, language)
 	s.Set(prefix+"SPEC_DATE", date)
 	version := map[string]string{
 		"200203": "2.0", "200505": "2.5", "200805": "3.0", "201107": "3.1", "201307": "4.0",
@@ -153,7 +167,7 @@ func findOpenMPFor(s *kit.Script, language string) bool {
 		return false
 	}
 	s.Import(kit.Imported{
-		Name: "OpenMP::OpenMP_" + language, Options: "$<$<COMPILE_LANGUAGE:" + language + ">:SHELL:" + flags + ">",
+		Name: "OpenMP::OpenMP_" + language, Options: "$<$<COMPILE_LANGUAGE:" + language + ">:SHELL:" + s.Get(prefix+"FLAGS") + ">",
 		Includes: s.Get(prefix + "INCLUDE_DIRS"), Links: s.Get(prefix + "LIBRARIES"),
 	})
 	return true

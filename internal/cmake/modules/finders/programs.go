@@ -1,6 +1,7 @@
 package finders
 
 import (
+	"cmp"
 	"strings"
 
 	"ortbuild/internal/cmake/modules/kit"
@@ -100,4 +101,19 @@ func findSubversion(s *kit.Script) {
 			s.Set(args[1]+"_WC_"+ending, kit.Capture(answer.Stdout, "(?m)^"+label+": (.*)$"))
 		}
 	})
+}
+
+// findQt4 can tell that Qt 4 is absent, as it is from today's systems. It declines one that is there.
+func findQt4(s *kit.Script) {
+	const variable = "QT_QMAKE_EXECUTABLE"
+	for name := range strings.FieldsSeq("qmake qmake4 qmake-qt4 qmake-mac") {
+		qmake := cmp.Or(s.Found(variable), s.Locate("find_program", []string{name}, "HINTS", "ENV", "QTDIR", "PATH_SUFFIXES", "bin"))
+		if qmake != "" && strings.HasPrefix(s.Describe(qmake, "-query", "QT_VERSION").Stdout, "4.") {
+			s.Decline("Qt4", "ortbuild cannot build with the Qt 4 of "+qmake)
+			return
+		}
+	}
+	s.SetCache(variable, "NOTFOUND", "FILEPATH", "The qmake of Qt 4", true)
+	s.SetBool("QT_FOUND", false)
+	s.Conclude(kit.Verdict{Name: "Qt4", Required: []string{variable}, Hint: "set " + variable + " to the qmake of Qt 4"})
 }

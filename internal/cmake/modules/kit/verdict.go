@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	"ortbuild/internal/api/event"
+	"ortbuild/internal/base/diag"
 	"ortbuild/internal/cmake/commands/search"
 	"ortbuild/internal/cmake/value"
 )
@@ -155,4 +157,21 @@ func (s *Script) reportMissing(v Verdict, message string, missing []string) {
 	}
 	s.Fail(problem.WithHint("%s", cmp.Or(v.Hint,
 		"install the development files of "+v.Name+", or add their prefix to CMAKE_PREFIX_PATH")))
+}
+
+// Decline ends a search that is beyond a Find module, for the reason given. An installed CMake's module
+// takes over. Without one the package counts as absent, with a warning even for a QUIET call.
+func (s *Script) Decline(name, reason string) {
+	if s.Failed() {
+		return
+	}
+	borrowed, err := s.IncludeFallback("Find" + name)
+	s.Fail(err)
+	if borrowed {
+		return
+	}
+	const hint = "to use it, set ORTBUILD_CMAKE_MODULES to the Modules folder of an installed CMake"
+	s.Emit(event.Diagnostic{Diagnostic: diag.Warningf(s.Origin(), "%s counts as absent: %s", name, reason).WithHint(hint)})
+	s.SetBool(name+"_FOUND", false)
+	s.Conclude(Verdict{Name: name, Required: []string{name + "_FOUND"}, Hint: hint})
 }
