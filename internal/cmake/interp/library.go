@@ -15,6 +15,8 @@ type Module func(in *Interp) error
 type Library struct {
 	Commands map[string]Command // by lower-case name
 	Modules  map[string]Module
+	// Parts holds the files in a module's own folder that projects include by themselves, such as "FindCUDA/select_compute_arch".
+	Parts map[string]Module
 	// Retired gives the standard modules that no longer exist where a policy is NEW.
 	Retired map[string]model.Policy
 	// Files holds the templates and sources that projects take from CMAKE_ROOT/Modules, by their names there.

@@ -98,8 +98,11 @@ func (m *moduleFinder) resolveModule(file string) (Module, string) {
 	if !standard {
 		return nil, file
 	}
-	if name, ok := strings.CutSuffix(relative, ".cmake"); ok && m.library.Modules[name] != nil {
-		return m.library.Modules[name], modulesDir + "/" + relative
+	name, isCode := strings.CutSuffix(relative, ".cmake")
+	for _, table := range []map[string]Module{m.library.Modules, m.library.Parts} {
+		if isCode && table[name] != nil {
+			return table[name], modulesDir + "/" + relative
+		}
 	}
 	if dir := m.fallbackDir(); dir != "" {
 		return nil, dir + "/" + relative

@@ -41,6 +41,7 @@ func (c *conditions) isDefined(name string) (defined bool) {
 		_, defined = c.host.LookupEnv(inner)
 	} else if inner, ok := Braced(name, "CACHE"); ok {
 		_, defined = c.vars.LookupCache(inner)
+		defined = defined || c.vars.scopes.cache[inner] != nil // mark_as_advanced() may have made one with no value
 	} else {
 		_, defined = c.vars.Lookup(name)
 	}

@@ -206,8 +206,11 @@ func (a *attempt) declareTarget(nested *interp.Interp, sources, languages []stri
 	}
 	for i, library := range libraries {
 		libraries[i] = strings.TrimSpace(library)
-		if target := a.Dir().FindTarget(library); target != nil && !target.Imported && target.Type != model.InterfaceLibrary {
-			return a.Errorf("a test build can link only imported targets, and %s is built by this project", library)
+		// A library of the project's own is a plain name there, like any that is no target.
+		target := a.Dir().FindTarget(library)
+		if target != nil && (target.Type == model.ObjectLibrary || target.Type == model.ModuleLibrary || target.Type == model.Utility ||
+			target.Type == model.Executable && !target.Props.Bool("ENABLE_EXPORTS")) {
+			return a.Errorf("a test build can link only libraries, and %s is of type %s", library, target.Type)
 		}
 	}
 	a.importTargets(nested.Dir(), value.Join(libraries))
@@ -241,13 +244,13 @@ func (a *attempt) targetProperties(languages []string) map[string]string {
 	return properties
 }
 
-// importTargets gives the test project a copy of each target that text names, and of those that they name.
+// importTargets gives the test project a copy of each imported target that text names, and of those that they name.
 func (a *attempt) importTargets(dir *model.Directory, text string) {
 	const boundary = "\x00"
 	text = strings.NewReplacer("::", "::", ":", boundary, ";", boundary, ",", boundary, ">", boundary).Replace(text)
 	for name := range strings.SplitSeq(text, boundary) {
 		target := a.Dir().FindTarget(name)
-		if target == nil || dir.FindTarget(name) != nil || !target.Imported && target.Type != model.InterfaceLibrary {
+		if target == nil || dir.FindTarget(name) != nil || !target.Imported {
 			continue
 		}
 		clone := &model.Target{Name: name, Type: target.Type, Imported: true, Origin: target.Origin, Policies: target.Policies}

@@ -58,7 +58,7 @@ func sourceRuns(call *interp.Call) error {
 func flagComplaints() []string {
 	return []string{
 		// GCC and GNU ld
-		"[Uu]nrecognized [^\n]*option", "switch [^\n]* is no longer supported", "-z [^\n]* ignored",
+		"[Uu]nrecognized [^\n]*option", "switch [^\n]* is no longer supported",
 		// Clang
 		"unknown [^\n]*option", "optimization flag [^\n]* not supported", "unknown argument ignored",
 		// cl and link

@@ -7,7 +7,6 @@ import (
 	"slices"
 	"strings"
 
-	"ortbuild/internal/base/distinct"
 	"ortbuild/internal/base/shell"
 	"ortbuild/internal/cmake/interp"
 	"ortbuild/internal/cmake/model"
@@ -40,7 +39,7 @@ func defineCUDACommands(s *kit.Script) {
 		// Header dependencies come from depfiles, so there are no scanned files for this target to remove.
 		s.Run("add_custom_target", "clean_cuda_depends")
 	})
-	s.Function("cuda_select_nvcc_arch_flags", 1, selectArchFlags)
+	architecturesModule(s)
 }
 
 // cudaCompileCalls numbers the calls of cuda_compile, whose outputs must not collide.
@@ -165,38 +164,4 @@ func wrapSources(s *kit.Script, target, format string, parsed interp.Parsed) []s
 		outputs = append(outputs, output)
 	}
 	return outputs
-}
-
-// selectArchFlags is cuda_select_nvcc_arch_flags.
-func selectArchFlags(s *kit.Script, args []string) {
-	named := map[string]string{
-		"Kepler": "3.5", "Maxwell": "5.0 5.2+PTX", "Maxwell+Tegra": "5.3", "Pascal": "6.0 6.1+PTX", "Volta": "7.0+PTX",
-		"Turing": "7.5+PTX", "Ampere": "8.0+PTX", "Common": "5.3 6.0 6.1 7.0 7.5 8.0 8.6+PTX", "All": "5.0 5.2 5.3 6.0 6.1 6.2 7.0 7.2 7.5 8.0 8.6",
-	}
-	var code, ptx, readable []string
-	for word := range strings.FieldsSeq(cmp.Or(strings.Join(kit.Expand(args[1:]), " "), "Auto")) {
-		name, wantsPTX := strings.CutSuffix(word, "+PTX")
-		if name == "Auto" {
-			name = named["Common"]
-			if present := s.Exec("nvidia-smi", "--query-gpu=compute_cap", "--format=csv,noheader"); present.OK {
-				name = present.Stdout
-			}
-		}
-		for arch := range strings.FieldsSeq(cmp.Or(named[name], name)) {
-			arch, withPTX := strings.CutSuffix(strings.ReplaceAll(arch, ".", ""), "+PTX")
-			binary, virtual, _ := strings.Cut(strings.TrimSuffix(arch, ")"), "(")
-			if kit.Capture(binary, `^([0-9]+a?)$`) == "" {
-				s.Failf("unknown CUDA architecture %s", word)
-			}
-			code, readable = append(code, "-gencode;arch=compute_"+cmp.Or(virtual, binary)+",code=sm_"+binary), append(readable, "sm_"+binary)
-			if wantsPTX || withPTX {
-				ptx = append(ptx, binary)
-			}
-		}
-	}
-	for _, arch := range ptx {
-		code, readable = append(code, "-gencode;arch=compute_"+arch+",code=compute_"+arch), append(readable, "compute_"+arch)
-	}
-	s.Set(args[0], value.Join(distinct.Of(code)))
-	s.Set(args[0]+"_readable", strings.Join(distinct.Of(readable), " "))
 }

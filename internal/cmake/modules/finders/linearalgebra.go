@@ -101,6 +101,7 @@ func findImplementation(s *kit.Script, name, function string, vendors []vendor, 
 		return true
 	}
 	s.Set("BLA_VENDOR", wantedVendor(s))
+	s.Unset(name + "_LIBRARIES") // an earlier call's, which may have asked for another vendor; the user's is in the cache
 	if s.Truthy(name + "_LIBRARIES") {
 		return true
 	}
@@ -115,6 +116,7 @@ func findImplementation(s *kit.Script, name, function string, vendors []vendor, 
 			return true
 		}
 	}
+	s.SetBool(name+"_LIBRARIES", false)
 	return false
 }
 

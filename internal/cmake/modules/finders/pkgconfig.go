@@ -94,29 +94,39 @@ func (p pkgConfig) ask(args ...any) kit.Output {
 }
 
 // flagSet is compiler and linker flags sorted by kind.
-type flagSet struct{ includeDirs, libraryDirs, libraries, others []string }
+type flagSet struct {
+	includeDirs, libraryDirs, libraries, others []string
+	linked                                      []string // the libraries, and each "-framework NAME" among them
+}
 
-func sortFlags(words []string) flagSet {
+func sortFlags(words []string) flagSet { return sortFlagsOf(words, "-I", "-L", "-isystem") }
+
+// sortFlagsOf takes only the given flags for those that name folders.
+func sortFlagsOf(words []string, folderFlags ...string) flagSet {
 	var set flagSet
+	var systemDirs []string
 	for i := 0; i < len(words); i++ {
 		word := words[i]
-		if slices.Contains([]string{"-I", "-L", "-isystem"}, word) && i+1 < len(words) {
+		if slices.Contains(folderFlags, word) && i+1 < len(words) {
 			i++
 			word += words[i]
 		}
 		switch {
-		case strings.HasPrefix(word, "-isystem"):
-			set.includeDirs = append(set.includeDirs, word[len("-isystem"):])
+		case strings.HasPrefix(word, "-isystem") && slices.Contains(folderFlags, "-isystem"):
+			systemDirs = append(systemDirs, word[len("-isystem"):])
 		case strings.HasPrefix(word, "-I"):
 			set.includeDirs = append(set.includeDirs, word[2:])
 		case strings.HasPrefix(word, "-L"):
 			set.libraryDirs = append(set.libraryDirs, word[2:])
 		case strings.HasPrefix(word, "-l"):
-			set.libraries = append(set.libraries, word[2:])
+			set.libraries, set.linked = append(set.libraries, word[2:]), append(set.linked, word[2:])
+		case i > 0 && words[i-1] == "-framework":
+			set.others, set.linked = append(set.others, word), append(set.linked, "-framework "+word)
 		default:
 			set.others = append(set.others, word)
 		}
 	}
+	set.includeDirs = append(set.includeDirs, systemDirs...)
 	return set
 }
 
@@ -141,14 +151,49 @@ func moduleQuery(spec string) (name, query string) {
 	return strings.TrimSpace(spec[:at]), spec[:at] + " " + spec[at:len(spec)-len(version)] + " " + version
 }
 
+// pkgConfigCalls holds, by prefix, the arguments of the last call that found its modules.
+type pkgConfigCalls map[string]string
+
 // checkModules is pkg_check_modules or, with firstOnly, pkg_search_module.
 func checkModules(s *kit.Script, args []string, firstOnly bool) {
-	prefix := args[0]
+	prefix, call := args[0], value.Join(args[1:])
 	options := interp.Keywords{Flags: "REQUIRED QUIET NO_CMAKE_PATH NO_CMAKE_ENVIRONMENT_PATH IMPORTED_TARGET GLOBAL"}.Parse(kit.Expand(args[1:]))
-	p := newPkgConfig(s, options)
+	p, calls := newPkgConfig(s, options), interp.State[pkgConfigCalls](s.Interp)
+	if *calls == nil {
+		*calls = pkgConfigCalls{}
+	}
+	// The same question keeps its answer, whatever has become of the search path since.
+	if (*calls)[prefix] != call || !s.Truthy(prefix+"_FOUND") {
+		p.forget(prefix)
+		if !p.describe(prefix, options, firstOnly) {
+			return
+		}
+		(*calls)[prefix] = call
+	}
+	p.findLibraries(prefix, sortFlags(s.List(prefix+"_LDFLAGS")))
+	if target := "PkgConfig::" + prefix; options.Has("IMPORTED_TARGET") && !s.HasTarget(target) {
+		s.Import(kit.Imported{
+			Name: target, Includes: s.Get(prefix + "_INCLUDE_DIRS"), Options: s.Get(prefix + "_CFLAGS_OTHER"),
+			Links: s.Get(prefix + "_LINK_LIBRARIES"), LinkOptions: s.Get(prefix + "_LDFLAGS_OTHER"),
+		})
+		if options.Has("GLOBAL") {
+			s.SetProperties(target, "IMPORTED_GLOBAL", "TRUE")
+		}
+	}
+}
+
+// forget empties the results of an earlier call, and the project's own variables that would hide the new ones.
+func (p pkgConfig) forget(prefix string) {
+	for ending := range strings.FieldsSeq("FOUND VERSION PREFIX INCLUDEDIR LIBDIR MODULE_NAME CFLAGS STATIC_CFLAGS") {
+		p.publish(prefix+"_"+ending, nil)
+	}
+}
+
+// describe publishes what pkg-config knows of the modules, and reports whether it found them.
+func (p pkgConfig) describe(prefix string, options interp.Parsed, firstOnly bool) bool {
 	report := func(format string, args ...any) {
 		if !options.Has("QUIET") {
-			s.Status(format, args...)
+			p.Status(format, args...)
 		}
 	}
 	report("Checking for module '%s'", strings.Join(options.Rest, ";"))
@@ -169,14 +214,13 @@ func checkModules(s *kit.Script, args []string, firstOnly bool) {
 		}
 	}
 	if len(complaints) > 0 {
-		p.publish(prefix+"_FOUND", nil)
 		report("  %s", strings.Join(complaints, "\n"))
 		if options.Has("REQUIRED") {
-			s.Fail(s.Errorf("A required package was not found: %s", strings.Join(options.Rest, " ")).
+			p.Fail(p.Errorf("A required package was not found: %s", strings.Join(options.Rest, " ")).
 				WithNote("%s", strings.Join(complaints, "\n  ")).
 				WithHint("install its development files, or add the folder of its .pc file to PKG_CONFIG_PATH"))
 		}
-		return
+		return false
 	}
 	p.publish(prefix+"_FOUND", []string{"1"})
 	for _, name := range names {
@@ -184,47 +228,46 @@ func checkModules(s *kit.Script, args []string, firstOnly bool) {
 		if len(names) > 1 {
 			own += "_" + name
 		}
-		p.publish(own+"_VERSION", []string{found[name]})
+		p.publish(own+"_VERSION", strings.Fields(found[name]))
 		p.publish(own+"_MODULE_NAME", []string{name})
 		for _, variable := range []string{"prefix", "includedir", "libdir"} {
 			p.publish(own+"_"+strings.ToUpper(variable), shell.POSIX.Words(p.ask("--variable="+variable, name).Stdout))
 		}
 	}
 	p.publishFlags(prefix+"_STATIC", kit.Words("--static", names))
-	p.findLibraries(prefix, p.publishFlags(prefix, names))
-	if target := "PkgConfig::" + prefix; options.Has("IMPORTED_TARGET") && !s.HasTarget(target) {
-		s.Import(kit.Imported{
-			Name: target, Includes: s.Get(prefix + "_INCLUDE_DIRS"), Options: s.Get(prefix + "_CFLAGS_OTHER"),
-			Links: s.Get(prefix + "_LINK_LIBRARIES"), LinkOptions: s.Get(prefix + "_LDFLAGS_OTHER"),
-		})
-		if options.Has("GLOBAL") {
-			s.SetProperties(target, "IMPORTED_GLOBAL", "TRUE")
-		}
-	}
+	p.publishFlags(prefix, names)
+	return true
 }
 
 // publish keeps a result in the cache, where every directory sees it.
 func (p pkgConfig) publish(name string, words []string) {
 	p.SetCache(name, value.Join(words), "INTERNAL", "", true)
+	if _, hidden := p.LookupNormal(name); hidden {
+		p.Unset(name)
+	}
 }
 
-// publishFlags returns the link flags.
-func (p pkgConfig) publishFlags(prefix string, query []string) flagSet {
+func (p pkgConfig) publishFlags(prefix string, query []string) {
 	compileWords, linkWords := shell.POSIX.Words(p.ask("--cflags", query).Stdout), shell.POSIX.Words(p.ask("--libs", query).Stdout)
 	compile, link := sortFlags(compileWords), sortFlags(linkWords)
+	if slices.Contains(query, "--static") { // CMake leaves -isystem among the other flags there
+		compile = sortFlagsOf(compileWords, "-I")
+	}
 	for ending, words := range map[string][]string{
 		"CFLAGS": compileWords, "INCLUDE_DIRS": compile.includeDirs, "CFLAGS_OTHER": compile.others,
 		"LDFLAGS": linkWords, "LIBRARY_DIRS": link.libraryDirs, "LIBRARIES": link.libraries, "LDFLAGS_OTHER": link.others,
 	} {
 		p.publish(prefix+"_"+ending, words)
 	}
-	return link
 }
 
 // findLibraries sets <prefix>_LINK_LIBRARIES to the files of link flags. Each has a cache entry, by which a user can choose another.
 func (p pkgConfig) findLibraries(prefix string, link flagSet) {
-	files := make([]string, len(link.libraries))
-	for i, name := range link.libraries {
+	files := slices.Clone(link.linked)
+	for i, name := range link.linked {
+		if strings.HasPrefix(name, "-framework ") {
+			continue
+		}
 		variable := "pkgcfg_lib_" + prefix + "_" + name
 		p.FindLibrary(variable, name, "HINTS", link.libraryDirs, "NO_DEFAULT_PATH")
 		files[i] = cmp.Or(p.FindLibrary(variable, name), name)

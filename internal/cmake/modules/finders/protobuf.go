@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"ortbuild/internal/base/distinct"
+	"ortbuild/internal/base/paths"
 	"ortbuild/internal/cmake/interp"
 	"ortbuild/internal/cmake/modules/kit"
 	"ortbuild/internal/cmake/value"
@@ -122,21 +123,23 @@ func protobufGenerate(s *kit.Script, args []string) {
 		settings = slices.Insert(settings, 0, "dllexport_decl="+macro)
 	}
 	flags := kit.Words(parsed.Values("PROTOC_OPTIONS"), "--"+language+"_out", strings.Join(settings, ",")+":"+outDir,
-		kit.Each("--plugin=", parsed.Values("PLUGIN")), protocSearchPath(s, parsed, protos))
+		kit.Each("--plugin=", parsed.Values("PLUGIN")))
+	folders := protocSearchPath(s, parsed, protos)
 	var generated []string
 	for _, proto := range protos {
 		proto = s.SourcePath(proto)
-		stem := strings.TrimSuffix(proto, path.Ext(proto))
-		if rest, inside := strings.CutPrefix(stem, s.SourcePath(".")+"/"); inside && !parsed.Has("APPEND_PATH") {
-			stem = path.Join(outDir, rest)
-		} else {
-			stem = path.Join(outDir, path.Base(stem))
+		name := strings.TrimSuffix(path.Base(proto), path.Ext(proto))
+		stem := path.Join(outDir, name)
+		// protoc names what it writes by the file's path from the first folder that holds it.
+		if at := slices.IndexFunc(folders, func(folder string) bool { return paths.Within(proto, folder) }); at >= 0 && !parsed.Has("APPEND_PATH") {
+			stem = path.Join(outDir, kit.Relative(folders[at], path.Dir(proto)), name)
 		}
 		outputs, own := kit.Each(stem, extensions), []string(nil)
 		if parsed.Has("DESCRIPTORS") && language == "cpp" {
-			outputs, own = append(outputs, stem+".desc"), []string{"--descriptor_set_out=" + stem + ".desc"}
+			descriptors := s.BinaryPath(name + ".desc")
+			outputs, own = append(outputs, descriptors), []string{"--descriptor_set_out=" + descriptors}
 		}
-		s.Run("add_custom_command", "OUTPUT", outputs, "COMMAND", protoc, flags, own, proto, "VERBATIM",
+		s.Run("add_custom_command", "OUTPUT", outputs, "COMMAND", protoc, flags, own, kit.Expand(kit.Each("-I;", folders)), proto, "VERBATIM",
 			"DEPENDS", proto, protoc, parsed.Values("DEPENDENCIES"), "COMMENT", "Running protoc on "+path.Base(proto))
 		generated = append(generated, outputs...)
 	}
@@ -149,9 +152,8 @@ func protobufGenerate(s *kit.Script, args []string) {
 }
 
 func protocSearchPath(s *kit.Script, parsed interp.Parsed, protos []string) []string {
-	folders := []string{s.SourcePath(".")}
+	var folders []string
 	if parsed.Has("APPEND_PATH") {
-		folders = nil
 		for _, proto := range protos {
 			folders = append(folders, path.Dir(s.SourcePath(proto)))
 		}
@@ -159,5 +161,8 @@ func protocSearchPath(s *kit.Script, parsed interp.Parsed, protos []string) []st
 	for _, folder := range parsed.Values("IMPORT_DIRS") {
 		folders = append(folders, s.SourcePath(folder))
 	}
-	return kit.Expand(kit.Each("-I;", distinct.Of(folders)))
+	if parsed.Has("APPEND_PATH") {
+		return distinct.Of(folders)
+	}
+	return append(distinct.Of(folders), s.SourcePath("."))
 }

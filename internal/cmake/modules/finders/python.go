@@ -88,10 +88,11 @@ func (p python) find(s *kit.Script) {
 	imply("NumPy", "Interpreter", "Development.Module")
 	imply("Development", "Development.Module", "Development.Embed")
 	p.SetList(p.name("FIND_COMPONENTS"), components)
-	for _, component := range slices.Concat(components, []string{"Interpreter", "Compiler", "Development", "NumPy"}) {
-		if slices.Contains(components, component) || !p.Defined(p.name(component+"_FOUND")) {
-			p.SetBool(p.name(component+"_FOUND"), false)
-		}
+	// Each call forgets which components the last one found, except, as under CMake, Development.Embed.
+	p.SetDefault(p.name("Development.Embed_FOUND"), "FALSE")
+	known := strings.Fields("Interpreter Compiler Development Development.Module Development.SABIModule NumPy")
+	for _, component := range slices.Concat(components, known) {
+		p.SetBool(p.name(component+"_FOUND"), false)
 	}
 	wantsInterpreter := slices.Contains(components, "Interpreter")
 	wantsHeaders := slices.ContainsFunc(components, func(component string) bool { return strings.HasPrefix(component, "Development") })
@@ -103,6 +104,7 @@ func (p python) find(s *kit.Script) {
 	}
 	if wantsInterpreter {
 		p.describeInterpreter(facts)
+		p.remember(facts)
 		if p.Truthy(p.name("FIND_REQUIRED_Interpreter")) {
 			required = append(required, p.name("EXECUTABLE"))
 		}
@@ -112,6 +114,9 @@ func (p python) find(s *kit.Script) {
 	}
 	if facts != nil && slices.Contains(components, "NumPy") {
 		p.numpy(facts)
+	}
+	if p.Truthy(p.name("ARTIFACTS_INTERACTIVE")) {
+		p.offerArtifacts()
 	}
 	p.Conclude(kit.Verdict{
 		Name: p.prefix, Required: required, Version: p.Get(p.name("VERSION")), Components: true,
@@ -129,7 +134,7 @@ func (p python) rulesOut(series string) bool {
 	return series != majorMinor(p.Get(p.name("FIND_VERSION"))) && !p.suits(series+".0")
 }
 
-// interpreter returns the one that was named, else the first that suits the request, or nil.
+// interpreter returns the one that was named, else the one found before, else the first that suits the request, or nil.
 func (p python) interpreter(forLinking bool) *pythonFacts {
 	if given := p.Get(p.name("EXECUTABLE")); paths.IsAbs(given) {
 		if facts := askPython(p.Script, given); facts != nil && p.suitsABI(facts) {
@@ -139,13 +144,19 @@ func (p python) interpreter(forLinking bool) *pythonFacts {
 	}
 	var chosen *pythonFacts
 	const validator = "_ortbuild_python_suits"
-	p.Function(validator, 2, func(s *kit.Script, args []string) {
-		facts := askPython(s, args[1])
+	consider := func(s *kit.Script, executable string) {
+		facts := askPython(s, executable)
 		size := s.Get("CMAKE_SIZEOF_VOID_P")
 		if facts != nil && p.suits(facts.Version) && p.suitsABI(facts) &&
 			(!forLinking || size == "" || s.Truthy("CMAKE_CROSSCOMPILING") || size == facts.PointerSize) {
 			chosen = facts
 		}
+	}
+	if earlier := p.remembered(); earlier != "" {
+		consider(p.Script, earlier)
+	}
+	p.Function(validator, 2, func(s *kit.Script, args []string) {
+		consider(s, args[1])
 		s.SetBool(args[0], chosen != nil)
 	})
 	look := func(names []string, options ...any) {

@@ -54,6 +54,7 @@ func Register(lib *interp.Library) {
 	} {
 		lib.Modules["Find"+name] = kit.Finder(body)
 	}
+	lib.Parts = map[string]interp.Module{"FindCUDA/select_compute_arch": kit.Module(architecturesModule)}
 	for _, row := range simpleLibraries() {
 		lib.Modules["Find"+row.name] = kit.Finder(row.find)
 	}

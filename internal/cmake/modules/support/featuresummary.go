@@ -179,7 +179,7 @@ func featureSummary(s *kit.Script, args []string) {
 			slices.Contains(globalList(s, "FeatureSummary_REQUIRED_PKG_TYPES"), section.kind)
 	}
 	if len(parts) > 0 || !parsed.Has("QUIET_ON_EMPTY") {
-		text := parsed.Value("DESCRIPTION") + strings.Join(parts, "\n")
+		text := parsed.Value("DESCRIPTION") + strings.Join(parts, "\n-- ")
 		switch {
 		case parsed.Has("FILENAME") && parsed.Has("APPEND"):
 			s.Run("file", "APPEND", s.BinaryPath(parsed.Value("FILENAME")), text)

@@ -58,6 +58,7 @@ func addLibrary(s *kit.Script, args []string) {
 	for _, file := range l.interfaces {
 		w := l.wrap(file)
 		generated, support, folders = slices.Concat(generated, []string{w.source}, w.support), append(support, w.support...), append(folders, w.outDir)
+		s.Set("swig_generated_file_fullname", w.source) // undocumented, but projects give the wrapper its flags by it
 	}
 	s.Run("add_library", l.target, kit.Expand([]string{strings.TrimSuffix(kind, "USE_BUILD_SHARED_LIBS")}), generated, others)
 	if kind == "MODULE" {

@@ -107,7 +107,7 @@ func (w *wrapper) flags() []string {
 	loadedAs := "$<TARGET_FILE_PREFIX:" + w.target + ">$<TARGET_FILE_BASE_NAME:" + w.target + ">"
 	switch {
 	case w.language == "csharp" && !slices.Contains(flags, "-dllimport"):
-		flags = append(flags, "-dllimport", loadedAs)
+		flags = append(flags, "-dllimport", "$<TARGET_FILE_BASE_NAME:"+w.target+">")
 	case w.language == "python" && w.proxy && len(w.interfaces) == 1 && !slices.Contains(flags, "-interface"):
 		flags = append(flags, "-interface", loadedAs)
 	case strings.HasPrefix(w.language, "perl") && w.proxy:
