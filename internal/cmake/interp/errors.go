@@ -27,6 +27,9 @@ func Fatal(command Command) Command {
 	return func(call *Call) error { return call.fatal(call.Name, command(call)) }
 }
 
+// EndRun is Fatal for one error of a command whose others let the run go on.
+func (c *Call) EndRun(err error) error { return c.fatal(c.Name, err) }
+
 // fatal makes a command's error, if there is one, end the run.
 func (s *callStack) fatal(command string, err error) error {
 	if _, already := errors.AsType[fatalError](err); already || err == nil || passesThrough(err) {

@@ -46,6 +46,7 @@ type Target struct {
 	Policies Policies // as they stood when it was declared
 	Props    Properties
 
+	Unfound      []Entry        // the libraries that it was told to link, in any configuration, and that are failed searches
 	Dependencies []Entry        // add_dependencies: one target name each
 	Command      *CustomCommand // what a Utility runs; never nil for one
 	PreBuild     []*CustomCommand

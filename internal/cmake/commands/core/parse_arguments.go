@@ -32,13 +32,17 @@ func parseArguments(call *interp.Call) error {
 	args := call.Args
 	fromArgv := len(args) > 0 && args[0] == "PARSE_ARGV"
 	if len(args) < 4 || fromArgv && len(args) != 6 {
-		return usage(call, "[PARSE_ARGV <n>] <prefix> <options> <one-value keywords> <multi-value keywords> <args>...")
+		err := usage(call, "[PARSE_ARGV <n>] <prefix> <options> <one-value keywords> <multi-value keywords> <args>...")
+		if fromArgv && len(args) >= 4 {
+			return call.EndRun(err)
+		}
+		return err
 	}
 	var input []string
 	if fromArgv {
 		var err error
 		if input, err = functionArguments(call, args[1]); err != nil {
-			return err
+			return call.EndRun(err)
 		}
 		args = args[2:]
 	} else {

@@ -21,7 +21,7 @@ func Register(lib *interp.Library) {
 		"include_guard":          interp.Fatal(includeGuard),
 		"cmake_minimum_required": interp.Fatal(minimumRequired),
 		"cmake_policy":           policyCommands().Run,
-		"cmake_parse_arguments":  interp.Fatal(parseArguments),
+		"cmake_parse_arguments":  parseArguments,
 		"cmake_language":         interp.Fatal(languageCommands().Run),
 		"list":                   listCommand(),
 		"string":                 stringCommands().Run,

@@ -104,11 +104,16 @@ func executeProcess(call *interp.Call) error {
 	if err := needValues(call, options, keywords.Single); err != nil {
 		return err
 	}
-	commands := options.Groups("COMMAND")
 	timeout, err := checkProcessOptions(call, options)
 	if err != nil {
 		return err
 	}
+	return call.EndRun(runPipeline(call, options, timeout))
+}
+
+// runPipeline does what a well-formed execute_process asks for.
+func runPipeline(call *interp.Call, options interp.Parsed, timeout time.Duration) (err error) {
+	commands := options.Groups("COMMAND")
 	if err := echoCommands(call, options); err != nil {
 		return err
 	}

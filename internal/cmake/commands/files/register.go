@@ -15,7 +15,7 @@ func Register(lib *interp.Library) {
 		"cmake_path":                    pathForms().Run,
 		"configure_file":                configureFile,
 		"exec_program":                  interp.Fatal(execProgram),
-		"execute_process":               interp.Fatal(executeProcess),
+		"execute_process":               executeProcess,
 		"file":                          fileForms().Run,
 		"get_filename_component":        interp.Fatal(getFilenameComponent),
 		"make_directory":                makeDirectoryCommand,

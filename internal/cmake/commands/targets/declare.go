@@ -174,6 +174,9 @@ func checkNameIsFree(call *interp.Call, name string, unbuilt bool) error {
 	if !call.Policies().IsNew(2) && !unbuilt && !existing.Imported && existing.Name == name && existing.Dir != call.Dir() {
 		return nil
 	}
+	if call.Name == "add_custom_target" && existing.Type == model.Utility && existing.Dir != call.Dir() && call.Project.Props.Bool("ALLOW_DUPLICATE_CUSTOM_TARGETS") {
+		return nil
+	}
 	return call.Errorf("%s cannot create target %q because another target with the same name already exists", call.Name, name).
 		WithNote("the existing one was declared at %s", existing.Origin.Pos)
 }

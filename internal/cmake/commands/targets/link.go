@@ -44,7 +44,9 @@ func targetLinkLibraries(call *interp.Call) error {
 		return UsageError(call, "<target> <PRIVATE|PUBLIC|INTERFACE> <item>...")
 	}
 	target, err := Find(call.Interp, call.Args[0])
-	if err != nil {
+	if err != nil && call.Dir().FindTarget(call.Args[0]) == nil {
+		return call.EndRun(err)
+	} else if err != nil {
 		return err
 	}
 	if target.Type == model.Utility {
@@ -76,7 +78,7 @@ func targetLinkLibraries(call *interp.Call) error {
 		}
 	}
 	if configs != "" {
-		return call.Errorf("the %q argument must be followed by a library", configs)
+		return call.Fatalf("the %q argument must be followed by a library", configs)
 	}
 	if !target.Policies.IsNew(22) && scope != plainScope && !target.Props.Has("LINK_INTERFACE_LIBRARIES") {
 		target.Props.Set("LINK_INTERFACE_LIBRARIES", "", call.Origin())
@@ -120,6 +122,7 @@ func linkOne(call *interp.Call, target *model.Target, scope linkScope, item link
 	}
 	if scope != interfaceScope && scope != oldInterface {
 		target.Props.Append("LINK_LIBRARIES", piece)
+		noteUnfound(target, model.Entry{Text: item.name, Origin: piece.Origin})
 	}
 	if scope == privateScope {
 		if target.Type == model.StaticLibrary || target.Type == model.ObjectLibrary {
@@ -235,5 +238,14 @@ func inheritLinkLibraries(in *interp.Interp, target *model.Target) {
 	for _, piece := range in.Dir().Props.Entries("LINK_LIBRARIES") {
 		target.Props.Append("LINK_LIBRARIES", piece)
 		target.Props.Append("INTERFACE_LINK_LIBRARIES", piece)
+		noteUnfound(target, piece)
+	}
+}
+
+func noteUnfound(target *model.Target, library model.Entry) {
+	for _, name := range value.Split(library.Text) {
+		if strings.HasSuffix(name, "-NOTFOUND") && !genex.Has(library.Text) {
+			target.Unfound = append(target.Unfound, model.Entry{Text: strings.Clone(name), Origin: library.Origin})
+		}
 	}
 }

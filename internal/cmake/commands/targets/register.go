@@ -41,7 +41,7 @@ func Register(lib *interp.Library) {
 		"target_compile_options":      usage{property: "COMPILE_OPTIONS", ordered: true}.run,
 		"target_include_directories":  usage{property: "INCLUDE_DIRECTORIES", ordered: true, convert: InSourceDir}.run,
 		"target_link_directories":     usage{property: "LINK_DIRECTORIES", ordered: true, convert: tidyInSourceDir}.run,
-		"target_link_libraries":       interp.Fatal(targetLinkLibraries),
+		"target_link_libraries":       targetLinkLibraries,
 		"target_link_options":         usage{property: "LINK_OPTIONS", ordered: true}.run,
 		"target_precompile_headers":   targetPrecompileHeaders,
 		"target_sources":              targetSources,

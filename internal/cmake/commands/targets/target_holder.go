@@ -130,7 +130,7 @@ func (t targetHolder) location(in *interp.Interp, config string) (string, bool, 
 
 func (t targetHolder) importedLocation(config string) string {
 	config = cmp.Or(config, "NOCONFIG")
-	candidates := append(value.Split(t.Props.Get("MAP_IMPORTED_CONFIG_"+config)), config, "")
+	candidates := append(value.SplitAll(t.Props.Get("MAP_IMPORTED_CONFIG_"+config)), config, "")
 	for _, candidate := range append(candidates, value.Split(t.Props.Get("IMPORTED_CONFIGURATIONS"))...) {
 		if location, ok := t.Props.Lookup(strings.TrimSuffix("IMPORTED_LOCATION_"+strings.ToUpper(candidate), "_")); ok {
 			return location

@@ -240,7 +240,9 @@ func (e *exportFile) renameInside(owner *model.Target, scope *model.Directory, t
 			return "$<" + name + ":" + e.renameInside(owner, scope, e.renameAll(owner, scope, content)) + ">", true
 		case "TARGET_PROPERTY":
 			target, property, found := strings.Cut(content, ",")
-			return "$<" + name + ":" + e.rename(owner, scope, target) + "," + property + ">", found && !genex.Has(content)
+			if found && !genex.Has(target) {
+				return "$<" + name + ":" + e.rename(owner, scope, target) + "," + e.renameInside(owner, scope, property) + ">", true
+			}
 		}
 		return "", false
 	})

@@ -100,7 +100,7 @@ func (c *compiler) sourceFlags(src *targets.Source) []string {
 	if text := src.Props.Get("COMPILE_FLAGS"); text != "" {
 		flags = extended(flags, c.p.flags(c.p.Eval(c.t.Context(c.Name), text)))
 	}
-	return extended(flags, optionWords(targets.Texts(c.own(src, "COMPILE_OPTIONS"))))
+	return extended(flags, targets.Texts(c.own(src, "COMPILE_OPTIONS"))) // SHELL: means nothing on a source
 }
 
 func (c *compiler) compile(src *targets.Source, after []string) *action.Action {
@@ -108,7 +108,10 @@ func (c *compiler) compile(src *targets.Source, after []string) *action.Action {
 	a := &action.Action{
 		Kind: action.Compile, Target: t.Name, Description: "Compiling " + p.display(src.Text), Origin: place(src.Origin),
 		Dir: p.Model.BinaryDir, Tool: c.describe(), Pool: c.pool,
-		Source: src.Text, Inputs: append([]string{src.Text}, t.Sources.ObjectDepends(src)...), OrderOnly: after, Outputs: []string{src.Object},
+		Source: src.Text, Inputs: []string{src.Text}, OrderOnly: after, Outputs: []string{src.Object},
+	}
+	for _, file := range t.Sources.ObjectDepends(src) {
+		a.Inputs = append(a.Inputs, t.Scope.Prerequisite(file))
 	}
 	for _, output := range targets.Texts(c.own(src, "OBJECT_OUTPUTS")) {
 		a.Byproducts = append(a.Byproducts, filename.Absolute(c.BinaryDir, output))

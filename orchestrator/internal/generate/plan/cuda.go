@@ -173,8 +173,33 @@ func (k linkSpeller) deviceLinkOptions() []string {
 		case own || strings.HasPrefix(text, "LINKER:"):
 			words, seen[text] = append(words, k.l.linkOptionWords("DEVICE_LINKER_WRAPPER_FLAG", []string{text})...), true
 		default:
-			words, seen[text] = append(words, k.l.wrap("DEVICE_COMPILER_WRAPPER_FLAG", optionWords([]string{text}))...), true
+			words, seen[text] = append(words, k.l.hostOptionWords(optionWords([]string{text}))...), true
 		}
 	}
+	return words
+}
+
+// hostOptionWords has nvcc pass options to the host's compiler. Those meant for the linker go to it directly, since nvcc splits at commas.
+func (l *language) hostOptionWords(options []string) (words []string) {
+	var pending []string
+	flush := func() { words, pending = append(words, l.wrap("DEVICE_COMPILER_WRAPPER_FLAG", pending)...), nil }
+	for i := 0; i < len(options); i++ {
+		option := options[i]
+		if option == "-Xlinker" && i+1 < len(options) {
+			i++
+			option += "=" + options[i]
+		}
+		text, forLinker := strings.CutPrefix(option, "-Wl,")
+		if !forLinker {
+			text, forLinker = strings.CutPrefix(option, "-Xlinker=")
+		}
+		if !forLinker {
+			pending = append(pending, option)
+			continue
+		}
+		flush()
+		words = append(words, l.linkOptionWords("DEVICE_LINKER_WRAPPER_FLAG", []string{"LINKER:" + text})...)
+	}
+	flush()
 	return words
 }

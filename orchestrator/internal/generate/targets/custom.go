@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"ortbuild/internal/base/diag"
 	"ortbuild/internal/base/distinct"
 	"ortbuild/internal/cmake/genex"
 	"ortbuild/internal/cmake/model"
@@ -39,6 +40,7 @@ type CommandLine struct {
 
 // makers says what makes each of a directory's generated files.
 type makers struct {
+	all              []*Custom // those with outputs
 	byOutput         map[string]*Custom
 	byMainDependency map[string]*Custom
 	byproductOf      map[string]*Target
@@ -49,18 +51,17 @@ func (d *Directory) index() *makers {
 	if d.makers != nil {
 		return d.makers
 	}
-	d.makers = &makers{map[string]*Custom{}, map[string]*Custom{}, map[string]*Target{}, map[*model.CustomCommand]*Custom{}}
-	var all []*Custom
+	d.makers = &makers{nil, map[string]*Custom{}, map[string]*Custom{}, map[string]*Target{}, map[*model.CustomCommand]*Custom{}}
 	for _, m := range d.CustomCommands {
 		c := d.newCustom(m)
-		all = append(all, c)
+		d.makers.all = append(d.makers.all, c)
 		for _, file := range slices.Concat(c.OutputFiles, c.ByproductFiles) {
 			if d.makers.byOutput[file] == nil {
 				d.makers.byOutput[file] = c
 			}
 		}
 	}
-	for _, c := range all {
+	for _, c := range d.makers.all {
 		if c.MainDependency == "" {
 			continue
 		}
@@ -80,6 +81,33 @@ func (d *Directory) index() *makers {
 		}
 	}
 	return d.makers
+}
+
+// checkRules refuses two commands that differ and are the rule of one file: the main dependency if that has none yet, else the first output.
+func (d *Directory) checkRules() {
+	type file struct {
+		name     string
+		isOutput bool
+	}
+	rules := map[file]*Custom{}
+	for _, c := range d.index().all {
+		if len(c.OutputFiles) == 0 {
+			continue
+		}
+		candidates := []file{{c.OutputFiles[0], true}}
+		if c.MainDependency != "" {
+			candidates = slices.Insert(candidates, 0, file{d.dependency(c.MainDependency), false})
+		}
+		free := slices.IndexFunc(candidates, func(f file) bool {
+			return rules[f] == nil || slices.EqualFunc(rules[f].Commands, c.Commands, slices.Equal)
+		})
+		if free >= 0 {
+			rules[candidates[free]] = c
+			continue
+		}
+		d.p.Fail(diag.Errorf(c.Origin, "%s is already the output of a custom command that runs something else", c.OutputFiles[0]).
+			WithNote("that one is at %s", rules[file{c.OutputFiles[0], true}].Origin).WithHint("to add to it, say APPEND"))
+	}
 }
 
 // ownCommands returns a target's build events and, for a custom target, its commands, in the order they run.
@@ -136,6 +164,32 @@ func (d *Directory) dependency(name string) string {
 	return inSource
 }
 
+// standsFor returns the target that is meant by a file which neither exists nor is made, or nil. Ninja knows
+// a target by its name in the top build folder and in its own. With anywhere, the folder does not matter.
+func (d *Directory) standsFor(file string, anywhere bool) *Target {
+	p := d.p
+	t := p.Target(d.FindTarget(path.Base(file)))
+	if t == nil || !t.isBuildable() || !anywhere && path.Dir(file) != p.Model.BinaryDir && path.Dir(file) != t.Dir.BinaryDir {
+		return nil
+	}
+	if t.Output.Files().NameLink == file {
+		return t
+	}
+	builds := func(m *model.Target) bool { return p.Target(m).Output.Files().NameLink == file }
+	if p.IsGenerated(file) || d.makes(file) || slices.ContainsFunc(p.Model.Targets, builds) || p.fileExists(file) {
+		return nil
+	}
+	return t
+}
+
+// Prerequisite returns what must be made for a file that a compile or a link is said to depend on: itself, or the target that it names.
+func (d *Directory) Prerequisite(file string) string {
+	if t := d.standsFor(file, false); t != nil {
+		return t.Order.Product()
+	}
+	return file
+}
+
 func (c *Custom) evaluate() {
 	if c.evaluated {
 		return
@@ -183,6 +237,9 @@ func (c *Custom) dependOn(name string) {
 		if program != nil && program.HasArtifact() && path.Dir(program.Output.Files().File) == path.Dir(name) {
 			named = program
 		}
+	}
+	if named == nil {
+		named = c.Scope.standsFor(c.Scope.dependency(name), !filename.IsAbs(name))
 	}
 	if named == nil {
 		c.InputFiles = append(c.InputFiles, c.Scope.dependency(name))

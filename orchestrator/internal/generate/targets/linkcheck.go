@@ -1,7 +1,6 @@
 package targets
 
 import (
-	"slices"
 	"strings"
 
 	"ortbuild/internal/base/diag"
@@ -21,10 +20,12 @@ func (k *Links) check() {
 	}
 	for _, library := range k.Libraries(Linking) {
 		k.checkItem(library)
-		// One that an expression gave matters only if a linker is handed it.
-		if library.Target == nil && value.IsNotFound(library.Text) && (t.IsLinked() || slices.Contains(value.Split(t.Props.Get("LINK_LIBRARIES")), library.Text)) {
-			t.failNotFound(library.Origin, library.Text)
+		if library.Target == nil && t.IsLinked() && value.IsNotFound(library.Text) && len(t.Unfound) == 0 {
+			t.p.Warn(diag.Warningf(library.Origin, "target %q links to %s, which stands for a search that failed", t.Name, library.Text))
 		}
+	}
+	for _, library := range t.Unfound {
+		t.p.failNotFound(library.Origin, t.label(), library.Text)
 	}
 	k.processing(t.Scope.Lang(k.LinkerLanguage()))
 	switch strategy := t.Props.Get("LINK_LIBRARIES_STRATEGY"); strategy {
@@ -71,10 +72,4 @@ func (k *Links) refuseSelf(library LinkItem) {
 	if t.Policies.IsNew(38) && (library.Text == t.Name || t.Policies.IsNew(108)) {
 		t.p.Fail(diag.Errorf(t.Origin, "target %q links to itself", t.Name).WithNote("it is named at %s", library.Origin))
 	}
-}
-
-func (t *Target) failNotFound(origin *diag.Origin, text string) {
-	name := strings.TrimSuffix(text[strings.LastIndexByte(text, '/')+1:], "-NOTFOUND")
-	t.p.Fail(diag.Errorf(origin, "target %q uses the variable %s, which is set to NOTFOUND", t.Name, name).
-		WithHint("install what the project searches for, or give its place with -D%s=PATH", name))
 }

@@ -27,7 +27,9 @@ func (s *Sources) objectPath(src *Source) string {
 	l := t.Scope.Lang(src.Language)
 	naming := l.objectNaming()
 	ext := naming.extension
-	if l.Name == "CUDA" && s.CUDAOutputKind() != "" {
+	if src.Props.Bool("KEEP_EXTENSION") {
+		ext = ""
+	} else if l.Name == "CUDA" && s.CUDAOutputKind() != "" {
 		kind := s.CUDAOutputKind()
 		name, ext = strings.TrimSuffix(name, path.Ext(name)), "."+strings.Replace(strings.ToLower(kind), "optix", "optixir", 1)
 	} else if naming.replacesExtension {

@@ -97,8 +97,17 @@ func (p *Project) Resolve() []*Target {
 		}
 	}
 	for _, t := range p.built {
+		if t.Type != model.InterfaceLibrary {
+			p.checkIncludesFound(&t.Props, t.label())
+		}
 		t.Links.check()
 		t.Usage.checkAgreements()
+	}
+	for _, dir := range p.Model.Directories {
+		if !slices.ContainsFunc(dir.Targets, func(t *model.Target) bool { return t.Type != model.InterfaceLibrary && t.Type != model.Utility }) {
+			p.checkIncludesFound(&dir.Props, "the directory") // else its targets have them
+		}
+		p.Directory(dir).checkRules()
 	}
 	p.orderTargets(p.built)
 	for _, t := range p.built {

@@ -66,7 +66,8 @@ func (u *Usage) asProvider(key reachKey) []Provider {
 // AddsOwnDirs reports whether the target's source and binary folders are among the include folders that it passes on.
 func (u *Usage) AddsOwnDirs() bool {
 	t := u.t
-	return !t.Imported && t.Scope.On("CMAKE_INCLUDE_CURRENT_DIR_IN_INTERFACE")
+	passesOn := t.ExportsSymbols() || t.Is(model.StaticLibrary, model.InterfaceLibrary)
+	return !t.Imported && passesOn && t.Scope.On("CMAKE_INCLUDE_CURRENT_DIR_IN_INTERFACE")
 }
 
 // Providers returns the targets that have a property, among libraries and all

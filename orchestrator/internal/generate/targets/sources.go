@@ -1,6 +1,7 @@
 package targets
 
 import (
+	"cmp"
 	"path"
 	"slices"
 	"strings"
@@ -41,7 +42,7 @@ type SourceSet struct {
 	owners    []*Target
 	DefFiles  []string
 	Manifests []string
-	Languages []string // of the compiled sources and of the objects of other targets, sorted
+	Languages []string // of the sources and of the objects of other targets, sorted
 	PCH       map[string]*PrecompiledHeader
 	// Pending holds the unity sources and precompiled headers, which whoever plans the compiles must write.
 	Pending []PendingFile
@@ -86,7 +87,9 @@ func (s *Sources) Set() *SourceSet {
 		t.Modules.check(set)
 		set.incomplete = t.p.errors.count > errors
 		for _, owner := range distinct.InPlace(slices.Clone(set.owners)) {
-			set.Languages = append(set.Languages, owner.Sources.Languages()...)
+			if !owner.Imported {
+				set.Languages = append(set.Languages, owner.Sources.Languages()...)
+			}
 		}
 		for _, owner := range ctx.Usage.Targets {
 			set.owners = append(set.owners, t.p.Target(owner))
@@ -98,9 +101,6 @@ func (s *Sources) Set() *SourceSet {
 		s.unify(set)
 		s.precompile(set)
 		for _, src := range set.Compiled {
-			if !slices.Contains(set.Languages, src.Language) {
-				set.Languages = append(set.Languages, src.Language)
-			}
 			if src.Object == "" {
 				src.Object = s.objectPath(src)
 			}
@@ -227,17 +227,18 @@ func (s *Sources) classify(set *SourceSet, src *Source) {
 	t := s.t
 	ext := filename.Extension(src.Text)
 	owner := t.p.objectOf[src.Text]
+	language := cmp.Or(src.Props.Get("LANGUAGE"), t.Scope.languageOf(ext))
+	if t.Compiles() && language != "" && !slices.Contains(set.Languages, language) {
+		set.Languages = append(set.Languages, language) // a file that is not compiled has its say in the link too
+	}
 	switch {
 	case owner != nil && t.Compiles():
 		set.External, set.owners = append(set.External, src.Text), append(set.owners, owner)
 	case !t.Compiles() || src.Props.Bool("HEADER_FILE_ONLY") || t.Scope.index().byMainDependency[src.Text] != nil || s.inFileSet(src):
 	case src.Props.Bool("EXTERNAL_OBJECT") || ext == "o" || ext == "obj" || ext == "lo":
 		set.External = append(set.External, src.Text)
-	case src.Props.Get("LANGUAGE") != "" || t.Scope.languageOf(ext) != "":
-		src.Language = src.Props.Get("LANGUAGE")
-		if src.Language == "" {
-			src.Language = t.Scope.languageOf(ext)
-		}
+	case language != "":
+		src.Language = language
 		set.Compiled = append(set.Compiled, src)
 	case strings.EqualFold(ext, "def"):
 		set.DefFiles = append(set.DefFiles, src.Text)

@@ -162,8 +162,8 @@ func (l *Language) implicitIncludeDirs() string {
 func (u *Usage) checkIncludeDir(dir Item) string {
 	t := u.t
 	switch {
-	case value.IsNotFound(dir.Text):
-		t.failNotFound(dir.Origin, dir.Text)
+	case value.IsNotFound(dir.Text) && !filename.IsAbs(dir.Text):
+		t.p.failNotFound(dir.Origin, t.label(), dir.Text)
 	case !filename.IsAbs(dir.Text) && (dir.From != t || t.Policies.IsNew(21)):
 		t.p.Failf(dir.Origin, "target %q has the relative path %q among its include directories", dir.From.Name, dir.Text)
 	case dir.From.Imported && t.Policies.IsNew(27) && !t.p.fileExists(dir.Text):
