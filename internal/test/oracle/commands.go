@@ -55,7 +55,7 @@ func isBookkeeping(flag string) bool {
 
 // operands returns the output and the other arguments, with paths absolute and without bookkeeping.
 func (c command) operands() (output string, rest []string) {
-	pathFlags := []string{"-I", "-L", "-isystem", "-include", "-Wl,--out-implib,"}
+	pathFlags := []string{"-I", "-L", "-isystem", "-include", "-ccbin", "-Wl,--out-implib,"}
 	for i := 1; i < len(c.words); i++ {
 		word := c.words[i]
 		next := func() string { i++; return c.words[min(i, len(c.words)-1)] }
@@ -101,7 +101,7 @@ func (c command) addCustom(facts Facts) {
 	}
 	words := slices.Clone(c.words)
 	for i, word := range words {
-		words[i] = withoutToolFolder(word)
+		words[i] = withoutToolFolder(strings.ReplaceAll(word, ".dir/./", ".dir/")) // CMake's spelling of an object's path
 	}
 	facts.add("run "+tool+" in "+c.dir, words...)
 }
@@ -115,7 +115,7 @@ var (
 // withoutToolFolder reduces the paths of cmake and its companions, which each tool has its own of, to their names.
 func withoutToolFolder(text string) string {
 	return toolPath.ReplaceAllStringFunc(text, func(found string) string {
-		file := strings.TrimRight(found, " \t;\"']")
+		file := strings.TrimRight(found, " \t\r\n;\"']")
 		if info, err := os.Stat(file); err != nil || info.IsDir() {
 			return found
 		}
@@ -139,7 +139,7 @@ func commandFacts(commands []command) Facts {
 			products["archive "+rest[1]] = append(products["archive "+rest[1]], rest[2:]...)
 		case !compiler.MatchString(tool):
 			c.addCustom(facts)
-		case slices.Contains(c.words, "-c"):
+		case slices.Contains(c.words, "-c") || slices.Contains(c.words, "-dc"):
 			for _, word := range rest {
 				if path.IsAbs(word) {
 					sourceOf[output] = word

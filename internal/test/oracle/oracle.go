@@ -160,10 +160,17 @@ func (tools Tools) cmakeCommands(build string, args []string) (targets []string,
 	if err == nil && bytes.Contains(listing, []byte(".rsp")) {
 		expanded, err = withResponseFiles(build)
 	}
-	for line := range strings.Lines(string(listing)) {
-		commands = append(commands, shellCommands(cmp.Or(expanded[strings.TrimSuffix(line, "\n")], line), build)...)
+	if err != nil {
+		return nil, nil, err
 	}
-	return targets, commands, err
+	for line := range strings.Lines(string(listing)) {
+		step, err := withoutNvccScript(shellCommands(cmp.Or(expanded[strings.TrimSuffix(line, "\n")], line), build))
+		if err != nil {
+			return nil, nil, err
+		}
+		commands = append(commands, step...)
+	}
+	return targets, commands, nil
 }
 
 // withResponseFiles maps each of Ninja's commands to the same with the text of its response file in place.

@@ -62,7 +62,7 @@ func addCUDATarget(s *kit.Script, command string, args []string) {
 	if s.Truthy("CUDA_SEPARABLE_COMPILATION") && len(objects) > 0 {
 		linked := s.BinaryPath("CMakeFiles/" + target + ".dir/" + target + "_intermediate_link" + s.Get("CMAKE_CXX_OUTPUT_EXTENSION"))
 		s.Run("add_custom_command", "OUTPUT", linked, "DEPENDS", objects, "VERBATIM", "COMMAND_EXPAND_LISTS",
-			"COMMAND", s.Get("CUDA_NVCC_EXECUTABLE"), nvccFlags(s, parsed), "-dlink", objects, "-o", linked)
+			"COMMAND", s.Get("CUDA_NVCC_EXECUTABLE"), deviceLinkFlags(s, parsed), objects, "-o", linked, deviceLinkHostFlags(s))
 		objects = append(objects, linked)
 	}
 	kinds := slices.DeleteFunc(strings.Fields("STATIC SHARED MODULE WIN32 MACOSX_BUNDLE EXCLUDE_FROM_ALL"), func(kind string) bool { return !parsed.Has(kind) })
@@ -81,47 +81,98 @@ func cudaHostLanguage(s *kit.Script) string {
 	return "C"
 }
 
-// nvccFlags is for a command that expands lists, since the flags of other configurations come out empty.
-func nvccFlags(s *kit.Script, parsed interp.Parsed) (flags []string) {
+// forConfigurations returns the flags of the configuration being built, for a command that expands lists: those of others come out empty.
+func forConfigurations(s *kit.Script, flagsOf func(config string) []string) (flags []string) {
 	if !model.IsMultiConfig(s.Get) {
-		return nvccFlagsFor(s, parsed, strings.ToUpper(model.BuildType(s.Get)))
+		return flagsOf(strings.ToUpper(model.BuildType(s.Get)))
 	}
 	for _, config := range model.Configurations(s.Get) {
-		for _, flag := range nvccFlagsFor(s, parsed, strings.ToUpper(config)) {
+		for _, flag := range flagsOf(strings.ToUpper(config)) {
 			flags = append(flags, "$<$<CONFIG:"+config+">:"+flag+">")
 		}
 	}
 	return flags
 }
 
-func nvccFlagsFor(s *kit.Script, parsed interp.Parsed, config string) []string {
-	flags := kit.Words(s.List("CUDA_NVCC_FLAGS"), s.List("CUDA_NVCC_FLAGS_"+config), parsed.Values("OPTIONS"), parsed.Values(config))
-	given := func(prefixes ...string) bool {
-		return slices.ContainsFunc(flags, func(flag string) bool {
-			return slices.ContainsFunc(prefixes, func(prefix string) bool { return strings.HasPrefix(flag, prefix) })
-		})
+func hasFlag(flags []string, prefixes ...string) bool {
+	return slices.ContainsFunc(flags, func(flag string) bool {
+		return slices.ContainsFunc(prefixes, func(prefix string) bool { return strings.HasPrefix(flag, prefix) })
+	})
+}
+
+// machineFlags choose the host compiler, unless CUDA_NVCC_FLAGS does, and the width of pointers.
+func machineFlags(s *kit.Script) (compiler []string, width string) {
+	if host := s.Found("CUDA_HOST_COMPILER"); host != "" && !hasFlag(s.List("CUDA_NVCC_FLAGS"), "-ccbin", "--compiler-bindir") {
+		compiler = []string{"-ccbin", host}
 	}
-	if host := s.Found("CUDA_HOST_COMPILER"); host != "" && !given("-ccbin", "--compiler-bindir") {
-		flags = append(flags, "-ccbin", host)
+	if s.Truthy("CUDA_64_BIT_DEVICE_CODE") {
+		return compiler, "-m64"
 	}
-	var host []string
-	if variable := "CMAKE_" + cudaHostLanguage(s) + "_FLAGS"; s.Truthy("CUDA_PROPAGATE_HOST_FLAGS") {
-		host = shell.POSIX.Words(s.Get(variable) + " " + s.Get(variable+"_"+config))
+	return compiler, "-m32"
+}
+
+// hostFlags returns the host language's flags, of all configurations or with ending those of one.
+func hostFlags(s *kit.Script, ending string) []string {
+	if !s.Truthy("CUDA_PROPAGATE_HOST_FLAGS") {
+		return nil
+	}
+	return shell.POSIX.Words(s.Get("CMAKE_" + cudaHostLanguage(s) + "_FLAGS" + ending))
+}
+
+func deviceLinkFlags(s *kit.Script, parsed interp.Parsed) []string {
+	compiler, width := machineFlags(s)
+	return kit.Words(s.List("CUDA_NVCC_FLAGS"), forConfigurations(s, func(config string) []string {
+		return kit.Words(s.List("CUDA_NVCC_FLAGS_"+config), parsed.Values("OPTIONS"), parsed.Values(config))
+	}), width, compiler, "-dlink")
+}
+
+// deviceLinkHostFlags are those of the host's flags that the object of a device link must share with the others.
+func deviceLinkHostFlags(s *kit.Script) []string {
+	return forConfigurations(s, func(config string) (flags []string) {
+		for _, flag := range kit.Words(hostFlags(s, ""), hostFlags(s, "_"+config)) {
+			if slices.Contains([]string{"-fPIC", "/MD", "/MDd", "/MT", "/MTd"}, flag) {
+				flags = append(flags, "-Xcompiler", flag)
+			}
+		}
+		return flags
+	})
+}
+
+// nvccFlags returns the project's flags for a compile. Only an object gets the host's and those of a configuration.
+func nvccFlags(s *kit.Script, format string, parsed interp.Parsed) []string {
+	own, host := kit.Words(s.List("CUDA_NVCC_FLAGS"), parsed.Values("OPTIONS")), hostFlags(s, "")
+	if s.Truthy("CUDA_VERBOSE_BUILD") {
+		own = append(own, "-v")
+	}
+	// C++11 alone becomes nvcc's own dialect. Any other goes to the host compiler.
+	var dialect []string
+	if i := slices.Index(host, "-std=c++11"); i >= 0 {
+		host = slices.Delete(host, i, i+1)
+		if !hasFlag(own, "-std", "--std") {
+			dialect = []string{"--std", "c++11"}
+		}
+	}
+	if format != "OBJ" {
+		return kit.Words(dialect, own)
 	}
 	if parsed.Has("SHARED") || parsed.Has("MODULE") {
 		host = append(host, s.List("CMAKE_SHARED_LIBRARY_"+cudaHostLanguage(s)+"_FLAGS")...)
 	}
-	for _, flag := range host {
-		if !strings.HasPrefix(flag, "-std=") {
-			flags = append(flags, "-Xcompiler", `"`+flag+`"`) // quoted, or nvcc would divide it at commas
-		} else if !given("-std", "--std") {
-			flags = append(flags, strings.Replace(flag, "gnu++", "c++", 1))
+	return forConfigurations(s, func(config string) (flags []string) {
+		config = cmp.Or(config, "DEBUG")
+		if all := kit.Words(host, hostFlags(s, "_"+config)); len(all) > 0 {
+			flags = []string{"-Xcompiler", `,"` + strings.Join(all, `","`) + `"`} // quoted, or nvcc would divide each at its commas
 		}
-	}
-	if s.Truthy("CUDA_VERBOSE_BUILD") {
-		flags = append(flags, "-v")
-	}
-	return flags
+		return kit.Words(dialect, flags, own, s.List("CUDA_NVCC_FLAGS_"+config), parsed.Values(config))
+	})
+}
+
+// targetSetting returns a flag for each of first and of the values of a property, once each.
+func targetSetting(s *kit.Script, target, property, flag string, first []string) string {
+	// The target, if there is to be one, does not exist yet.
+	list := fmt.Sprintf("%[4]s$<IF:$<TARGET_EXISTS:%[1]s>,$<$<TARGET_EXISTS:%[1]s>:$<TARGET_PROPERTY:%[1]s,%[2]s>>,%[3]s>", target, property,
+		strings.ReplaceAll(s.Dir().Props.Get(property), ";", "$<SEMICOLON>"), strings.Join(append(first, ""), "$<SEMICOLON>"))
+	return fmt.Sprintf("$<$<BOOL:%[1]s>:%[2]s$<JOIN:$<REMOVE_DUPLICATES:%[1]s>,$<SEMICOLON>%[2]s>>", list, flag)
 }
 
 // wrapSources adds a command that runs nvcc for each .cu file, and returns the outputs.
@@ -130,16 +181,13 @@ func wrapSources(s *kit.Script, target, format string, parsed interp.Parsed) []s
 		s.Fail(s.Unsupported("CUDA_BUILD_CUBIN"))
 	}
 	s.Run("include_directories", s.List("CUDA_INCLUDE_DIRS"))
-	flags := kit.Words(nvccFlags(s, parsed), "-DNVCC", kit.Each("-I", kit.Words(s.List("CUDA_NVCC_INCLUDE_DIRS_USER"), s.List("CUDA_INCLUDE_DIRS"))))
-	for _, setting := range [][2]string{{"-I", "INCLUDE_DIRECTORIES"}, {"-D", "COMPILE_DEFINITIONS"}} {
-		// The target, if there is to be one, does not exist yet.
-		list := fmt.Sprintf("$<IF:$<TARGET_EXISTS:%[1]s>,$<$<TARGET_EXISTS:%[1]s>:$<TARGET_PROPERTY:%[1]s,%[2]s>>,%[3]s>", target, setting[1],
-			strings.ReplaceAll(s.Dir().Props.Get(setting[1]), ";", "$<SEMICOLON>"))
-		flags = append(flags, fmt.Sprintf("$<$<BOOL:%[1]s>:%[2]s$<JOIN:%[1]s,$<SEMICOLON>%[2]s>>", list, setting[0]))
-	}
+	compiler, width := machineFlags(s)
+	flags := kit.Words(compiler, width)
 	if parsed.Has("SHARED") || parsed.Has("MODULE") {
 		flags = append(flags, "-D"+value.CIdentifier(target)+"_EXPORTS")
 	}
+	flags = kit.Words(flags, targetSetting(s, target, "COMPILE_DEFINITIONS", "-D", nil), nvccFlags(s, format, parsed), "-DNVCC",
+		targetSetting(s, target, "INCLUDE_DIRECTORIES", "-I", kit.Words(s.List("CUDA_NVCC_INCLUDE_DIRS_USER"), s.List("CUDA_INCLUDE_DIRS"))))
 	mode, extension, folder := "-"+strings.ToLower(format), "."+strings.ToLower(format), s.BinaryPath(".")
 	if format == "OBJ" {
 		mode, extension, folder = "-c", cmp.Or(s.Get("CMAKE_CXX_OUTPUT_EXTENSION"), ".o"), s.BinaryPath("CMakeFiles/"+target+".dir")
@@ -159,7 +207,7 @@ func wrapSources(s *kit.Script, target, format string, parsed interp.Parsed) []s
 		}
 		output := path.Join(cmp.Or(s.Get("CUDA_GENERATED_OUTPUT_DIR"), place), target+"_generated_"+path.Base(source)+extension)
 		s.Run("add_custom_command", "OUTPUT", output, "DEPENDS", source, "DEPFILE", output+".d", "VERBATIM", "COMMAND_EXPAND_LISTS",
-			"COMMAND", s.Get("CUDA_NVCC_EXECUTABLE"), flags, "-MD", "-MF", output+".d", mode, source, "-o", output,
+			"COMMAND", s.Get("CUDA_NVCC_EXECUTABLE"), source, mode, "-o", output, flags, "-MD", "-MF", output+".d",
 			"COMMENT", "Compiling "+path.Base(source)+" with nvcc")
 		outputs = append(outputs, output)
 	}
