@@ -66,6 +66,7 @@ func addHeaders(facts Facts, build string) error {
 	ofAModule := regexp.MustCompile(`/\* DEFINE_NO_DEPRECATED \*/|\A#ifndef \w*HEADER_INCLUDED\n(?s:.*)#define \w*GLOBAL\(name,NAME\)`)
 	isHeader := func(name string) bool { return slices.Contains([]string{".h", ".hh", ".hpp"}, filepath.Ext(name)) }
 	return readFiles(build, isHeader, func(path, text string) {
+		text = withoutToolFolder(text)
 		lines := strings.Split(text, "\n")
 		if ofAModule.MatchString(text) {
 			lines = slices.DeleteFunc(strings.Split(comment.ReplaceAllString(text, ""), "\n"), func(line string) bool { return line == "" })

@@ -11,8 +11,8 @@ import (
 // unwritten names the packages for which CMake has a Find module and ortbuild has none.
 const unwritten = `ASPELL AVIFile Bullet CABLE CVS Coin3D CxxTest Cygwin DCMTK Dart DevIL EnvModules FLTK FLTK2 GCCXML GTK
 GTK2 HSPELL HTMLHelp Ice Icotool ImageMagick KDE3 KDE4 LTTngUST Libinput Lua50 Lua51 MFC MPEG MPEG2 Motif Msys
-OpenACC OpenSP OpenSceneGraph OpenThreads PHP4 PerlLibs PhysFS Pike Producer Qt Qt3 QuickTime RTI Ruby SDL_gfx
-SDL_image SDL_mixer SDL_net SDL_sound SDL_ttf SelfPackers Squish TCL TclStub Wish XCTest XMLRPC XalanC osg
+OpenSP OpenSceneGraph OpenThreads PHP4 PerlLibs PhysFS Pike Producer Qt Qt3 QuickTime RTI Ruby SDL_gfx
+SDL_image SDL_mixer SDL_net SDL_sound SDL_ttf SelfPackers Squish TclStub XCTest XMLRPC XalanC osg
 osgAnimation osgDB osgFX osgGA osgIntrospection osgManipulator osgParticle osgPresentation osgProducer osgQt osgShadow osgSim
 osgTerrain osgText osgUtil osgViewer osgVolume osgWidget wxWidgets wxWindows`
 

@@ -1,6 +1,7 @@
 package ctest
 
 import (
+	"bytes"
 	"fmt"
 	"regexp"
 	"slices"
@@ -20,8 +21,9 @@ const skipPattern = `\[  SKIPPED \]`
 
 const disabledPrefix = "DISABLED_"
 
+// testMacro also matches a project's own macro whose name ends as one of these.
 var testMacro = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`\b(TYPED_TEST_P|TYPED_TEST|TEST_P|TEST_F|TEST)\s*\(\s*(\w+)\s*,\s*(\w+)\s*\)`)
+	return regexp.MustCompile(`(TYPED_TEST_P|TYPED_TEST|TEST_P|TEST_F|TEST)\s*\(\s*(\w+)\s*,\s*(\w+)\s*\)`)
 })
 
 func includeGoogleTest(s *kit.Script) {
@@ -65,8 +67,8 @@ func addTests(call *interp.Call) error {
 		if err != nil {
 			return call.Errorf("gtest_add_tests() cannot read a source: %w", err).WithHint("gtest_discover_tests() needs no sources")
 		}
-		for _, match := range testMacro().FindAllStringSubmatch(string(text), -1) {
-			filter := gtestFilter(match[1], match[2], match[3])
+		for _, at := range testMacro().FindAllSubmatchIndex(text, -1) {
+			filter := gtestFilter(string(text[at[2]:at[3]]), string(text[at[4]:at[5]]), string(text[at[6]:at[7]]))
 			name, disabled := withoutDisabled(filter)
 			name = options.Value("TEST_PREFIX") + name + options.Value("TEST_SUFFIX")
 			if slices.Contains(added, name) { // as in both branches of an #if
@@ -76,6 +78,7 @@ func addTests(call *interp.Call) error {
 			if disabled {
 				command, property = append([]string{"--gtest_also_run_disabled_tests"}, command...), []string{"DISABLED", "TRUE"}
 			}
+			property = append(property, "DEF_SOURCE_LINE", fmt.Sprint(source, ":", 1+bytes.Count(text[:at[0]], []byte("\n"))))
 			if dir := options.Value("WORKING_DIRECTORY"); dir != "" {
 				property = append(property, "WORKING_DIRECTORY", dir)
 			}

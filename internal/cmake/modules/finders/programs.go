@@ -117,3 +117,25 @@ func findQt4(s *kit.Script) {
 	s.SetBool("QT_FOUND", false)
 	s.Conclude(kit.Verdict{Name: "Qt4", Required: []string{variable}, Hint: "set " + variable + " to the qmake of Qt 4"})
 }
+
+// findWish gives no verdict, as its manual names none.
+func findWish(s *kit.Script) {
+	s.FindProgram("TK_WISH", "wish wish8.7 wish8.6 wish8.5", "HINTS", "/bin")
+}
+
+func findTCL(s *kit.Script) {
+	s.Include("FindTclsh", "FindWish")
+	var all []string
+	for _, name := range []string{"tcl", "tk"} {
+		prefix := strings.ToUpper(name)
+		releases := strings.Fields(strings.ReplaceAll("@ @8.7 @87 @8.6 @86 @86t @8.5 @85", "@", name))
+		s.FindLibrary(prefix+"_LIBRARY", strings.Join(releases, " "))
+		s.FindPath(prefix+"_INCLUDE_PATH", name+".h", "PATH_SUFFIXES", "tcl", "tcl8.7", "tcl8.6", "tcl8.5", releases)
+		required := []string{prefix + "_LIBRARY", prefix + "_INCLUDE_PATH"}
+		all = append(all, required...)
+		s.SetBool("TK_FIND_QUIETLY", s.Truthy("TCL_FIND_QUIETLY"))
+		s.Conclude(kit.Verdict{Name: prefix, Required: required})
+	}
+	s.SetBool("TCLTK_FIND_QUIETLY", s.Truthy("TCL_FIND_QUIETLY"))
+	s.Conclude(kit.Verdict{Name: "TCLTK", Required: all})
+}

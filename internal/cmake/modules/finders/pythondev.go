@@ -110,7 +110,9 @@ func (p python) linkTo(target *kit.Imported, stem, library string) {
 	}
 	p.Set(p.name(stem+"Y_RELEASE"), library)
 	p.Set(p.name(stem+"Y_DIRS"), path.Dir(library))
-	p.Set(p.name("RUNTIME_"+stem+"Y_DIRS"), path.Dir(library))
+	if !strings.HasSuffix(library, ".a") {
+		p.Set(p.name("RUNTIME_"+stem+"Y_DIRS"), path.Dir(library))
+	}
 	target.Location, target.Language = library, "C"
 	switch {
 	case p.Truthy("WIN32"):

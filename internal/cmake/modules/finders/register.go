@@ -33,6 +33,7 @@ func Register(lib *interp.Library) {
 		"Lua":          findLua,
 		"MPI":          findMPI,
 		"Matlab":       findMatlab,
+		"OpenACC":      findOpenACC,
 		"OpenCL":       findOpenCL,
 		"OpenGL":       findOpenGL,
 		"OpenMP":       findOpenMP,
@@ -47,9 +48,11 @@ func Register(lib *interp.Library) {
 		"PythonLibs":   findPythonLibs,
 		"Qt4":          findQt4,
 		"Subversion":   findSubversion,
+		"TCL":          findTCL,
 		"TIFF":         findTIFF,
 		"Threads":      findThreads,
 		"UnixCommands": findUnixCommands,
+		"Wish":         findWish,
 		"X11":          findX11,
 	} {
 		lib.Modules["Find"+name] = kit.Finder(body)

@@ -20,3 +20,16 @@ func systemInformationModule(s *kit.Script) {
 		s.Run("message", "CMAKE_"+name+" is "+s.Get("CMAKE_"+name))
 	}
 }
+
+// fortranSubdirectoryModule adds the folder as any other. Building it with MinGW beside Visual C++ is refused.
+func fortranSubdirectoryModule(s *kit.Script) {
+	s.Include("CheckLanguage")
+	s.Function("cmake_add_fortran_subdirectory", 1, func(s *kit.Script, args []string) {
+		s.Run("check_language", "Fortran")
+		if s.Truthy("MSVC") && !s.Truthy("CMAKE_Fortran_COMPILER") {
+			s.Fail(s.Errorf("building %s with MinGW's gfortran beside Visual C++ is not supported", args[0]).
+				WithHint("build the whole project with MinGW, or that folder by itself"))
+		}
+		s.Run("add_subdirectory", args[0])
+	})
+}

@@ -10,6 +10,7 @@ import (
 func Register(lib *interp.Library) {
 	for name, body := range map[string]func(*kit.Script){
 		"AddFileDependencies":           fileDependenciesModule("add_file_dependencies"),
+		"CMakeAddFortranSubdirectory":   fortranSubdirectoryModule,
 		"CMakeDependentOption":          dependentOptionModule,
 		"CMakeFindDependencyMacro":      findDependencyModule,
 		"CMakePackageConfigHelpers":     packageConfigModule,
@@ -25,6 +26,7 @@ func Register(lib *interp.Library) {
 		"FindPackageMessage":            findPackageMessageModule,
 		"GNUInstallDirs":                installDirsModule,
 		"GenerateExportHeader":          exportHeaderModule,
+		"GetPrerequisites":              prerequisitesModule,
 		"MacroAddFileDependencies":      fileDependenciesModule("macro_add_file_dependencies"),
 		"ProcessorCount":                processorCountModule,
 		"SelectLibraryConfigurations":   selectConfigurationsModule,
