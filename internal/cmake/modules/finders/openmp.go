@@ -39,9 +39,10 @@ const openMPInFortran = `
 func findOpenMP(s *kit.Script) {
 	version := ""
 	var required []string
-	asked := languageComponents(s, "OpenMP", "C", "CXX", "CUDA", "Fortran")
+	known := []string{"C", "CXX", "CUDA", "Fortran"}
+	asked := languageComponents(s, "OpenMP", slices.Clone(known)...)
 	// Projects read the cached flags of languages that they did not name.
-	for _, language := range []string{"C", "CXX", "Fortran"} {
+	for _, language := range known {
 		if s.Enabled(language) && !slices.Contains(asked, language) {
 			s.Scoped(func() { settleOpenMP(s, language) })
 		}
