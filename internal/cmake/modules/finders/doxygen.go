@@ -2,13 +2,16 @@ package finders
 
 import (
 	"cmp"
+	"fmt"
 	"path"
+	"regexp"
 	"slices"
 	"strings"
 
 	"ortbuild/internal/base/distinct"
 	"ortbuild/internal/cmake/interp"
 	"ortbuild/internal/cmake/modules/kit"
+	"ortbuild/internal/cmake/syntax"
 )
 
 func findDoxygen(s *kit.Script) {
@@ -30,6 +33,7 @@ func findDoxygen(s *kit.Script) {
 	}
 	if doxygen := s.Found("DOXYGEN_EXECUTABLE"); doxygen != "" {
 		s.Set("DOXYGEN_VERSION", kit.Capture(s.Describe(doxygen, "--version").Stdout, `^(\S*)`))
+		writeDoxyfileTemplate(s, doxygen)
 	}
 	found := s.Conclude(kit.Verdict{
 		Name: "Doxygen", Required: []string{"DOXYGEN_EXECUTABLE"}, Version: s.Get("DOXYGEN_VERSION"), Components: true,
@@ -44,6 +48,29 @@ func findDoxygen(s *kit.Script) {
 		s.Set("DOXYGEN_DOT_PATH", path.Dir(dot))
 	}
 	s.Function("doxygen_add_docs", 1, doxygenAddDocs)
+}
+
+// writeDoxyfileTemplate leaves two files that the manual does not name and projects use nonetheless:
+// a Doxyfile for configure_file, and a script that gives each of its variables Doxygen's default.
+func writeDoxyfileTemplate(s *kit.Script, doxygen string) {
+	var template, defaults strings.Builder
+	word := regexp.MustCompile(`"[^"]*"|\S+`)
+	joinLines := strings.NewReplacer("\\\r\n", " ", "\\\n", " ")
+	for line := range strings.Lines(joinLines.Replace(s.Describe(doxygen, "-s", "-g", "-").Stdout)) {
+		tag, text, isSetting := strings.Cut(line, "=")
+		if tag = strings.TrimSpace(tag); !isSetting || strings.HasPrefix(tag, "#") {
+			continue
+		}
+		fmt.Fprintf(&template, "%s = @DOXYGEN_%[1]s@\n", tag)
+		if words := word.FindAllString(text, -1); len(words) > 0 {
+			for i := range words {
+				words[i] = strings.Trim(words[i], `"`)
+			}
+			fmt.Fprintf(&defaults, "if(NOT DEFINED DOXYGEN_%s)\n  set(DOXYGEN_%[1]s %s)\nendif()\n", tag, syntax.Quote(words...))
+		}
+	}
+	s.Write(s.Project.BinaryDir+"/CMakeDoxyfile.in", template.String())
+	s.Write(s.Project.BinaryDir+"/CMakeDoxygenDefaults.cmake", defaults.String())
 }
 
 func yesNo(on bool) string {
