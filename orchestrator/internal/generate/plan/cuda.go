@@ -12,9 +12,11 @@ import (
 	"ortbuild/orchestrator/internal/generate/filename"
 )
 
+const resolve, separable = "CUDA_RESOLVE_DEVICE_SYMBOLS", "CUDA_SEPARABLE_COMPILATION"
+
 func (t *target) cudaCompileMode() []string {
 	var flags []string
-	if t.Props.Bool("CUDA_SEPARABLE_COMPILATION") {
+	if t.Props.Bool(separable) {
 		flags = t.p.flags(t.Dir.Get("_CMAKE_CUDA_RDC_FLAG"))
 	}
 	kind := t.Sources.CUDAOutputKind()
@@ -59,7 +61,9 @@ func (f flagSpeller) cudaArchitectures(compile bool) []string {
 		case "real":
 			code = machineCode + name
 		case "virtual":
-			code = "compute_" + name
+			if !f.usesIPO() {
+				code = "compute_" + name
+			}
 		default:
 			t.p.Failf(t.OriginOf(property), "the CUDA architecture %q of target %q must end in -real, -virtual or its number", architecture, t.Name)
 		}
@@ -87,20 +91,25 @@ func (t *target) cudaRuntime() []string {
 
 // needsDeviceLink reports whether relocatable device code must be linked before the target is.
 func (t *target) needsDeviceLink() bool {
-	const resolve, separable = "CUDA_RESOLVE_DEVICE_SYMBOLS", "CUDA_SEPARABLE_COMPILATION"
 	if !t.p.Enabled("CUDA") || !t.Scope.On("CMAKE_CUDA_COMPILER_HAS_DEVICE_LINK_PHASE") {
 		return false
 	}
-	if t.Props.Has(resolve) || !t.IsLinked() {
+	if t.Props.Has(resolve) {
 		return t.Props.Bool(resolve)
 	}
 	if !slices.Contains(t.Links.Languages(), "CUDA") {
 		return false
 	}
-	return t.Props.Bool(separable) || slices.ContainsFunc(t.linkLine().words, func(word linkWord) bool {
-		library := word.target
-		return library != nil && library.Type == model.StaticLibrary && library.Props.Bool(separable) && !library.Props.Bool(resolve)
-	})
+	if t.Props.Bool(separable) {
+		return t.IsLinked()
+	}
+	return slices.ContainsFunc(t.linkLine().words, linkWord.hasOpenDeviceCode) // even an archive resolves that of its libraries
+}
+
+// hasOpenDeviceCode reports whether the word is an archive that leaves the link of its device code to others.
+func (w linkWord) hasOpenDeviceCode() bool {
+	library := w.target
+	return library != nil && library.Type == model.StaticLibrary && library.Props.Bool(separable) && !library.Props.Bool(resolve)
 }
 
 // deviceLink returns the action that links the relocatable device code of objects and of the target's static libraries.
@@ -111,7 +120,10 @@ func (t *target) deviceLink(objects []string) *action.Action {
 	}
 	output := t.WorkDir() + "/cmake_device_link" + l.Var("OUTPUT_EXTENSION")
 	flags := t.flags(l).common(false)
-	if t.flags(l).usesIPO() {
+	optimised := func(word linkWord) bool {
+		return word.hasOpenDeviceCode() && p.target(word.target).flags(l).usesIPO()
+	}
+	if t.flags(l).usesIPO() || slices.ContainsFunc(line.words, optimised) {
 		flags = append(flags, p.flags(l.Var("DEVICE_LINK_OPTIONS_IPO"))...)
 	}
 	libraries, inputs := slices.Clone(line.searchFlags), slices.Clone(objects)
@@ -146,6 +158,8 @@ func (t *target) deviceLink(objects []string) *action.Action {
 func (w linkWord) reachesDevice() bool {
 	switch {
 	case w.target != nil && !w.target.Is(model.StaticLibrary, model.UnknownLibrary):
+		return false
+	case w.target != nil && w.target.Type == model.StaticLibrary && w.target.Props.Bool(resolve): // its device code is linked already
 		return false
 	case w.isPath:
 		return slices.Contains([]string{"a", "lib", "o", "obj"}, filename.Extension(w.text))

@@ -89,6 +89,9 @@ func (f flagSpeller) usesIPO() bool {
 	if !t.Props.Bool(property) || !t.Policies.IsNew(69) || !slices.Contains([]string{"C", "CXX", "CUDA", "Fortran", "OBJC", "OBJCXX"}, l.Name) {
 		return false
 	}
+	if l.Name == "CUDA" && !t.Props.Bool(separable) {
+		return false // only a device link turns nvcc's intermediate code into machine code
+	}
 	for _, by := range []string{"_IPO_SUPPORTED_BY_CMAKE", "_IPO_MAY_BE_SUPPORTED_BY_COMPILER"} {
 		if supported, known := l.Lookup("_CMAKE_" + l.Name + by); known && !value.IsOn(supported) {
 			t.p.Fail(diag.Errorf(t.Origin, "target %q asks for interprocedural optimization, which the %s compiler does not support", t.Name, l.Name).
