@@ -97,19 +97,8 @@ func existence(answer func(name string, exists bool) string) function {
 		if !model.IsTargetName(args[0]) {
 			return "", fmt.Errorf("%q cannot be the name of a target", args[0])
 		}
-		return answer(args[0], ctx.Dir != nil && ctx.sees(args[0])), nil
+		return answer(args[0], ctx.Dir != nil && ctx.consumerDir().FindTarget(args[0]) != nil), nil
 	}}
-}
-
-// sees reports whether a target exists. In a usage requirement other than the libraries, it is the consumer that must see it.
-func (ctx *Context) sees(name string) bool {
-	target := ctx.Dir.FindTarget(name)
-	everywhere := target != nil && (!target.Imported || target.Global)
-	if everywhere || ctx.Head == nil || ctx.Current == nil || ctx.Site.ListsLibraries() {
-		return target != nil
-	}
-	ctx.dependOnHead()
-	return ctx.Head.Dir.FindTarget(name) != nil
 }
 
 func targetProperty(ctx *Context, args []string) (string, error) {

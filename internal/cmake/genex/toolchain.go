@@ -72,12 +72,22 @@ func (ctx *Context) variable(name string) string {
 	if ctx.Dir == nil {
 		return ""
 	}
-	text, ok := ctx.Dir.Lookup(name)
+	text, ok := ctx.consumerDir().Lookup(name)
 	if !ok && ctx.Head != nil {
 		// A language may have been enabled below the directory that names it in an interface.
 		return ctx.Head.Dir.Get(name)
 	}
 	return text
+}
+
+// consumerDir returns the directory whose compilers and imported targets an expression asks about.
+// In a usage requirement other than the libraries, that is the consumer's.
+func (ctx *Context) consumerDir() *model.Directory {
+	if ctx.Head == nil || ctx.Current == nil || ctx.Site.ListsLibraries() {
+		return ctx.Dir
+	}
+	ctx.dependOnHead()
+	return ctx.Head.Dir
 }
 
 func (ctx *Context) isNew(policy model.Policy) bool {

@@ -138,7 +138,7 @@ func rpathChange(call *interp.Call, args []string) error {
 		case at < 0:
 			return "", fmt.Errorf("it is \"%s\", which does not hold \"%s\"", present, old)
 		case options.Has("INSTALL_REMOVE_ENVIRONMENT_RPATH"):
-			return wanted, nil
+			return strings.Trim(wanted+present[at+len(old):], ":"), nil // what the toolchain adds comes first
 		}
 		return strings.Trim(present[:at]+wanted+present[at+len(old):], ":"), nil
 	})

@@ -28,7 +28,8 @@ func simpleLibraries() []library {
 		},
 		{
 			name: "BZip2", prefix: "BZIP2", target: "BZip2::BZip2", header: "bzlib.h",
-			files: "bz2 bzip2 libbz2 libbzip2", debugFiles: "bz2d bzip2d libbz2d libbzip2d",
+			takesLibraries: true,
+			files:          "bz2 bzip2 libbz2 libbzip2", debugFiles: "bz2d bzip2d libbz2d libbzip2d",
 			versionPattern: `libbzip2 version ([0-9.]+)`, versionVariables: "VERSION VERSION_STRING", finish: finishBZip2,
 		},
 		{
@@ -110,7 +111,8 @@ func simpleLibraries() []library {
 		},
 		{
 			name: "LibXml2", prefix: "LIBXML2", target: "LibXml2::LibXml2", header: "libxml/xpath.h", headerDirs: "libxml2",
-			files: "xml2 libxml2 libxml2_a", pkgConfig: "PC_LIBXML libxml-2.0", versionHeader: "libxml/xmlversion.h",
+			takesLibraries: true,
+			files:          "xml2 libxml2 libxml2_a", pkgConfig: "PC_LIBXML libxml-2.0", versionHeader: "libxml/xmlversion.h",
 			versionMacros: "LIBXML_DOTTED_VERSION", versionVariables: "VERSION_STRING",
 			parts: func(s *kit.Script) {
 				s.ImportProgram("LibXml2::xmllint", s.FindProgram("LIBXML2_XMLLINT_EXECUTABLE", "xmllint"))
@@ -123,7 +125,8 @@ func simpleLibraries() []library {
 		},
 		{
 			name: "LibXslt", prefix: "LIBXSLT", target: "LibXslt::LibXslt", header: "libxslt/xslt.h", files: "xslt libxslt", pkgConfig: "PC_LIBXSLT libxslt",
-			versionHeader: "libxslt/xsltconfig.h", versionMacros: "LIBXSLT_DOTTED_VERSION", versionVariables: "VERSION_STRING",
+			takesLibraries: true,
+			versionHeader:  "libxslt/xsltconfig.h", versionMacros: "LIBXSLT_DOTTED_VERSION", versionVariables: "VERSION_STRING",
 			parts: findXsltParts,
 		},
 		{

@@ -24,6 +24,7 @@ type library struct {
 	roots              string // variables, also of the environment, that name a prefix as <prefix>_ROOT does
 	language           string
 	afterHeader        bool // the library is looked for only once the header is found
+	takesLibraries     bool // a <prefix>_LIBRARIES that is already set stands for the library
 	hasComponents      bool // the caller has set <name>_<component>_FOUND
 
 	versionHeader    string // when it is not header
@@ -40,6 +41,9 @@ type library struct {
 func (l library) find(s *kit.Script) {
 	prefix := cmp.Or(l.prefix, l.name) + "_"
 	headerVariable, libraryVariable := cmp.Or(l.headerVariable, prefix+"INCLUDE_DIR"), cmp.Or(l.libraryVariable, prefix+"LIBRARY")
+	if l.takesLibraries && s.Truthy(prefix+"LIBRARIES") && !s.Truthy(libraryVariable) {
+		s.Set(libraryVariable, s.Get(prefix+"LIBRARIES"))
+	}
 	var hints flagSet
 	if results, module, has := strings.Cut(l.pkgConfig, " "); has {
 		hints = pkgConfigHints(s, results, module)

@@ -40,6 +40,9 @@ func findProtobuf(s *kit.Script) {
 	for _, part := range [][2]string{{"Protobuf", "protobuf"}, {"Protobuf_LITE", "protobuf-lite"}, {"Protobuf_PROTOC", "protoc"}} {
 		base, file := part[0], part[1]
 		if !s.Truthy(base + "_LIBRARY") {
+			if s.Truthy(base + "_LIBRARIES") { // the project has its own
+				continue
+			}
 			preferringStatic(s, s.Truthy("Protobuf_USE_STATIC_LIBS"), func() {
 				s.FindLibrary(base+"_LIBRARY_RELEASE", file+" lib"+file, "NAMES_PER_DIR")
 				s.FindLibrary(base+"_LIBRARY_DEBUG", file+"d lib"+file+"d "+file, "NAMES_PER_DIR")

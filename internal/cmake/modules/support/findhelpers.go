@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"ortbuild/internal/base/digest"
 	"ortbuild/internal/cmake/interp"
 	"ortbuild/internal/cmake/modules/kit"
 )
@@ -85,6 +86,11 @@ type runningDependencies []string
 func forwardDependency(s *kit.Script, args []string) {
 	asker, name := s.Get("CMAKE_FIND_PACKAGE_NAME"), args[0]
 	running, key := interp.State[runningDependencies](s.Interp), strings.Join(args, ";")
+	// Not every config file can be read twice, so a call that has succeeded in this scope is not repeated.
+	found := "_ortbuild_found_dependency_" + digest.Strings(key, s.Get(asker+"_FIND_REQUIRED")).String()
+	if s.Truthy(found) && s.Truthy(name+"_FOUND") {
+		return
+	}
 	if slices.Contains(*running, key) { // packages that need each other
 		s.SetBool(name+"_FOUND", true)
 		return
@@ -102,6 +108,7 @@ func forwardDependency(s *kit.Script, args []string) {
 	transitive := "_CMAKE_" + name + "_TRANSITIVE_DEPENDENCY"
 	direct := s.Project.Props.Has(transitive) && !s.Project.Props.Bool(transitive)
 	s.Run("find_package", options)
+	s.SetBool(found, s.Truthy(name+"_FOUND"))
 	if !direct {
 		s.Project.Props.Set(transitive, "TRUE", s.Origin())
 	}

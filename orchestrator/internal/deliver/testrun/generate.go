@@ -120,8 +120,8 @@ func commandOf(ctx genex.Context, test *model.Test) ([]string, error) {
 		if err != nil {
 			return nil, err
 		}
-		if test.ExpandLists {
-			command = value.AppendSplit(command, text, false)
+		if test.ExpandLists && text != "" {
+			command = value.AppendSplit(command, text, true)
 		} else {
 			command = append(command, text)
 		}

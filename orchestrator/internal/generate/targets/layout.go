@@ -146,10 +146,11 @@ func (o *Output) outputKind(importLibrary bool) string {
 
 func (o *Output) outputDir(kind string) string {
 	t := o.t
-	dir := t.Eval(t.Specific(kind + "_OUTPUT_DIRECTORY"))
-	if dir == "" && t.Type == model.Executable {
+	property := t.Specific(kind + "_OUTPUT_DIRECTORY")
+	dir, given := t.Eval(property), t.Props.Has(property)
+	if !given && t.Type == model.Executable {
 		dir = t.Dir.Get("EXECUTABLE_OUTPUT_PATH")
-	} else if dir == "" {
+	} else if !given {
 		dir = t.Dir.Get("LIBRARY_OUTPUT_PATH")
 	}
 	return o.PlaceBy(kind+"_OUTPUT_DIRECTORY", dir)

@@ -1,7 +1,6 @@
 package targets
 
 import (
-	"cmp"
 	"path"
 	"slices"
 	"strings"
@@ -227,7 +226,10 @@ func (s *Sources) classify(set *SourceSet, src *Source) {
 	t := s.t
 	ext := filename.Extension(src.Text)
 	owner := t.p.objectOf[src.Text]
-	language := cmp.Or(src.Props.Get("LANGUAGE"), t.Scope.languageOf(ext))
+	language, given := src.Props.Lookup("LANGUAGE")
+	if !given {
+		language = t.Scope.languageOf(ext)
+	}
 	if t.Compiles() && language != "" && !slices.Contains(set.Languages, language) {
 		set.Languages = append(set.Languages, language) // a file that is not compiled has its say in the link too
 	}
