@@ -36,17 +36,8 @@ func findBoost(s *kit.Script) {
 	version := describeBoostHeaders(s, include)
 	var libraries, folders []string
 	for _, component := range s.List("Boost_FIND_COMPONENTS") {
-		base, file := "Boost_"+strings.ToUpper(component), ""
-		preferringStatic(s, s.Truthy("Boost_USE_STATIC_LIBS"), func() {
-			file = s.FindLibrary(base+"_LIBRARY_RELEASE", "boost_"+component+"-mt boost_"+component, "NAMES_PER_DIR",
-				"HINTS", s.Get("BOOST_LIBRARYDIR"), roots, "PATH_SUFFIXES", "lib", "stage/lib")
-		})
-		s.SetBool("Boost_"+component+"_FOUND", file != "")
-		s.SetBool(base+"_FOUND", file != "")
-		if file != "" && include != "" {
-			s.Set(base+"_LIBRARY", file)
+		if file := findBoostLibrary(s, component, include, roots); file != "" {
 			libraries, folders = append(libraries, file), append(folders, path.Dir(file))
-			s.Import(kit.Imported{Name: "Boost::" + component, Location: file, Language: "CXX", Includes: include})
 		}
 	}
 	s.SetList("Boost_LIBRARIES", libraries)
@@ -55,6 +46,35 @@ func findBoost(s *kit.Script) {
 		s.Import(kit.Imported{Name: "Boost::headers", Includes: include})
 		importBoostSettings(s)
 	}
+}
+
+// findBoostLibrary looks for a component without Boost's config file, and returns the file to link or "".
+func findBoostLibrary(s *kit.Script, component, include string, roots []string) string {
+	base, name := "Boost_"+strings.ToUpper(component), "boost_"+component
+	for _, config := range [][2]string{{"RELEASE", name + "-mt " + name}, {"DEBUG", name + "-mt-d " + name + "-mt " + name}} {
+		preferringStatic(s, s.Truthy("Boost_USE_STATIC_LIBS"), func() {
+			folder := "Boost_LIBRARY_DIR_" + config[0]
+			file := s.FindLibrary(base+"_LIBRARY_"+config[0], config[1], "NAMES_PER_DIR",
+				"HINTS", s.Get(folder), s.Get("BOOST_LIBRARYDIR"), roots, "PATH_SUFFIXES", "lib", "stage/lib")
+			if file != "" {
+				s.SetCache(folder, path.Dir(file), "PATH", "The folder of Boost's libraries", false)
+			}
+		})
+	}
+	links := ""
+	if component == "thread" && probeLanguage(s) != "" && s.FindDependency("Boost", "Threads") {
+		links = "Threads::Threads"
+	}
+	file := cmp.Or(s.Found(base+"_LIBRARY_RELEASE"), s.Found(base+"_LIBRARY_DEBUG"))
+	s.SetBool("Boost_"+component+"_FOUND", file != "")
+	s.SetBool(base+"_FOUND", file != "")
+	if file == "" || include == "" {
+		return ""
+	}
+	s.Set(base+"_LIBRARY", file)
+	s.Set(base+"_LIBRARIES", file)
+	s.Import(kit.Imported{Name: "Boost::" + component, Location: file, Language: "CXX", Includes: include, Links: links})
+	return file
 }
 
 func importBoostSettings(s *kit.Script) {
@@ -112,6 +132,7 @@ func describeBoostConfig(s *kit.Script) {
 		}
 		include = cmp.Or(include, target.Props.Get("INTERFACE_INCLUDE_DIRECTORIES"))
 		s.SetDefault(base+"_LIBRARY", target.Name)
+		s.SetDefault(base+"_LIBRARIES", target.Name)
 		libraries = append(libraries, target.Name)
 		for _, config := range []string{"RELEASE", "DEBUG"} {
 			if file := target.Props.Get("IMPORTED_LOCATION_" + config); file != "" {

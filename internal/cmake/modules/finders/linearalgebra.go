@@ -185,6 +185,12 @@ func concludeImplementation(s *kit.Script, name string, found bool, hint string)
 }
 
 func findBLAS(s *kit.Script) {
+	// Projects go on to check for functions of their own choice, without including the module.
+	if s.Enabled("Fortran") {
+		s.Include("CheckFortranFunctionExists")
+	} else {
+		s.Include("CheckFunctionExists")
+	}
 	if probeLanguage(s) == "" && !s.Enabled("Fortran") {
 		s.Failf("FindBLAS needs C, CXX or Fortran to be enabled")
 	}

@@ -3,6 +3,9 @@
 package finders
 
 import (
+	"slices"
+	"strings"
+
 	"ortbuild/internal/cmake/interp"
 	"ortbuild/internal/cmake/modules/kit"
 )
@@ -55,13 +58,37 @@ func Register(lib *interp.Library) {
 		"Wish":         findWish,
 		"X11":          findX11,
 	} {
-		lib.Modules["Find"+name] = kit.Finder(body)
+		lib.Modules["Find"+name] = finder(name, body)
 	}
 	lib.Parts = map[string]interp.Module{"FindCUDA/select_compute_arch": kit.Module(architecturesModule)}
 	for _, row := range simpleLibraries() {
-		lib.Modules["Find"+row.name] = kit.Finder(row.find)
+		lib.Modules["Find"+row.name] = finder(row.name, row.find)
 	}
 	for _, row := range simplePrograms() {
-		lib.Modules["Find"+row.name] = kit.Finder(row.find)
+		lib.Modules["Find"+row.name] = finder(row.name, row.find)
 	}
+}
+
+// helperModules has a line for each module that Find modules leave included, and their packages.
+// Projects call its commands without including it themselves.
+const helperModules = `CheckCSourceCompiles Iconv Intl
+CheckCXXSymbolExists Qt4
+CheckFunctionExists X11
+CheckLibraryExists Curses LibLZMA X11
+CheckSymbolExists BZip2 Backtrace OpenCL Qt4
+CMakeFindFrameworks PythonLibs TCL
+CMakeParseImplicitLinkInfo CUDAToolkit OpenMP
+CMakePushCheckState BZip2 Backtrace Iconv Intl OpenCL Qt4
+MacroAddFileDependencies Qt4
+SelectLibraryConfigurations BZip2 CURL EXPAT Freetype GLEW GLUT HDF5 ICU JPEG Jasper LibLZMA PNG PostgreSQL Protobuf PythonLibs TIFF X11 XercesC ZLIB`
+
+func finder(name string, body func(*kit.Script)) interp.Module {
+	return kit.Finder(func(s *kit.Script) {
+		for line := range strings.Lines(helperModules) {
+			if words := strings.Fields(line); slices.Contains(words[1:], name) {
+				s.Include(words[0])
+			}
+		}
+		body(s)
+	})
 }

@@ -96,6 +96,7 @@ func jniHomes(s *kit.Script) []string {
 }
 
 func findJNI(s *kit.Script) {
+	s.Include("CheckSourceCompiles", "CMakePushCheckState") // projects use them without including them
 	android := s.Truthy("ANDROID")
 	defaults := []string{"AWT", "JVM"}
 	var headerDirs, libraryDirs []string

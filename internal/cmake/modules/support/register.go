@@ -11,6 +11,8 @@ func Register(lib *interp.Library) {
 	for name, body := range map[string]func(*kit.Script){
 		"AddFileDependencies":           fileDependenciesModule("add_file_dependencies"),
 		"CMakeAddFortranSubdirectory":   fortranSubdirectoryModule,
+		"CMakeBackwardCompatibilityC":   compatibilityCModule,
+		"CMakeBackwardCompatibilityCXX": compatibilityCXXModule,
 		"CMakeDependentOption":          dependentOptionModule,
 		"CMakeFindDependencyMacro":      findDependencyModule,
 		"CMakePackageConfigHelpers":     packageConfigModule,
@@ -30,6 +32,7 @@ func Register(lib *interp.Library) {
 		"MacroAddFileDependencies":      fileDependenciesModule("macro_add_file_dependencies"),
 		"ProcessorCount":                processorCountModule,
 		"SelectLibraryConfigurations":   selectConfigurationsModule,
+		"UsePkgConfig":                  usePkgConfigModule,
 		"WriteBasicConfigVersionFile":   versionFileModule,
 		"WriteCompilerDetectionHeader":  detectionModule,
 	} {

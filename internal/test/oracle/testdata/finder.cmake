@@ -15,6 +15,15 @@ block()
     message(FATAL_ERROR "${oracle_module} was not found")
   endif()
 
+  # Projects rely on the helpers that a module has included.
+  foreach(command check_c_source_compiles check_cxx_source_compiles check_cxx_symbol_exists check_fortran_function_exists
+      check_function_exists check_include_file check_include_file_cxx check_library_exists check_symbol_exists cmake_find_frameworks
+      cmake_push_check_state pkg_check_modules select_library_configurations)
+    if(COMMAND ${command} AND NOT oracle_hidden)
+      set("command ${command}" defined CACHE STRING "")
+    endif()
+  endforeach()
+
   get_cmake_property(oracle_variables VARIABLES)
   foreach(pattern IN LISTS oracle_documented)
     set(names ${oracle_variables})
