@@ -260,8 +260,8 @@ func (l *language) parseLibraryName(file string) (name string, kind linkage, isL
 		return file, anyLinkage, false
 	}
 	unversioned := file
-	if ext := filename.Extension(file); ext != "" && strings.Trim(ext, "0123456789") == "" {
-		unversioned = strings.TrimSuffix(file, "."+ext)
+	for ext := filename.Extension(file); ext != "" && strings.Trim(ext, "0123456789") == ""; ext = filename.Extension(unversioned) {
+		unversioned = strings.TrimSuffix(unversioned, "."+ext)
 	}
 	for _, family := range []struct {
 		file      string
