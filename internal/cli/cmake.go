@@ -127,7 +127,8 @@ func (line *cmakeLine) define(name, entryType, text string) {
 
 func (a *app) parseCMakeLine(args []string) (*cmakeLine, error) {
 	line := &cmakeLine{config: request.Configuration{CMake: &request.CMakeMode{Rerun: true}}}
-	var folder string
+	var folders []string
+	overruled := 0 // how many of them stand before -S
 	for words := (&wordReader{rest: args}); words.more(); {
 		var err error
 		switch {
@@ -139,20 +140,27 @@ func (a *app) parseCMakeLine(args []string) (*cmakeLine, error) {
 			var define request.Define
 			define, err = request.ParseDefine(words.value)
 			line.config.Defines = append(line.config.Defines, define)
+		case words.option("-S", "-H"):
+			line.config.SourceDir, overruled = a.absolute(words.value), len(folders)
 		case a.readCMakeOption(words, line), line.trace.read(words):
 		case line.script != "": // the script's own arguments
 			words.next()
 		case strings.HasPrefix(words.rest[0], "-"):
 			err = request.Usagef("ortbuild's cmake does not know %s; `cmake --help` lists what it takes", words.rest[0])
 		default:
-			folder = cmp.Or(a.absolute(words.next()), folder)
+			folders = append(folders, a.absolute(words.next()))
 		}
 		if err = cmp.Or(words.err, err); err != nil {
 			return nil, err
 		}
 	}
 	line.config.Defines = append(line.config.Defines, request.WarningDefines(line.warnings)...)
-	a.placeCMakeFolder(&line.config, folder)
+	for i, folder := range folders {
+		a.placeCMakeFolder(&line.config, folder, i < overruled)
+	}
+	if line.config.BuildDir == "" && line.config.Preset == "" {
+		line.config.BuildDir = a.absolute(".")
+	}
 	return line, nil
 }
 
@@ -160,8 +168,6 @@ func (a *app) parseCMakeLine(args []string) (*cmakeLine, error) {
 func (a *app) readCMakeOption(words *wordReader, line *cmakeLine) bool {
 	config := &line.config
 	switch {
-	case words.option("-S", "-H"):
-		config.SourceDir = a.absolute(words.value)
 	case words.option("-B"):
 		config.BuildDir = a.absolute(words.value)
 	case words.option("-C"):
@@ -220,18 +226,22 @@ func (a *app) readCMakeOption(words *wordReader, line *cmakeLine) bool {
 	return true
 }
 
-// placeCMakeFolder gives the bare folder argument its meaning: an existing build folder, else the sources.
-func (a *app) placeCMakeFolder(config *request.Configuration, folder string) {
-	if folder != "" {
-		_, err := os.Stat(path.Join(folder, "CMakeCache.txt"))
-		switch {
-		case config.BuildDir == "" && (err == nil || config.SourceDir != ""):
-			config.BuildDir = folder
-		default:
-			config.SourceDir = folder
-		}
+// placeCMakeFolder gives a bare argument its meaning: an existing build folder, the sources, or whichever is still missing.
+// One that can be neither, such as the rest of a list that was not quoted, is passed over.
+func (a *app) placeCMakeFolder(config *request.Configuration, folder string, overruled bool) {
+	has := func(name string) bool {
+		_, err := os.Stat(path.Join(folder, name))
+		return err == nil
 	}
-	if config.BuildDir == "" && config.Preset == "" {
-		config.BuildDir = a.absolute(".")
+	switch {
+	case folder == "":
+	case config.BuildDir == "" && has("CMakeCache.txt"):
+		config.BuildDir = folder
+	case config.SourceDir == "" || has("CMakeLists.txt") && !overruled:
+		config.SourceDir = folder
+	case config.BuildDir == "" && !has("CMakeLists.txt"):
+		config.BuildDir = folder
+	default:
+		a.console.Show(event.Message{Level: event.Info, Text: fmt.Sprintf("the extra path %s is ignored", folder)})
 	}
 }
