@@ -25,7 +25,10 @@ func (e *evaluation) startingCache(ctx context.Context) (model.Cache, error) {
 	for _, setting := range e.resolved.Settings {
 		entry := options.NewEntry(setting)
 		if kept := cache[setting.Name]; kept != nil && setting.Type == "" {
-			entry.Type, entry.Help, entry.Props = kept.Type, kept.Help, kept.Props
+			entry.Help, entry.Props = kept.Help, kept.Props
+			if !model.HoldsPaths(kept.Type) { // a path is made absolute when the project gives it its type
+				entry.Type = kept.Type
+			}
 		}
 		cache[setting.Name], e.given = entry, append(e.given, setting.Name)
 	}

@@ -41,7 +41,7 @@ func (v *variables) SetCache(name, text, entryType, help string, force bool) {
 		v.scopes.size += len(text) - len(entry.Value)
 		entry.Value, entry.Origin, entry.Placeholder = text, v.stack.Origin(), false
 	}
-	if entryType == "PATH" || entryType == "FILEPATH" {
+	if model.HoldsPaths(entryType) {
 		entry.Value = v.texts.Detach(v.cachedPaths(entry.Value, fromCommandLine))
 	}
 	entry.Type, entry.Help = entryType, help
@@ -54,7 +54,7 @@ func (v *variables) SetCache(name, text, entryType, help string, force bool) {
 func (v *variables) cachedPaths(list string, fromCommandLine bool) string {
 	paths := value.Split(list)
 	for i, path := range paths {
-		path = strings.ReplaceAll(path, `\`, "/")
+		path = v.dirs.ExpandTilde(strings.ReplaceAll(path, `\`, "/"))
 		if fromCommandLine && !value.IsOff(path) {
 			path = v.dirs.CommandLinePath(path)
 		}

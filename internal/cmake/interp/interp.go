@@ -127,7 +127,7 @@ func New(ctx context.Context, config Config) *Interp {
 func (in *Interp) assemble() {
 	config, stack, texts, scopes := &in.config, &callStack{}, &textPool{}, newScopes(in.config.Cache)
 	regexes := &regexCache{regexes: map[string]*regex.Regexp{}}
-	dirs := &directories{workingDir: config.WorkingDir, running: []*openDirectory{{Directory: in.Project.Top()}}}
+	dirs := &directories{workingDir: config.WorkingDir, env: func(name string) (string, bool) { return in.Host.LookupEnv(name) }, running: []*openDirectory{{Directory: in.Project.Top()}}}
 	policies := &policyStack{stack: stack, entries: make([]policyEntry, 1, 16), floor: 1}
 	commands := &commandTable{library: config.Library, stack: stack, defined: map[string]*definition{}}
 	log := &reporter{events: config.Events, stack: stack, scopes: scopes}

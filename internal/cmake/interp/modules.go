@@ -47,7 +47,7 @@ func (m *moduleFinder) FindModule(name string) string {
 		}
 	}
 	for _, dir := range m.vars.List("CMAKE_MODULE_PATH") {
-		candidate := absolute(m.project.BinaryDir, dir+"/"+name+".cmake")
+		candidate := absolute(m.project.BinaryDir, m.dirs.ExpandTilde(dir)+"/"+name+".cmake")
 		if _, exists := m.stat(candidate); exists {
 			return candidate
 		}

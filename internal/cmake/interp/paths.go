@@ -7,23 +7,33 @@ import (
 	"strings"
 
 	"ortbuild/internal/base/paths"
+	"ortbuild/internal/cmake/cmpath"
 	"ortbuild/internal/cmake/model"
 )
 
 // directories knows which directories are running, and so what a relative path means.
 type directories struct {
 	workingDir string
+	env        func(name string) (string, bool)
 	running    []*openDirectory // the current directory and its parents, innermost last
 }
 
 // SourcePath makes path absolute against the current source folder, and clean.
 func (d *directories) SourcePath(path string) string { return absolute(d.Dir().SourceDir, path) }
 
+// InputPath is SourcePath for something that is only read, where ~ is the user's home folder.
+func (d *directories) InputPath(path string) string { return d.SourcePath(d.ExpandTilde(path)) }
+
 // BinaryPath makes path absolute against the current binary folder, and clean.
 func (d *directories) BinaryPath(path string) string { return absolute(d.Dir().BinaryDir, path) }
 
 // CommandLinePath makes path absolute against the folder that the user ran ortbuild in, and clean.
-func (d *directories) CommandLinePath(path string) string { return absolute(d.workingDir, path) }
+func (d *directories) CommandLinePath(path string) string {
+	return absolute(d.workingDir, d.ExpandTilde(path))
+}
+
+// ExpandTilde replaces a leading ~, which no shell expands after -DNAME=, by the user's home folder.
+func (d *directories) ExpandTilde(path string) string { return cmpath.ExpandTilde(path, d.env) }
 
 func absolute(base, name string) string {
 	name = filepath.ToSlash(name)

@@ -38,3 +38,6 @@ func (c Cache) Value(name string) string {
 
 // TolerateWarningsVariable is the entry that stands for --compile-no-warning-as-error.
 const TolerateWarningsVariable = "ORTBUILD_TOLERATE_WARNINGS"
+
+// HoldsPaths reports whether the entries of a type are lists of paths, which the cache tidies.
+func HoldsPaths(entryType string) bool { return entryType == "PATH" || entryType == "FILEPATH" }

@@ -64,7 +64,7 @@ func locate(call *interp.Call, name string) string {
 			return path
 		}
 	}
-	return call.SourcePath(name)
+	return call.InputPath(name)
 }
 
 func isFolder(call *interp.Call, path string) bool {

@@ -23,7 +23,7 @@ func configureFile(call *interp.Call) error {
 	if len(options.Rest) > 0 {
 		call.AuthorWarnf("configure_file() ignores the unknown arguments %s", strings.Join(options.Rest, " "))
 	}
-	input, output := call.SourcePath(call.Args[0]), call.BinaryPath(call.Args[1])
+	input, output := call.InputPath(call.Args[0]), call.BinaryPath(call.Args[1])
 	call.Host.DependOn(input, false)
 	if isFolderAlready(call, output) {
 		output += "/" + path.Base(input)
@@ -174,7 +174,7 @@ func generate(call *interp.Call, args []string) error {
 		return nil
 	}
 	// The input is read when configuring ends: later commands may still write it.
-	input := call.SourcePath(options.Value("INPUT"))
+	input := call.InputPath(options.Value("INPUT"))
 	call.AtDirectoryEnd(call.Project.Top(), func() error {
 		content, err := call.Host.ReadFile(input)
 		if err != nil {

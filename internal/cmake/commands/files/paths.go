@@ -18,7 +18,7 @@ func realPath(call *interp.Call, args []string) error {
 	}
 	name, base := args[0], call.Dir().SourceDir
 	if options.Has("EXPAND_TILDE") {
-		name = expandTilde(call, name)
+		name = call.ExpandTilde(name)
 	}
 	if options.Has("BASE_DIRECTORY") {
 		base = inWorkDir(call, options.Value("BASE_DIRECTORY"))
@@ -29,22 +29,6 @@ func realPath(call *interp.Call, args []string) error {
 	}
 	call.Set(args[1], cmpath.Collapse(call.Host.RealPath(name), ""))
 	return nil
-}
-
-func expandTilde(call *interp.Call, name string) string {
-	if name != "~" && !strings.HasPrefix(name, "~/") {
-		return name
-	}
-	variables := []string{"HOME"}
-	if runtime.GOOS == "windows" {
-		variables = []string{"USERPROFILE", "HOME"}
-	}
-	for _, variable := range variables {
-		if home, ok := call.Host.LookupEnv(variable); ok {
-			return cmpath.Generic(home) + name[1:]
-		}
-	}
-	return name
 }
 
 func relativePath(call *interp.Call, args []string) error {
@@ -63,7 +47,7 @@ func convertPath(call *interp.Call, args []string) error {
 	for i, name := range names {
 		switch {
 		case call.Args[0] == "TO_CMAKE_PATH":
-			names[i] = expandTilde(call, cmpath.ToSlashes(name))
+			names[i] = call.ExpandTilde(cmpath.ToSlashes(name))
 		case runtime.GOOS == "windows":
 			names[i] = cmpath.Native(name)
 		default:
@@ -104,7 +88,7 @@ func getFilenameComponent(call *interp.Call) error {
 	var result string
 	switch component {
 	case "DIRECTORY", "PATH":
-		result = directoryOf(expandTilde(call, cmpath.ToSlashes(name)))
+		result = directoryOf(call.ExpandTilde(cmpath.ToSlashes(name)))
 	case "NAME":
 		result = file
 	case "EXT":
@@ -120,7 +104,7 @@ func getFilenameComponent(call *interp.Call) error {
 		if len(options.Values("BASE_DIR")) > 0 {
 			base = options.Value("BASE_DIR")
 		}
-		result = against(expandTilde(call, name), base)
+		result = against(call.ExpandTilde(name), base)
 		if component == "REALPATH" {
 			result = resolved(call, result)
 		}

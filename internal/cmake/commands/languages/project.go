@@ -146,7 +146,7 @@ func (p namedProject) clearVersion(details []string) {
 func includeListed(in *interp.Interp, variables ...string) error {
 	for _, variable := range variables {
 		for _, item := range in.List(variable) {
-			file := in.SourcePath(item)
+			file := in.InputPath(item)
 			if !strings.ContainsAny(item, "/\\") && !strings.HasSuffix(item, ".cmake") {
 				file = cmp.Or(in.FindModule(item), file)
 			}

@@ -83,7 +83,7 @@ func determineSystem(in *interp.Interp, known *findings) error {
 }
 
 func runToolchainFile(in *interp.Interp, known *findings) error {
-	given := cmp.Or(in.Get("CMAKE_TOOLCHAIN_FILE"), scopeOf(in).Getenv("CMAKE_TOOLCHAIN_FILE"))
+	given := in.ExpandTilde(cmp.Or(in.Get("CMAKE_TOOLCHAIN_FILE"), scopeOf(in).Getenv("CMAKE_TOOLCHAIN_FILE")))
 	if given == "" {
 		return nil
 	}

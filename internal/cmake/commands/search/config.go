@@ -49,7 +49,7 @@ func (c *configSearch) redirect() (bool, error) {
 // search sets file to the first acceptable config file: that of <Package>_DIR, else one under a prefix.
 func (c *configSearch) search() error {
 	if known := c.Get(c.name + "_DIR"); !value.IsOff(known) {
-		if err := c.tryFolder(c.SourcePath(known)); err != nil || c.file != "" {
+		if err := c.tryFolder(c.InputPath(known)); err != nil || c.file != "" {
 			return err
 		}
 	}

@@ -108,12 +108,7 @@ func (p places) absolute(folders []string) []string {
 		if folder == "" {
 			continue
 		}
-		folder = filepath.ToSlash(folder)
-		if folder == "~" || strings.HasPrefix(folder, "~/") {
-			home, _ := p.Host.LookupEnv("HOME")
-			folder = filepath.ToSlash(home) + folder[1:]
-		}
-		result = append(result, p.SourcePath(folder))
+		result = append(result, p.InputPath(filepath.ToSlash(folder)))
 	}
 	return result
 }

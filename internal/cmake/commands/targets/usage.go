@@ -160,7 +160,7 @@ func withoutDefineFlag(_ *interp.Interp, item string) string { return strings.Tr
 // InSourceDir puts the current source folder before a relative path, and leaves it otherwise as written.
 func InSourceDir(in *interp.Interp, path string) string {
 	if genex.IsAnchored(path) {
-		return path
+		return in.ExpandTilde(path)
 	}
 	return in.Dir().SourceDir + "/" + path
 }

@@ -72,7 +72,7 @@ func localSource(in *interp.Interp, name string) (string, error) {
 		return dir, err
 	}
 	variable := "FETCHCONTENT_SOURCE_DIR_" + strings.ToUpper(name)
-	dir := in.Get(variable)
+	dir := in.ExpandTilde(in.Get(variable))
 	if dir == "" {
 		return "", nil
 	}
