@@ -1,6 +1,7 @@
 package targets
 
 import (
+	"cmp"
 	"slices"
 	"strconv"
 	"strings"
@@ -70,7 +71,10 @@ type LinkInterface struct {
 // linkContext returns the context in which head sees a list of libraries.
 func (k *Links) linkContext(head *Target, why Purpose) genex.Context {
 	ctx := head.Context("")
-	ctx.Dir, ctx.Linking, ctx.LinkLanguage = k.t.Dir, why == Linking, head.Links.linkLanguage.value
+	ctx.Dir, ctx.Linking, ctx.LinkLanguage = k.t.Dir, why == Linking, head.Props.Get("LINKER_LANGUAGE")
+	if why == Linking { // compiles see only a language that the project has stated
+		ctx.LinkLanguage = cmp.Or(head.Links.linkLanguage.value, ctx.LinkLanguage)
+	}
 	ctx.Site, ctx.Usage = genex.Libraries, &genex.Usage{}
 	return ctx
 }
