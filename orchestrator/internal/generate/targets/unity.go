@@ -31,7 +31,8 @@ func (s *Sources) unify(set *SourceSet) {
 			for _, src := range unity.includes {
 				merged[src] = true
 			}
-			set.Compiled = append(set.Compiled, unity)
+			// Each goes to the front, as under CMake: the order of objects is that of their static constructors.
+			set.Compiled = slices.Insert(set.Compiled, 0, unity)
 			set.Pending = append(set.Pending, PendingFile{unity.Text, s.unityText(unity.includes)})
 		}
 		set.Compiled = slices.DeleteFunc(set.Compiled, func(src *Source) bool { return merged[src] })
