@@ -174,6 +174,10 @@ func (a *app) readCMakeOption(words *wordReader, line *cmakeLine) bool {
 		config.CMake.CacheScripts = append(config.CMake.CacheScripts, a.absolute(words.value))
 	case words.option("-U"):
 		config.CMake.Undefine = append(config.CMake.Undefine, words.value)
+		config.Defines = slices.DeleteFunc(config.Defines, func(earlier request.Define) bool {
+			matches, _ := path.Match(words.value, earlier.Name) // a malformed pattern matches nothing
+			return matches
+		})
 	case words.option("-A"):
 		line.define("CMAKE_GENERATOR_PLATFORM", "INTERNAL", words.value)
 	case words.option("-T"):
@@ -219,7 +223,9 @@ func (a *app) readCMakeOption(words *wordReader, line *cmakeLine) bool {
 		config.CMake.TolerateWarnings = true
 	case slices.Contains(request.WarningFlags(), words.rest[0]):
 		line.warnings = append(line.warnings, words.next())
-	case words.flag("--no-warn-unused-cli", "--warn-uninitialized"):
+	case words.flag("--log-context"):
+		line.define("CMAKE_MESSAGE_CONTEXT_SHOW", "INTERNAL", "ON")
+	case words.flag("--no-warn-unused-cli", "--warn-uninitialized", "--warn-unused-vars", "--check-system-vars"):
 	default:
 		return false
 	}
@@ -229,6 +235,9 @@ func (a *app) readCMakeOption(words *wordReader, line *cmakeLine) bool {
 // placeCMakeFolder gives a bare argument its meaning: an existing build folder, the sources, or whichever is still missing.
 // One that can be neither, such as the rest of a list that was not quoted, is passed over.
 func (a *app) placeCMakeFolder(config *request.Configuration, folder string, overruled bool) {
+	if name := path.Base(folder); name == "CMakeLists.txt" || name == "CMakeCache.txt" {
+		folder = path.Dir(folder)
+	}
 	has := func(name string) bool {
 		_, err := os.Stat(path.Join(folder, name))
 		return err == nil

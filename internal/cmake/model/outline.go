@@ -1,13 +1,16 @@
 package model
 
-import "slices"
+import (
+	"maps"
+	"slices"
+)
 
 // Outline gives a new project what code in dir can learn of dir's project, roughly: its cache, languages and
 // global properties, the names of its targets, and the properties of those that a test build can link.
 // The two then share nothing changeable.
 func Outline(outline *Project, dir *Directory) {
 	p := dir.Project
-	outline.Languages, outline.Props = slices.Clone(p.Languages), p.Props.Clone()
+	outline.Languages, outline.byExtension, outline.Props = slices.Clone(p.Languages), maps.Clone(p.byExtension), p.Props.Clone()
 	for name, entry := range p.Cache {
 		copied := *entry
 		copied.Props = Properties{}

@@ -3,6 +3,11 @@
 // still hold their generator expressions.
 package model
 
+import (
+	"slices"
+	"strings"
+)
+
 // Project is the result of one configure.
 type Project struct {
 	SourceDir   string
@@ -22,6 +27,8 @@ type Project struct {
 	APIQueries       []string              // the kinds of object that cmake_file_api() asked for
 	WatchedGlobs     []WatchedGlob
 
+	// byExtension holds the language of each extension of a source, as the languages had them when they were enabled.
+	byExtension map[string]string
 	// byName holds what is visible everywhere: built targets, global imported ones, and their aliases.
 	byName map[string]*Target
 	// byBinaryDir holds the Directories, and byFolder the first of them to have a source or binary folder.
@@ -31,13 +38,30 @@ type Project struct {
 // NewProject returns a project with only its top directory.
 func NewProject(sourceDir, binaryDir string, cache Cache) *Project {
 	p := &Project{
-		SourceDir: sourceDir, BinaryDir: binaryDir, Cache: cache, byName: map[string]*Target{},
+		SourceDir: sourceDir, BinaryDir: binaryDir, Cache: cache, byName: map[string]*Target{}, byExtension: map[string]string{},
 		GeneratedSources: map[string]bool{}, ExportSets: map[string]*ExportSet{},
 		byBinaryDir: map[string]*Directory{}, byFolder: map[string]*Directory{},
 	}
 	p.addDirectory(sourceDir, binaryDir)
 	return p
 }
+
+// AddLanguage enables a language for the sources with these extensions, unless it is enabled already.
+func (p *Project) AddLanguage(language string, extensions []string) {
+	if slices.Contains(p.Languages, language) {
+		return
+	}
+	p.Languages = append(p.Languages, language)
+	for _, extension := range extensions {
+		// Objective-C files belong to C and C++ only until their own languages are enabled.
+		if !strings.HasPrefix(p.byExtension[extension], "OBJC") {
+			p.byExtension[extension] = language
+		}
+	}
+}
+
+// LanguageOf returns the enabled language that compiles files with an extension, or "".
+func (p *Project) LanguageOf(extension string) string { return p.byExtension[extension] }
 
 // DirectoryBuiltIn returns the directory with that binary folder, or nil.
 func (p *Project) DirectoryBuiltIn(folder string) *Directory { return p.byBinaryDir[folder] }

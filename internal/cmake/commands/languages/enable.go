@@ -199,9 +199,7 @@ func describeLanguage(in *interp.Interp, language string) error {
 			in.Set(name, strings.Join(kept, ";"))
 		}
 	}
-	if !slices.Contains(in.Project.Languages, language) {
-		in.Project.Languages = append(in.Project.Languages, language)
-	}
+	in.Project.AddLanguage(language, in.List("CMAKE_"+language+"_SOURCE_FILE_EXTENSIONS"))
 	return nil
 }
 

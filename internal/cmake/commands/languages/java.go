@@ -1,7 +1,6 @@
 package languages
 
 import (
-	"slices"
 
 	"ortbuild/internal/cmake/interp"
 )
@@ -26,8 +25,6 @@ func enableJava(in *interp.Interp) error {
 	}
 	in.Set("CMAKE_Java_COMPILER_LOADED", "1")
 	in.Set("CMAKE_Java_SOURCE_FILE_EXTENSIONS", "java")
-	if !slices.Contains(in.Project.Languages, "Java") {
-		in.Project.Languages = append(in.Project.Languages, "Java")
-	}
+	in.Project.AddLanguage("Java", in.List("CMAKE_Java_SOURCE_FILE_EXTENSIONS"))
 	return nil
 }

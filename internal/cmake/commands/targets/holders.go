@@ -221,19 +221,9 @@ func (s sourceHolder) get(in *interp.Interp, name string) (string, bool, error) 
 	case name == "GENERATED":
 		return value.Bit(s.dir.Generated[file] || in.Policies().IsNew(163) && in.Project.GeneratedSources[file]), true, nil
 	case name == "LANGUAGE" && !props.Has(name):
-		return languageOf(in, file), true, nil
+		return in.Project.LanguageOf(file[strings.LastIndexByte(file, '.')+1:]), true, nil
 	}
 	return inheriting(in, props, "SOURCE", name, s.dir)
-}
-
-func languageOf(in *interp.Interp, file string) string {
-	extension := file[strings.LastIndexByte(file, '.')+1:]
-	for _, language := range in.Project.Languages {
-		if slices.Contains(in.List("CMAKE_"+language+"_SOURCE_FILE_EXTENSIONS"), extension) {
-			return language
-		}
-	}
-	return ""
 }
 
 // plainHolder has only stored properties: a test, or an installed file.

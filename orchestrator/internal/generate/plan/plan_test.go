@@ -41,9 +41,9 @@ type project struct {
 
 func newProject() *project {
 	p := &project{Project: model.NewProject("/src", "/out", model.Cache{}), files: everyFile{asked: map[string]bool{}}}
-	p.Languages = []string{"C"}
+	p.AddLanguage("C", []string{"c"})
 	p.Top().Vars = map[string]string{
-		"CMAKE_C_COMPILER": "/bin/cc", "CMAKE_C_SOURCE_FILE_EXTENSIONS": "c", "CMAKE_C_OUTPUT_EXTENSION": ".o", "CMAKE_INCLUDE_FLAG_C": "-I",
+		"CMAKE_C_COMPILER": "/bin/cc", "CMAKE_C_OUTPUT_EXTENSION": ".o", "CMAKE_INCLUDE_FLAG_C": "-I",
 		"CMAKE_C_COMPILE_OBJECT":  "<CMAKE_C_COMPILER> <DEFINES> <INCLUDES> <FLAGS> -o <OBJECT> -c <SOURCE>",
 		"CMAKE_DEPFILE_FLAGS_C":   "-MD -MT <DEP_TARGET> -MF <DEP_FILE>",
 		"CMAKE_C_LINK_EXECUTABLE": "<CMAKE_C_COMPILER> <OBJECTS> -o <TARGET> <LINK_LIBRARIES>",

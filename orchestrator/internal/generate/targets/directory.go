@@ -2,7 +2,6 @@ package targets
 
 import (
 	"cmp"
-	"slices"
 	"strings"
 
 	"ortbuild/internal/base/paths"
@@ -22,7 +21,6 @@ type Directory struct {
 	Apple, DLLs bool
 
 	languages map[string]*Language
-	byExt     map[string]string
 	makers    *makers
 }
 
@@ -52,40 +50,6 @@ func (d *Directory) Configured(name string) string {
 		return d.Get(name)
 	}
 	return d.Get(name) + " " + d.Get(name+d.Suffix)
-}
-
-// languageOf returns the enabled language that compiles files with an extension, or "".
-func (d *Directory) languageOf(ext string) string {
-	if d.byExt == nil {
-		if d.Parent != nil && d.sameLanguages(d.Parent) {
-			parent := d.p.Directory(d.Parent)
-			parent.languageOf("")
-			d.byExt = parent.byExt
-		} else {
-			d.byExt = d.mapExtensions()
-		}
-	}
-	return d.byExt[ext]
-}
-
-func (d *Directory) sameLanguages(other *model.Directory) bool {
-	return !slices.ContainsFunc(d.Project.Languages, func(language string) bool {
-		name := "CMAKE_" + language + "_SOURCE_FILE_EXTENSIONS"
-		return d.Get(name) != other.Get(name)
-	})
-}
-
-func (d *Directory) mapExtensions() map[string]string {
-	byExt := map[string]string{}
-	for _, language := range d.Project.Languages {
-		for _, ext := range d.Lang(language).Home.List("CMAKE_" + language + "_SOURCE_FILE_EXTENSIONS") {
-			// Objective-C files belong to C and C++ only until their own languages are enabled.
-			if !strings.HasPrefix(byExt[ext], "OBJC") {
-				byExt[ext] = language
-			}
-		}
-	}
-	return byExt
 }
 
 // Inherited returns a property of the directory, of one above it, or of the project.

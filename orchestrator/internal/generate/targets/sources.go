@@ -228,7 +228,7 @@ func (s *Sources) classify(set *SourceSet, src *Source) {
 	owner := t.p.objectOf[src.Text]
 	language, given := src.Props.Lookup("LANGUAGE")
 	if !given {
-		language = t.Scope.languageOf(ext)
+		language = t.p.Model.LanguageOf(ext)
 	}
 	if t.Compiles() && language != "" && !slices.Contains(set.Languages, language) {
 		set.Languages = append(set.Languages, language) // a file that is not compiled has its say in the link too
@@ -252,7 +252,7 @@ func (s *Sources) classify(set *SourceSet, src *Source) {
 // inFileSet reports whether a file that looks compilable was declared a header.
 func (s *Sources) inFileSet(src *Source) bool {
 	t := s.t
-	if len(t.FileSets) == 0 || src.ModuleSet != nil || t.Scope.languageOf(filename.Extension(src.Text)) == "" && !src.Props.Has("LANGUAGE") {
+	if len(t.FileSets) == 0 || src.ModuleSet != nil || t.p.Model.LanguageOf(filename.Extension(src.Text)) == "" && !src.Props.Has("LANGUAGE") {
 		return false
 	}
 	return slices.Contains(Texts(s.fileSetItems(t.Context(""))), src.Text)
