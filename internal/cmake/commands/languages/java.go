@@ -1,7 +1,6 @@
 package languages
 
 import (
-
 	"ortbuild/internal/cmake/interp"
 )
 
