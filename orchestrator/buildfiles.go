@@ -116,12 +116,17 @@ func (e *evaluation) cmakeCommand() []string {
 
 // goals returns all that cmake --build takes for a target, but for the objects.
 func (e *evaluation) goals() []string {
-	goals := []string{"all", "clean", "help", "install", "install/local", "install/strip", "package", "test"}
+	goals := slices.Concat([]string{"all", "clean", "help"}, installGoals(), []string{"package", "test"})
 	for _, target := range e.planned.Targets {
 		goals = append(goals, target.Name)
+		if folder, isFolders := strings.CutSuffix(target.Name, "/all"); isFolders {
+			for _, kind := range installGoals() {
+				goals = append(goals, folder+"/"+kind)
+			}
+		}
 		for _, artifact := range target.Artifacts {
 			if e.planner.Config == "" { // else the file would change with each choice of configuration
-				goals = append(goals, filename.Relative(e.Dir(), artifact))
+				goals = append(goals, filename.Relative(e.Dir(), artifact), path.Base(artifact))
 			}
 		}
 	}

@@ -54,10 +54,24 @@ func (f *Folder) stepSettings() (settings stepSettings) {
 	return settings
 }
 
+// installGoals are the goals that install. Each is also one for a directory below the top, as FOLDER/install.
+func installGoals() []string { return []string{"install", "install/local", "install/strip"} }
+
+// cutInstallGoal parts a goal into one of installGoals and the folder before it, which ends in a slash or is "".
+func cutInstallGoal(goal string) (folder, kind string) {
+	for _, kind := range installGoals() {
+		if strings.HasSuffix("/"+goal, "/"+kind) {
+			return strings.TrimSuffix(goal, kind), kind
+		}
+	}
+	return "", ""
+}
+
 // InTurns parts goals into builds that keep make's order: clean stands alone, and what follows a final step waits for it.
 func InTurns(goals []string) (turns [][]string) {
 	isStep := func(goal string) bool {
-		return goal == "test" || goal == "package" || goal == "install" || strings.HasPrefix(goal, "install/")
+		_, installs := cutInstallGoal(goal)
+		return goal == "test" || goal == "package" || installs != ""
 	}
 	start := 0
 	for i := 1; i < len(goals); i++ {
@@ -71,8 +85,8 @@ func InTurns(goals []string) (turns [][]string) {
 // finalSteps takes install, its variants, test and package out of targets. They are no
 // actions: they follow a build of the default targets, which then stands in their place.
 func (f *Folder) finalSteps(ctx context.Context, targets []string) (rest []string, steps []func() error) {
-	add := func(alone bool, step func() error) {
-		before := "all"
+	add := func(folder string, alone bool, step func() error) {
+		before := folder + "all"
 		if alone {
 			before = emptyTarget
 		}
@@ -82,14 +96,14 @@ func (f *Folder) finalSteps(ctx context.Context, targets []string) (rest []strin
 		steps = append(steps, step)
 	}
 	for _, target := range targets {
-		switch {
-		case target == "install" || target == "install/strip" || target == "install/local":
-			how := request.Install{Config: f.BuildType(), Strip: target == "install/strip", LocalOnly: target == "install/local"}
-			add(f.stepSettings().InstallAlone, func() error { return f.session.Install(ctx, f.Dir(), how) })
+		switch folder, installs := cutInstallGoal(target); {
+		case installs != "":
+			how := request.Install{Config: f.BuildType(), Strip: installs == "install/strip", LocalOnly: installs == "install/local"}
+			add(folder, f.stepSettings().InstallAlone, func() error { return f.session.Install(ctx, path.Join(f.Dir(), folder), how) })
 		case target == "test" && hasTests(f.Dir()):
-			add(false, func() error { return f.testStep(ctx) })
+			add("", false, func() error { return f.testStep(ctx) })
 		case target == "package" && pack.IsConfigured(f.Dir()):
-			add(f.stepSettings().PackageAlone, func() error {
+			add("", f.stepSettings().PackageAlone, func() error {
 				files, err := f.Package(ctx, request.Package{})
 				for _, file := range files {
 					inform(f.events, "packaged %s", file)

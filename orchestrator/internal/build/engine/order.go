@@ -3,6 +3,7 @@ package engine
 import (
 	"context"
 	"fmt"
+	"path"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -97,18 +98,26 @@ func (b *build) resolve(dir, name string) *observe.Subject {
 }
 
 func (b *build) target(name string) (action.Target, error) {
-	var names []string
+	var names, namesakes []string
 	for _, target := range b.Graph.Targets {
 		if target.Name == name {
 			return target, nil
 		}
 		names = append(names, target.Name)
+		for _, file := range target.Artifacts {
+			if path.Base(file) == name && !slices.Contains(namesakes, file) {
+				namesakes = append(namesakes, file)
+			}
+		}
 	}
 	if file := b.resolve(b.BuildDir, name); b.jobs.maker(file) != nil {
 		return action.Target{Outputs: []string{file.Name}}, nil
 	}
 	if name == "all" {
 		return action.Target{}, nil
+	}
+	if len(namesakes) == 1 { // a target's file may be named without its folder
+		return action.Target{Outputs: namesakes}, nil
 	}
 	problem := diag.Errorf(nil, "there is no target named %q", name)
 	problem.Cause = action.ErrUnknownTarget

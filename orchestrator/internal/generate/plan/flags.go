@@ -161,7 +161,7 @@ func (f flagSpeller) visibility() []string {
 	}
 	var flags []string
 	property := l.Name + "_VISIBILITY_PRESET"
-	if preset, flag := t.Props.Get(property), l.Var("COMPILE_OPTIONS_VISIBILITY"); preset != "" && flag != "" {
+	if preset, flag := t.Props.Get(property), l.Var("COMPILE_OPTIONS_VISIBILITY"); t.Props.Has(property) && flag != "" {
 		if !slices.Contains([]string{"default", "hidden", "protected", "internal"}, preset) {
 			t.p.Failf(t.OriginOf(property), "the %s of target %q is %q, not default, hidden, protected or internal", property, t.Name, preset)
 		}

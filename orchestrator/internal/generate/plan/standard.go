@@ -55,6 +55,7 @@ func (f flagSpeller) standard() []string {
 		return value.Split(text)
 	}
 	switch {
+	case wanted == "" && t.Props.Has(l.Name+"_STANDARD"): // refused below
 	case wanted == "" && minimal && extensions != usual:
 		return flags(fallback)
 	case wanted == "" && !minimal && extensions:
