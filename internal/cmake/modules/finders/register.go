@@ -85,7 +85,9 @@ SelectLibraryConfigurations BZip2 CURL EXPAT Freetype GLEW GLUT HDF5 ICU JPEG Ja
 func finder(name string, body func(*kit.Script)) interp.Module {
 	return kit.Finder(func(s *kit.Script) {
 		for line := range strings.Lines(helperModules) {
-			if words := strings.Fields(line); slices.Contains(words[1:], name) {
+			words := strings.Fields(line)
+			retired := words[0] == "CMakeFindFrameworks" && s.Policies().IsNew(173)
+			if slices.Contains(words[1:], name) && !retired {
 				s.Include(words[0])
 			}
 		}
