@@ -39,7 +39,7 @@ func withoutNvccScript(step []command) ([]command, error) {
 		return nil, err
 	}
 	script := last.words[end+1]
-	printed, err := output(nil, last.words[0], slices.Concat(last.words[1:end], []string{"-DORACLE_SCRIPT=" + script, "-P", reader})...)
+	printed, err := output(work, nil, last.words[0], slices.Concat(last.words[1:end], []string{"-DORACLE_SCRIPT=" + script, "-P", reader})...)
 	if err != nil {
 		return nil, err
 	}

@@ -126,10 +126,11 @@ func onlyIn(these, others []string) string {
 	return strings.Join(slices.DeleteFunc(slices.Clone(these), func(text string) bool { return slices.Contains(others, text) }), " | ")
 }
 
-func output(env []string, program string, args ...string) ([]byte, error) {
+// output runs a program in a folder, where the commands of a project may leave files.
+func output(dir string, env []string, program string, args ...string) ([]byte, error) {
 	var stderr bytes.Buffer
 	cmd := exec.Command(program, args...)
-	cmd.Env, cmd.Stderr = env, &stderr
+	cmd.Dir, cmd.Env, cmd.Stderr = dir, env, &stderr
 	stdout, err := cmd.Output()
 	if err != nil {
 		const shown = 1500
@@ -140,7 +141,7 @@ func output(env []string, program string, args ...string) ([]byte, error) {
 
 // cmakeCommands returns the project's targets, those outside "all" too, and the commands that build them.
 func (tools Tools) cmakeCommands(build string, args []string) (targets []string, commands []command, err error) {
-	if _, err := output(append(os.Environ(), fixedClock), tools.CMake, append([]string{"-G", "Ninja"}, args...)...); err != nil {
+	if _, err := output(filepath.Dir(build), append(os.Environ(), fixedClock), tools.CMake, append([]string{"-G", "Ninja"}, args...)...); err != nil {
 		return nil, nil, err
 	}
 	folders, err := os.ReadFile(filepath.Join(build, "CMakeFiles", "TargetDirectories.txt"))
@@ -155,7 +156,7 @@ func (tools Tools) cmakeCommands(build string, args []string) (targets []string,
 			targets = append(targets, name)
 		}
 	}
-	listing, err := output(nil, "ninja", append([]string{"-C", build, "-t", "commands"}, targets...)...)
+	listing, err := output(build, nil, "ninja", append([]string{"-t", "commands"}, targets...)...)
 	var expanded map[string]string
 	if err == nil && bytes.Contains(listing, []byte(".rsp")) {
 		expanded, err = withResponseFiles(build)
@@ -177,7 +178,7 @@ func (tools Tools) cmakeCommands(build string, args []string) (targets []string,
 func withResponseFiles(build string) (map[string]string, error) {
 	var databases [2][]struct{ Command string }
 	for i, flags := range [][]string{nil, {"-x"}} {
-		document, err := output(nil, "ninja", append([]string{"-C", build, "-t", "compdb"}, flags...)...)
+		document, err := output(build, nil, "ninja", append([]string{"-t", "compdb"}, flags...)...)
 		if err != nil {
 			return nil, err
 		}
@@ -201,7 +202,7 @@ func (tools Tools) ortbuildCommands(work string, args []string) ([]command, erro
 	}
 	env := append(os.Environ(), fixedClock, "ORTBUILD_CMAKE_MODULES=", "ORTBUILD_CACHE_DIR="+filepath.Join(work, "store"),
 		"PATH="+work+string(os.PathListSeparator)+os.Getenv("PATH"))
-	document, err := output(env, tools.Ortbuild, append([]string{"plan", "--json"}, args...)...)
+	document, err := output(work, env, tools.Ortbuild, append([]string{"plan", "--json"}, args...)...)
 	if err != nil {
 		return nil, err
 	}

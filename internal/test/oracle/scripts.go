@@ -40,7 +40,7 @@ func (tools Tools) addScripts(facts Facts, build string) error {
 	if err := os.WriteFile(script, reader, 0o644); err != nil {
 		return err
 	}
-	_, err = output(nil, tools.CMake, "-DORACLE_BUILD="+build, "-DORACLE_WORK="+work, "-DORACLE_EXPORTS="+strings.Join(exports, ";"),
+	_, err = output(work, nil, tools.CMake, "-DORACLE_BUILD="+build, "-DORACLE_WORK="+work, "-DORACLE_EXPORTS="+strings.Join(exports, ";"),
 		"-DORACLE_COMPONENTS="+strings.Join(distinct.InPlace(components), ";"), "-P", script)
 	if err != nil {
 		return err
