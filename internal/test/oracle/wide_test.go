@@ -52,3 +52,10 @@ func TestFindCUDACallsNvccAsCMakesScriptsDo(t *testing.T) {
 		}
 	}
 }
+
+func TestEachLibraryOfTheCUDAToolkitIsLinkedAsByCMake(t *testing.T) {
+	testenv.Need(t, "nvcc")
+	if result := Find(t).Compare(t, unpack(t, "cudalibraries")); len(result.Differences) > 0 {
+		t.Error(strings.Join(result.Differences, "\n"))
+	}
+}

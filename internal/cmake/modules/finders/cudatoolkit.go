@@ -143,20 +143,20 @@ func cudaLibraries(version string) []string {
 		"culibos", "cudla", "OpenCL", "nvToolsExt=nvToolsExt,nvToolsExt64",
 		"nvml=nvidia-ml,nvml", "nvml_static=libnvidia-ml.a,libnvml.a",
 	}
-	for _, name := range []string{"cublasLt", "cufft", "curand", "nppc", "nvjpeg", "cuFile=cufile"} {
-		rows = append(rows, name, strings.Replace(name, "=", "_static=", 1)+"_static culibos")
-	}
 	rows = append(rows,
+		"cublasLt", "cublasLt_static cudart_static_deps culibos", "cufft", "cufft_static cudart_static_deps culibos",
+		"nvjpeg", "nvjpeg_static cudart_static_deps culibos", "curand", "curand_static culibos", "nppc", "nppc_static culibos",
+		"cuFile=cufile culibos", "cuFile_static=cufile_static culibos",
 		"cusparse nvJitLink", "cusparse_static nvJitLink_static culibos",
 		"cublas cublasLt culibos", "cublas_static cublasLt_static culibos",
 		"cuFile_rdma=cufile_rdma cuFile culibos", "cuFile_rdma_static=cufile_rdma_static cuFile_static culibos",
 		"cufftw cufft", "cufftw_static cufft_static", "cufft_static_nocallback culibos",
 		"cusolver_lapack_static=lapack_static,cusolver_lapack_static", "cusolver_metis_static=metis_static",
 		"cusolver cublas cusparse cublasLt",
-		"cusolver_static cublas_static cusparse_static culibos cusolver_lapack_static cusolver_metis_static cublasLt_static",
+		"cusolver_static cublas_static cusparse_static culibos cusolver_metis_static cublasLt_static cusolver_lapack_static",
 		"nvgraph curand cusolver", "nvgraph_static curand_static cusolver_static",
 		"cupti", "cupti_static", "nvperf_host", "nvperf_host_static", "nvperf_target", "pcsamplingutil",
-		"nvrtc_builtins=nvrtc-builtins", "nvrtc nvrtc_builtins nvJitLink", "nvrtc_builtins_static=nvrtc-builtins_static")
+		"nvrtc_builtins=nvrtc-builtins", "nvrtc", "nvrtc_builtins_static=nvrtc-builtins_static")
 	for name := range strings.FieldsSeq("nppial nppicc nppidei nppif nppig nppim nppist nppitc npps nppicom nppisu") {
 		rows = append(rows, name+" nppc", name+"_static nppc_static")
 	}
@@ -164,7 +164,7 @@ func cudaLibraries(version string) []string {
 		rows = append(rows, "nvptxcompiler_static cudart_static_deps")
 	}
 	if atLeast("11.5") {
-		rows = append(rows, "nvrtc_static nvrtc_builtins_static nvptxcompiler_static nvJitLink_static")
+		rows = append(rows, "nvrtc_static nvrtc_builtins_static nvptxcompiler_static")
 	}
 	return rows
 }
@@ -172,7 +172,7 @@ func cudaLibraries(version string) []string {
 func importCUDALibraries(s *kit.Script, cuda cudaInstallation) {
 	libraryDir := s.Get("CUDAToolkit_LIBRARY_DIR")
 	declare := func(lib kit.Imported, includes ...string) {
-		lib.Includes = value.Join(kit.Expand(append(includes, cuda.includes...)))
+		lib.Includes = value.Join(kit.Expand(slices.Concat(cuda.includes, includes)))
 		if !s.HasTarget(lib.Name) {
 			s.Import(lib)
 			s.SetProperties(lib.Name, "INTERFACE_SYSTEM_INCLUDE_DIRECTORIES", lib.Includes)
@@ -209,7 +209,7 @@ func importCUDALibraries(s *kit.Script, cuda cudaInstallation) {
 		needs := slices.DeleteFunc(kit.Each("CUDA::", fields[1:]), func(target string) bool { return !s.HasTarget(target) })
 		lib := kit.Imported{Name: "CUDA::" + name, Location: file, Links: value.Join(needs)}
 		switch {
-		case strings.Contains(file, "/stubs/") && !s.Truthy("WIN32"):
+		case strings.Contains(file, "/stubs/") && path.Ext(file) != ".a" && !s.Truthy("WIN32"):
 			// A stub is only to be linked against: it must not reach a run path.
 			lib.Type, lib.Location = "SHARED", ""
 			declare(lib)

@@ -119,6 +119,9 @@ func (t *target) deviceLink(objects []string) *action.Action {
 		p.Fail(diag.Errorf(t.Origin, "target %q needs a device link, which ortbuild can do only with nvcc", t.Name))
 	}
 	output := t.WorkDir() + "/cmake_device_link" + l.Var("OUTPUT_EXTENSION")
+	if !t.Scope.ForMakefiles() { // CMake's Ninja generator keeps that of every directory's targets in the top folder
+		output = p.Model.BinaryDir + strings.TrimPrefix(output, t.Dir.BinaryDir)
+	}
 	flags := t.flags(l).common(false)
 	optimised := func(word linkWord) bool {
 		return word.hasOpenDeviceCode() && p.target(word.target).flags(l).usesIPO()

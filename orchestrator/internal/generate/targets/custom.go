@@ -292,7 +292,7 @@ func (c *Custom) withMake(arg string) string {
 		return arg
 	}
 	program := "make"
-	if strings.HasSuffix(c.Scope.Get("CMAKE_GENERATOR"), "Makefiles") {
+	if c.Scope.ForMakefiles() {
 		program = c.Scope.Get("CMAKE_MAKE_PROGRAM")
 	}
 	return strings.ReplaceAll(arg, "$(MAKE)", program)

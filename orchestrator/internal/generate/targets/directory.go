@@ -52,6 +52,11 @@ func (d *Directory) Configured(name string) string {
 	return d.Get(name) + " " + d.Get(name+d.Suffix)
 }
 
+// ForMakefiles reports whether the project was told that it is built by make.
+func (d *Directory) ForMakefiles() bool {
+	return strings.HasSuffix(d.Get("CMAKE_GENERATOR"), "Makefiles")
+}
+
 // Inherited returns a property of the directory, of one above it, or of the project.
 func (d *Directory) Inherited(name string) string {
 	for dir := d.Directory; dir != nil; dir = dir.Parent {
