@@ -100,9 +100,9 @@ func hasFlag(flags []string, prefixes ...string) bool {
 	})
 }
 
-// machineFlags choose the host compiler, unless CUDA_NVCC_FLAGS does, and the width of pointers.
-func machineFlags(s *kit.Script) (compiler []string, width string) {
-	if host := s.Found("CUDA_HOST_COMPILER"); host != "" && !hasFlag(s.List("CUDA_NVCC_FLAGS"), "-ccbin", "--compiler-bindir") {
+// machineFlags choose the host compiler, unless the given flags do, and the width of pointers.
+func machineFlags(s *kit.Script, given []string) (compiler []string, width string) {
+	if host := s.Found("CUDA_HOST_COMPILER"); host != "" && !hasFlag(given, "-ccbin", "--compiler-bindir") {
 		compiler = []string{"-ccbin", host}
 	}
 	if s.Truthy("CUDA_64_BIT_DEVICE_CODE") {
@@ -120,7 +120,7 @@ func hostFlags(s *kit.Script, ending string) []string {
 }
 
 func deviceLinkFlags(s *kit.Script, parsed interp.Parsed) []string {
-	compiler, width := machineFlags(s)
+	compiler, width := machineFlags(s, s.List("CUDA_NVCC_FLAGS"))
 	return kit.Words(s.List("CUDA_NVCC_FLAGS"), forConfigurations(s, func(config string) []string {
 		return kit.Words(s.List("CUDA_NVCC_FLAGS_"+config), parsed.Values("OPTIONS"), parsed.Values(config))
 	}), width, compiler, "-dlink")
@@ -138,9 +138,19 @@ func deviceLinkHostFlags(s *kit.Script) []string {
 	})
 }
 
+// asArguments reads lists of flags as the text of a command's arguments, so that spaces divide them and quotes group them.
+// CMake pastes them into a script, and many projects therefore keep their flags in one string.
+func asArguments(s *kit.Script, lists ...[]string) (words []string) {
+	s.Scoped(func() {
+		s.Run("cmake_language", "EVAL", "CODE", "set(words ; "+strings.Join(slices.Concat(lists...), ";")+"\n)")
+		words = s.List("words")
+	})
+	return words
+}
+
 // nvccFlags returns the project's flags for a compile. Only an object gets the host's and those of a configuration.
 func nvccFlags(s *kit.Script, format string, parsed interp.Parsed) []string {
-	own, host := kit.Words(s.List("CUDA_NVCC_FLAGS"), parsed.Values("OPTIONS")), hostFlags(s, "")
+	own, host := asArguments(s, s.List("CUDA_NVCC_FLAGS"), parsed.Values("OPTIONS")), hostFlags(s, "")
 	if s.Truthy("CUDA_VERBOSE_BUILD") {
 		own = append(own, "-v")
 	}
@@ -163,7 +173,7 @@ func nvccFlags(s *kit.Script, format string, parsed interp.Parsed) []string {
 		if all := kit.Words(host, hostFlags(s, "_"+config)); len(all) > 0 {
 			flags = []string{"-Xcompiler", `,"` + strings.Join(all, `","`) + `"`} // quoted, or nvcc would divide each at its commas
 		}
-		return kit.Words(dialect, flags, own, s.List("CUDA_NVCC_FLAGS_"+config), parsed.Values(config))
+		return kit.Words(dialect, flags, own, asArguments(s, s.List("CUDA_NVCC_FLAGS_"+config), parsed.Values(config)))
 	})
 }
 
@@ -181,7 +191,7 @@ func wrapSources(s *kit.Script, target, format string, parsed interp.Parsed) []s
 		s.Fail(s.Unsupported("CUDA_BUILD_CUBIN"))
 	}
 	s.Run("include_directories", s.List("CUDA_INCLUDE_DIRS"))
-	compiler, width := machineFlags(s)
+	compiler, width := machineFlags(s, asArguments(s, s.List("CUDA_NVCC_FLAGS")))
 	flags := kit.Words(compiler, width)
 	if parsed.Has("SHARED") || parsed.Has("MODULE") {
 		flags = append(flags, "-D"+value.CIdentifier(target)+"_EXPORTS")
