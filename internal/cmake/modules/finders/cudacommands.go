@@ -158,7 +158,7 @@ func nvccFlags(s *kit.Script, format string, parsed interp.Parsed) []string {
 	var dialect []string
 	if i := slices.Index(host, "-std=c++11"); i >= 0 {
 		host = slices.Delete(host, i, i+1)
-		if !hasFlag(own, "-std", "--std") {
+		if !strings.Contains(s.Get("CUDA_NVCC_FLAGS"), "-std=c++11") {
 			dialect = []string{"--std", "c++11"}
 		}
 	}
