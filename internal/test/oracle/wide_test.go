@@ -46,9 +46,9 @@ func TestEveryKindOfDifferenceIsSeen(t *testing.T) {
 
 func TestFindCUDACallsNvccAsCMakesScriptsDo(t *testing.T) {
 	tools, source, nvcc := Find(t), unpack(t, "findcuda"), testenv.Need(t, "nvcc")
-	for _, config := range []string{"", "Release"} {
-		if result := tools.Compare(t, source, "-DCMAKE_BUILD_TYPE="+config, "-DCUDA_NVCC_EXECUTABLE="+nvcc); len(result.Differences) > 0 {
-			t.Errorf("%q:\n%s", config, strings.Join(result.Differences, "\n"))
+	for _, flag := range []string{"-DCMAKE_BUILD_TYPE=", "-DCMAKE_BUILD_TYPE=Release", "-DWITH_LANGUAGE=ON"} {
+		if result := tools.Compare(t, source, flag, "-DCUDA_NVCC_EXECUTABLE="+nvcc); len(result.Differences) > 0 {
+			t.Errorf("%s:\n%s", flag, strings.Join(result.Differences, "\n"))
 		}
 	}
 }

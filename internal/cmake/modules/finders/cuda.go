@@ -41,7 +41,7 @@ func findCUDA(s *kit.Script) {
 func declareCUDAOptions(s *kit.Script) {
 	for _, option := range [][3]string{
 		{"64_BIT_DEVICE_CODE", "ON", "Compile device code for 64 bits"},
-		{"ATTACH_VS_BUILD_RULE_TO_CUDA_FILE", "ON", "Has an effect only in Visual Studio projects"},
+		{"ATTACH_VS_BUILD_RULE_TO_CUDA_FILE", "ON", "Make the call of nvcc the rule of its source"},
 		{"BUILD_CUBIN", "OFF", "Also write a .cubin file for each source"},
 		{"BUILD_EMULATION", "OFF", "Has an effect only before CUDA 3.0"},
 		{"HOST_COMPILATION_CPP", "ON", "Treat host code as C++"},

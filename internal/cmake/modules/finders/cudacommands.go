@@ -58,21 +58,24 @@ func addCUDATarget(s *kit.Script, command string, args []string) {
 	if command == "add_library" && s.Truthy("BUILD_SHARED_LIBS") && !parsed.Has("STATIC") && !parsed.Has("MODULE") {
 		parsed = parseCUDASources(kit.Words("SHARED", rest))
 	}
-	objects := wrapSources(s, target, "OBJ", parsed)
+	outputs := wrapSources(s, target, "OBJ", parsed)
+	objects := slices.DeleteFunc(slices.Clone(outputs), func(file string) bool { return path.Ext(file) != objectExtension(s) })
 	if s.Truthy("CUDA_SEPARABLE_COMPILATION") && len(objects) > 0 {
-		linked := s.BinaryPath("CMakeFiles/" + target + ".dir/" + target + "_intermediate_link" + s.Get("CMAKE_CXX_OUTPUT_EXTENSION"))
+		linked := s.BinaryPath("CMakeFiles/" + target + ".dir/" + target + "_intermediate_link" + objectExtension(s))
 		s.Run("add_custom_command", "OUTPUT", linked, "DEPENDS", objects, "VERBATIM", "COMMAND_EXPAND_LISTS",
 			"COMMAND", s.Get("CUDA_NVCC_EXECUTABLE"), deviceLinkFlags(s, parsed), objects, "-o", linked, deviceLinkHostFlags(s))
-		objects = append(objects, linked)
+		outputs = append(outputs, linked)
 	}
 	kinds := slices.DeleteFunc(strings.Fields("STATIC SHARED MODULE WIN32 MACOSX_BUNDLE EXCLUDE_FROM_ALL"), func(kind string) bool { return !parsed.Has(kind) })
-	s.Run(command, target, kinds, objects, slices.DeleteFunc(slices.Clone(parsed.Rest), func(file string) bool { return path.Ext(file) == ".cu" }))
+	s.Run(command, target, kinds, outputs, parsed.Rest)
 	s.Run("target_link_libraries", target, s.List("CUDA_LINK_LIBRARIES_KEYWORD"), s.List("CUDA_LIBRARIES"))
 	if runtime := s.Found("CUDA_cudadevrt_LIBRARY"); runtime != "" && s.Truthy("CUDA_SEPARABLE_COMPILATION") {
 		s.Run("target_link_libraries", target, s.List("CUDA_LINK_LIBRARIES_KEYWORD"), runtime)
 	}
 	s.SetProperties(target, "LINKER_LANGUAGE", cudaHostLanguage(s))
 }
+
+func objectExtension(s *kit.Script) string { return cmp.Or(s.Get("CMAKE_CXX_OUTPUT_EXTENSION"), ".o") }
 
 func cudaHostLanguage(s *kit.Script) string {
 	if s.Truthy("CUDA_HOST_COMPILATION_CPP") {
@@ -113,14 +116,19 @@ func machineFlags(s *kit.Script, given []string) (compiler []string, width strin
 
 // hostFlags returns the host language's flags, of all configurations or with ending those of one.
 func hostFlags(s *kit.Script, ending string) []string {
-	if !s.Truthy("CUDA_PROPAGATE_HOST_FLAGS") {
-		return nil
-	}
 	return shell.POSIX.Words(s.Get("CMAKE_" + cudaHostLanguage(s) + "_FLAGS" + ending))
 }
 
+// propagatedFlags is hostFlags for a compile, which a project may keep them from.
+func propagatedFlags(s *kit.Script, ending string) []string {
+	if !s.Truthy("CUDA_PROPAGATE_HOST_FLAGS") {
+		return nil
+	}
+	return hostFlags(s, ending)
+}
+
 func deviceLinkFlags(s *kit.Script, parsed interp.Parsed) []string {
-	compiler, width := machineFlags(s, s.List("CUDA_NVCC_FLAGS"))
+	compiler, width := machineFlags(s, nil)
 	return kit.Words(s.List("CUDA_NVCC_FLAGS"), forConfigurations(s, func(config string) []string {
 		return kit.Words(s.List("CUDA_NVCC_FLAGS_"+config), parsed.Values("OPTIONS"), parsed.Values(config))
 	}), width, compiler, "-dlink")
@@ -150,7 +158,7 @@ func asArguments(s *kit.Script, lists ...[]string) (words []string) {
 
 // nvccFlags returns the project's flags for a compile. Only an object gets the host's and those of a configuration.
 func nvccFlags(s *kit.Script, format string, parsed interp.Parsed) []string {
-	own, host := asArguments(s, s.List("CUDA_NVCC_FLAGS"), parsed.Values("OPTIONS")), hostFlags(s, "")
+	own, host := asArguments(s, s.List("CUDA_NVCC_FLAGS"), parsed.Values("OPTIONS")), propagatedFlags(s, "")
 	if s.Truthy("CUDA_VERBOSE_BUILD") {
 		own = append(own, "-v")
 	}
@@ -170,7 +178,7 @@ func nvccFlags(s *kit.Script, format string, parsed interp.Parsed) []string {
 	}
 	return forConfigurations(s, func(config string) (flags []string) {
 		config = cmp.Or(config, "DEBUG")
-		if all := kit.Words(host, hostFlags(s, "_"+config)); len(all) > 0 {
+		if all := kit.Words(host, propagatedFlags(s, "_"+config)); len(all) > 0 {
 			flags = []string{"-Xcompiler", `,"` + strings.Join(all, `","`) + `"`} // quoted, or nvcc would divide each at its commas
 		}
 		return kit.Words(dialect, flags, own, asArguments(s, s.List("CUDA_NVCC_FLAGS_"+config), parsed.Values(config)))
@@ -185,14 +193,29 @@ func targetSetting(s *kit.Script, target, property, flag string, first []string)
 	return fmt.Sprintf("$<$<BOOL:%[1]s>:%[2]s$<JOIN:$<REMOVE_DUPLICATES:%[1]s>,$<SEMICOLON>%[2]s>>", list, flag)
 }
 
-// wrapSources adds a command that runs nvcc for each .cu file, and returns the outputs.
+// wrapSources adds a command that runs nvcc for each file of CUDA code, and returns the outputs.
 func wrapSources(s *kit.Script, target, format string, parsed interp.Parsed) []string {
 	if s.Truthy("CUDA_BUILD_CUBIN") {
 		s.Fail(s.Unsupported("CUDA_BUILD_CUBIN"))
 	}
 	s.Run("include_directories", s.List("CUDA_INCLUDE_DIRS"))
+	var outputs []string
+	for _, source := range parsed.Rest {
+		property := func(name string) string { return s.Query("get_property", kit.Answer, "SOURCE", source, "PROPERTY", name) }
+		own := property("CUDA_SOURCE_PROPERTY_FORMAT")
+		if (path.Ext(source) == ".cu" || own != "") && !value.IsOn(property("HEADER_FILE_ONLY")) {
+			outputs = append(outputs, wrapSource(s, target, s.SourcePath(source), cmp.Or(own, format), parsed))
+		}
+	}
+	return outputs
+}
+
+func wrapSource(s *kit.Script, target, source, format string, parsed interp.Parsed) (output string) {
 	compiler, width := machineFlags(s, asArguments(s, s.List("CUDA_NVCC_FLAGS")))
-	flags := kit.Words(compiler, width)
+	flags, input := kit.Words(compiler, width), []string{source}
+	if path.Ext(source) != ".cu" {
+		input = append(input, "-x=cu")
+	}
 	if parsed.Has("SHARED") || parsed.Has("MODULE") {
 		flags = append(flags, "-D"+value.CIdentifier(target)+"_EXPORTS")
 	}
@@ -200,26 +223,19 @@ func wrapSources(s *kit.Script, target, format string, parsed interp.Parsed) []s
 		targetSetting(s, target, "INCLUDE_DIRECTORIES", "-I", kit.Words(s.List("CUDA_NVCC_INCLUDE_DIRS_USER"), s.List("CUDA_INCLUDE_DIRS"))))
 	mode, extension, folder := "-"+strings.ToLower(format), "."+strings.ToLower(format), s.BinaryPath(".")
 	if format == "OBJ" {
-		mode, extension, folder = "-c", cmp.Or(s.Get("CMAKE_CXX_OUTPUT_EXTENSION"), ".o"), s.BinaryPath("CMakeFiles/"+target+".dir")
+		mode, extension = "-c", objectExtension(s)
+		folder = path.Join(s.BinaryPath("CMakeFiles/"+target+".dir"), strings.ReplaceAll(path.Dir(kit.Relative(s.SourcePath("."), source)), "..", "__"))
 		if s.Truthy("CUDA_SEPARABLE_COMPILATION") {
 			mode = "-dc"
 		}
 	}
-	var outputs []string
-	for _, source := range parsed.Rest {
-		if path.Ext(source) != ".cu" {
-			continue
-		}
-		source = s.SourcePath(source)
-		place := folder
-		if format == "OBJ" {
-			place = path.Join(folder, strings.ReplaceAll(path.Dir(kit.Relative(s.SourcePath("."), source)), "..", "__"))
-		}
-		output := path.Join(cmp.Or(s.Get("CUDA_GENERATED_OUTPUT_DIR"), place), target+"_generated_"+path.Base(source)+extension)
-		s.Run("add_custom_command", "OUTPUT", output, "DEPENDS", source, "DEPFILE", output+".d", "VERBATIM", "COMMAND_EXPAND_LISTS",
-			"COMMAND", s.Get("CUDA_NVCC_EXECUTABLE"), source, mode, "-o", output, flags, "-MD", "-MF", output+".d",
-			"COMMENT", "Compiling "+path.Base(source)+" with nvcc")
-		outputs = append(outputs, output)
+	relation := "DEPENDS"
+	if s.Truthy("CUDA_ATTACH_VS_BUILD_RULE_TO_CUDA_FILE") {
+		relation = "MAIN_DEPENDENCY" // which keeps a target that lists the file from compiling it too
 	}
-	return outputs
+	output = path.Join(cmp.Or(s.Get("CUDA_GENERATED_OUTPUT_DIR"), folder), target+"_generated_"+path.Base(source)+extension)
+	s.Run("add_custom_command", "OUTPUT", output, relation, source, "DEPFILE", output+".d", "VERBATIM", "COMMAND_EXPAND_LISTS",
+		"COMMAND", s.Get("CUDA_NVCC_EXECUTABLE"), input, mode, "-o", output, flags, "-MD", "-MF", output+".d",
+		"COMMENT", "Compiling "+path.Base(source)+" with nvcc")
+	return output
 }
