@@ -68,12 +68,6 @@ func matlabRoot(s *kit.Script) string {
 		}
 	}
 	s.SetCache("Matlab_ROOT_DIR_LAST_CACHED", root, "INTERNAL", "The installation that the results are for", true)
-	if !s.Exists(root) {
-		// CMake leaves these two failed searches in the cache.
-		for _, entry := range []string{"_matlab_main_tmp", "_matlab_mex_tmp"} {
-			s.SetCache(entry, entry+"-NOTFOUND", "FILEPATH", "A program of Matlab's", false)
-		}
-	}
 	return root
 }
 
