@@ -54,6 +54,9 @@ func record(s *kit.Script, target string, files []need) {
 	(*all)[target] = append((*all)[target], files...)
 }
 
+// ruled holds a directory's folder and a file for each rule so far. Targets there that need one file share its rule.
+type ruled map[[2]string]bool
+
 // linkExtension returns the extension of an algorithm's content links.
 func linkExtension(algorithm string) string {
 	return "." + strings.ReplaceAll(strings.ToLower(algorithm), "_", "-")
@@ -71,12 +74,17 @@ func addTarget(s *kit.Script, args []string) {
 	script := s.BinaryPath("CMakeFiles/" + target + "-fetch.cmake")
 	s.Write(script, fetchScript(s))
 	var outputs []string
-	seen := map[string]bool{}
+	rules := interp.State[ruled](s.Interp)
+	if *rules == nil {
+		*rules = ruled{}
+	}
 	for _, file := range (*interp.State[needs](s.Interp))[target] {
-		if seen[file.output] {
+		outputs = append(outputs, file.output)
+		rule := [2]string{s.BinaryPath("."), file.output}
+		if (*rules)[rule] {
 			continue
 		}
-		seen[file.output], outputs = true, append(outputs, file.output)
+		(*rules)[rule] = true
 		inputs := []string{file.source}
 		if len(file.algorithms) > 0 {
 			inputs = nil
