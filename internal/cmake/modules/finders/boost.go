@@ -19,14 +19,10 @@ func findBoost(s *kit.Script) {
 	if root := cmp.Or(s.Get("BOOST_ROOT"), s.Env("BOOST_ROOT")); root != "" && !s.Defined("Boost_ROOT") {
 		s.Set("Boost_ROOT", root)
 	}
-	if !s.Truthy("Boost_NO_BOOST_CMAKE") {
-		s.Run("find_package", "Boost", "QUIET", "NO_MODULE")
-		s.Advance("Boost_DIR")
-		if s.Truthy("Boost_FOUND") {
-			describeBoostConfig(s)
-			s.Conclude(kit.Verdict{Name: "Boost", ConfigMode: true, Components: true})
-			return
-		}
+	if !s.Truthy("Boost_NO_BOOST_CMAKE") && readConfig(s, "Boost", 57, 102, 159) {
+		describeBoostConfig(s)
+		s.Conclude(kit.Verdict{Name: "Boost", ConfigMode: true, Components: true})
+		return
 	}
 	roots := kit.Words(s.Get("BOOST_ROOT"), s.Get("BOOSTROOT"), "ENV", "BOOST_ROOT", "ENV", "BOOSTROOT")
 	if s.Truthy("Boost_NO_SYSTEM_PATHS") {

@@ -201,7 +201,9 @@ func wrapSources(s *kit.Script, target, format string, parsed interp.Parsed) []s
 	s.Run("include_directories", s.List("CUDA_INCLUDE_DIRS"))
 	var outputs []string
 	for _, source := range parsed.Rest {
-		property := func(name string) string { return s.Query("get_property", kit.Answer, "SOURCE", source, "PROPERTY", name) }
+		property := func(name string) string {
+			return s.Query("get_property", kit.Answer, "SOURCE", source, "PROPERTY", name)
+		}
 		own := property("CUDA_SOURCE_PROPERTY_FORMAT")
 		if (path.Ext(source) == ".cu" || own != "") && !value.IsOn(property("HEADER_FILE_ONLY")) {
 			outputs = append(outputs, wrapSource(s, target, s.SourcePath(source), cmp.Or(own, format), parsed))

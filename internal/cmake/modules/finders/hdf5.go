@@ -36,9 +36,7 @@ func findHDF5(s *kit.Script) {
 	}
 	configured := false
 	if !s.Truthy("HDF5_NO_FIND_PACKAGE_CONFIG_FILE") {
-		s.Run("find_package", "HDF5", "QUIET", "NO_MODULE")
-		s.Advance("HDF5_DIR")
-		configured = s.Truthy("HDF5_FOUND") && hdf5Target(s, "hdf5") != ""
+		configured = readConfig(s, "HDF5", 159) && hdf5Target(s, "hdf5") != ""
 	}
 	all := map[string][]string{}
 	for _, b := range bindings {

@@ -223,12 +223,14 @@ func findSDLParts(s *kit.Script) {
 	if probeLanguage(s) != "" {
 		s.FindDependency("SDL", "Threads")
 	}
-	s.SetCache("SDL_LIBRARY_TEMP", s.Get("SDL_LIBRARY_TEMP"), "INTERNAL", "", true)
+	found, _ := s.LookupCache("SDL_LIBRARY_TEMP")
+	s.SetCache("SDL_LIBRARY_TEMP", found, "INTERNAL", "", true)
 }
 
 func finishSDL(s *kit.Script, target *kit.Imported) {
 	s.SetVersionParts("SDL_VERSION", s.Get("SDL_VERSION"))
-	libraries := value.Join(kit.Expand([]string{s.Found("SDLMAIN_LIBRARY"), s.Get("SDL_LIBRARY_TEMP"), s.Get("CMAKE_THREAD_LIBS_INIT")}))
+	// An earlier call has left all three in the one variable.
+	libraries := value.Join(distinct.Of(kit.Expand([]string{s.Found("SDLMAIN_LIBRARY"), s.Get("SDL_LIBRARY_TEMP"), s.Get("CMAKE_THREAD_LIBS_INIT")})))
 	s.Set("SDL_LIBRARY_TEMP", libraries)
 	s.SetCache("SDL_LIBRARY", libraries, "STRING", "The libraries of SDL", false)
 	s.Set("SDL_LIBRARIES", s.Get("SDL_LIBRARY"))
@@ -280,10 +282,9 @@ func findPNG(s *kit.Script) {
 
 // findTIFFConfig serves a libtiff that was built with CMake.
 func findTIFFConfig(s *kit.Script) bool {
-	s.Run("find_package", "Tiff", "QUIET", "NO_MODULE")
-	s.Advance("Tiff_DIR")
+	found := readConfig(s, "Tiff", 57, 159)
 	own := s.Dir().FindTarget("TIFF::tiff")
-	if !s.Truthy("Tiff_FOUND") || own == nil {
+	if !found || own == nil {
 		return false
 	}
 	s.Set("TIFF_VERSION_STRING", s.Get("Tiff_VERSION"))
@@ -334,7 +335,7 @@ func findTIFF(s *kit.Script) {
 }
 
 func findCURL(s *kit.Script) {
-	if !s.Truthy("CURL_NO_CURL_CMAKE") && fromConfig(s, "CURL") {
+	if !s.Truthy("CURL_NO_CURL_CMAKE") && fromConfig(s, "CURL", 159) {
 		s.Set("CURL_VERSION_STRING", s.Get("CURL_VERSION"))
 		s.Set("CURL_LIBRARIES", "CURL::libcurl")
 		if target := s.Dir().FindTarget("CURL::libcurl"); target != nil {

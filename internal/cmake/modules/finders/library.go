@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"ortbuild/internal/cmake/model"
 	"ortbuild/internal/cmake/modules/kit"
 )
 
@@ -125,8 +126,20 @@ func preferringStatic(s *kit.Script, static bool, search func()) {
 }
 
 // fromConfig tries the package's own config file, and reports it if there is one.
-func fromConfig(s *kit.Script, name string) bool {
-	s.Run("find_package", name, "QUIET", "NO_MODULE")
+func fromConfig(s *kit.Script, name string, policies ...model.Policy) bool {
+	return readConfig(s, name, policies...) && s.Conclude(kit.Verdict{Name: name, ConfigMode: true, Components: true})
+}
+
+// readConfig reports whether a package's own config file is found. It runs with the policies NEW that CMake's
+// Find module sets for itself: some such files rely on them, and would fail in a project that is older.
+func readConfig(s *kit.Script, name string, policies ...model.Policy) bool {
+	s.Fail(s.InPolicyScope(func() error {
+		for _, policy := range policies {
+			s.SetPolicy(policy, model.PolicyNew)
+		}
+		s.Run("find_package", name, "QUIET", "NO_MODULE")
+		return nil
+	}))
 	s.Advance(name + "_DIR")
-	return s.Truthy(name+"_FOUND") && s.Conclude(kit.Verdict{Name: name, ConfigMode: true, Components: true})
+	return s.Truthy(name + "_FOUND")
 }

@@ -68,13 +68,17 @@ func findUnixCommands(s *kit.Script) {
 }
 
 func findLATEX(s *kit.Script) {
+	programs := map[string]string{"dvipdf": "dvipdfm dvipdft dvipdf", "ps2pdf": "ps2pdf14 ps2pdf"}
 	for ending, tools := range map[string]string{
 		"_COMPILER":  "latex pdflatex xelatex lualatex bibtex biber makeindex xindy htlatex",
 		"_CONVERTER": "dvips dvipdf ps2pdf pdftops latex2html",
 	} {
 		for tool := range strings.FieldsSeq(tools) {
 			name := strings.ToUpper(tool)
-			s.SetBool("LATEX_"+name+"_FOUND", s.FindProgram(name+ending, tool) != "")
+			found := s.FindProgram(name+ending, cmp.Or(programs[tool], tool))
+			if tool != "latex" {
+				s.SetBool("LATEX_"+name+"_FOUND", found != "")
+			}
 		}
 	}
 	s.Conclude(kit.Verdict{Name: "LATEX", Required: []string{"LATEX_COMPILER"}, Components: true, Hint: "install a TeX distribution"})

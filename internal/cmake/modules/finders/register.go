@@ -75,10 +75,11 @@ const helperModules = `CheckCSourceCompiles Iconv Intl
 CheckCXXSymbolExists Qt4
 CheckFunctionExists X11
 CheckLibraryExists Curses LibLZMA X11
+CheckStructHasMember GIF
 CheckSymbolExists BZip2 Backtrace OpenCL Qt4
 CMakeFindFrameworks PythonLibs TCL
 CMakeParseImplicitLinkInfo CUDAToolkit OpenMP
-CMakePushCheckState BZip2 Backtrace Iconv Intl OpenCL Qt4
+CMakePushCheckState BZip2 Backtrace GIF Iconv Intl OpenCL Qt4
 MacroAddFileDependencies Qt4
 SelectLibraryConfigurations BZip2 CURL EXPAT Freetype GLEW GLUT HDF5 ICU JPEG Jasper LibLZMA PNG PostgreSQL Protobuf PythonLibs TIFF X11 XercesC ZLIB`
 
