@@ -75,7 +75,7 @@ func (s *server) executionFailed(ctx context.Context, job *compile, err error) {
 	case errors.Is(err, errUnserved), code == codes.InvalidArgument, code == codes.FailedPrecondition, code == codes.PermissionDenied, code == codes.Unimplemented:
 		s.stopExecuting(hint, describe(err))
 	default:
-		s.warn("execution", "-v shows each", "some compiles run here, since %s did not finish them: %s", s.url, describe(err))
+		s.warnUnlessDying("execution", "-v shows each", "some compiles run here, since %s did not finish them: %s", s.url, describe(err))
 		s.note("%s runs here: %s", job.Action.Description, describe(err))
 	}
 }

@@ -12,6 +12,7 @@ import (
 	"os/exec"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -178,6 +179,36 @@ func TestFailingExecutorLeavesTheCacheInUse(t *testing.T) {
 			url := behindNginx(t, f)
 			newMachine(t, smallProject()).build("--remote-exec", url, "--remote-upload").counted(4, 0, 0).warned("not you")
 			newMachine(t, smallProject()).build("--remote-exec", url).counted(0, 0, 4).prints("42")
+		})
+	}
+}
+
+func TestLastFailuresOfADyingServerHaveNoWarningOfTheirOwn(t *testing.T) {
+	t.Parallel()
+	for _, c := range []struct {
+		call, warning string
+		dies          bool
+	}{
+		{"Execute", "some compiles run here", false},
+		{"Execute", "going on without the server", true},
+		{"UpdateActionResult", "going on without the server", true},
+	} {
+		t.Run(c.call+" "+c.warning, func(t *testing.T) {
+			t.Parallel()
+			var dead atomic.Bool
+			f := newFake(t, func(f *fake) {
+				f.intercept = func(_ context.Context, method string) error {
+					switch {
+					case dead.Load():
+						return status.Error(codes.Unavailable, "gone")
+					case method == c.call:
+						dead.Store(c.dies)
+						return status.Error(codes.Internal, "interrupted")
+					}
+					return nil
+				}
+			})
+			newMachine(t, smallProject()).build("--remote-exec", f.url(), "--remote-upload").warned(c.warning).prints("42")
 		})
 	}
 }

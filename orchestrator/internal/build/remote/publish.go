@@ -95,8 +95,10 @@ func (u *uploads) take() []*entry {
 	return taken
 }
 
-// Flush waits for the uploads. If ctx ends first, those that are left are dropped.
+// Flush waits for the uploads, and shows the warnings that were held back.
+// If ctx ends first, the uploads that are left are dropped.
 func (c *Client) Flush(ctx context.Context) {
+	defer c.showHeldWarnings()
 	c.uploads.mu.Lock()
 	idle := c.uploads.idle
 	c.uploads.mu.Unlock()
@@ -171,7 +173,7 @@ func (s *server) uploadFailed(err error) {
 	case s.uploads.failures.Add(1) >= maxErrors:
 		s.stopUploading(describe(err))
 	default:
-		s.warn("upload", "other machines will build those themselves", "some results were not uploaded to %s: %s", s.url, describe(err))
+		s.warnUnlessDying("upload", "other machines will build those themselves", "some results were not uploaded to %s: %s", s.url, describe(err))
 	}
 }
 

@@ -42,6 +42,7 @@ type Client struct {
 
 	differing sync.Map // the files that a worker had otherwise
 	warned    sync.Map // topics
+	held      sync.Map // a topic to the function that shows its warning
 
 	hits, sent, received atomic.Int64
 }
@@ -88,6 +89,26 @@ func (c *Client) warn(topic, hint, format string, args ...any) {
 	if _, repeated := c.warned.LoadOrStore(topic, nil); !repeated {
 		warning := diag.Warningf(nil, "%s", c.redact(fmt.Sprintf(format, args...)))
 		c.events(event.Diagnostic{Diagnostic: warning.WithHint("%s", hint)})
+	}
+}
+
+// warnUnlessDying is warn for the failure of a single call. A server that is shutting down fails its
+// last calls in any manner, and its end has a warning of its own. So this one waits for a timeout,
+// or for Flush, and is dropped if the server has been given up by then.
+func (s *server) warnUnlessDying(topic, hint, format string, args ...any) {
+	show := func() {
+		if s.life.Err() == nil {
+			s.warn(topic, hint, format, args...)
+		}
+	}
+	if _, repeated := s.held.LoadOrStore(topic, show); !repeated {
+		time.AfterFunc(s.settings.Timeout, show)
+	}
+}
+
+func (c *Client) showHeldWarnings() {
+	for _, show := range c.held.Range {
+		show.(func())()
 	}
 }
 
