@@ -68,8 +68,11 @@ func AwaitStampsAfter(start time.Time) {
 	}
 }
 
-// ChangedSince reports whether the file changed between start and now; see AwaitStampsAfter
-// for the first moments. A time in the future comes from another machine's clock and says nothing.
+// BeforeNextStamp returns a start for ChangedSince that no change from now on escapes, nor some of the last tick.
+func BeforeNextStamp() time.Time { return quickio.FileClock().Add(-time.Nanosecond) }
+
+// ChangedSince reports whether the file changed between start and now; see AwaitStampsAfter and
+// BeforeNextStamp for the first moments. A time in the future comes from another machine's clock and says nothing.
 func (s Stamp) ChangedSince(start time.Time) bool {
 	if s.tick() == coarsestTick {
 		start = start.Add(-coarsestTick)

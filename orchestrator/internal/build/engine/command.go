@@ -65,6 +65,7 @@ type mainRun struct {
 	observer    *observe.Observer // nil for commands that need none
 	mark        int               // where their output starts
 	start       time.Time         // of the attempt that counts
+	earliest    time.Time         // before any stamp that a file can have got since
 	changed     *observe.Subject  // an input that changed while they ran
 	steps       stepGroup
 }
@@ -80,7 +81,7 @@ func (m *mainRun) launch() error {
 			return errStopped
 		}
 		x.removeOutputs(j, x.next.owned && (!x.next.keepsState || x.next.appends))
-		m.start = time.Now()
+		m.noteStart()
 		if !j.HasSteps() {
 			x.outcome.Start = m.start
 		}

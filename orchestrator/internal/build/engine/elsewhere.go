@@ -42,7 +42,7 @@ func (m *mainRun) launchElsewhere() bool {
 		return false
 	}
 	x.removeOutputs(x.job, true)
-	m.start = time.Now()
+	m.noteStart()
 	var output string
 	shipment, err := m.description.call.Ship(m)
 	if errors.Is(err, actor.ErrShipsSteps) {

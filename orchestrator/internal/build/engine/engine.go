@@ -115,7 +115,8 @@ type build struct {
 	// configured is Graph.Written as a set.
 	configured func() map[string]bool
 	// killed are the runs during which the last build was killed.
-	killed []*killedRun
+	killed    []*killedRun
+	ownWrites ownWrites
 }
 
 // maxPasses bounds how often a build goes over its actions. It takes a second pass when one has read
@@ -152,6 +153,7 @@ func Build(ctx context.Context, request Request) (*Result, error) {
 		return &Result{}, err
 	}
 	pruned := last.graph != graphDigest && !b.journal.readOnly && b.prune()
+	b.ownWrites.note() // for configuring too
 	s := newScheduler(b)
 	defer s.close()
 	if whole, failure := s.complete(p); failure != nil {

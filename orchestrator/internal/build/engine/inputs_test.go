@@ -239,6 +239,38 @@ func TestInputThatChangesWhileItsActionRuns(t *testing.T) {
 	p.build("")
 }
 
+func TestInputThatChangesInTheFirstMomentsOfItsAction(t *testing.T) {
+	p := newProject(t)
+	p.write("a.c", "#include \"a.h\"\nint v = V;\n")
+	p.write("a.h", "#define V 1\n")
+	p.compile("a.c", "")
+	record := p.Events
+	p.Events = func(e event.Event) {
+		if _, started := e.(event.ActionStarted); started {
+			p.must(os.WriteFile(p.path("a.h"), []byte("#define V 1\n"), 0o666))
+		}
+		record(e)
+	}
+	for range 10 {
+		if counts := p.build("a.c.o").Uncacheable; counts["an input changed while it ran"] != 1 {
+			t.Fatalf("uncacheable: %v", counts)
+		}
+	}
+}
+
+func TestFilesThatTheBuildHasJustWrittenDoNotCountAsChanged(t *testing.T) {
+	for range 10 {
+		t.Run("round", func(t *testing.T) {
+			p := newProject(t)
+			p.write("a.c", "#include \"out/undeclared.h\"\n")
+			p.shell("out/gen", "", "touch out/gen out/undeclared.h")
+			p.compile("a.c", "").OrderOnly = p.paths("out/gen")
+			p.build("gen a.c.o")
+			p.build("")
+		})
+	}
+}
+
 func TestToolThatChangesCostsOnlyTheActionsThatWereRunning(t *testing.T) {
 	if runtime.GOOS != "linux" {
 		t.Skip("needs a compiler that starts an assembler")

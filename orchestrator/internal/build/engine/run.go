@@ -85,6 +85,9 @@ func (x *execution) run(j *job) outcome {
 	if err := writing.finish(r); err != nil && o.Err == nil {
 		o.Outcome, o.Err, r.status = event.Failed, err, failed
 	}
+	if j.isProjects() {
+		x.ownWrites.note()
+	}
 	x.journal.add(j, r, true)
 	if errors.Is(err, errStopped) {
 		return outcome{abandoned: true}
@@ -127,6 +130,9 @@ func (x *execution) steps() error {
 	}
 	if err := x.runStep(action.PreLink); err != nil {
 		return err
+	}
+	if j.HasSteps() {
+		x.ownWrites.note()
 	}
 	if err := x.produce(); err != nil {
 		return err
@@ -270,13 +276,13 @@ func (m *mainRun) verifiedReading(reported []*observe.Subject) *reading {
 		}
 		if now != f && !byTime && x.effects.mayHaveWritten(f.Subject.Name) {
 			d.Facts[i] = now
-		} else if now.Bytes() != f.Bytes() || byTime && now.Kind.IsFile() && maker == nil && stamp.ChangedSince(m.start) {
+		} else if now.Bytes() != f.Bytes() || byTime && now.Kind.IsFile() && maker == nil && m.mayHaveChanged(f.Subject, stamp) {
 			m.changed = f.Subject
 		}
 	}
 	for _, file := range reported {
 		f, stamp := x.view.Reobserve(file)
-		if f.Kind != observe.Folder && stamp.ChangedSince(m.start) && x.jobs.maker(file) != j || byTime && f.Kind == observe.Absent {
+		if f.Kind != observe.Folder && m.mayHaveChanged(file, stamp) && x.jobs.maker(file) != j || byTime && f.Kind == observe.Absent {
 			m.changed = file
 		}
 	}
@@ -292,7 +298,7 @@ func (m *mainRun) verifiedReading(reported []*observe.Subject) *reading {
 		r = d.read(reported, observe.Subjects(traced))
 	}
 	for _, file := range r.Unread {
-		if observe.Stat(file.Name).ChangedSince(m.start) {
+		if m.mayHaveChanged(file, observe.Stat(file.Name)) {
 			m.changed = file
 		}
 	}

@@ -383,8 +383,8 @@ func (s *scheduler) peakOf(f family) *atomic.Int64 {
 
 func (s *scheduler) notePeak(j *job, memory int64) { raise(s.familyPeak(j), memory) }
 
-func raise(peak *atomic.Int64, memory int64) {
-	for seen := peak.Load(); memory > seen && !peak.CompareAndSwap(seen, memory); {
+func raise(peak *atomic.Int64, to int64) {
+	for seen := peak.Load(); to > seen && !peak.CompareAndSwap(seen, to); {
 		seen = peak.Load()
 	}
 }
