@@ -210,3 +210,12 @@ func State[T any](in *Interp) *T {
 	}
 	return state
 }
+
+// MapState is State for a map, which is empty at first.
+func MapState[M ~map[K]V, K comparable, V any](in *Interp) M {
+	state := State[M](in)
+	if *state == nil {
+		*state = M{}
+	}
+	return *state
+}

@@ -11,20 +11,15 @@ import (
 const dependencyFilters = "DIRECTORIES PRE_INCLUDE_REGEXES PRE_EXCLUDE_REGEXES POST_INCLUDE_REGEXES POST_EXCLUDE_REGEXES " +
 	"POST_INCLUDE_FILES POST_EXCLUDE_FILES"
 
-type dependencySets struct {
-	byName map[string]*model.RuntimeDependencySet
-}
+type dependencySets map[string]*model.RuntimeDependencySet
 
 // dependencySet returns the set of that name; for "", a new one that no other call shares.
 func dependencySet(in *interp.Interp, name string) *model.RuntimeDependencySet {
-	sets := interp.State[dependencySets](in)
-	if sets.byName == nil {
-		sets.byName = map[string]*model.RuntimeDependencySet{}
+	sets := interp.MapState[dependencySets](in)
+	if name == "" || sets[name] == nil {
+		sets[name] = &model.RuntimeDependencySet{}
 	}
-	if name == "" || sets.byName[name] == nil {
-		sets.byName[name] = &model.RuntimeDependencySet{}
-	}
-	return sets.byName[name]
+	return sets[name]
 }
 
 func installDependencySet(call *interp.Call) error {

@@ -267,12 +267,9 @@ type dependency struct {
 }
 
 func addDependency(in *interp.Interp, target *model.Target, name string) {
-	given := interp.State[dependencies](in)
-	if *given == nil {
-		*given = dependencies{}
-	}
-	if key := (dependency{target, name}); name != "" && !(*given)[key] {
-		(*given)[key] = true
+	given := interp.MapState[dependencies](in)
+	if key := (dependency{target, name}); name != "" && !given[key] {
+		given[key] = true
 		target.Dependencies = append(target.Dependencies, entry(in, name))
 	}
 }

@@ -243,19 +243,14 @@ func (p plainHolder) get(in *interp.Interp, name string) (string, bool, error) {
 }
 
 // installedFiles holds the properties of the INSTALL scope, which only installer generators act on.
-type installedFiles struct {
-	props map[string]*model.Properties
-}
+type installedFiles map[string]*model.Properties
 
 func installedFile(in *interp.Interp, name string) holder {
-	files := interp.State[installedFiles](in)
-	if files.props == nil {
-		files.props = map[string]*model.Properties{}
+	files := interp.MapState[installedFiles](in)
+	if files[name] == nil {
+		files[name] = &model.Properties{}
 	}
-	if files.props[name] == nil {
-		files.props[name] = &model.Properties{}
-	}
-	return plainHolder{scope: "INSTALL", props: files.props[name]}
+	return plainHolder{scope: "INSTALL", props: files[name]}
 }
 
 type cacheHolder struct{ name string }

@@ -35,9 +35,7 @@ type signatureUse struct {
 }
 
 // signatures remembers the first use of each signature, since a target must keep to one.
-type signatures struct {
-	first map[signatureUse]*diag.Origin
-}
+type signatures map[signatureUse]*diag.Origin
 
 func targetLinkLibraries(call *interp.Call) error {
 	if len(call.Args) == 0 {
@@ -187,16 +185,13 @@ func checkLink(call *interp.Call, target *model.Target, scope linkScope, name st
 }
 
 func checkSignature(call *interp.Call, target *model.Target, keyword bool) error {
-	used := interp.State[signatures](call.Interp)
-	if other := used.first[signatureUse{target, !keyword}]; other != nil && call.Policies().IsNew(23) {
+	used := interp.MapState[signatures](call.Interp)
+	if other := used[signatureUse{target, !keyword}]; other != nil && call.Policies().IsNew(23) {
 		return call.Errorf("all uses of target_link_libraries with %q must be either all-keyword or all-plain", target.Name).
 			WithNote("the other signature is used at %s", other.Pos)
 	}
-	if used.first == nil {
-		used.first = map[signatureUse]*diag.Origin{}
-	}
-	if use := (signatureUse{target, keyword}); used.first[use] == nil {
-		used.first[use] = call.Origin()
+	if use := (signatureUse{target, keyword}); used[use] == nil {
+		used[use] = call.Origin()
 	}
 	return nil
 }

@@ -19,9 +19,7 @@ func enableTesting(call *interp.Call) error {
 }
 
 // testIndex finds tests by name, since a directory may have thousands.
-type testIndex struct {
-	tests map[testKey]*model.Test
-}
+type testIndex map[testKey]*model.Test
 
 type testKey struct {
 	dir  *model.Directory
@@ -29,7 +27,7 @@ type testKey struct {
 }
 
 func findTest(in *interp.Interp, dir *model.Directory, name string) *model.Test {
-	return interp.State[testIndex](in).tests[testKey{dir, name}]
+	return interp.MapState[testIndex](in)[testKey{dir, name}]
 }
 
 func addTest(call *interp.Call) error {
@@ -58,11 +56,8 @@ func addTest(call *interp.Call) error {
 		existing.Command = test.Command
 		return nil
 	}
-	index := interp.State[testIndex](call.Interp)
-	if index.tests == nil {
-		index.tests = map[testKey]*model.Test{}
-	}
-	index.tests[testKey{call.Dir(), test.Name}] = test
+	index := interp.MapState[testIndex](call.Interp)
+	index[testKey{call.Dir(), test.Name}] = test
 	call.Dir().Tests = append(call.Dir().Tests, test)
 	return nil
 }

@@ -95,12 +95,9 @@ type defined map[string]bool
 
 // firstDefinition keeps a second include from undoing a project's own wrapper of a command.
 func firstDefinition(in *interp.Interp, name string) bool {
-	names := interp.State[defined](in)
-	if *names == nil {
-		*names = defined{}
-	}
-	first := !(*names)[name]
-	(*names)[name] = true
+	names := interp.MapState[defined](in)
+	first := !names[name]
+	names[name] = true
 	return first
 }
 

@@ -19,7 +19,7 @@ import (
 const stepTargetsPolicy = 114
 
 // externalProjects holds what ExternalProject_Add declared, by name.
-type externalProjects struct{ byName map[string]*project }
+type externalProjects map[string]*project
 
 // project is an external project. Its steps can be added to and linked until
 // its directory ends; then they become custom commands.
@@ -54,7 +54,7 @@ func onProject(command func(in *interp.Interp, p *project, args []string) error)
 		if len(call.Args) < 2 {
 			return errors.New("needs the name of an external project and of a step")
 		}
-		projects := interp.State[externalProjects](call.Interp).byName
+		projects := interp.MapState[externalProjects](call.Interp)
 		if p := projects[call.Args[0]]; p != nil {
 			return command(call.Interp, p, call.Args[1:])
 		}
@@ -87,11 +87,8 @@ func addProject(call *interp.Call) error {
 		return err
 	}
 	p.target = in.Dir().FindTarget(p.name)
-	state := interp.State[externalProjects](in)
-	if state.byName == nil {
-		state.byName = map[string]*project{}
-	}
-	state.byName[p.name] = p
+	state := interp.MapState[externalProjects](in)
+	state[p.name] = p
 	if err := p.addStandardSteps(in); err != nil {
 		return err
 	}

@@ -123,7 +123,7 @@ func (p *project) finish(in *interp.Interp) error {
 		rerun = p.step("build")
 	}
 	for _, name := range p.options["DEPENDS"] {
-		if other := interp.State[externalProjects](in).byName[name]; other != nil {
+		if other := interp.MapState[externalProjects](in)[name]; other != nil {
 			rerun.files = append(rerun.files, other.stamp("done"))
 		}
 	}

@@ -141,12 +141,9 @@ func discoverTests(call *interp.Call) error {
 		return call.Errorf("DISCOVERY_MODE is POST_BUILD or PRE_TEST, not %s", mode)
 	}
 	target := call.Dir().FindTarget(name)
-	counts := interp.State[discoveryCounts](call.Interp)
-	if *counts == nil {
-		*counts = discoveryCounts{}
-	}
-	(*counts)[name]++
-	base := call.BinaryPath(fmt.Sprintf("%s[%d]", value.CIdentifier(name), (*counts)[name]))
+	counts := interp.MapState[discoveryCounts](call.Interp)
+	counts[name]++
+	base := call.BinaryPath(fmt.Sprintf("%s[%d]", value.CIdentifier(name), counts[name]))
 	if model.IsMultiConfig(call.Get) {
 		base += "-$<CONFIG>"
 	}

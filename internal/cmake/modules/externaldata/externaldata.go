@@ -47,11 +47,8 @@ type need struct {
 type needs map[string][]need
 
 func record(s *kit.Script, target string, files []need) {
-	all := interp.State[needs](s.Interp)
-	if *all == nil {
-		*all = needs{}
-	}
-	(*all)[target] = append((*all)[target], files...)
+	all := interp.MapState[needs](s.Interp)
+	all[target] = append(all[target], files...)
 }
 
 // ruled holds a directory's folder and a file for each rule so far. Targets there that need one file share its rule.
@@ -74,17 +71,14 @@ func addTarget(s *kit.Script, args []string) {
 	script := s.BinaryPath("CMakeFiles/" + target + "-fetch.cmake")
 	s.Write(script, fetchScript(s))
 	var outputs []string
-	rules := interp.State[ruled](s.Interp)
-	if *rules == nil {
-		*rules = ruled{}
-	}
-	for _, file := range (*interp.State[needs](s.Interp))[target] {
+	rules := interp.MapState[ruled](s.Interp)
+	for _, file := range interp.MapState[needs](s.Interp)[target] {
 		outputs = append(outputs, file.output)
 		rule := [2]string{s.BinaryPath("."), file.output}
-		if (*rules)[rule] {
+		if rules[rule] {
 			continue
 		}
-		(*rules)[rule] = true
+		rules[rule] = true
 		inputs := []string{file.source}
 		if len(file.algorithms) > 0 {
 			inputs = nil

@@ -158,17 +158,14 @@ type pkgConfigCalls map[string]string
 func checkModules(s *kit.Script, args []string, firstOnly bool) {
 	prefix, call := args[0], value.Join(args[1:])
 	options := interp.Keywords{Flags: "REQUIRED QUIET NO_CMAKE_PATH NO_CMAKE_ENVIRONMENT_PATH IMPORTED_TARGET GLOBAL"}.Parse(kit.Expand(args[1:]))
-	p, calls := newPkgConfig(s, options), interp.State[pkgConfigCalls](s.Interp)
-	if *calls == nil {
-		*calls = pkgConfigCalls{}
-	}
+	p, calls := newPkgConfig(s, options), interp.MapState[pkgConfigCalls](s.Interp)
 	// The same question keeps its answer, whatever has become of the search path since.
-	if (*calls)[prefix] != call || !s.Truthy(prefix+"_FOUND") {
+	if calls[prefix] != call || !s.Truthy(prefix+"_FOUND") {
 		p.forget(prefix)
 		if !p.describe(prefix, options, firstOnly) {
 			return
 		}
-		(*calls)[prefix] = call
+		calls[prefix] = call
 	}
 	p.findLibraries(prefix, sortFlags(s.List(prefix+"_LDFLAGS")))
 	if target := "PkgConfig::" + prefix; options.Has("IMPORTED_TARGET") && !s.HasTarget(target) {

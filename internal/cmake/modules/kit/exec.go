@@ -38,17 +38,14 @@ type descriptions map[digest.Digest]Output
 // Every dependency of a project may ask, so the program starts again only if the
 // project has replaced it or changed the environment.
 func (s *Script) Describe(program string, args ...string) Output {
-	known := interp.State[descriptions](s.Interp)
-	if *known == nil {
-		*known = descriptions{}
-	}
+	known := interp.MapState[descriptions](s.Interp)
 	modified, _ := s.Host.ModTime(program) // zero for one that is not there yet
 	key := digest.Strings(slices.Concat([]string{program, modified.String()}, args, s.Host.Environ())...)
-	answer, asked := (*known)[key]
+	answer, asked := known[key]
 	if !asked {
 		answer = s.Exec(program, args)
 		if !s.Failed() {
-			(*known)[key] = answer
+			known[key] = answer
 		}
 	}
 	return answer
