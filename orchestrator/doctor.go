@@ -126,7 +126,7 @@ func (d *doctor) checkCompilers(ctx context.Context) error {
 func (f *Folder) enable(ctx context.Context, w *world, resolved *options.Resolved, language string) (*model.Directory, error) {
 	cache := model.Cache{}
 	for _, setting := range resolved.Settings {
-		cache[setting.Name] = options.NewEntry(setting)
+		cache[setting.Name] = options.NewEntry(setting, w)
 	}
 	config, err := f.session.interpreterConfig(w, event.Discard, cache)
 	if err != nil {

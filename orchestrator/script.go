@@ -30,9 +30,9 @@ func (s *Session) RunScript(ctx context.Context, script string, defines []reques
 
 // scriptConfig sets up an interpreter that belongs to no build folder.
 func (s *Session) scriptConfig(ctx context.Context, defines []request.Define) (interp.Config, error) {
-	cache := model.Cache{}
+	cache, w := model.Cache{}, s.scriptWorld(ctx, s.settings.Env)
 	for _, define := range defines {
-		cache[define.Name] = options.NewEntry(options.Setting{Define: define, Origin: diag.At("command line", 0)})
+		cache[define.Name] = options.NewEntry(options.Setting{Define: define, Origin: diag.At("command line", 0)}, w)
 	}
-	return s.interpreterConfig(s.scriptWorld(ctx, s.settings.Env), s.events, cache)
+	return s.interpreterConfig(w, s.events, cache)
 }

@@ -23,7 +23,7 @@ func (e *evaluation) startingCache(ctx context.Context) (model.Cache, error) {
 		return nil, err
 	}
 	for _, setting := range e.resolved.Settings {
-		entry := options.NewEntry(setting)
+		entry := options.NewEntry(setting, e.world)
 		if kept := cache[setting.Name]; kept != nil && setting.Type == "" {
 			entry.Help, entry.Props = kept.Help, kept.Props
 			if !model.HoldsPaths(kept.Type) { // a path is made absolute when the project gives it its type

@@ -20,6 +20,7 @@ import (
 	"ortbuild/internal/api/request"
 	"ortbuild/internal/base/diag"
 	"ortbuild/internal/cli/ui"
+	"ortbuild/internal/cmake/cmpath"
 	"ortbuild/internal/cmake/interp"
 	"ortbuild/orchestrator"
 )
@@ -137,9 +138,7 @@ func (a *app) absolute(path string) string {
 		return ""
 	}
 	// No shell expands the tilde of -B~/build or --prefix=~/.local.
-	if home, err := os.UserHomeDir(); err == nil && (path == "~" || strings.HasPrefix(filepath.ToSlash(path), "~/")) {
-		path = home + path[1:]
-	}
+	path = cmpath.ExpandTilde(filepath.ToSlash(path), os.LookupEnv)
 	return filepath.ToSlash(filepath.Clean(within(a.workDir, path)))
 }
 

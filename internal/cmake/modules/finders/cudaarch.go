@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"ortbuild/internal/base/distinct"
+	"ortbuild/internal/cmake/interp"
 	"ortbuild/internal/cmake/modules/kit"
 	"ortbuild/internal/cmake/value"
 )
@@ -23,8 +24,8 @@ func architecturesModule(s *kit.Script) {
 
 // installedArchitectures returns those of the machine's GPUs or, if it has none, the common ones.
 func installedArchitectures(s *kit.Script) []string {
-	if present := s.Exec("nvidia-smi", "--query-gpu=compute_cap", "--format=csv,noheader"); present.OK && present.Stdout != "" {
-		return strings.Fields(present.Stdout)
+	if present := interp.PresentGPUs(s.Host); len(present) > 0 {
+		return present
 	}
 	return strings.Fields(commonArchitectures)
 }

@@ -200,29 +200,38 @@ func wrapSources(s *kit.Script, target, format string, parsed interp.Parsed) []s
 	}
 	s.Run("include_directories", s.List("CUDA_INCLUDE_DIRS"))
 	var outputs []string
+	flags := map[string][]string{} // by format
 	for _, source := range parsed.Rest {
 		property := func(name string) string {
 			return s.Query("get_property", kit.Answer, "SOURCE", source, "PROPERTY", name)
 		}
 		own := property("CUDA_SOURCE_PROPERTY_FORMAT")
 		if (path.Ext(source) == ".cu" || own != "") && !value.IsOn(property("HEADER_FILE_ONLY")) {
-			outputs = append(outputs, wrapSource(s, target, s.SourcePath(source), cmp.Or(own, format), parsed))
+			own = cmp.Or(own, format)
+			if flags[own] == nil {
+				flags[own] = wrappingFlags(s, target, own, parsed)
+			}
+			outputs = append(outputs, wrapSource(s, target, s.SourcePath(source), own, flags[own]))
 		}
 	}
 	return outputs
 }
 
-func wrapSource(s *kit.Script, target, source, format string, parsed interp.Parsed) (output string) {
-	compiler, width := machineFlags(s, asArguments(s, s.List("CUDA_NVCC_FLAGS")))
-	flags, input := kit.Words(compiler, width), []string{source}
-	if path.Ext(source) != ".cu" {
-		input = append(input, "-x=cu")
-	}
+// wrappingFlags returns what nvcc is given for every file of a target that has one format.
+func wrappingFlags(s *kit.Script, target, format string, parsed interp.Parsed) []string {
+	flags := kit.Words(machineFlags(s, asArguments(s, s.List("CUDA_NVCC_FLAGS"))))
 	if parsed.Has("SHARED") || parsed.Has("MODULE") {
 		flags = append(flags, "-D"+value.CIdentifier(target)+"_EXPORTS")
 	}
-	flags = kit.Words(flags, targetSetting(s, target, "COMPILE_DEFINITIONS", "-D", nil), nvccFlags(s, format, parsed), "-DNVCC",
+	return kit.Words(flags, targetSetting(s, target, "COMPILE_DEFINITIONS", "-D", nil), nvccFlags(s, format, parsed), "-DNVCC",
 		targetSetting(s, target, "INCLUDE_DIRECTORIES", "-I", kit.Words(s.List("CUDA_NVCC_INCLUDE_DIRS_USER"), s.List("CUDA_INCLUDE_DIRS"))))
+}
+
+func wrapSource(s *kit.Script, target, source, format string, flags []string) (output string) {
+	input := []string{source}
+	if path.Ext(source) != ".cu" {
+		input = append(input, "-x=cu")
+	}
 	mode, extension, folder := "-"+strings.ToLower(format), "."+strings.ToLower(format), s.BinaryPath(".")
 	if format == "OBJ" {
 		mode, extension = "-c", objectExtension(s)

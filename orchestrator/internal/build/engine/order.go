@@ -98,23 +98,23 @@ func (b *build) resolve(dir, name string) *observe.Subject {
 }
 
 func (b *build) target(name string) (action.Target, error) {
-	var names, namesakes []string
-	for _, target := range b.Graph.Targets {
-		if target.Name == name {
-			return target, nil
-		}
-		names = append(names, target.Name)
-		for _, file := range target.Artifacts {
-			if path.Base(file) == name && !slices.Contains(namesakes, file) {
-				namesakes = append(namesakes, file)
-			}
-		}
+	if i := slices.IndexFunc(b.Graph.Targets, func(t action.Target) bool { return t.Name == name }); i >= 0 {
+		return b.Graph.Targets[i], nil
 	}
 	if file := b.resolve(b.BuildDir, name); b.jobs.maker(file) != nil {
 		return action.Target{Outputs: []string{file.Name}}, nil
 	}
 	if name == "all" {
 		return action.Target{}, nil
+	}
+	var names, namesakes []string
+	for _, target := range b.Graph.Targets {
+		names = append(names, target.Name)
+		for _, file := range target.Artifacts {
+			if path.Base(file) == name && !slices.Contains(namesakes, file) {
+				namesakes = append(namesakes, file)
+			}
+		}
 	}
 	if len(namesakes) == 1 { // a target's file may be named without its folder
 		return action.Target{Outputs: namesakes}, nil

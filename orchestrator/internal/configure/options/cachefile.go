@@ -2,9 +2,9 @@ package options
 
 import (
 	"cmp"
-	"os"
 
 	"ortbuild/internal/cmake/cmpath"
+	"ortbuild/internal/cmake/interp"
 	"ortbuild/internal/cmake/model"
 	"ortbuild/internal/cmake/value"
 )
@@ -13,11 +13,11 @@ import (
 const CacheFile = "CMakeCache.txt"
 
 // NewEntry returns the cache entry that a setting stands for.
-func NewEntry(s Setting) *model.CacheEntry {
+func NewEntry(s Setting, env interp.Environment) *model.CacheEntry {
 	if model.HoldsPaths(s.Type) {
 		paths := value.Split(s.Value)
 		for i, path := range paths {
-			paths[i] = cmpath.ExpandTilde(cmpath.ToSlashes(path), os.LookupEnv)
+			paths[i] = cmpath.ExpandTilde(cmpath.ToSlashes(path), env.LookupEnv)
 		}
 		s.Value = value.Join(paths)
 	}

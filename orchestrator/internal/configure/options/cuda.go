@@ -1,7 +1,6 @@
 package options
 
 import (
-	"bytes"
 	"cmp"
 	"fmt"
 	"regexp"
@@ -9,13 +8,11 @@ import (
 	"strconv"
 	"strings"
 	"sync"
-	"time"
 
 	"ortbuild/internal/api/action"
 	"ortbuild/internal/api/request"
 	"ortbuild/internal/base/diag"
 	"ortbuild/internal/base/distinct"
-	"ortbuild/internal/base/proc"
 	"ortbuild/internal/cmake/interp"
 	"ortbuild/internal/cmake/model"
 	"ortbuild/internal/cmake/value"
@@ -47,15 +44,7 @@ func generation(architecture string) int {
 
 // presentGPUs returns the architectures of this machine's GPUs.
 func presentGPUs(world World) []string {
-	var answer bytes.Buffer
-	exits, err := world.Run([]proc.Spec{{
-		Args: []string{"nvidia-smi", "--query-gpu=compute_cap", "--format=csv,noheader"}, Stdout: &answer,
-	}}, 20*time.Second)
-	present := architectureList(answer.String())
-	if err != nil || exits[0].Code != 0 || strings.Trim(present, "0123456789;") != "" {
-		return nil
-	}
-	return value.Split(present)
+	return value.Split(architectureList(value.Join(interp.PresentGPUs(world))))
 }
 
 // Architectures settles what CUDA is compiled for when neither the user nor the project says: the GPUs

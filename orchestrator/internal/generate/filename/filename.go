@@ -3,12 +3,10 @@
 package filename
 
 import (
-	"os"
 	"path"
 	"strings"
 
 	"ortbuild/internal/base/paths"
-	"ortbuild/internal/cmake/cmpath"
 )
 
 // FrameworkOf returns the framework folder that is or holds a file, or "".
@@ -25,9 +23,8 @@ func IsAbs(name string) bool {
 	return strings.HasPrefix(name, "/") || len(name) > 2 && name[1] == ':' && (name[2] == '/' || name[2] == '\\')
 }
 
-// Absolute returns name, taken against base if it is relative, cleaned. A leading ~ is the user's home folder.
+// Absolute returns name, taken against base if it is relative, cleaned.
 func Absolute(base, name string) string {
-	name = cmpath.ExpandTilde(name, os.LookupEnv)
 	if !IsAbs(name) {
 		return path.Clean(base + "/" + name)
 	}

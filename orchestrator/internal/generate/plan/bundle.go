@@ -11,7 +11,6 @@ import (
 	"ortbuild/internal/api/action"
 	"ortbuild/internal/base/distinct"
 	"ortbuild/internal/cmake/value"
-	"ortbuild/orchestrator/internal/generate/filename"
 	"ortbuild/orchestrator/internal/generate/targets"
 )
 
@@ -55,7 +54,7 @@ func (t *target) fillBundle(link *action.Action) []string {
 func (t *target) bundleFolder(src *targets.Source) string {
 	for _, kind := range [][2]string{{"PUBLIC_HEADER", "Headers"}, {"PRIVATE_HEADER", "PrivateHeaders"}, {"RESOURCE", "Resources"}} {
 		listed := slices.ContainsFunc(value.Split(t.Props.Get(kind[0])), func(name string) bool {
-			return filename.Absolute(t.Dir.SourceDir, name) == src.Text || filename.Absolute(t.Dir.BinaryDir, name) == src.Text
+			return t.p.Absolute(t.Dir.SourceDir, name) == src.Text || t.p.Absolute(t.Dir.BinaryDir, name) == src.Text
 		})
 		if listed && (t.IsFramework() || kind[0] == "RESOURCE") {
 			return kind[1]
@@ -88,7 +87,7 @@ func (t *target) propertyList() string {
 		return t.Dir.Get(name)
 	}
 	if template := t.Props.Get(family + "INFO_PLIST"); template != "" {
-		data, err := t.p.Disk.ReadFile(filename.Absolute(t.Dir.SourceDir, template))
+		data, err := t.p.Disk.ReadFile(t.p.Absolute(t.Dir.SourceDir, template))
 		if err != nil {
 			t.p.Failf(t.OriginOf(family+"INFO_PLIST"), "cannot read the Info.plist template of target %q: %w", t.Name, err)
 		}

@@ -114,7 +114,7 @@ func (c *compiler) compile(src *targets.Source, after []string) *action.Action {
 		a.Inputs = append(a.Inputs, t.Scope.Prerequisite(file))
 	}
 	for _, output := range targets.Texts(c.own(src, "OBJECT_OUTPUTS")) {
-		a.Byproducts = append(a.Byproducts, filename.Absolute(c.BinaryDir, output))
+		a.Byproducts = append(a.Byproducts, c.p.Absolute(c.BinaryDir, output))
 	}
 	flags := c.sourceFlags(src)
 	plainFlags := flags
@@ -180,7 +180,7 @@ func (t *target) compilePDB() string {
 	dir := t.Eval(t.Specific("COMPILE_PDB_OUTPUT_DIRECTORY"))
 	placed := t.Output.PlaceBy("COMPILE_PDB_OUTPUT_DIRECTORY", dir)
 	if name := t.Props.Get(t.Specific("COMPILE_PDB_NAME")); name != "" {
-		return t.p.spell(filename.Absolute(placed, t.Output.FileName(false).Prefix+name+".pdb"))
+		return t.p.spell(t.p.Absolute(placed, t.Output.FileName(false).Prefix+name+".pdb"))
 	}
 	if dir == "" {
 		placed = t.WorkDir()

@@ -138,7 +138,7 @@ func (t *target) deviceLink(objects []string) *action.Action {
 		seen[word.text] = true
 		libraries = append(libraries, p.linkWords(word)...)
 		if word.isPath {
-			inputs = append(inputs, filename.Absolute(p.Model.BinaryDir, word.text))
+			inputs = append(inputs, t.p.Absolute(p.Model.BinaryDir, word.text))
 		}
 	}
 	rule := "DEVICE_LINK_LIBRARY"

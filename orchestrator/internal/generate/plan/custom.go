@@ -8,7 +8,6 @@ import (
 	"ortbuild/internal/base/distinct"
 	"ortbuild/internal/base/shell"
 	"ortbuild/internal/cmake/model"
-	"ortbuild/orchestrator/internal/generate/filename"
 	"ortbuild/orchestrator/internal/generate/targets"
 )
 
@@ -33,7 +32,7 @@ func (t *target) customAction(c *targets.Custom, outputs []string) *action.Actio
 		if c.Policies.IsNew(116) {
 			a.DepfileDir = c.Scope.BinaryDir
 		}
-		a.Depfile = filename.Absolute(a.DepfileDir, depfile)
+		a.Depfile = t.p.Absolute(a.DepfileDir, depfile)
 	}
 	return a
 }

@@ -10,7 +10,6 @@ import (
 	"ortbuild/internal/base/distinct"
 	"ortbuild/internal/cmake/model"
 	"ortbuild/internal/cmake/value"
-	"ortbuild/orchestrator/internal/generate/filename"
 	"ortbuild/orchestrator/internal/generate/targets"
 )
 
@@ -149,7 +148,7 @@ func (t *target) checkSupport() {
 
 func (t *target) addCleanFiles() {
 	for _, file := range value.Split(t.Eval("ADDITIONAL_CLEAN_FILES")) {
-		t.p.graph.CleanFiles = append(t.p.graph.CleanFiles, filename.Absolute(t.Dir.BinaryDir, file))
+		t.p.graph.CleanFiles = append(t.p.graph.CleanFiles, t.p.Absolute(t.Dir.BinaryDir, file))
 	}
 }
 
@@ -159,7 +158,7 @@ func (p *Planner) nameTargets(built []*targets.Target) {
 	for _, dir := range p.Model.Directories {
 		defaults[dir] = &action.Target{Name: strings.TrimPrefix(p.spell(dir.BinaryDir)+"/all", "./")}
 		for _, file := range value.Split(p.Eval(p.Context(dir), dir.Props.Get("ADDITIONAL_CLEAN_FILES"))) {
-			p.graph.CleanFiles = append(p.graph.CleanFiles, filename.Absolute(dir.BinaryDir, file))
+			p.graph.CleanFiles = append(p.graph.CleanFiles, p.Absolute(dir.BinaryDir, file))
 		}
 	}
 	named := make([]action.Target, len(built))
@@ -171,7 +170,7 @@ func (p *Planner) nameTargets(built []*targets.Target) {
 				named[i].Artifacts = append(named[i].Artifacts, stem+".wasm")
 			}
 		} else if jar := t.Props.Get("JAR_FILE"); jar != "" {
-			named[i].Artifacts = []string{filename.Absolute(t.Dir.BinaryDir, jar)}
+			named[i].Artifacts = []string{p.Absolute(t.Dir.BinaryDir, jar)}
 		}
 		// A target that says for itself that it is not excluded overrules its directories.
 		decided := t.Props.Has("EXCLUDE_FROM_ALL")

@@ -128,7 +128,7 @@ func (k linkSpeller) fill(a *action.Action, values placeholders) {
 	a.Inputs = slices.Concat(a.Inputs, line.inputs, set.DefFiles, set.Manifests)
 	p.lastLine, line.words, line.inputs = *line, nil, nil // from here on only its folders are asked for
 	for _, file := range t.Usage.LinkRequirement("LINK_DEPENDS") {
-		a.Inputs = append(a.Inputs, t.Scope.Prerequisite(filename.Absolute(p.Model.BinaryDir, file.Text)))
+		a.Inputs = append(a.Inputs, t.Scope.Prerequisite(p.Absolute(p.Model.BinaryDir, file.Text)))
 	}
 }
 

@@ -153,7 +153,7 @@ func (b *lineBuilder) addPath(file string, library *targets.Target) {
 	b.words = append(b.words, linkWord{text: spelled, isPath: true, target: library, words: b.feature.spell(true, spelled, spelled, spelled)})
 	if filename.IsAbs(file) {
 		if library == nil || library.Imported { // the paths of built files are clean
-			file = filename.Absolute("", file)
+			file = b.p.Absolute("", file)
 		}
 		b.inputs = append(b.inputs, file)
 	}
@@ -206,7 +206,7 @@ func (b *lineBuilder) addFile(library targets.LinkItem) {
 		return
 	}
 	_, kind, isLibrary := b.parseLibraryName(path.Base(file))
-	generated := b.p.IsGenerated(filename.Absolute("", file))
+	generated := b.p.IsGenerated(b.p.Absolute("", file))
 	if !isLibrary && !generated && !paths.Within(file, b.Project.BinaryDir) {
 		if info, exists := b.p.Disk.Stat(file); exists && info.Mode.IsDir() {
 			b.p.Warn(diag.Warningf(library.Origin, "target %q links to the folder %s, which is dropped", b.t.Name, file))
@@ -216,7 +216,7 @@ func (b *lineBuilder) addFile(library targets.LinkItem) {
 	switch {
 	case isLibrary && !b.t.Policies.IsNew(60) && b.ImplicitLinkDirs()[path.Dir(file)]:
 		b.addName(path.Base(file))
-		b.inputs = append(b.inputs, filename.Absolute("", file))
+		b.inputs = append(b.inputs, b.p.Absolute("", file))
 	case kind == sharedLinkage && b.On("CMAKE_PLATFORM_USES_PATH_WHEN_NO_SONAME") && b.p.Soname(file) == "":
 		// Given such a library by its path, the linker would record the path.
 		b.addSearched(file)
@@ -235,7 +235,7 @@ func (b *lineBuilder) addFile(library targets.LinkItem) {
 func (b *lineBuilder) addSearched(file string) {
 	b.addName(path.Base(file))
 	b.search.Files = append(b.search.Files, targets.NewSoughtFile(file, "", false))
-	b.inputs = append(b.inputs, filename.Absolute("", file))
+	b.inputs = append(b.inputs, b.p.Absolute("", file))
 }
 
 // addName adds a flag, or a library that the linker is to search for.

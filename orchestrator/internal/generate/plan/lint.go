@@ -7,7 +7,6 @@ import (
 
 	"ortbuild/internal/api/action"
 	"ortbuild/internal/cmake/value"
-	"ortbuild/orchestrator/internal/generate/filename"
 	"ortbuild/orchestrator/internal/generate/targets"
 )
 
@@ -58,7 +57,7 @@ func (c *compiler) lint(src *targets.Source, compile *action.Action) {
 	}
 	words := append([]string{c.Get("CMAKE_COMMAND"), "-E", "__lint", "--source=" + src.Text, "--stamp=" + p.spell(stamp)}, c.checkers...)
 	if dir := c.t.Props.Get(c.Name + "_CLANG_TIDY_EXPORT_FIXES_DIR"); dir != "" {
-		fixes := filename.Absolute(c.t.Dir.BinaryDir, dir) + "/" + strings.TrimPrefix(p.spell(src.Object), "/") + ".yaml"
+		fixes := c.p.Absolute(c.t.Dir.BinaryDir, dir) + "/" + strings.TrimPrefix(p.spell(src.Object), "/") + ".yaml"
 		words, a.Byproducts = append(words, "--fixes="+fixes), []string{fixes}
 	}
 	if c.depfile {

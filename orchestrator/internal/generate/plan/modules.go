@@ -11,7 +11,6 @@ import (
 
 	"ortbuild/internal/api/action"
 	"ortbuild/internal/cmake/value"
-	"ortbuild/orchestrator/internal/generate/filename"
 	"ortbuild/orchestrator/internal/generate/targets"
 	"ortbuild/toolchain/modules"
 )
@@ -58,7 +57,7 @@ func (c *compiler) moduleDirOf(src *targets.Source, flags []string) string {
 	if dir == "" && at+1 < len(flags) {
 		dir = flags[at+1]
 	}
-	return filename.Absolute(c.p.Model.BinaryDir, dir)
+	return c.p.Absolute(c.p.Model.BinaryDir, dir)
 }
 
 // setting returns a property of the language, as a source has it or else its target.
@@ -145,7 +144,7 @@ func (c *compiler) preprocess(src *targets.Source, scan, compile *action.Action,
 func (c *compiler) searchedDirs() (dirs []string) {
 	for _, flag := range slices.Concat(c.values["INCLUDES"], c.values["FLAGS"]) {
 		if dir, found := strings.CutPrefix(flag, "-I"); found && dir != "" {
-			dirs = append(dirs, filename.Absolute(c.p.Model.BinaryDir, dir))
+			dirs = append(dirs, c.p.Absolute(c.p.Model.BinaryDir, dir))
 		}
 	}
 	return dirs

@@ -31,6 +31,7 @@ func (f everyFile) Exists(path string) bool {
 	return true
 }
 func (everyFile) RealPath(path string) string                 { return path }
+func (everyFile) LookupEnv(string) (string, bool)             { return "", false }
 func (everyFile) WriteFile(string, []byte, fs.FileMode) error { return nil }
 
 type project struct {

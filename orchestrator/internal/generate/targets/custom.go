@@ -139,7 +139,7 @@ func (d *Directory) newCustom(m *model.CustomCommand) *Custom {
 				if strings.ContainsAny(file, "<>") {
 					d.p.Failf(m.Origin, "the name of the output %s may not hold < or >", file)
 				}
-				paths = append(paths, filename.Absolute(d.BinaryDir, file))
+				paths = append(paths, d.p.Absolute(d.BinaryDir, file))
 			}
 		}
 		return distinct.InPlace(paths)
@@ -157,7 +157,7 @@ func (c *Custom) Context() genex.Context {
 
 // dependency returns the file that a name in DEPENDS means: one of the source folder if there is such, else one that is built.
 func (d *Directory) dependency(name string) string {
-	inSource, inBinary := filename.Absolute(d.SourceDir, name), filename.Absolute(d.BinaryDir, name)
+	inSource, inBinary := d.p.Absolute(d.SourceDir, name), d.p.Absolute(d.BinaryDir, name)
 	if inSource == inBinary || d.p.IsGenerated(inBinary) || !d.p.IsGenerated(inSource) && !d.p.fileExists(inSource) {
 		return inBinary
 	}
@@ -205,7 +205,7 @@ func (c *Custom) evaluate() {
 		}
 	}
 	ctx.Head = c.event
-	c.WorkDir = filename.Absolute(c.Scope.BinaryDir, p.Eval(ctx, c.WorkingDir))
+	c.WorkDir = p.Absolute(c.Scope.BinaryDir, p.Eval(ctx, c.WorkingDir))
 	ctx.Usage = &genex.Usage{}
 	for _, command := range c.Commands {
 		if line := c.line(ctx, command); line != nil {
@@ -247,7 +247,7 @@ func (c *Custom) dependOn(name string) {
 	}
 	c.Needs = append(c.Needs, named)
 	if named.HasArtifact() {
-		c.InputFiles = append(c.InputFiles, filename.Absolute(c.Scope.BinaryDir, named.Output.MainFile()))
+		c.InputFiles = append(c.InputFiles, c.Scope.p.Absolute(c.Scope.BinaryDir, named.Output.MainFile()))
 	}
 }
 

@@ -28,7 +28,7 @@ func (s *Sources) FileSet(ctx genex.Context, set *model.FileSet) FileSet {
 	t := s.t
 	var found FileSet
 	for _, dir := range t.EvalEntries(nil, ctx, set.BaseDirs) {
-		base := filename.Absolute(t.Dir.SourceDir, dir.Text)
+		base := t.p.Absolute(t.Dir.SourceDir, dir.Text)
 		for _, other := range found.BaseDirs {
 			if base != other && (paths.Within(base, other) || paths.Within(other, base)) {
 				t.p.Failf(dir.Origin, "of the BASE_DIRS of file set %s, one lies in another: %s and %s", set.Name, other, base)
@@ -39,7 +39,7 @@ func (s *Sources) FileSet(ctx genex.Context, set *model.FileSet) FileSet {
 	found.BaseDirs = distinct.InPlace(found.BaseDirs)
 	for _, item := range t.EvalEntries(nil, ctx, set.Files) {
 		file := SetFile{Item: item}
-		file.Text = filename.Absolute(t.Dir.SourceDir, item.Text)
+		file.Text = t.p.Absolute(t.Dir.SourceDir, item.Text)
 		for _, base := range found.BaseDirs {
 			if paths.Within(file.Text, base) {
 				file.Relative = filename.Relative(base, file.Text)

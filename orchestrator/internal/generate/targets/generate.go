@@ -8,7 +8,6 @@ import (
 	"ortbuild/internal/base/digest"
 	"ortbuild/internal/cmake/genex"
 	"ortbuild/internal/cmake/model"
-	"ortbuild/orchestrator/internal/generate/filename"
 )
 
 // generation is one file that a file(GENERATE) writes.
@@ -90,7 +89,7 @@ func (p *Project) generations(file *model.GeneratedFile) []generation {
 				continue
 			}
 		}
-		path := filename.Absolute(file.Dir.BinaryDir, p.Eval(ctx, file.Output))
+		path := p.Absolute(file.Dir.BinaryDir, p.Eval(ctx, file.Output))
 		p.written[path] = true
 		all = append(all, generation{GeneratedFile: file, ctx: ctx, path: path})
 	}

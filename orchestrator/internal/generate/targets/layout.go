@@ -9,7 +9,6 @@ import (
 	"ortbuild/internal/cmake/genex"
 	"ortbuild/internal/cmake/model"
 	"ortbuild/internal/cmake/value"
-	"ortbuild/orchestrator/internal/generate/filename"
 )
 
 // Output names the files that a target is built as or, if it is imported, lies in.
@@ -66,7 +65,7 @@ func (o *Output) builtLayout() *Layout {
 		real += "-" + version
 		soname = real
 	}
-	l.File, l.SonameFile, l.NameLink = filename.Absolute(dir, real), filename.Absolute(dir, soname), filename.Absolute(dir, plain)
+	l.File, l.SonameFile, l.NameLink = t.p.Absolute(dir, real), t.p.Absolute(dir, soname), t.p.Absolute(dir, plain)
 	if o.HasSoname() {
 		l.Soname = soname
 	}
@@ -87,7 +86,7 @@ func (o *Output) builtLayout() *Layout {
 
 // ImportLibraryPath says where the linker is told to put an import library, whether or not it will make one.
 func (o *Output) ImportLibraryPath(l *Layout) string {
-	return filename.Absolute(o.outputDir("ARCHIVE"), l.importName.Prefix+l.importName.BaseName+l.importName.Suffix)
+	return o.t.p.Absolute(o.outputDir("ARCHIVE"), l.importName.Prefix+l.importName.BaseName+l.importName.Suffix)
 }
 
 func (o *Output) pdbPath(l *Layout, dir string) string {
@@ -95,7 +94,7 @@ func (o *Output) pdbPath(l *Layout, dir string) string {
 	if own := t.Eval(t.Specific("PDB_OUTPUT_DIRECTORY")); own != "" {
 		dir = o.PlaceBy("PDB_OUTPUT_DIRECTORY", own)
 	}
-	return filename.Absolute(dir, l.name.Prefix+cmp.Or(t.Props.Get(t.Specific("PDB_NAME")), l.name.BaseName)+".pdb")
+	return t.p.Absolute(dir, l.name.Prefix+cmp.Or(t.Props.Get(t.Specific("PDB_NAME")), l.name.BaseName)+".pdb")
 }
 
 func (o *Output) versioned(name genex.File, version string) string {
@@ -163,7 +162,7 @@ func (o *Output) PlaceBy(property, dir string) string {
 	if t.p.Config != "" && t.Specific(property) == property && !genex.Has(t.Props.Get(property)) {
 		dir = path.Join(dir, t.p.Config)
 	}
-	return filename.Absolute(t.Dir.BinaryDir, dir)
+	return t.p.Absolute(t.Dir.BinaryDir, dir)
 }
 
 // FileName returns the parts of the name of the main file or of the import library.

@@ -11,7 +11,6 @@ import (
 	"ortbuild/internal/base/distinct"
 	"ortbuild/internal/cmake/model"
 	"ortbuild/internal/cmake/value"
-	"ortbuild/orchestrator/internal/generate/filename"
 )
 
 // Modules knows which of a target's sources are scanned for modules, and whose modules they may use.
@@ -185,6 +184,6 @@ func (m *Modules) Dir(src *Source) string {
 	case t.Scope.Lang(src.Language).Var("MODDIR_FLAG") == "":
 		return t.WorkDir()
 	default:
-		return filename.Absolute(t.Dir.BinaryDir, given)
+		return t.p.Absolute(t.Dir.BinaryDir, given)
 	}
 }

@@ -15,9 +15,11 @@ import (
 	"ortbuild/internal/api/event"
 	"ortbuild/internal/base/diag"
 	"ortbuild/internal/base/paths"
+	"ortbuild/internal/cmake/cmpath"
 	"ortbuild/internal/cmake/genex"
 	"ortbuild/internal/cmake/interp"
 	"ortbuild/internal/cmake/model"
+	"ortbuild/orchestrator/internal/generate/filename"
 )
 
 // Files is the file system as planning sees it.
@@ -25,6 +27,8 @@ type Files interface {
 	interp.Files
 	// Exists is a Stat that tells no more than that, and is quick for the many sources of one folder.
 	Exists(path string) bool
+	// LookupEnv tells where the home folder is.
+	LookupEnv(name string) (string, bool)
 }
 
 // Project is a configured project with what has been resolved of it so far.
@@ -73,6 +77,11 @@ func New(project *model.Project, files Files, events event.Sink) *Project {
 		contributions: map[contributionKey]*contribution{}, provided: map[string]bool{}, loaded: map[linkKey]*loaded{},
 		dirSets: map[string]map[string]bool{}, realPaths: map[string]string{}, exists: map[string]bool{}, sonames: map[string]string{},
 	}
+}
+
+// Absolute returns name, taken against base if it is relative, cleaned. A leading ~ is the user's home folder.
+func (p *Project) Absolute(base, name string) string {
+	return filename.Absolute(base, cmpath.ExpandTilde(name, p.Disk.LookupEnv))
 }
 
 // Context returns the context in which a directory's generator expressions are evaluated.

@@ -145,7 +145,7 @@ func (p *Project) buildersOf(name string) []string {
 func (p *Project) Soname(file string) string {
 	name, known := p.sonames[file]
 	if !known {
-		if !p.IsGenerated(filename.Absolute("", file)) && !slices.Contains(p.buildersOf(path.Base(file)), path.Dir(file)) && p.fileExists(file) {
+		if !p.IsGenerated(p.Absolute("", file)) && !slices.Contains(p.buildersOf(path.Base(file)), path.Dir(file)) && p.fileExists(file) {
 			name = p.readSoname(file)
 		}
 		p.sonames[file] = name

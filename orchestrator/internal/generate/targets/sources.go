@@ -167,9 +167,9 @@ func (s *Sources) fileSetItems(ctx genex.Context) []Item {
 func (s *Sources) findSource(listed Item) Source {
 	t := s.t
 	name := listed.Text
-	candidates := append(make([]string, 0, 2), filename.Absolute(t.Dir.SourceDir, name))
+	candidates := append(make([]string, 0, 2), t.p.Absolute(t.Dir.SourceDir, name))
 	if !filename.IsAbs(name) {
-		candidates = append(candidates, filename.Absolute(t.Dir.BinaryDir, name))
+		candidates = append(candidates, t.p.Absolute(t.Dir.BinaryDir, name))
 	}
 	if !filename.IsAbs(name) && listed.From != t {
 		t.p.Fail(diag.Errorf(listed.Origin, "target %q has the relative path %q among its INTERFACE_SOURCES", listed.From.Name, name).
