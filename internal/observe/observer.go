@@ -1,12 +1,10 @@
 package observe
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"io/fs"
 	"os"
-	"path"
 	"slices"
 	"strings"
 
@@ -66,7 +64,10 @@ func (o *Observer) Pipeline(ctx context.Context, specs []proc.Spec) ([]proc.Exit
 	exits, log, err := trace.Pipeline(ctx, specs, o.callHooks)
 	failed := slices.ContainsFunc(exits, func(exit proc.Exit) bool { return exit.Code != 0 })
 	o.disturbed = len(log.Unprivileged) > 0 || log.Interrupted && failed
-	dropTemporaryListing(log, specs)
+	for _, spec := range specs {
+		dropTemporaryListing(log, spec)
+		dropProcessLists(log, spec)
+	}
 	o.add(log)
 	return exits, err
 }
@@ -81,19 +82,6 @@ func (o *Observer) callHooks(f trace.File) {
 	}
 	if o.BeforeWrite != nil {
 		o.BeforeWrite(Write{Path: name, Existed: f.Existed(), MovedAway: f.Changes == trace.Removed|trace.Renamed})
-	}
-}
-
-// dropTemporaryListing forgets that the commands listed the temporary folder, as some do to
-// find their own files again. Every process of the machine changes what it holds.
-func dropTemporaryListing(log *trace.Log, specs []proc.Spec) {
-	for _, spec := range specs {
-		dir := path.Clean(cmp.Or(proc.Getenv(spec.Env, "TMPDIR"), "/tmp"))
-		for i := range log.Files {
-			if f := &log.Files[i]; f.Path == dir && spec.Dir != dir {
-				f.Uses &^= trace.Listed
-			}
-		}
 	}
 }
 

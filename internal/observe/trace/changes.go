@@ -172,6 +172,9 @@ func (r *recorder) change(at place, change Change, inPlace bool) {
 		f.InPlace = inPlace
 	}
 	f.Changes |= change
+	if change == Wrote {
+		r.noteSignature(at)
+	}
 	if first && r.beforeChange != nil {
 		r.beforeChange(*f)
 	}

@@ -32,6 +32,7 @@ func (r *recorder) finish() *Log {
 		Files:        merge(kept),
 		Network:      slices.Sorted(maps.Keys(r.network)),
 		Daemons:      slices.Sorted(maps.Keys(r.daemons)),
+		Signed:       slices.Sorted(maps.Keys(r.signed)),
 		Random:       r.random,
 		Devices:      r.devices,
 		Gaps:         r.gaps,

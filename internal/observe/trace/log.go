@@ -11,6 +11,8 @@ type Log struct {
 	Network []string
 	// Daemons lists the local sockets of others that it turned to: paths, or "@name".
 	Daemons []string
+	// Signed lists the folders, by their real paths, in which a process wrote a file named by its own number.
+	Signed []string
 	// Random is set if the command opened a device that gives random bytes.
 	Random bool
 	// Devices is set if it opened any device that has a state, such as a terminal or a GPU.

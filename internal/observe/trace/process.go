@@ -4,6 +4,7 @@ package trace
 
 import (
 	"bytes"
+	"fmt"
 	"os"
 	"strconv"
 	"strings"
@@ -13,6 +14,11 @@ import (
 
 // A process is an observed thread, by its number, whose call is being held.
 type process int
+
+// hasThread reports whether another thread belongs to the same process.
+func (p process) hasThread(other process) bool {
+	return lstat(fmt.Sprintf("/proc/%d/task/%d", p, other)) != nil
+}
 
 // read copies from its memory, as far as that goes.
 func (p process) read(address uint64, into []byte) (int, error) {

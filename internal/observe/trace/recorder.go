@@ -3,10 +3,11 @@
 package trace
 
 import (
-	"fmt"
 	"io/fs"
 	"os"
+	"path"
 	"slices"
+	"strconv"
 	"sync"
 )
 
@@ -25,7 +26,7 @@ type recorder struct {
 	random  bool
 	devices bool
 
-	network, daemons, ownSockets, unprivileged map[string]bool
+	network, daemons, ownSockets, unprivileged, signed map[string]bool
 
 	dropsPrivilege bool // the command runs under no_new_privs only because it is observed
 	signals        signalRisk
@@ -37,6 +38,7 @@ func newRecorder(beforeChange Hook) *recorder {
 		beforeChange: beforeChange,
 		files:        map[place]*File{}, changed: map[string]*File{}, folders: map[string]string{}, askers: map[string][]process{},
 		network: map[string]bool{}, daemons: map[string]bool{}, ownSockets: map[string]bool{}, unprivileged: map[string]bool{},
+		signed: map[string]bool{},
 	}
 }
 
@@ -117,6 +119,13 @@ func isLink(info fs.FileInfo) bool { return info != nil && info.Mode()&fs.ModeSy
 // isProbed reports whether a thread of another process than the caller's has learnt of a file.
 func (r *recorder) isProbed(at place) bool {
 	return slices.ContainsFunc(r.askers[at.real], func(asker process) bool {
-		return asker != r.caller && lstat(fmt.Sprintf("/proc/%d/task/%d", r.caller, asker)) == nil
+		return asker != r.caller && !r.caller.hasThread(asker)
 	})
+}
+
+// noteSignature is told of each file that is written.
+func (r *recorder) noteSignature(at place) {
+	if number, err := strconv.Atoi(path.Base(at.real)); err == nil && r.caller.hasThread(process(number)) {
+		r.signed[parent(at.real)] = true
+	}
 }
