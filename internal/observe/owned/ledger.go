@@ -45,6 +45,7 @@ type Ledger struct {
 	sourceDir, buildDir string
 	store               *store.Store // may be nil
 	exclusive           func() bool
+	checkout            func() string
 
 	mu      sync.Mutex
 	claims  map[string]Claim // nil until they are loaded
@@ -59,6 +60,7 @@ func Open(sourceDir, buildDir string, shared *store.Store) *Ledger {
 		text, _ := os.ReadFile(ignoreFile(buildDir))
 		return string(text) == ignoreAll && !paths.Within(sourceDir, buildDir)
 	})
+	l.checkout = sync.OnceValue(func() string { return checkoutOf(sourceDir) })
 	return l
 }
 

@@ -152,7 +152,7 @@ func (b *build) readKilledRun(log string) *killedRun {
 			continue
 		}
 		kind, name := entry[:1], entry[1:]
-		if b.roots.Holding(name) == 0 && kind != entryChanged {
+		if !b.ledger.InProject(name) && kind != entryChanged {
 			continue
 		}
 		f := b.factOfWritten(name)

@@ -40,7 +40,7 @@ func (b *build) newProtection(j *job) *protection {
 
 // guard is called before the commands change a file.
 func (p *protection) guard(file string) {
-	if p.expected[file] || p.roots.Holding(file) == 0 || !p.ledger.AmongSources(file) || p.jobs.maker(p.view.File(file)) != nil ||
+	if p.expected[file] || !p.ledger.InProject(file) || !p.ledger.AmongSources(file) || p.jobs.maker(p.view.File(file)) != nil ||
 		observe.IsCache(file) || strings.Contains(file, "/.git/") {
 		return
 	}

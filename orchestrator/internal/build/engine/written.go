@@ -21,7 +21,7 @@ func (e *effects) noteWrites(report *observe.Report) {
 		if observe.IsCache(w.Path) || w.Kind == observe.Absent || w.Kind == observe.Device {
 			continue
 		}
-		inRoots := e.roots.Holding(w.Path) != 0
+		inProject := e.ledger.InProject(w.Path)
 		next.keepsState = next.keepsState || w.Probed
 		switch isAppended := w.InPlace && !w.Checked && observe.Stat(w.Path).Kind != observe.Empty; {
 		case e.isDeclared(w.Path):
@@ -29,13 +29,13 @@ func (e *effects) noteWrites(report *observe.Report) {
 		case isAppended && !tracked[w.Path] && e.isLog(w):
 			next.logs = withFact(next.logs, e.fresh(observe.Presence, w.Path))
 		case w.Existed && !tracked[w.Path] && (e.isProduct(j, w.Path) || w.Read || w.InPlace):
-			// Outside the roots, such a file is a cache or a tool's own state.
-			if inRoots && w.Kind != observe.Folder && (!j.Incremental || e.isProduct(j, w.Path)) {
+			// Outside the project, such a file is a cache or a tool's own state.
+			if inProject && w.Kind != observe.Folder && (!j.Incremental || e.isProduct(j, w.Path)) {
 				next.edited = withFact(next.edited, e.fresh(observe.Content, w.Path))
 			}
 		default:
 			aspect := observe.Content
-			if w.Kind == observe.Folder || w.Kind == observe.Link || !inRoots && w.Checked {
+			if w.Kind == observe.Folder || w.Kind == observe.Link || !inProject && w.Checked {
 				aspect = observe.Presence
 			}
 			// What a command moves may be the only copy of somebody's file.
