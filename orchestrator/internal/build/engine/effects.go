@@ -152,6 +152,7 @@ func (e *effects) conclude(succeeded bool) {
 	}
 	if e.project != nil {
 		report := cmp.Or(e.replayed, e.project.Report())
+		e.dropIdleWrites(report)
 		if e.protection != nil {
 			e.protection.settle(report)
 		}

@@ -118,6 +118,21 @@ func (e *effects) keepOriginal(file string) {
 	e.copied = append(e.copied, file)
 }
 
+// dropIdleWrites makes inputs of the files that were opened for reading and writing and left as they were, as SQLite's are by a query.
+func (e *effects) dropIdleWrites(report *observe.Report) {
+	report.Writes = slices.DeleteFunc(report.Writes, func(w observe.Write) bool {
+		if !w.Read || !w.InPlace || !slices.Contains(e.copied, w.Path) {
+			return false
+		}
+		original, err := observe.HashFile(e.originalPath(e.job.output, w.Path))
+		if err != nil || original != e.fresh(observe.Content, w.Path).Bytes() {
+			return false
+		}
+		report.Reads = append(report.Reads, observe.Read{Path: w.Path, Aspect: observe.Content, Opened: true}.Again())
+		return true
+	})
+}
+
 func (e *effects) dropNeedlessCopies() {
 	edited := namesOf(e.next.edited)
 	for _, file := range e.copied {
