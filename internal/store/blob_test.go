@@ -3,11 +3,14 @@ package store
 import (
 	"bytes"
 	"errors"
+	"fmt"
 	"io"
 	"math/rand/v2"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"runtime"
+	"sync"
 	"testing"
 	"testing/iotest"
 	"time"
@@ -65,4 +68,26 @@ func TestALargeCopyIsAFileOfItsOwnAndIsChecked(t *testing.T) {
 	if _, left := os.Stat(out); !errors.Is(err, ErrMiss) || left == nil || s.Has(blob) {
 		t.Errorf("a damaged blob gave %v; the copy: %v; still stored: %v", err, left, s.Has(blob))
 	}
+}
+
+func TestACopyRunsAtOnceWhileOtherProgramsStart(t *testing.T) {
+	if runtime.GOOS == "windows" {
+		t.Skip("the program is a shell script")
+	}
+	s, dir := Open(t.TempDir()), t.TempDir()
+	blob, err := s.Put([]byte("#!/bin/sh\n"))
+	must(t, err)
+	var users sync.WaitGroup
+	for user := range 16 {
+		users.Go(func() {
+			for round := range 25 {
+				program := fmt.Sprintf("%s/%d-%d", dir, user, round)
+				_, err := s.CopyOut(blob, program, 0o777)
+				if err = errors.Join(err, exec.Command(program).Run()); err != nil {
+					t.Error(err)
+				}
+			}
+		})
+	}
+	users.Wait()
 }

@@ -83,6 +83,7 @@ func CopyFile(from, to string, mode fs.FileMode) error {
 		return err
 	}
 	defer original.Close()
+	defer HoldForks(mode)()
 	duplicate, err := os.OpenFile(to, os.O_WRONLY|os.O_CREATE|os.O_EXCL, mode)
 	if err != nil {
 		return err

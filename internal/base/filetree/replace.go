@@ -14,6 +14,7 @@ func Replace(path string, data []byte) error { return ReplaceAs(path, data, 0o66
 
 // ReplaceAs is Replace with other permissions, to which the umask applies.
 func ReplaceAs(path string, data []byte, mode os.FileMode) error {
+	defer HoldForks(mode)()
 	return ReplaceWith(path, func(temporary string) error { return os.WriteFile(temporary, data, mode) })
 }
 

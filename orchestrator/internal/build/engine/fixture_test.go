@@ -14,6 +14,7 @@ import (
 
 	"ortbuild/internal/api/action"
 	"ortbuild/internal/api/event"
+	"ortbuild/internal/base/filetree"
 	"ortbuild/internal/observe"
 	"ortbuild/internal/observe/owned"
 	"ortbuild/internal/store"
@@ -71,6 +72,7 @@ func (p *project) must(err error) {
 func (p *project) write(name, text string) {
 	p.Helper()
 	p.must(os.MkdirAll(filepath.Dir(p.path(name)), 0o777))
+	defer filetree.HoldForks(0o777)()
 	p.must(os.WriteFile(p.path(name), []byte(text), 0o777))
 }
 

@@ -66,6 +66,7 @@ func replace(name string, mode fs.FileMode, content io.Reader, unchanged func(si
 
 // fill opens a file with flags and writes content to it. Mode 0 sets no permissions.
 func fill(name string, flags int, mode fs.FileMode, content io.Reader) error {
+	defer filetree.HoldForks(mode)()
 	file, err := os.OpenFile(name, os.O_WRONLY|flags, 0o666)
 	if err != nil {
 		return err
