@@ -22,6 +22,8 @@ type Watcher struct {
 	changes *watch.Watcher
 	// record is that of the last configure which finished.
 	record []byte
+	// files are the sources of the last build which finished, and of those that have failed since.
+	files map[string]bool
 }
 
 // Watch starts to note changes. Call it before the first build, and Close the Watcher when done.
@@ -37,7 +39,7 @@ func (s *Session) Watch(ctx context.Context, config request.Configuration) (*Wat
 	changes, err := watch.New(trees, func(dir string) bool {
 		return dir == f.Dir() || dir == s.settings.CacheDir || exists(dir+"/CMakeCache.txt")
 	})
-	return &Watcher{folder: f, changes: changes}, err
+	return &Watcher{folder: f, changes: changes, files: map[string]bool{}}, err
 }
 
 // Close ends the watch.
@@ -54,12 +56,16 @@ func (w *Watcher) Wait(ctx context.Context, targets []string, failed bool, idle 
 	if err != nil && !failed {
 		return err
 	}
+	if !failed { // an action that has failed no longer says what it read
+		clear(w.files)
+	}
+	maps.Copy(w.files, files)
 	if record, err := os.ReadFile(recordFile(f.Dir())); err == nil {
 		w.record = record
 	}
 	read, globs := host.Places(w.record)
 	return w.changes.Wait(ctx, watch.Interest{
-		Files: withRealPaths(slices.Collect(maps.Keys(files))), Configured: withRealPaths(read), Globs: globs,
+		Files: withRealPaths(slices.Collect(maps.Keys(w.files))), Configured: withRealPaths(read), Globs: globs,
 		Failed: failed, Idle: idle, Outdated: func() bool { return w.isOutdated(ctx) },
 	})
 }

@@ -22,8 +22,7 @@ func TestWatchFollowsTheInputs(t *testing.T) {
 	work := t.TempDir()
 	write := func(name, text string) {
 		t.Helper()
-		file := filepath.Join(work, name)
-		if err := errors.Join(os.MkdirAll(filepath.Dir(file), 0o777), os.WriteFile(file, []byte(text), 0o666)); err != nil {
+		if err := saveAtOnce(filepath.Join(work, name), filepath.Join(work, "draft"), text); err != nil {
 			t.Fatal(err)
 		}
 	}
@@ -68,6 +67,8 @@ int main(int argc, char **argv) { fclose(fopen("log.txt", "w")); printf("ran %s 
 		t.Fatalf("expected %q", text)
 	}
 	expect("ran first given")
+	write("outside/word.h", "#error\n")
+	expect("waiting for a change")
 	write("outside/word.h", "#define WORD \"second\"\n")
 	expect("ran second given")
 	write("src/code/new/more.c", "#include \"more.h\"\n")
@@ -98,4 +99,19 @@ int main(int argc, char **argv) { fclose(fopen("log.txt", "w")); printf("ran %s 
 	expect("ran fourth given")
 	write("extra/deep/new.txt", "")
 	expect("new.txt")
+}
+
+// saveAtOnce writes a file that is never seen empty, since a watch rightly builds what a slow writer has
+// left so far. A new one is made as draft. An old one is overwritten in place, with empty lines where it was longer.
+func saveAtOnce(name, draft, text string) error {
+	old, err := os.Stat(name)
+	if err != nil {
+		return errors.Join(os.MkdirAll(filepath.Dir(name), 0o777), os.WriteFile(draft, []byte(text), 0o666), os.Rename(draft, name))
+	}
+	file, err := os.OpenFile(name, os.O_WRONLY, 0)
+	if err != nil {
+		return err
+	}
+	_, err = file.WriteString(text + strings.Repeat("\n", max(int(old.Size())-len(text), 0)))
+	return errors.Join(err, file.Close())
 }

@@ -34,7 +34,7 @@ type Interest struct {
 	Outdated func() bool
 	// Failed says that the build did not finish, so that any file of the trees may be one that it needs.
 	Failed bool
-	// Idle, if not nil, is called once the changes from the time of the build have been seen to.
+	// Idle, if not nil, is called once the changes from the time of the build have been seen to, unless they call for another.
 	Idle func()
 }
 
@@ -164,19 +164,21 @@ func (w *Watcher) Wait(ctx context.Context, interest Interest) error {
 	maps.DeleteFunc(w.harmless, func(file string, _ bool) bool { return interest.Files[file] })
 	inputs := maps.Clone(interest.Files)
 	maps.Copy(inputs, interest.Configured)
-	if w.addFolders(inputs) {
-		return nil
-	}
+	// A save that is found here may have an event too, which must not start a second build.
+	changed := w.addFolders(inputs)
 	// What is queued already may be the failed build's own doing, which must not start the next one.
 	caughtUp, settled := time.After(quiet), (<-chan time.Time)(nil)
-	var isIdle, changed, unexplained bool
+	if changed {
+		settled = time.After(quiet)
+	}
+	var isIdle, unexplained bool
 	for {
 		select {
 		case <-ctx.Done():
 			return ctx.Err()
 		case <-caughtUp:
 			isIdle = true
-			if interest.Idle != nil {
+			if interest.Idle != nil && !changed {
 				interest.Idle()
 			}
 		case <-settled:
