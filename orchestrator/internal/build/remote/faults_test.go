@@ -24,13 +24,25 @@ import (
 	"ortbuild/internal/test/testenv"
 )
 
+// reservePort returns an address on loopback for another program to listen on. A connection
+// stays open there, so that the system does not give the port to another test's server first.
+func reservePort(t *testing.T) string {
+	listener, err := net.Listen("tcp", "127.0.0.1:0")
+	must(t, err)
+	defer listener.Close()
+	near, err := net.Dial("tcp", listener.Addr().String())
+	must(t, err)
+	t.Cleanup(func() { near.Close() })
+	far, err := listener.Accept()
+	must(t, err)
+	t.Cleanup(func() { far.Close() })
+	return listener.Addr().String()
+}
+
 // behindNginx returns the URL of a real nginx, on loopback, that leads to f and resets a stream after 600 ms of silence.
 func behindNginx(t *testing.T, f *fake) string {
 	nginx, dir := testenv.Need(t, "nginx"), t.TempDir()
-	free, err := net.Listen("tcp", "127.0.0.1:0")
-	must(t, err)
-	address := free.Addr().String()
-	free.Close()
+	address := reservePort(t)
 	must(t, os.WriteFile(dir+"/nginx.conf", fmt.Appendf(nil, `daemon off; master_process off; pid pid; events {}
 http {
 	access_log off; client_max_body_size 0;
