@@ -12,6 +12,7 @@ import (
 	"strconv"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/rogpeppe/go-internal/testscript"
 	"github.com/rogpeppe/go-internal/txtar"
@@ -147,6 +148,9 @@ func scriptCommands() map[string]func(*testscript.TestScript, bool, []string) {
 
 func exitStatus(ts *testscript.TestScript, program string, args []string) int {
 	err := ts.Exec(program, args...)
+	if os.Getenv("ORTBUILD_TEST_ORACLE") != "" {
+		observe.AwaitStampsAfter(time.Now()) // Ninja misses an edit that has the same time as the output
+	}
 	if strings.Contains(ts.ReadFile("stderr"), "internal error: ") {
 		ts.Fatalf("%s panicked", program)
 	}
