@@ -109,12 +109,8 @@ func (o *Observer) nameOf(f *trace.File) string {
 }
 
 func (o *Observer) ignores(path string) bool {
-	return isJavaCounters(path) || slices.ContainsFunc(o.Ignore, func(dir string) bool { return paths.Within(path, dir) })
+	return slices.ContainsFunc(o.Ignore, func(dir string) bool { return paths.Within(path, dir) })
 }
-
-// isJavaCounters reports whether a path is where each running JVM keeps its performance counters, whatever TMPDIR
-// says. One that starts opens those of all the others, such as an editor's or Gradle's, to remove the stale ones.
-func isJavaCounters(path string) bool { return strings.HasPrefix(path, "/tmp/hsperfdata_") }
 
 func (o *Observer) add(log *trace.Log) {
 	switch {
