@@ -73,12 +73,12 @@ func (s *Store) WriteTo(w io.Writer, sum digest.Digest) error {
 // if need be. After an error, ErrMiss included, no file is left there.
 // The Info is what quickio.File.Backdate gave, and may be zero.
 func (s *Store) CopyOut(blob Blob, path string, mode fs.FileMode) (quickio.Info, error) {
-	defer filetree.HoldForks(mode)()
 	if blob.Size >= worthCloning {
 		if err := s.cloneOut(blob.Digest, path, mode); !errors.Is(err, errors.ErrUnsupported) {
 			return quickio.Info{}, err
 		}
 	}
+	defer filetree.HoldForks(mode)()
 	var file quickio.File
 	create := func() (err error) {
 		file, err = quickio.Create(path, mode)

@@ -16,6 +16,7 @@ func Clone(from, to string, mode fs.FileMode) error {
 		return err
 	}
 	defer original.Close()
+	defer HoldForks(mode)()
 	clone, err := os.OpenFile(to, os.O_WRONLY|os.O_CREATE|os.O_EXCL, mode)
 	if err != nil {
 		return err
