@@ -18,7 +18,11 @@ import (
 // Build brings targets, which may be sources, or with none the default ones, up to date.
 func (f *Folder) Build(ctx context.Context, targets ...string) (report.Build, error) {
 	targets, steps := f.finalSteps(ctx, targets)
-	result, err := f.buildUnlessBlocked(ctx, targets)
+	var result *engine.Result
+	var err error
+	if len(targets) > 0 || len(steps) == 0 {
+		result, err = f.buildUnlessBlocked(ctx, targets)
+	}
 	if errors.Is(err, action.ErrUnknownTarget) { // only now is it worth reading the plan for the names of sources
 		if targets, err = f.withObjects(ctx, targets); err == nil {
 			result, err = f.buildUnlessBlocked(ctx, targets)

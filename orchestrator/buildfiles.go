@@ -116,11 +116,11 @@ func (e *evaluation) cmakeCommand() []string {
 
 // goals returns all that cmake --build takes for a target, but for the objects.
 func (e *evaluation) goals() []string {
-	goals := slices.Concat([]string{"all", "clean", "help"}, installGoals(), []string{"package", "test"})
+	goals := slices.Concat([]string{"all", "clean", "help"}, folderSteps(), packageSteps())
 	for _, target := range e.planned.Targets {
 		goals = append(goals, target.Name)
 		if folder, isFolders := strings.CutSuffix(target.Name, "/all"); isFolders {
-			for _, kind := range installGoals() {
+			for _, kind := range folderSteps() {
 				goals = append(goals, folder+"/"+kind)
 			}
 		}

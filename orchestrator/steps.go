@@ -8,7 +8,6 @@ import (
 	"slices"
 	"strings"
 
-	"ortbuild/internal/api/action"
 	"ortbuild/internal/api/event"
 	"ortbuild/internal/api/request"
 	"ortbuild/internal/base/diag"
@@ -26,9 +25,6 @@ type stepSettings struct {
 	CTestArguments []string `json:"ctest_arguments,omitempty"`
 }
 
-// emptyTarget is built in place of the default targets before a step that is to run alone. CMake reserves the name.
-const emptyTarget = "preinstall"
-
 func stepsFile(buildDir string) string { return path.Join(buildDir, ".ortbuild", "steps.json") }
 
 func (e *evaluation) generateSteps() error {
@@ -37,9 +33,6 @@ func (e *evaluation) generateSteps() error {
 		InstallAlone:   value.IsOn(top.Get("CMAKE_SKIP_INSTALL_ALL_DEPENDENCY")),
 		PackageAlone:   value.IsOn(top.Get("CMAKE_SKIP_PACKAGE_ALL_DEPENDENCY")),
 		CTestArguments: value.Split(top.Get("CMAKE_CTEST_ARGUMENTS")),
-	}
-	if (settings.InstallAlone || settings.PackageAlone) && top.FindTarget(emptyTarget) == nil {
-		e.planned.Targets = append(e.planned.Targets, action.Target{Name: emptyTarget})
 	}
 	data, err := json.Marshal(settings)
 	if err != nil {
@@ -54,14 +47,20 @@ func (f *Folder) stepSettings() (settings stepSettings) {
 	return settings
 }
 
-// installGoals are the goals that install. Each is also one for a directory below the top, as FOLDER/install.
-func installGoals() []string { return []string{"install", "install/local", "install/strip"} }
+// folderSteps are the final steps that a directory below the top has too, as FOLDER/install.
+func folderSteps() []string { return []string{"install", "install/local", "install/strip", "test"} }
 
-// cutInstallGoal parts a goal into one of installGoals and the folder before it, which ends in a slash or is "".
-func cutInstallGoal(goal string) (folder, kind string) {
-	for _, kind := range installGoals() {
-		if strings.HasSuffix("/"+goal, "/"+kind) {
-			return strings.TrimSuffix(goal, kind), kind
+// packageSteps are those that the whole project has once.
+func packageSteps() []string { return []string{"package", "package_source"} }
+
+// cutStep parts a goal into a final step and the folder before it, which ends in a slash or is "". step is "" for other goals.
+func cutStep(goal string) (folder, step string) {
+	if slices.Contains(packageSteps(), goal) {
+		return "", goal
+	}
+	for _, step := range folderSteps() {
+		if strings.HasSuffix("/"+goal, "/"+step) {
+			return strings.TrimSuffix(goal, step), step
 		}
 	}
 	return "", ""
@@ -70,8 +69,8 @@ func cutInstallGoal(goal string) (folder, kind string) {
 // InTurns parts goals into builds that keep make's order: clean stands alone, and what follows a final step waits for it.
 func InTurns(goals []string) (turns [][]string) {
 	isStep := func(goal string) bool {
-		_, installs := cutInstallGoal(goal)
-		return goal == "test" || goal == "package" || installs != ""
+		_, step := cutStep(goal)
+		return step != ""
 	}
 	start := 0
 	for i := 1; i < len(goals); i++ {
@@ -82,34 +81,27 @@ func InTurns(goals []string) (turns [][]string) {
 	return append(turns, goals[start:])
 }
 
-// finalSteps takes install, its variants, test and package out of targets. They are no
-// actions: they follow a build of the default targets, which then stands in their place.
+// finalSteps takes install, test, package and their variants out of targets. They are no
+// actions: they follow a build of the default targets, which then stands in their place, unless they run alone.
 func (f *Folder) finalSteps(ctx context.Context, targets []string) (rest []string, steps []func() error) {
 	add := func(folder string, alone bool, step func() error) {
-		before := folder + "all"
-		if alone {
-			before = emptyTarget
-		}
-		if !slices.Contains(rest, before) {
-			rest = append(rest, before)
+		if !alone && !slices.Contains(rest, folder+"all") {
+			rest = append(rest, folder+"all")
 		}
 		steps = append(steps, step)
 	}
 	for _, target := range targets {
-		switch folder, installs := cutInstallGoal(target); {
-		case installs != "":
-			how := request.Install{Config: f.BuildType(), Strip: installs == "install/strip", LocalOnly: installs == "install/local"}
-			add(folder, f.stepSettings().InstallAlone, func() error { return f.session.Install(ctx, path.Join(f.Dir(), folder), how) })
-		case target == "test" && hasTests(f.Dir()):
-			add("", false, func() error { return f.testStep(ctx) })
-		case target == "package" && pack.IsConfigured(f.Dir()):
-			add("", f.stepSettings().PackageAlone, func() error {
-				files, err := f.Package(ctx, request.Package{})
-				for _, file := range files {
-					inform(f.events, "packaged %s", file)
-				}
-				return err
-			})
+		folder, step := cutStep(target)
+		switch dir := path.Join(f.Dir(), folder); {
+		case strings.HasPrefix(step, "install"):
+			how := request.Install{Config: f.BuildType(), Strip: step == "install/strip", LocalOnly: step == "install/local"}
+			add(folder, f.stepSettings().InstallAlone, func() error { return f.session.Install(ctx, dir, how) })
+		case step == "test" && hasTests(dir):
+			add(folder, false, func() error { return f.testStep(ctx, dir) })
+		case step == "package" && pack.IsConfigured(dir):
+			add("", f.stepSettings().PackageAlone, func() error { return f.packageStep(ctx, "") })
+		case step == "package_source" && exists(sourceSettings(dir)):
+			add("", true, func() error { return f.packageStep(ctx, sourceSettings(dir)) })
 		case !slices.Contains(rest, target):
 			rest = append(rest, target)
 		}
@@ -117,14 +109,24 @@ func (f *Folder) finalSteps(ctx context.Context, targets []string) (rest []strin
 	return rest, steps
 }
 
-// testStep is the target test. Arguments from the project, and those in make's ARGS, are in ctest's language, so ctest reads them.
-func (f *Folder) testStep(ctx context.Context) error {
+func sourceSettings(buildDir string) string { return path.Join(buildDir, "CPackSourceConfig.cmake") }
+
+func (f *Folder) packageStep(ctx context.Context, settingsFile string) error {
+	files, err := f.Package(ctx, request.Package{SettingsFile: settingsFile})
+	for _, file := range files {
+		inform(f.events, "packaged %s", file)
+	}
+	return err
+}
+
+// testStep is the target test of a directory. Arguments from the project, and those in make's ARGS, are in ctest's language, so ctest reads them.
+func (f *Folder) testStep(ctx context.Context, dir string) error {
 	arguments := f.stepSettings().CTestArguments
 	if UsesMake(f.savedValues().Value(model.GeneratorVariable)) {
 		arguments = append(arguments, shell.POSIX.Words(proc.Getenv(f.buildEnv, "ARGS"))...)
 	}
 	if len(arguments) == 0 {
-		return f.Test(ctx, request.Tests{Jobs: 1, OutputOnFailure: true})
+		return f.testIn(ctx, dir, request.Tests{Jobs: 1, OutputOnFailure: true})
 	}
 	programs, err := f.session.programs()
 	if err != nil {
@@ -132,7 +134,7 @@ func (f *Folder) testStep(ctx context.Context) error {
 	}
 	f.release()
 	exit, err := proc.Run(ctx, proc.Spec{
-		Args: append([]string{executable(programs, "ctest")}, arguments...), Dir: f.Dir(), Env: f.commandEnv(),
+		Args: append([]string{executable(programs, "ctest")}, arguments...), Dir: dir, Env: f.commandEnv(),
 		Stdout: relay{f.events, event.Stdout}, Stderr: relay{f.events, event.Stderr},
 	})
 	if err == nil && exit.Code != 0 {

@@ -17,13 +17,18 @@ import (
 // Test runs the tests of a built folder in the session's job pool. It first
 // unlocks the folder, since a test may build in it.
 func (f *Folder) Test(ctx context.Context, tests request.Tests) error {
+	return f.testIn(ctx, f.Dir(), tests)
+}
+
+// testIn is Test for one directory of the build and those below it.
+func (f *Folder) testIn(ctx context.Context, dir string, tests request.Tests) error {
 	f.release()
-	if !hasTests(f.Dir()) && tests.RequireTests {
+	if !hasTests(dir) && tests.RequireTests {
 		return diag.Errorf(nil, "this configuration has no tests").
 			WithHint("its top CMakeLists.txt must call enable_testing(); `ortbuild options` may show a switch for that")
 	}
 	tests.Jobs = cmp.Or(tests.Jobs, f.session.pool.Jobs())
-	options := testrun.Options{Tests: tests, Dir: f.Dir(), OwnConfig: true, Acquire: f.session.pool.Acquire, Store: f.session.store}
+	options := testrun.Options{Tests: tests, Dir: dir, OwnConfig: true, Acquire: f.session.pool.Acquire, Store: f.session.store}
 	return f.session.runTests(ctx, options, f.commandEnv(), f.events)
 }
 
