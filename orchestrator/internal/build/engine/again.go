@@ -31,7 +31,13 @@ func (b *build) markUnprompted(j *job) {
 
 func (b *build) hasSameTimes(j *job) bool {
 	r := j.record
-	return j.isProjects() && j.isRecorded() && r.times == b.timesOf(j, r.reported) &&
+	if !j.isProjects() || r == nil {
+		return false
+	}
+	if r.status == failed || r.status == started { // it has times only if that run was an extra one, and so is the next
+		return !j.AlwaysRun && r.times == b.timesOf(j, r.reported)
+	}
+	return j.isRecorded() && r.times == b.timesOf(j, r.reported) &&
 		!slices.ContainsFunc(r.outputs, func(f *observe.Fact) bool {
 			return f.Kind != observe.Absent && b.view.Observe(f.Subject).Kind == observe.Absent
 		})
@@ -75,7 +81,12 @@ func (b *build) undoEdits(j *job, next *record, extra bool) {
 func (x *execution) runCommands() error {
 	j, extra := x.job, x.isExtra(x.job)
 	causes := x.changedInputs(j)
-	err := x.runOnce(extra)
+	var protectSince *record
+	if extra {
+		protectSince = j.record
+		x.next.times, x.next.observed = x.timesOf(j, nil), j.record.observed // for the next run, should this one not succeed
+	}
+	err := x.runOnce(extra, protectSince)
 	first := x.effects
 	switch _, failed := errors.AsType[*commandError](err); {
 	case x.stopped() || x.journal.readOnly || first.unknown != "":
@@ -100,20 +111,21 @@ func (x *execution) runCommands() error {
 	x.next.undeclared, x.next.status, x.next.byTimes = x.present(x.next.undeclared), succeeded, ""
 	x.printed.rewind(0)
 	failedBefore := err != nil
-	err = x.runOnce(true)
+	err = x.runOnce(true, protectSince)
 	if !failedBefore && len(x.present(first.leftovers)) == len(first.leftovers) {
 		x.next.keepsState = true // it had only left them alone because they were up to date
 	}
 	return err
 }
 
-func (x *execution) runOnce(extra bool) error {
+// runOnce guards the sources that have changed since the run of a record, unless that is nil.
+func (x *execution) runOnce(extra bool, protectSince *record) error {
 	x.effects = x.newEffects(x.job, x.next)
 	if x.log != nil {
 		x.effects.project.BeforeWrite = func(w observe.Write) { x.effects.logAhead(x.log, w) }
 	}
-	if extra && x.job.isRecorded() {
-		x.effects.protection = x.newProtection(x.job)
+	if protectSince != nil {
+		x.effects.protection = x.newProtection(protectSince)
 	}
 	x.undoEdits(x.job, x.next, extra)
 	x.removeByproducts(x.job, x.next)

@@ -23,8 +23,7 @@ type protection struct {
 	guards   map[string]*owned.Guard
 }
 
-func (b *build) newProtection(j *job) *protection {
-	r := j.record
+func (b *build) newProtection(r *record) *protection {
 	p := &protection{build: b, expected: namesOf(slices.Concat(r.undeclared, r.overwritten, r.edited, r.logs)), causes: map[string]bool{}, guards: map[string]*owned.Guard{}}
 	for _, f := range r.observed {
 		switch now := b.view.Observe(f.Subject); {
