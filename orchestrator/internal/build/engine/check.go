@@ -25,6 +25,7 @@ func (b *build) current(j *job) bool {
 // check settles a ready job if that takes no command, and else hands it to the Pool.
 func (s *scheduler) check(j *job) outcome {
 	upToDate := outcome{ActionFinished: event.ActionFinished{Outcome: event.UpToDate}}
+	s.reobserveAliases(j)
 	if s.isDone(j) {
 		return upToDate
 	}
@@ -57,6 +58,19 @@ func (s *scheduler) check(j *job) outcome {
 	}
 	s.submit(j, duration, measured, d.Memory)
 	return outcome{handedOn: true}
+}
+
+// reobserveAliases looks again at the files of the project that a tool read and no action declares. Through
+// a symbolic link, one may be a library that this build has just made, and a tool that makes a file ends no epoch.
+func (s *scheduler) reobserveAliases(j *job) {
+	if j.Kind == action.Custom || j.Source != "" || j.record == nil { // what reads a source reads too many files, and no library
+		return
+	}
+	for _, f := range j.record.facts {
+		if f.Kind.IsFile() && s.jobs.maker(f.Subject) == nil && s.ledger.InProject(f.Subject.Name) {
+			s.view.Reobserve(f.Subject)
+		}
+	}
 }
 
 // renew brings a record up to today's facts, if they are as good as those that it has.

@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"strings"
 	"sync/atomic"
 	"time"
 
@@ -31,8 +32,18 @@ func (m *mainRun) noteStart() {
 
 // mayHaveChanged reports whether a file with some stamp may have changed since the attempt began.
 func (m *mainRun) mayHaveChanged(file *observe.Subject, stamp observe.Stamp) bool {
-	if m.execution.jobs.maker(file) != nil {
-		return stamp.ChangedSince(m.start)
+	return stamp.ChangedSince(m.start) || stamp.ChangedSince(m.earliest) && !m.leadsToOutput(file)
+}
+
+// leadsToOutput reports whether an action declares a file, by this name or by the one that its symbolic links lead to.
+func (m *mainRun) leadsToOutput(file *observe.Subject) bool {
+	x := m.execution
+	if x.jobs.maker(file) != nil {
+		return true
 	}
-	return stamp.ChangedSince(m.earliest)
+	name := observe.ResolveLinks(file.Name)
+	if rest, inside := strings.CutPrefix(name, observe.ResolveLinks(x.roots.Build)+"/"); inside {
+		name = x.roots.Build + "/" + rest
+	}
+	return x.jobs.maker(x.view.File(name)) != nil
 }
