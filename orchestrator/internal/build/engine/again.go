@@ -43,6 +43,21 @@ func (b *build) hasSameTimes(j *job) bool {
 		})
 }
 
+// postponeExtraRuns is for a build that has stopped early. The extra runs that it did not
+// reach must still be such in the next, although those before them have rewritten their inputs.
+func (b *build) postponeExtraRuns(p *plan) {
+	for _, j := range p.jobs {
+		j.times.Store(nil)
+	}
+	for _, j := range p.jobs {
+		if j.unprompted && !j.verified && j.isProjects() && j.isRecorded() && j.record.byTimes == "" {
+			postponed := *j.record
+			postponed.times = b.timesOf(j, postponed.reported)
+			b.journal.add(j, &postponed, false)
+		}
+	}
+}
+
 // giveUpExtraRuns makes a record go by times alone, if an extra run would meet an edit that cannot be taken back.
 func (b *build) giveUpExtraRuns(j *job, r *record) {
 	isStuck := func(f *observe.Fact) bool { return !b.isProduct(j, f.Subject.Name) && !b.canRestore(j.output, f) }

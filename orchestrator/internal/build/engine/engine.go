@@ -166,6 +166,9 @@ func Build(ctx context.Context, request Request) (*Result, error) {
 			err = s.execute(p)
 		}
 	}
+	if err != nil {
+		b.postponeExtraRuns(p)
+	}
 
 	next := b.snapshotOf(p, err == nil)
 	next.graph = graphDigest
