@@ -96,12 +96,12 @@ func (b *build) undoEdits(j *job, next *record, extra bool) {
 func (x *execution) runCommands() error {
 	j, extra := x.job, x.isExtra(x.job)
 	causes := x.changedInputs(j)
-	var protectSince *record
+	var protected *protection
 	if extra {
-		protectSince = j.record
-		x.next.times, x.next.observed = x.timesOf(j, nil), j.record.observed // for the next run, should this one not succeed
+		protected = x.newProtection(j.record)
+		x.next.times = x.timesOf(j, nil) // for the next run, should this one not succeed
 	}
-	err := x.runOnce(extra, protectSince)
+	err := x.runOnce(extra, protected)
 	first := x.effects
 	switch _, failed := errors.AsType[*commandError](err); {
 	case x.stopped() || x.journal.readOnly || first.unknown != "":
@@ -126,23 +126,24 @@ func (x *execution) runCommands() error {
 	x.next.undeclared, x.next.status, x.next.byTimes = x.present(x.next.undeclared), succeeded, ""
 	x.printed.rewind(0)
 	failedBefore := err != nil
-	err = x.runOnce(true, protectSince)
+	err = x.runOnce(true, protected)
 	if !failedBefore && len(x.present(first.leftovers)) == len(first.leftovers) {
 		x.next.keepsState = true // it had only left them alone because they were up to date
 	}
 	return err
 }
 
-// runOnce guards the sources that have changed since the run of a record, unless that is nil.
-func (x *execution) runOnce(extra bool, protectSince *record) error {
+// runOnce takes nil for a run that guards no sources.
+func (x *execution) runOnce(extra bool, protected *protection) error {
 	x.effects = x.newEffects(x.job, x.next)
 	if x.log != nil {
 		x.effects.project.BeforeWrite = func(w observe.Write) { x.effects.logAhead(x.log, w) }
 	}
-	if protectSince != nil {
-		x.effects.protection = x.newProtection(protectSince)
-	}
+	x.effects.protection = protected
 	x.undoEdits(x.job, x.next, extra)
+	if protected != nil {
+		x.next.observed = protected.found()
+	}
 	x.removeByproducts(x.job, x.next)
 	err := x.steps()
 	x.effects.conclude(err == nil)

@@ -98,6 +98,8 @@ type killedRun struct {
 	output *observe.Subject // nil if the log is damaged
 	// created and rewritten are undeclared outputs in the build folder, and edited the files whose originals were kept.
 	created, declared, rewritten, edited []*observe.Fact
+	// earlierEdits are those that the record had.
+	earlierEdits []*observe.Fact
 	// irreversible says that it changed something that cannot be put back.
 	irreversible bool
 }
@@ -119,6 +121,7 @@ func (b *build) adoptKilledRuns() (runs []*killedRun) {
 		if r := b.journal.records[run.output]; r != nil {
 			next = *r
 		}
+		run.earlierEdits = next.edited
 		next.status, next.undeclared, next.edited = started, slices.Clone(next.undeclared), slices.Clone(next.edited)
 		for _, f := range slices.Concat(run.created, run.rewritten) {
 			next.undeclared = withFact(next.undeclared, f)
@@ -205,6 +208,9 @@ func (b *build) rollBack(run *killedRun) {
 		guard.Keep()
 	}
 	b.restoreOriginals(run.output, run.edited)
+	r := b.journal.records[run.output]
+	r.edited = run.earlierEdits // what it has put back may be somebody's work, which the next run must guard
+	b.journal.put(run.output, r, true)
 	for _, f := range run.declared {
 		os.Remove(f.Subject.Name)
 	}

@@ -14,9 +14,10 @@ import (
 // somebody's work on one of them prompts an extra run. The project does not expect that run,
 // and it must not cost the work: every source that is new or changed since the last run is guarded.
 
-// protection guards the sources during one extra run.
+// protection guards the sources during the attempts of one extra run.
 type protection struct {
 	*build
+	last *record
 	// expected are the files that the last run wrote, or found as they are now.
 	expected map[string]bool
 	causes   map[string]bool // the files that prompted this run
@@ -24,17 +25,27 @@ type protection struct {
 }
 
 func (b *build) newProtection(r *record) *protection {
-	p := &protection{build: b, expected: namesOf(slices.Concat(r.undeclared, r.overwritten, r.edited, r.logs)), causes: map[string]bool{}, guards: map[string]*owned.Guard{}}
+	p := &protection{build: b, last: r, expected: namesOf(slices.Concat(r.undeclared, r.overwritten, r.edited, r.logs)), causes: map[string]bool{}, guards: map[string]*owned.Guard{}}
 	for _, f := range r.observed {
 		switch now := b.view.Observe(f.Subject); {
 		case f.Subject.Aspect != observe.Content || f.Kind == observe.Folder:
 		case now.Same(f.State):
 			p.expected[f.Subject.Name] = true
-		default:
+		case !p.expected[f.Subject.Name]:
 			p.causes[f.Subject.Name] = true
 		}
 	}
 	return p
+}
+
+// found returns the files as the last run found them. Its edits must have been taken back.
+// Until another run succeeds, those are what the next protection goes by.
+func (p *protection) found() []*observe.Fact {
+	found := slices.Clone(p.last.observed)
+	for _, f := range p.last.edited {
+		found = withFact(found, p.fresh(observe.Content, f.Subject.Name))
+	}
+	return found
 }
 
 // guard is called before the commands change a file.
@@ -87,5 +98,6 @@ func (p *protection) settle(report *observe.Report) {
 	for _, guard := range p.guards {
 		guard.Release()
 	}
+	clear(p.guards)
 	p.view.EndEpoch()
 }
