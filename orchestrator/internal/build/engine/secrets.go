@@ -42,10 +42,11 @@ func spellArguments(roots actor.Roots, j *job, text string) string {
 	}
 }
 
+func isDivider(r rune) bool { return strings.ContainsRune(" \t\n=,;:'\"\\", r) }
+
 // wordsOf returns the pieces of a job's arguments that a tool may echo, the longest first, each with its mark.
 func wordsOf(roots actor.Roots, j *job) (words, marks []string) {
 	const shortestSecret = 4
-	isDivider := func(r rune) bool { return strings.ContainsRune(" \t\n=,;:'\"\\", r) }
 	for _, command := range j.Commands {
 		for _, argument := range command.Args {
 			for word := range strings.FieldsFuncSeq(roots.Abstract(argument), isDivider) {
@@ -90,7 +91,7 @@ func replayedOutput(roots actor.Roots, j *job, stored string) string {
 	return roots.Concrete(replaceAll(stored, marks, words))
 }
 
-// hideSecrets replaces each absence whose name comes from an argument or a variable by one that keeps only
+// hideSecrets replaces each absence whose name comes, even in part, from an argument or a variable by one that keeps only
 // hashes. Programs try their arguments as files, and what is no file may be anything.
 func (e *effects) hideSecrets(facts []*observe.Fact) []*observe.Fact {
 	const shortestSecret = 6
@@ -98,14 +99,18 @@ func (e *effects) hideSecrets(facts []*observe.Fact) []*observe.Fact {
 	for _, command := range e.job.Commands {
 		given = append(given, command.Args...)
 	}
-	text := strings.Join(given, "\x00")
+	text := strings.Join(given, "\n")
+	words := slices.DeleteFunc(strings.FieldsFunc(text, isDivider), func(word string) bool { return len(word) < shortestSecret })
+	words = distinct.InPlace(words)
+	isGiven := func(part string) bool {
+		return len(part) >= shortestSecret && (strings.Contains(text, part) || slices.ContainsFunc(words, func(word string) bool { return strings.Contains(part, word) }))
+	}
 	for i, f := range facts {
 		if f.Kind != observe.Absent || e.jobs.maker(e.view.File(f.Subject.Name)) != nil {
 			continue
 		}
 		for name := f.Subject.Name; name != observe.FolderOf(name); name = observe.FolderOf(name) {
-			part := path.Base(name)
-			if len(part) >= shortestSecret && strings.Contains(text, part) {
+			if isGiven(path.Base(name)) {
 				if observe.Stat(name).Kind == observe.Absent {
 					facts[i] = e.view.Fact(e.view.Subject(observe.HiddenAbsence, observe.HideAbsence(f.Subject.Name).Name), observe.State{})
 				}
