@@ -45,7 +45,6 @@ type Ledger struct {
 	sourceDir, buildDir string
 	store               *store.Store // may be nil
 	exclusive           func() bool
-	checkout            func() string
 
 	mu      sync.Mutex
 	claims  map[string]Claim // nil until they are loaded
@@ -60,7 +59,6 @@ func Open(sourceDir, buildDir string, shared *store.Store) *Ledger {
 		text, _ := os.ReadFile(ignoreFile(buildDir))
 		return string(text) == ignoreAll && !paths.Within(sourceDir, buildDir)
 	})
-	l.checkout = sync.OnceValue(func() string { return checkoutOf(sourceDir) })
 	return l
 }
 

@@ -67,7 +67,7 @@ func (s *scheduler) reobserveAliases(j *job) {
 		return
 	}
 	for _, f := range j.record.facts {
-		if f.Kind.IsFile() && s.jobs.maker(f.Subject) == nil && s.ledger.InProject(f.Subject.Name) {
+		if f.Kind.IsFile() && s.jobs.maker(f.Subject) == nil && s.extent.holds(f.Subject.Name) {
 			s.view.Reobserve(f.Subject)
 		}
 	}

@@ -52,7 +52,7 @@ func (b *build) newEffects(j *job, next *record) *effects {
 
 func (e *effects) newObserver() *observe.Observer {
 	j := e.job
-	o := &observe.Observer{Off: e.Unobserved, Roots: []string{e.roots.Source, e.roots.Build, e.ledger.Checkout()}, BeforeChange: e.beforeChange}
+	o := &observe.Observer{Off: e.Unobserved, Roots: []string{e.roots.Source, e.roots.Build, e.extent.top()}, BeforeChange: e.beforeChange}
 	o.Ignore = append(observe.CacheFolders(e.Env), statefile.Dir(e.BuildDir))
 	if e.Store != nil && !paths.Within(e.roots.Source, e.Store.Dir()) && !paths.Within(e.roots.Build, e.Store.Dir()) {
 		o.Ignore = append(o.Ignore, e.Store.Dir(), observe.ResolveLinks(e.Store.Dir()))

@@ -105,6 +105,7 @@ type build struct {
 	tools   actor.Tools
 	journal *journal
 	ledger  *owned.Ledger
+	extent  extent
 	cache   *cache
 
 	jobs     jobTable
@@ -244,7 +245,7 @@ func (b *build) load() (err error) {
 		return err
 	}
 	b.roots = actor.Roots{Source: b.Graph.SourceDir, Build: b.Graph.BuildDir}
-	b.ledger = owned.Open(b.roots.Source, b.roots.Build, b.Store)
+	b.ledger, b.extent = owned.Open(b.roots.Source, b.roots.Build, b.Store), newExtent(b.Graph)
 	b.killed = b.adoptKilledRuns()
 	b.loadAdditions()
 	b.jobs = newJobTable(b.Graph, b.view, b.journal.records)

@@ -155,7 +155,7 @@ func (b *build) readKilledRun(log string) *killedRun {
 			continue
 		}
 		kind, name := entry[:1], entry[1:]
-		if !b.ledger.InProject(name) && kind != entryChanged {
+		if !b.extent.holds(name) && kind != entryChanged {
 			continue
 		}
 		f := b.factOfWritten(name)

@@ -64,7 +64,7 @@ func (w *writing) guardUndeclared() error {
 	}
 	for _, f := range slices.Concat(r.undeclared, r.overwritten) {
 		name, now := f.Subject.Name, w.view.Observe(f.Subject)
-		if f.Subject.Aspect != observe.Content || !now.Kind.IsFile() || !w.ledger.InProject(name) || now.Same(f.State) && !w.keepsEdit(w.job, now) {
+		if f.Subject.Aspect != observe.Content || !now.Kind.IsFile() || !w.extent.holds(name) || now.Same(f.State) && !w.keepsEdit(w.job, now) {
 			continue
 		}
 		guard, err := w.ledger.Guard(name)
@@ -107,7 +107,7 @@ func (w *writing) finish(r *record) (err error) {
 		err = errors.Join(err, failure)
 	}
 	for _, f := range slices.Concat(r.undeclared, r.overwritten) {
-		if name := f.Subject.Name; f.Subject.Aspect == observe.Content && w.ledger.InProject(name) && w.ledger.AmongSources(name) && w.writes.lastWriter(name) == w.job {
+		if name := f.Subject.Name; f.Subject.Aspect == observe.Content && w.extent.holds(name) && w.ledger.AmongSources(name) && w.writes.lastWriter(name) == w.job {
 			w.ledger.AddGenerated(name, f.Bytes())
 		}
 	}

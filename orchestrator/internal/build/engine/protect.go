@@ -50,7 +50,7 @@ func (p *protection) found() []*observe.Fact {
 
 // guard is called before the commands change a file.
 func (p *protection) guard(file string) {
-	if p.expected[file] || !p.ledger.InProject(file) || !p.ledger.AmongSources(file) || p.jobs.maker(p.view.File(file)) != nil ||
+	if p.expected[file] || !p.extent.holds(file) || !p.ledger.AmongSources(file) || p.jobs.maker(p.view.File(file)) != nil ||
 		observe.IsCache(file) || strings.Contains(file, "/.git/") {
 		return
 	}

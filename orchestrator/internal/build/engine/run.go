@@ -105,7 +105,7 @@ func (x *execution) succeed() {
 	if j.AlwaysUnlessObserved && x.effects.unknown != "" {
 		r.status, r.origin = unreliable, "its sources may change at any time, and "+x.effects.unknown
 	}
-	if j.isProjects() && r.byTimes == "" && showsClock(r, x.ledger) {
+	if j.isProjects() && r.byTimes == "" && showsClock(r, x.extent) {
 		r.byTimes = "what it wrote seems to hold the date or the time"
 	}
 	if j.isProjects() || r.byTimes != "" {

@@ -33,7 +33,7 @@ func (b *build) removeCreated(outputs []*observe.Fact) (removed int) {
 func (b *build) isRemovable(f *observe.Fact) bool {
 	name := f.Subject.Name
 	now, _ := b.view.Reobserve(f.Subject)
-	return now.Same(f.State) && b.ledger.InProject(name) && b.jobs.maker(b.view.File(name)) == nil && !b.configured()[name]
+	return now.Same(f.State) && b.extent.holds(name) && b.jobs.maker(b.view.File(name)) == nil && !b.configured()[name]
 }
 
 // canRemoveAll reports whether removeAll would leave no trace by which a command could take its work for done.
@@ -50,7 +50,7 @@ func (b *build) canRemoveAll(j *job, r *record) bool {
 		name := f.Subject.Name
 		switch {
 		case observe.Stat(name).Kind == observe.Absent && f.Kind != observe.Link:
-		case !b.ledger.InProject(name):
+		case !b.extent.holds(name):
 			if f.Subject.Aspect == observe.Presence && f.Kind != observe.Folder { // it asked for that one first
 				return false
 			}
@@ -66,12 +66,12 @@ func (b *build) canRemoveAll(j *job, r *record) bool {
 // removeAll removes all that a run created undeclared in the project, with the caches and logs in its folders. canRemoveAll must allow it.
 func (b *build) removeAll(r *record) (removed int) {
 	for _, f := range r.undeclared {
-		if f.Kind != observe.Folder && b.ledger.InProject(f.Subject.Name) {
+		if f.Kind != observe.Folder && b.extent.holds(f.Subject.Name) {
 			removed++
 		}
 	}
 	for _, f := range r.undeclared {
-		if b.ledger.InProject(f.Subject.Name) {
+		if b.extent.holds(f.Subject.Name) {
 			_ = filetree.Remove(f.Subject.Name) // what stays is no worse than under any other tool
 		}
 	}
@@ -104,7 +104,7 @@ func (b *build) originalPath(editor *observe.Subject, file string) string {
 // keepOriginal is called before the commands change a file. The copy is dropped unless that proves to be an edit.
 func (e *effects) keepOriginal(file string) {
 	j := e.job
-	if j.Incremental || e.own[file] || e.isDeclared(file) || !e.ledger.InProject(file) || observe.IsCache(file) || j.AlwaysRun && !e.isProduct(j, file) {
+	if j.Incremental || e.own[file] || e.isDeclared(file) || !e.extent.holds(file) || observe.IsCache(file) || j.AlwaysRun && !e.isProduct(j, file) {
 		return
 	}
 	info, err := os.Lstat(file)

@@ -63,7 +63,7 @@ func (b *build) changedVariable(j *job, r *record) string {
 		if f.Subject.Aspect != observe.Content || !f.Kind.IsFile() || f.Kind == observe.Device {
 			continue
 		}
-		query := mentionQuery{f, strings.Join(changed, "="), b.ledger.InProject(f.Subject.Name) || f.Kind != observe.Executable && strings.Contains(line, f.Subject.Name)}
+		query := mentionQuery{f, strings.Join(changed, "="), b.extent.holds(f.Subject.Name) || f.Kind != observe.Executable && strings.Contains(line, f.Subject.Name)}
 		if found := b.mentions.Get(0, query, query.answer); found != "" {
 			return found
 		}

@@ -21,7 +21,7 @@ func (e *effects) noteWrites(report *observe.Report) {
 		if observe.IsCache(w.Path) || w.Kind == observe.Absent || w.Kind == observe.Device {
 			continue
 		}
-		inProject := e.ledger.InProject(w.Path)
+		inProject := e.extent.holds(w.Path)
 		next.keepsState = next.keepsState || w.Probed
 		switch isAppended := w.InPlace && !w.Checked && observe.Stat(w.Path).Kind != observe.Empty; {
 		case e.isDeclared(w.Path):
