@@ -93,7 +93,7 @@ func (p *Processes) runOrRestore(ctx context.Context, observer *observe.Observer
 	exits, err := runObserved(ctx, observer, []proc.Spec{spec})
 	report := observer.Report()
 	if err == nil && !anyFailed(exits) && exits[0].ProcessorTime >= worthRestoring && c.mayBePure(report) {
-		c.witness(report, stdout.kept, stderr.kept, start)
+		c.witness(report, stdout.kept.Bytes(), stderr.kept.Bytes(), start)
 	}
 	return exits, report, err
 }

@@ -66,7 +66,11 @@ func (r result) digest() digest.Digest {
 // collect returns the result of a run that began at start. It does not fit if it is large, shows
 // the clock, or has a locked folder or a file that was given an old time.
 func (p *pure) collect(writes []observe.Write, stdout, stderr []byte, start time.Time) (made result, fits bool) {
-	made, room := result{p.newContent(stdout), p.newContent(stderr)}, int64(largestResult-len(stdout)-len(stderr))
+	room := int64(largestResult - len(stdout) - len(stderr))
+	if room < 0 {
+		return nil, false
+	}
+	made = result{p.newContent(stdout), p.newContent(stderr)}
 	for _, w := range writes {
 		info, err := os.Lstat(p.local(w.Path))
 		if err != nil || info.Size() > room || info.IsDir() && info.Mode().Perm()&0o700 != 0o700 || info.ModTime().Before(start.Add(-clockSlack)) {
@@ -126,13 +130,13 @@ func (p *pure) restoreFile(name string, c content) error {
 
 // keepingWriter keeps what passes through it, up to a little more than largestResult.
 type keepingWriter struct {
-	next io.Writer // may be nil
-	kept []byte
+	next io.Writer    // may be nil
+	kept bytes.Buffer // which grows in fewer steps than a slice, and so leaves less garbage
 }
 
 func (w *keepingWriter) Write(data []byte) (int, error) {
-	if len(w.kept) <= largestResult {
-		w.kept = append(w.kept, data...)
+	if w.kept.Len() <= largestResult {
+		w.kept.Write(data)
 	}
 	if w.next == nil {
 		return len(data), nil
@@ -141,6 +145,6 @@ func (w *keepingWriter) Write(data []byte) (int, error) {
 }
 
 func (w *keepingWriter) Reset() {
-	w.kept = nil
+	w.kept.Reset()
 	reset(w.next)
 }
