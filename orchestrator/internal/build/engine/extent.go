@@ -13,7 +13,7 @@ import (
 )
 
 // extent tells the project's files from those of tools and of the system. A project
-// whose CMakeLists.txt is in a subfolder has its sources beside that folder too.
+// that is described in a subfolder has its sources beside that folder too.
 type extent struct {
 	graph *action.Graph
 	// top returns the folder that holds all of the project: the source folder, or one above it.

@@ -212,7 +212,9 @@ func (g *generation) create(p product, key digest.Digest) error {
 		if !ok {
 			return store.ErrMiss
 		}
+		release := filetree.HoldForks(p.mode)
 		err = os.WriteFile(p.Path, data, p.mode.Perm())
+		release()
 	}
 	if err == nil && modeOf(p.Path) != p.mode {
 		err = os.Chmod(p.Path, p.mode)
