@@ -112,6 +112,8 @@ type Reading struct {
 	Discovered []*observe.Fact
 	// Unread are files that the commands did not read, and that matter nevertheless, such as a shadowing header.
 	Unread []*observe.Subject
+	// Tested are the relative names of which the commands asked only whether there is such a file.
+	Tested []string
 
 	// Uncacheable says why the result must not be stored; "" if it may.
 	Uncacheable string

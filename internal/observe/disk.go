@@ -60,6 +60,7 @@ func (v *View) lookAtContent(s *Subject, wanted detail) {
 	}
 	age := time.Duration(time.Now().UnixNano() - stamp.Changed)
 	state, parsed, err := State{Kind: stamp.Kind}, s.parsed, error(nil)
+	names := s.names
 	s.parsed, s.names = nil, nil
 	var text []byte
 	switch {
@@ -73,6 +74,9 @@ func (v *View) lookAtContent(s *Subject, wanted detail) {
 		state.Digest = digest.Bytes(text)
 	default:
 		state.Digest, err = v.hash(s.Name, stamp, age > coarsestTick)
+	}
+	if s.listed && (names != nil || s.names != nil) {
+		v.losses.note(s.Name, stamp, names, s.names)
 	}
 	if err != nil {
 		state.Digest, age = digest.Strings("unreadable", err.Error()), 0

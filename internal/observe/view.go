@@ -39,6 +39,7 @@ type View struct {
 	indexed int      // how many of all are in byName; a check of stored answers needs none
 	folded  sync.Map // a folder with ".." in it, to the same folder without if there is one
 	hidden  Memo[pathStamp, map[string]string]
+	losses  losses
 }
 
 // NewView returns a view that knows nothing yet.

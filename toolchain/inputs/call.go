@@ -178,6 +178,7 @@ func (c *call) OutOfMemory(printed string) bool {
 }
 
 func (c *call) Run(r actor.Runner) error {
+	c.listSearchPath()
 	for _, command := range c.action.Commands {
 		if isRun(command) && !alreadyIndexed(c.action, command) {
 			if err := c.runCommand(r, command); err != nil {

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"ortbuild/internal/actor"
+	"ortbuild/internal/api/action"
 	"ortbuild/internal/base/distinct"
 	"ortbuild/internal/base/paths"
 	"ortbuild/internal/observe"
@@ -48,6 +49,7 @@ func (h *headerCheck) run(deps []*observe.Subject, sources []*Source) {
 	for _, include := range needs.Search.Unlisted {
 		h.shadowing = append(h.shadowing, h.consultAll(h.search.find(include, nil))...)
 	}
+	h.noteTested(needs.Search.Probes)
 	for _, include := range needs.Search.Probes {
 		h.probed = append(h.probed, h.consultAll(h.search.find(include, workingFolder))...)
 	}
@@ -61,6 +63,7 @@ func (h *headerCheck) run(deps []*observe.Subject, sources []*Source) {
 			h.in.Facts = h.seen.AppendNew(h.in.Facts, d.facts)
 			h.probed, h.shadowing = append(h.probed, d.probes...), append(h.shadowing, d.precompiled...)
 			h.noteFolders(d.folders)
+			h.noteTested(source.Probes)
 			for _, matches := range d.includes {
 				h.include(matches)
 			}
@@ -90,6 +93,22 @@ func (h *headerCheck) run(deps []*observe.Subject, sources []*Source) {
 	for _, n := range distinct.InPlace(h.probed) {
 		h.in.Note(actor.Existence, h.Roots.Abstract(n.Name))
 		h.reading.Unread = append(h.reading.Unread, n)
+	}
+}
+
+func (h *headerCheck) noteTested(probes []Include) {
+	for _, probe := range probes {
+		h.reading.Tested = append(h.reading.Tested, probe.Name)
+	}
+}
+
+// listSearchPath precedes a compile, so that a header which leaves those folders during it is missed afterwards.
+func (c *call) listSearchPath() {
+	if c.action.Kind == action.Compile {
+		for _, folder := range c.searchFor(&c.needs.Search).quoted {
+			c.View.List(folder)
+		}
+		c.View.List(c.View.File(observe.FolderOf(c.action.Source)))
 	}
 }
 

@@ -25,6 +25,7 @@ func (c *call) Ship(r actor.Runner) (*actor.Shipment, error) {
 	if c.shipsSteps() {
 		return nil, actor.ErrShipsSteps
 	}
+	c.listSearchPath()
 	listed, err := c.listHeaders(r)
 	if err != nil {
 		return nil, err

@@ -66,7 +66,7 @@ type mainRun struct {
 	mark        int               // where their output starts
 	start       time.Time         // of the attempt that counts
 	earliest    time.Time         // before any stamp that a file can have got since
-	changed     *observe.Subject  // an input that changed while they ran
+	changed     string            // an input that changed while they ran
 	steps       stepGroup
 }
 

@@ -271,6 +271,34 @@ func TestFilesThatTheBuildHasJustWrittenDoNotCountAsChanged(t *testing.T) {
 	}
 }
 
+func TestHeaderThatWasOnlyTestedForGoesWhileItsActionRuns(t *testing.T) {
+	for _, c := range []struct{ tested, header, removed string }{
+		{"<o.h>", "inc/o.h", "inc/o.h"},
+		{"<o.h>", "inc/o.h", "inc"},
+		{`"o.h"`, "o.h", "o.h"},
+		{"<deep/o.h>", "inc/deep/o.h", "inc/deep/o.h"},
+		{"<deep/o.h>", "inc/deep/o.h", "inc/deep"},
+	} {
+		t.Run(c.removed, func(t *testing.T) {
+			if runtime.GOOS != "linux" {
+				t.Skip("needs a compiler that starts an assembler")
+			}
+			p := newProject(t)
+			p.write(c.header, "")
+			p.write("a.c", "#if __has_include("+c.tested+")\nint main(void) { return 1; }\n#else\nint main(void) { return 2; }\n#endif\n")
+			p.write("tools/as", "#!/bin/sh\ncase \"$*\" in *a.c.o*) rm -rf "+p.path(c.removed)+";; esac\nexec "+testenv.Need(t, "as")+" \"$@\"\n")
+			p.Env = append(p.Env, "COMPILER_PATH="+p.path("tools"))
+			p.compile("a.c", "-I@/inc")
+			p.link("app", "out/a.c.o", "")
+			p.build("a.c.o app")
+			p.exits("out/app", 1)
+			p.build("a.c.o app")
+			p.exits("out/app", 2)
+			p.build("")
+		})
+	}
+}
+
 func TestToolThatChangesCostsOnlyTheActionsThatWereRunning(t *testing.T) {
 	if runtime.GOOS != "linux" {
 		t.Skip("needs a compiler that starts an assembler")

@@ -267,7 +267,7 @@ func (m *mainRun) verifiedReading(reported []*observe.Subject) *reading {
 	x, d, j := m.execution, m.description, m.execution.job
 	// A custom command may touch or edit its own inputs. Only somebody else's bytes count against it.
 	byTime := j.Kind != action.Custom
-	m.changed = nil
+	m.changed = ""
 	for i, f := range d.Facts {
 		now, stamp := x.view.Reobserve(f.Subject)
 		maker := x.jobs.maker(f.Subject)
@@ -277,13 +277,13 @@ func (m *mainRun) verifiedReading(reported []*observe.Subject) *reading {
 		if now != f && !byTime && x.effects.mayHaveWritten(f.Subject.Name) {
 			d.Facts[i] = now
 		} else if now.Bytes() != f.Bytes() || byTime && now.Kind.IsFile() && maker == nil && m.mayHaveChanged(f.Subject, stamp) {
-			m.changed = f.Subject
+			m.changed = f.Subject.Name
 		}
 	}
 	for _, file := range reported {
 		f, stamp := x.view.Reobserve(file)
 		if f.Kind != observe.Folder && m.mayHaveChanged(file, stamp) && x.jobs.maker(file) != j || byTime && f.Kind == observe.Absent {
-			m.changed = file
+			m.changed = file.Name
 		}
 	}
 	traced := x.effects.toolInputs(reported)
@@ -299,15 +299,16 @@ func (m *mainRun) verifiedReading(reported []*observe.Subject) *reading {
 	}
 	for _, file := range r.Unread {
 		if m.mayHaveChanged(file, observe.Stat(file.Name)) {
-			m.changed = file
+			m.changed = file.Name
 		}
 	}
+	m.changed = cmp.Or(m.changed, m.lostUnder(r.Tested))
 	for i, f := range traced {
 		if r.traced[i] != f {
-			m.changed = f.Subject
+			m.changed = f.Subject.Name
 		}
 	}
-	if m.changed != nil {
+	if m.changed != "" {
 		// What was worked out once for many actions, such as a tool's installation, may rest on the old
 		// file. If that were kept, every later action would seem to have had an input change under it.
 		x.view.EndEpoch()
@@ -320,8 +321,8 @@ func (m *mainRun) conclude(r *reading, expected *hit) error {
 	x, d, j, next := m.execution, m.description, m.execution.job, m.execution.next
 	d.fill(next, r)
 	uncacheable, unreliableFor := m.judge(r), d.unreliable
-	if m.changed != nil {
-		unreliableFor = x.roots.Display(m.changed.Name) + " changed while it was last built"
+	if m.changed != "" {
+		unreliableFor = x.roots.Display(m.changed) + " changed while it was last built"
 	}
 	if unreliableFor != "" {
 		next.status, next.origin = unreliable, unreliableFor
@@ -369,7 +370,7 @@ func (m *mainRun) judge(r *reading) (uncacheable string) {
 		return ""
 	case x.job.Kind == action.Custom:
 		return d.Uncacheable
-	case m.changed != nil:
+	case m.changed != "":
 		return "an input changed while it ran"
 	case x.printed.spilled > 0:
 		return "it prints more than can be replayed"

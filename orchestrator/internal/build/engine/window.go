@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"slices"
 	"strings"
 	"sync/atomic"
 	"time"
@@ -46,4 +47,17 @@ func (m *mainRun) leadsToOutput(file *observe.Subject) bool {
 		name = x.roots.Build + "/" + rest
 	}
 	return x.jobs.maker(x.view.File(name)) != nil
+}
+
+// lostUnder returns one of some relative names whose file may have gone since the attempt began, or "".
+func (m *mainRun) lostUnder(tested []string) string {
+	lost := m.execution.view.LostSince(m.earliest)
+	for _, name := range tested {
+		for part := range strings.SplitSeq(observe.FoldCase(name), "/") {
+			if slices.Contains(lost, part) {
+				return name
+			}
+		}
+	}
+	return ""
 }
