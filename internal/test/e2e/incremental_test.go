@@ -92,6 +92,8 @@ type subject struct {
 	story                   []string
 	lostState               bool // in this round
 	change                  func()
+	// damaged holds what this round has left in files, which are then somebody's work to ortbuild.
+	damaged map[string]digest.Digest
 }
 
 func newSubject(t *testing.T, binary string, seed uint64) *subject {
@@ -266,6 +268,7 @@ func (s *subject) damage(files []string, count int) {
 			data[random.IntN(len(data))] ^= 1 << random.IntN(8)
 			s.check(os.WriteFile(file, data, 0o666))
 		}
+		s.damaged[file], _, _ = digest.File(file) // zero for one that is gone
 		s.tell("%s %s", [...]string{"delete", "truncate", "flip a bit of"}[how], file)
 	}
 }
@@ -324,7 +327,7 @@ func (s *subject) products() map[string]digest.Digest {
 }
 
 func (s *subject) round(number int) {
-	s.story = append(s.story, fmt.Sprint("round ", number))
+	s.story, s.damaged = append(s.story, fmt.Sprint("round ", number)), map[string]digest.Digest{}
 	for range 1 + s.IntN(2) {
 		s.change()
 	}
@@ -346,7 +349,12 @@ func (s *subject) round(number int) {
 	for file := range maps.Keys(mapsUnion(clean, incremental)) {
 		// Only the state tells what commands wrote without declaring it, and what has left the project.
 		unknowable := s.lostState && (strings.Contains(file, undeclaredFolder) || clean[file] == digest.Digest{})
-		if incremental[file] != clean[file] && !unknowable {
+		switch {
+		case incremental[file] == clean[file] || unknowable:
+		case clean[file] == digest.Digest{} && incremental[file] == s.damaged[file]:
+			// An altered output that has left the project is the user's to remove.
+			s.check(os.Remove(s.out + ".kept" + strings.TrimPrefix(file, s.out)))
+		default:
 			s.check(fmt.Errorf("%s is not what a clean build makes", file))
 		}
 	}
