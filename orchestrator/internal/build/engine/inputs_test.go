@@ -259,15 +259,15 @@ func TestInputThatChangesInTheFirstMomentsOfItsAction(t *testing.T) {
 }
 
 func TestFilesThatTheBuildHasJustWrittenDoNotCountAsChanged(t *testing.T) {
-	for range 10 {
-		t.Run("round", func(t *testing.T) {
-			p := newProject(t)
-			p.write("a.c", "#include \"out/undeclared.h\"\n")
-			p.shell("out/gen", "", "touch out/gen out/undeclared.h")
-			p.compile("a.c", "").OrderOnly = p.paths("out/gen")
-			p.build("gen a.c.o")
-			p.build("")
-		})
+	needObservation(t)
+	p := newProject(t)
+	p.write("a.c", "#include \"out/undeclared.h\"\n")
+	p.shell("out/gen", "in", "cp in out/gen; cp in out/undeclared.h")
+	p.compile("a.c", "").OrderOnly = p.paths("out/gen")
+	for round := range 20 {
+		p.write("in", strings.Repeat("int v;\n", round+1))
+		p.build("gen a.c.o")
+		p.build("")
 	}
 }
 
