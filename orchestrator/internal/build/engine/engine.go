@@ -245,7 +245,7 @@ func (b *build) load() (err error) {
 		return err
 	}
 	b.roots = actor.Roots{Source: b.Graph.SourceDir, Build: b.Graph.BuildDir}
-	b.ledger, b.extent = owned.Open(b.roots.Source, b.roots.Build, b.Store), newExtent(b.Graph)
+	b.ledger, b.extent = owned.Open(b.roots.Source, b.roots.Build, b.Store), newExtent(b.roots, b.Graph)
 	b.killed = b.adoptKilledRuns()
 	b.loadAdditions()
 	b.jobs = newJobTable(b.Graph, b.view, b.journal.records)
